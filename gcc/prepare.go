@@ -1,0 +1,110 @@
+package gcc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+)
+
+// Prepare is the wrappers' slow path, which they reach as
+//
+//	gimbal __prepare WRAPPER DRIVER-PID
+//
+// It finds the program that the wrapper stands for, builds the shim for it,
+// and prints the shell command that runs the two. It also leaves that command
+// beside the wrapper, so that later units don't come here.
+func Prepare(args []string) error {
+	run := os.Getenv(envRun)
+	if len(args) != 2 || run == "" {
+		return errors.New("__prepare is for gimbal's own compiler wrappers")
+	}
+	failures := filepath.Join(run, failuresDir)
+	command, err := prepare(context.Background(), args[0], args[1], failures)
+	if err != nil {
+		// A configure script hides a compiler's errors, so the run repeats them.
+		noteFailure(filepath.Join(failures, keyOf(err.Error())), err)
+		return err
+	}
+	_, err = fmt.Println(command)
+	return err
+}
+
+func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, error) {
+	hooks := filepath.Dir(wrapper)
+	digest, err := os.ReadFile(filepath.Join(hooks, digestFile))
+	if err != nil {
+		return "", err
+	}
+	path, err := callingDriver(driverPID)
+	if err != nil {
+		return "", err
+	}
+	driver := toolchain.Driver{Path: path, Env: unhooked(os.Environ(), hooks)}
+	program, err := driver.Program(ctx, filepath.Base(wrapper))
+	if err != nil {
+		return "", err
+	}
+	binary, err := os.Stat(program)
+	if err != nil {
+		return "", err
+	}
+	if self, err := os.Stat(wrapper); err == nil && os.SameFile(self, binary) {
+		return "", fmt.Errorf("cannot find the real %s of %s behind gimbal's wrapper", filepath.Base(wrapper), path)
+	}
+	shim, err := shimFor(ctx, driver, failures)
+	if err != nil {
+		return "", err
+	}
+
+	// COLLECT_GCC becomes absolute because the engine runs it, from elsewhere.
+	command := fmt.Sprintf(`export COLLECT_GCC=%s; exec %s "$@" %s %s`,
+		quote(path), quote(program), quote("-fplugin="+shim), quote("-fplugin-arg-gimbal-digest="+string(digest)))
+	// The note holds for this driver with this search path. It bears the
+	// program's modification time, so an upgrade makes it lapse.
+	search := os.Getenv("GCC_EXEC_PREFIX") + "|" + os.Getenv("COMPILER_PATH")
+	note := fmt.Sprintf(`if [ /proc/$PPID/exe -ef %s ] && [ "$GCC_EXEC_PREFIX|$COMPILER_PATH" = %s ] && [ -e %s ] &&
+	[ -e %[4]s ] && ! [ "$known" -nt %[4]s ] && ! [ "$known" -ot %[4]s ]; then
+	%s
+fi
+`, quote(path), quote(search), quote(shim), quote(program), command)
+	return command, publish(filepath.Join(wrapper+".known", keyOf(path, search)), note, binary.ModTime())
+}
+
+// callingDriver returns the real path of the driver that ran a wrapper. The
+// process itself says so best, since $COLLECT_GCC is only its argv[0].
+func callingDriver(pid string) (string, error) {
+	if path, err := os.Readlink(filepath.Join("/proc", pid, "exe")); err == nil && toolchain.NamesDriver(path) {
+		return path, nil
+	}
+	name := os.Getenv("COLLECT_GCC")
+	if name == "" {
+		return "", errors.New("gimbal's cc1 wrapper must be run by GCC's driver")
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", err
+	}
+	return realPath(path)
+}
+
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// noteFailure leaves an error for [Hooks.Warnings]. The caller reports it too,
+// so a failure to write loses nothing.
+func noteFailure(path string, err error) {
+	if !errors.Is(err, context.Canceled) && exists(filepath.Dir(path)) {
+		_ = publish(path, err.Error(), time.Time{})
+	}
+}

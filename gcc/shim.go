@@ -1,0 +1,108 @@
+// Package gcc puts gimbal's plugin, the shim, into the compilers of a build.
+//
+// [Hook] returns the environment in which GCC's driver finds small shell
+// scripts in place of cc1, cc1plus and lto1. The first time that a script meets
+// a compiler it calls [Prepare], which builds the shim for that compiler; from
+// then on it only adds -fplugin. docs/builds.md has the details and limits.
+package gcc
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+)
+
+//go:embed shim
+var embedded embed.FS
+
+// shimPlugin returns the shim's source and its digest.
+func shimPlugin() (toolchain.Plugin, string, error) {
+	source, err := fs.Sub(embedded, "shim")
+	if err != nil {
+		return toolchain.Plugin{}, "", err
+	}
+	var parts []string
+	err = fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := fs.ReadFile(source, name)
+		parts = append(parts, name, fmt.Sprintf("%x", sha256.Sum256(text)))
+		return err
+	})
+	return toolchain.Plugin{Source: source, Protozero: true}, keyOf(parts...), err
+}
+
+// shimFor returns the path of the shim for a compiler, building it if need be.
+// Of many processes that ask at once, one builds and the others wait. A failed
+// build is noted in the directory failures, so that a run tries it only once.
+func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (string, error) {
+	plugin, digest, err := shimPlugin()
+	if err != nil {
+		return "", err
+	}
+	kit, err := driver.Kit(ctx)
+	if err != nil {
+		return "", err
+	}
+	build, err := compilerBuild(ctx, driver, kit)
+	if err != nil {
+		return "", err
+	}
+	cache, err := cacheDir()
+	if err != nil {
+		return "", err
+	}
+	key := keyOf(digest, build)
+	shim := filepath.Join(cache, "shims", key, "gimbal.so")
+	if exists(shim) {
+		return shim, nil
+	}
+
+	held, err := lock(filepath.Dir(shim))
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = held.Close() }()
+	if exists(shim) {
+		return shim, nil
+	}
+	failure := filepath.Join(failures, key)
+	if text, err := os.ReadFile(failure); err == nil {
+		return "", errors.New(string(text))
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	if err := kit.Build(ctx, plugin, shim); err != nil {
+		noteFailure(failure, err)
+		return "", err
+	}
+	return shim, nil
+}
+
+// compilerBuild identifies the build of GCC that a driver runs. The C and C++
+// drivers of one build get the same answer.
+func compilerBuild(ctx context.Context, driver toolchain.Driver, kit *toolchain.Kit) (string, error) {
+	cc1, err := driver.Program(ctx, "cc1")
+	if err != nil {
+		return "", err
+	}
+	binary, err := os.Stat(cc1)
+	if err != nil {
+		return "", err
+	}
+	version, err := os.ReadFile(filepath.Join(kit.Headers, "plugin-version.h"))
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprint(binary.Size(), binary.ModTime().UnixNano(), string(version)), nil
+}

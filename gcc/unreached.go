@@ -1,0 +1,85 @@
+package gcc
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// outOfReach warns of what the build's settings show will get past the hooks.
+func (r *rerouter) outOfReach(command []string) []string {
+	warnings := launcherWarnings("the command", strings.Join(command, " "))
+	warnings = append(warnings, launcherWarnings("$CC or $CXX", r.env.get("CC")+" "+r.env.get("CXX"))...)
+	for _, dir := range r.env.list("PATH") {
+		if real, err := realPath(filepath.Join(dir, "gcc")); err == nil {
+			warnings = append(warnings, launcherWarnings(dir+" in PATH", real)...)
+		}
+	}
+	overridden := slices.ContainsFunc(command, compilerSetting.MatchString)
+	for _, file := range buildFiles(command) {
+		text, _ := os.ReadFile(file)
+		for line := range strings.Lines(string(text)) {
+			line = strings.TrimSpace(line)
+			if setsCompilerPath.MatchString(line) {
+				warnings = append(warnings, file+" sets COMPILER_PATH, which carries gimbal's hooks: what it compiles may reach no pass")
+			}
+			m := compilerSetting.FindStringSubmatch(line)
+			if m == nil || overridden {
+				continue
+			}
+			warnings = append(warnings, launcherWarnings(file, m[2])...)
+			for _, word := range append(strings.Fields(m[2]), m[2]) {
+				if r.evadesHooks(word) {
+					warnings = append(warnings, fmt.Sprintf("%s names %s, a relocated GCC that gimbal cannot hook by that path: "+
+						"what it compiled reached no pass; configure the tree again under 'gimbal run', or give make CC= and CXX=", file, word))
+				}
+			}
+		}
+	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings)
+}
+
+var setsCompilerPath = regexp.MustCompile(`^(export\s+)?COMPILER_PATH\s*:*=`)
+
+// buildFiles lists where the build that command runs may keep its settings.
+func buildFiles(command []string) []string {
+	var files []string
+	for _, arg := range append([]string{"."}, command...) {
+		for _, name := range []string{"CMakeCache.txt", "GNUmakefile", "Makefile", "makefile"} {
+			if file := filepath.Join(strings.TrimPrefix(arg, "-C"), name); exists(file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// launcherWarnings looks for tools that compile elsewhere, or that cache
+// without regard to COMPILER_PATH.
+func launcherWarnings(where, words string) []string {
+	var warnings []string
+	for _, word := range strings.Fields(strings.ReplaceAll(words, "=", " ")) {
+		switch name := filepath.Base(word); name {
+		case "distcc", "icecc", "sccache":
+			warnings = append(warnings, fmt.Sprintf("%s uses %s: objects from its servers or its cache reached no pass", where, name))
+		}
+	}
+	return warnings
+}
+
+// clangJob matches a line of Clang's log that made an object or assembly:
+// the program, its output, then times and memory.
+var clangJob = regexp.MustCompile(`(?m)^"[^"]*clang[^"]*","(.*\.(?:o|obj|lo|s|bc))",`)
+
+func clangWarnings(log string) []string {
+	text, _ := os.ReadFile(log)
+	jobs := clangJob.FindAllSubmatch(text, -1)
+	if len(jobs) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Clang cannot be hooked: the %d file(s) that it made, such as %s, reached no pass", len(jobs), jobs[0][1])}
+}

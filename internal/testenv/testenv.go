@@ -1,0 +1,109 @@
+// Package testenv gives tests the real things: the gimbal binary, the compilers
+// under test and the self-checking programs.
+//
+// Tests that use it run in parallel freely. They share one binary and one cache
+// of shims, under build/test in the checkout, between packages and test runs.
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"syscall"
+	"testing"
+)
+
+// Root returns the top of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Cache returns the GIMBAL_CACHE that tests share.
+func Cache() string {
+	if dir := os.Getenv("GIMBAL_CACHE"); dir != "" {
+		return dir
+	}
+	return filepath.Join(Root(), "build", "test", "cache")
+}
+
+// Binary returns the path of gimbal, built from the checkout.
+//
+// go test's cache cannot see what the binary depends on: pass -count=1.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := binary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+var binary = sync.OnceValues(func() (string, error) { return build("./cmd/gimbal") })
+
+// Build compiles a main package of the checkout, such as "./e2e/testdata/server".
+func Build(t testing.TB, pkg string) string {
+	t.Helper()
+	path, err := build(pkg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// build links only if the file is out of date, and one test process at a time.
+func build(pkg string) (string, error) {
+	out := filepath.Join(Root(), "build", "test", "bin", pkg, filepath.Base(pkg))
+	if err := os.MkdirAll(filepath.Dir(out), 0o755); err != nil {
+		return "", err
+	}
+	dir, err := os.Open(filepath.Dir(out))
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = dir.Close() }()
+	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); err != nil {
+		return "", err
+	}
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", out, pkg)
+	cmd.Dir = Root()
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", cmd, err, output)
+	}
+	return out, nil
+}
+
+// Need ends a test that lacks a program or, given an absolute path, a file.
+// Under 'make test', which installs them all, that is a failure; else a skip.
+func Need(t testing.TB, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		if present(name) {
+			continue
+		}
+		if os.Getenv("GIMBAL_TEST_STRICT") != "" {
+			t.Fatalf("%s is missing", name)
+		}
+		t.Skipf("%s is missing; 'make test' installs it", name)
+	}
+}
+
+func present(name string) bool {
+	if filepath.IsAbs(name) {
+		_, err := os.Stat(name)
+		return err == nil
+	}
+	_, err := exec.LookPath(name)
+	return err == nil
+}
+
+// Long skips a test that is too slow for CI, unless 'make test-long' runs it.
+func Long(t testing.TB) {
+	t.Helper()
+	if os.Getenv("GIMBAL_TEST_LONG") == "" {
+		t.Skip("a long test; 'make test-long' runs it")
+	}
+}

@@ -1,0 +1,168 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const oldestGCC = 11
+
+// Kit is what it takes to build a plugin for one GCC.
+type Kit struct {
+	Headers string // GCC's plugin headers
+	driver  Driver
+	native  bool
+}
+
+// Kit finds the driver's plugin headers, or says how to install them.
+func (d Driver) Kit(ctx context.Context) (*Kit, error) {
+	version, err := d.Ask(ctx, "-dumpversion")
+	if err != nil {
+		return nil, err
+	}
+	major, _, _ := strings.Cut(strings.ReplaceAll(version, "-", "."), ".")
+	if n, err := strconv.Atoi(major); err != nil || n < oldestGCC {
+		return nil, fmt.Errorf("%s is GCC %s, and gimbal needs %d or later", d.Path, version, oldestGCC)
+	}
+	target, err := d.Ask(ctx, "-dumpmachine")
+	if err != nil {
+		return nil, err
+	}
+	dir, err := d.Ask(ctx, "-print-file-name=plugin")
+	if err != nil {
+		return nil, err
+	}
+	kit := &Kit{Headers: filepath.Join(dir, "include"), driver: d, native: targetsHost(target)}
+	if !filepath.IsAbs(dir) || !exists(filepath.Join(kit.Headers, "gcc-plugin.h")) {
+		pkg := "gcc-" + major + "-plugin-dev"
+		if !kit.native {
+			pkg += "-" + strings.ReplaceAll(target, "_", "-")
+		}
+		return nil, missing("the plugin headers of "+d.Path, pkg, "gcc-plugin-devel")
+	}
+	return kit, nil
+}
+
+// targetsHost reports whether code for target can be loaded into a compiler here.
+func targetsHost(target string) bool {
+	var host unix.Utsname
+	if err := unix.Uname(&host); err != nil {
+		return false
+	}
+	return strings.HasPrefix(target, unix.ByteSliceToString(host.Machine[:])+"-") &&
+		strings.Contains(target, "-linux") && !strings.HasSuffix(target, "musl")
+}
+
+func missing(what, debian, fedora string) error {
+	return fmt.Errorf("cannot find %s; install with\n\tsudo apt-get install %s\t(Debian, Ubuntu)\n\tsudo dnf install %s\t(Fedora)",
+		what, debian, fedora)
+}
+
+// Plugin describes a plugin to build.
+type Plugin struct {
+	Source    fs.FS    // its .cc files, in name order, make one translation unit
+	Protozero bool     // it includes protozero's headers
+	Flags     []string // for g++, after the usual ones
+}
+
+// Build compiles the plugin to the file out, which appears whole or not at all.
+// It works in the directory out + ".build", so one out takes one Build at a time.
+func (k *Kit) Build(ctx context.Context, p Plugin, out string) (err error) {
+	cxx, err := k.hostCompiler()
+	if err != nil {
+		return err
+	}
+	work := out + ".build"
+	if err := os.RemoveAll(work); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
+	if err := writeUnit(work, p.Source); err != nil {
+		return err
+	}
+	// A relocated toolchain keeps gmp.h under its prefix, outside its sysroot.
+	prefixInclude := filepath.Join(filepath.Dir(k.driver.Path), "..", "include")
+	if p.Protozero {
+		if err := linkProtozero(work, prefixInclude, "/usr/local/include", "/usr/include"); err != nil {
+			return err
+		}
+	}
+
+	args := []string{
+		"-std=gnu++17", "-O2", "-shared", "-fPIC", "-fno-rtti", "-pipe", "-s",
+		"-static-libstdc++", "-static-libgcc", "-Wl,--exclude-libs,ALL", "-Wl,--version-script=exports.map",
+		"-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-fvisibility-inlines-hidden",
+		"-isystem", k.Headers, "-isystem", "include", "-idirafter", prefixInclude,
+		"unit.cc", "-o", "plugin.so",
+	}
+	cmd := exec.CommandContext(ctx, cxx, append(args, p.Flags...)...)
+	cmd.Dir, cmd.Env = work, append(PlainEnv(), "TMPDIR="+work)
+	// The driver doesn't pass a signal on to cc1plus, so stop them as a group.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second
+	if output, err := cmd.CombinedOutput(); err != nil {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if strings.Contains(string(output), "gmp.h: No such file") {
+			return missing("gmp.h, which GCC's plugin headers include (conda-forge calls it gmp)", "libgmp-dev", "gmp-devel")
+		}
+		return fmt.Errorf("cannot build a plugin for %s with %s: %w\n%s", k.driver.Path, cxx, err, output)
+	}
+	return os.Rename(filepath.Join(work, "plugin.so"), out)
+}
+
+// hostCompiler prefers the toolchain's own g++, whose C library is the one that
+// the plugin headers were configured for.
+func (k *Kit) hostCompiler() (string, error) {
+	if own := k.driver.Sibling("g++"); k.native && NamesDriver(own) && exists(own) {
+		return own, nil
+	}
+	cxx, err := exec.LookPath("g++")
+	if err != nil {
+		return "", missing("g++, which builds the plugin for "+k.driver.Path, "g++", "gcc-c++ libstdc++-static")
+	}
+	return cxx, nil
+}
+
+func writeUnit(work string, source fs.FS) error {
+	if err := os.CopyFS(filepath.Join(work, "src"), source); err != nil {
+		return err
+	}
+	names, err := fs.Glob(source, "*.cc")
+	if err != nil {
+		return err
+	}
+	var unit strings.Builder
+	for _, name := range names {
+		fmt.Fprintf(&unit, "#include \"src/%s\"\n", name)
+	}
+	const exports = "{ global: plugin_init; plugin_is_GPL_compatible; local: *; };\n"
+	return errors.Join(
+		os.WriteFile(filepath.Join(work, "unit.cc"), []byte(unit.String()), 0o644),
+		os.WriteFile(filepath.Join(work, "exports.map"), []byte(exports), 0o644),
+		os.Mkdir(filepath.Join(work, "include"), 0o755))
+}
+
+// linkProtozero shows protozero alone to the compiler: one with a sysroot must
+// not see the rest of /usr/include.
+func linkProtozero(work string, includeDirs ...string) error {
+	for _, dir := range includeDirs {
+		if headers := filepath.Join(dir, "protozero"); exists(headers) {
+			return os.Symlink(headers, filepath.Join(work, "include", "protozero"))
+		}
+	}
+	return missing("protozero's headers", "libprotozero-dev", "protozero-devel")
+}
