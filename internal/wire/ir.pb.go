@@ -1955,7 +1955,8 @@ func (x *Stmt) GetNear() uint32 {
 
 // Patch states the new contents of the blocks that change. Blocks that can no
 // longer be reached, and statements that no block holds, are deleted. A block
-// with phis must be restated when its predecessors change.
+// with phis must be restated when it gains a predecessor, and each block that is
+// stated must be reachable.
 //
 // The engine verifies a patch, and GCC gets all of it or none.
 type Patch struct {

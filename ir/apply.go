@@ -1,0 +1,215 @@
+package ir
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+)
+
+// Apply makes the changes of an encoded gimbal.v1.Patch to a freshly decoded
+// function, and verifies the result. After an error the function is of no use.
+func (f *Func) Apply(patch []byte) error {
+	var w wire.Patch
+	if err := w.UnmarshalVT(patch); err != nil {
+		return fmt.Errorf("undecodable patch: %w", err)
+	}
+	a := applier{decoder: decoder{resolver: resolver{tables: f.tables}, fn: f, values: slices.Clip(f.values)}}
+	for _, step := range []func(*wire.Patch){a.addTypes, a.addGlobals, a.addValues, a.rebuildBlocks} {
+		if step(&w); a.err != nil {
+			return a.err
+		}
+	}
+	return f.Verify()
+}
+
+// An applier checks all that a patch declares, used or not, since the shim builds it all.
+type applier struct {
+	decoder
+	kept []bool // by statement id
+}
+
+func (a *applier) note(err error) {
+	if a.err == nil {
+		a.err = err
+	}
+}
+
+func (a *applier) addTypes(p *wire.Patch) {
+	for _, w := range p.Types {
+		if w.Kind < 0 || w.Kind > wire.Type_VECTOR || w.Family != 0 || len(w.Fields) > 0 {
+			a.failf("a patch cannot declare such a type")
+		}
+		t := new(Type)
+		if a.fillType(t, w); a.err != nil {
+			return
+		}
+		a.note(a.fn.layOut(t))
+		a.types = append(a.types, t)
+	}
+}
+
+func (a *applier) addGlobals(p *wire.Patch) {
+	names := map[string]bool{}
+	for _, w := range p.Globals {
+		g := newGlobal(w.Name, a.typ(w.Type), Trait(w.Flags))
+		if Trait(w.Flags)&^linkageTraits != 0 || names[w.Name] {
+			a.failf("%q is declared twice, or with flags other than its linkage", w.Name)
+		}
+		names[w.Name] = true
+		a.note(checkGlobal(g))
+		a.globals = append(a.globals, g)
+	}
+}
+
+func (a *applier) addValues(p *wire.Patch) {
+	// weight counts a value's parts, which sharing could otherwise make exponential.
+	weight := map[*Value]int{}
+	for _, w := range p.Values {
+		v := new(Value)
+		if w.Origin != 0 {
+			v = a.copyValue(w)
+		} else {
+			a.fillValue(v, w)
+		}
+		weight[v] = 1
+		for _, arg := range v.args {
+			weight[v] += weight[arg]
+		}
+		if weight[v] > maxValueDepth*(1+len(v.args)) {
+			a.failf("a value is nested too deeply")
+		}
+		if a.err != nil {
+			return
+		}
+		if v.origin == nil {
+			v.deriveFlags()
+		}
+		a.note(a.fn.checkValue(v))
+		a.values = append(a.values, v)
+	}
+}
+
+func (a *applier) copyValue(w *wire.Value) *Value {
+	origin, args := lookup(&a.resolver, "value of the snapshot", a.fn.values, w.Origin), a.valueList(w.Args)
+	if len(origin.args) == 0 || len(args) != len(origin.args) {
+		a.failf("the copy of value %d must have as many args as it, and at least one", w.Origin)
+	}
+	return origin.withArgs(args)
+}
+
+// rebuildBlocks makes the graph anew, from the patch's blocks and the snapshot's other ones.
+func (a *applier) rebuildBlocks(p *wire.Patch) {
+	f := a.fn
+	stated := a.collectBlocks(p)
+	if a.err != nil {
+		return
+	}
+	for _, v := range f.values {
+		v.def, v.users = nil, nil
+	}
+	f.usesIndexed, f.analyses, f.blocks = false, analyses{}, nil
+	for n, w := range stated {
+		b := f.newBlock()
+		if b.origin = w.Origin; n < len(f.snapshot.Blocks) {
+			b.loopHints = f.snapshot.Blocks[n].LoopHints
+		}
+	}
+	for n, w := range stated {
+		a.addEdges(f.blocks[n], w)
+	}
+	if a.err != nil {
+		return
+	}
+	f.prune()
+	a.kept = make([]bool, len(f.stmts)+1)
+	firstID := uint32(1)
+	for n, w := range stated {
+		b, original := f.blocks[n], at(f.snapshot.Blocks, n)
+		switch reachable := n == 0 || len(b.preds) > 0; {
+		case !reachable && w != original:
+			a.failf("the patch states %v, which cannot be reached", b)
+		case !reachable:
+		case w == original:
+			for k := range w.Stmts {
+				a.keep(b, firstID+uint32(k))
+			}
+		default:
+			for _, s := range w.Stmts {
+				a.restate(b, s)
+			}
+		}
+		firstID += uint32(len(original.GetStmts()))
+	}
+}
+
+// collectBlocks lists the contents of every block, by id.
+func (a *applier) collectBlocks(p *wire.Patch) []*wire.Block {
+	old := a.fn.snapshot.Blocks
+	stated := append(slices.Clone(old), make([]*wire.Block, len(p.Blocks))...)
+	count := len(old)
+	for _, w := range p.Blocks {
+		switch n := int(w.Id) - 1; {
+		case n < 0 || n >= len(stated):
+			a.failf("the patch states a block with the number %d", w.Id)
+		case stated[n] != at(old, n):
+			a.failf("the patch states b%d twice", w.Id)
+		case int(w.Origin) > len(old) || w.Origin != 0 && n < len(old):
+			a.failf("b%d cannot be a copy of b%d", w.Id, w.Origin)
+		default:
+			stated[n], count = w, max(count, n+1)
+		}
+	}
+	if n := slices.Index(stated[:count], nil); n >= 0 {
+		a.failf("the patch leaves out the new block b%d", n+1)
+	}
+	return stated[:count]
+}
+
+func (a *applier) statement(id uint32) *wire.Stmt {
+	if id == 0 || int(id) > len(a.fn.stmts) {
+		a.failf("there is no statement number %d", id)
+		return nil
+	}
+	return a.fn.stmts[id-1].stmt
+}
+
+func (a *applier) keep(b *Block, id uint32) {
+	s := a.statement(id)
+	if s == nil {
+		return
+	}
+	if a.kept[id] || s.Op == wire.Op_OP_PHI && a.fn.stmts[id-1].block != b.id {
+		a.failf("statement %d is kept twice, or is a phi of another block than %v", id, b)
+	}
+	a.kept[id] = true
+	i := &Instr{id: id}
+	a.inherit(i, id)
+	a.addInstr(b, i, s, s.Cases)
+}
+
+func (a *applier) restate(b *Block, s *wire.Stmt) {
+	if s.Keep != 0 {
+		a.keep(b, s.Keep)
+		return
+	}
+	if s.Op == wire.Op_OP_PHI && len(s.Blocks) != len(b.preds) {
+		a.failf("a phi in %v has %d arguments for %d predecessors", b, len(s.Blocks), len(b.preds))
+	}
+	i := new(Instr)
+	if s.Origin != 0 {
+		if origin := a.statement(s.Origin); origin != nil {
+			a.inherit(i, s.Origin)
+			a.addInstr(b, i, s, origin.Cases)
+		}
+		return
+	}
+	if s.Near != 0 {
+		if near := a.statement(s.Near); near != nil {
+			i.near, i.pos = s.Near, a.at(near.File, near.Line, near.Column)
+		}
+	}
+	if a.addInstr(b, i, s, nil); a.err == nil {
+		i.deriveFlags()
+	}
+}

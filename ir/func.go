@@ -1,0 +1,196 @@
+package ir
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+)
+
+// A Func is a private copy of one function. Its embedded Global has its name,
+// type and traits. It is not safe for concurrent use.
+type Func struct {
+	*Global
+	unit      *Unit
+	params    []*Value
+	variables []Variable
+	blocks    []*Block // all that there ever were, reachable or not
+	regCount  int32
+
+	// The snapshot, which patches are stated and verified against.
+	snapshot *wire.Function
+	tables   tables
+	values   []*Value
+	stmts    []sourceStmt
+
+	usesIndexed bool
+	analyses    analyses
+}
+
+type sourceStmt struct {
+	stmt  *wire.Stmt
+	block uint32
+}
+
+// analyses caches what follows from the edges. Any change to them clears it.
+type analyses struct {
+	order        []*Block
+	dom, postDom *DomTree
+	loops        *loopForest
+}
+
+// A Variable is a parameter or automatic variable that the source declares,
+// whether it lives in registers or in memory.
+type Variable struct {
+	Name        string
+	Type        *Type
+	Pos         Pos
+	IsParam     bool
+	Annotations []string
+}
+
+// Unit returns the translation unit that the function is compiled in.
+func (f *Func) Unit() *Unit { return f.unit }
+
+// Params returns the parameters: registers, or locals for those that live in memory.
+func (f *Func) Params() []*Value { return slices.Clone(f.params) }
+
+// Variables returns the declared parameters and, before inlining, the declared locals.
+func (f *Func) Variables() []Variable { return slices.Clone(f.variables) }
+
+// SignedWraps reports whether signed overflow wraps (-fwrapv) rather than being undefined.
+func (f *Func) SignedWraps() bool { return f.has(wire.Function_WRAPV) }
+
+// SignedTraps reports whether signed overflow traps (-ftrapv).
+func (f *Func) SignedTraps() bool { return f.has(wire.Function_TRAPV) }
+
+// Optimized reports whether the function is compiled at more than -O0.
+func (f *Func) Optimized() bool { return f.has(wire.Function_OPTIMIZED) }
+
+// AfterIPA reports whether GCC has already acted on what it knew of other
+// functions, so that callers may rely on what this one did not read or write.
+func (f *Func) AfterIPA() bool { return f.has(wire.Function_AFTER_IPA) }
+
+func (f *Func) has(flag wire.Function_Flag) bool {
+	return wire.Function_Flag(f.snapshot.Flags)&flag != 0
+}
+
+// Entry returns the block where the function starts. No edge leads to it.
+func (f *Func) Entry() *Block { return f.blocks[0] }
+
+// Blocks returns the blocks that can be reached, in reverse postorder: loops
+// aside, a block comes after all its predecessors.
+func (f *Func) Blocks() []*Block { return slices.Clone(f.order()) }
+
+func (f *Func) order() []*Block {
+	if f.analyses.order != nil {
+		return f.analyses.order
+	}
+	seen := make([]bool, len(f.blocks)+1)
+	order := make([]*Block, 0, len(f.blocks))
+	var visit func(b *Block)
+	visit = func(b *Block) {
+		seen[b.id] = true
+		// Backwards, so that the first successor comes out first.
+		for _, e := range slices.Backward(b.succs) {
+			if !seen[e.to.id] {
+				visit(e.to)
+			}
+		}
+		order = append(order, b)
+	}
+	visit(f.Entry())
+	slices.Reverse(order)
+	f.analyses.order = order
+	return order
+}
+
+// Instrs ranges over all instructions, phis included, in the order of Blocks.
+// It is safe to edit meanwhile: new and deleted instructions are not visited.
+func (f *Func) Instrs() iter.Seq[*Instr] {
+	return f.instrsWhere(func(*Instr) bool { return true })
+}
+
+// InstrsOf is like Instrs, but only for the given ops.
+func (f *Func) InstrsOf(ops ...Op) iter.Seq[*Instr] {
+	return f.instrsWhere(func(i *Instr) bool { return slices.Contains(ops, i.op) })
+}
+
+// CallsTo is like Instrs, but only for direct calls to functions of these names or symbols.
+func (f *Func) CallsTo(names ...string) iter.Seq[*Instr] {
+	return f.instrsWhere(func(i *Instr) bool {
+		return i.Callee() != nil && slices.ContainsFunc(names, i.Callee().Named)
+	})
+}
+
+func (f *Func) instrsWhere(wanted func(*Instr) bool) iter.Seq[*Instr] {
+	return func(yield func(*Instr) bool) {
+		var list []*Instr
+		for _, b := range f.order() {
+			for _, phi := range b.phis {
+				if wanted(phi) {
+					list = append(list, phi)
+				}
+			}
+			for i := b.first; i != nil; i = i.next {
+				if wanted(i) {
+					list = append(list, i)
+				}
+			}
+		}
+		for _, i := range list {
+			if i.block != nil && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// Uses returns the instructions that read a register, each once. It is nil for
+// other kinds of value.
+func (v *Value) Uses() []*Instr {
+	if v.kind != Reg {
+		return nil
+	}
+	if f := v.fn; !f.usesIndexed {
+		f.usesIndexed = true
+		for _, b := range f.blocks {
+			for _, i := range b.all() {
+				f.noteUses(i)
+			}
+		}
+	}
+	// Edits only ever add to the list, so it is put right here.
+	seen := make(map[*Instr]bool, len(v.users))
+	v.users = slices.DeleteFunc(v.users, func(i *Instr) bool {
+		stale := seen[i] || i.block == nil || !i.reads(v)
+		seen[i] = true
+		return stale
+	})
+	return slices.Clone(v.users)
+}
+
+func (i *Instr) reads(reg *Value) bool {
+	for r := range i.Regs() {
+		if r == reg {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *Func) noteUses(i *Instr) {
+	if f.usesIndexed {
+		for reg := range i.Regs() {
+			reg.users = append(reg.users, i)
+		}
+	}
+}
+
+func (f *Func) noteUse(i *Instr, v *Value) {
+	if f.usesIndexed {
+		for reg := range v.Regs() {
+			reg.users = append(reg.users, i)
+		}
+	}
+}

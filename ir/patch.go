@@ -1,0 +1,222 @@
+package ir
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+)
+
+// Patch returns an encoded gimbal.v1.Patch that turns the snapshot into the
+// function as it is now, or nil if they are the same. It drops unreachable blocks.
+func (e *Editor) Patch() []byte {
+	f := e.fn
+	f.prune()
+	enc := encoder{fn: f, types: map[*Type]uint32{}, globals: map[*Global]uint32{}, values: map[*Value]uint32{}}
+	// The patch numbers new blocks without the gaps that dropped ones leave.
+	enc.blockIDs = make([]uint32, len(f.blocks)+1)
+	var live []*Block
+	next := uint32(len(f.snapshot.Blocks))
+	for _, b := range f.blocks {
+		if b != f.Entry() && len(b.preds) == 0 {
+			continue
+		}
+		if enc.blockIDs[b.id] = b.id; int(b.id) > len(f.snapshot.Blocks) {
+			next++
+			enc.blockIDs[b.id] = next
+		}
+		live = append(live, b)
+	}
+	for _, b := range live {
+		if !b.unchanged() {
+			enc.patch.Blocks = append(enc.patch.Blocks, enc.block(b))
+		}
+	}
+	if len(enc.patch.Blocks) == 0 {
+		return nil
+	}
+	encoded, err := enc.patch.MarshalVT()
+	must(err)
+	return encoded
+}
+
+// unchanged reports whether b is as the snapshot has it.
+func (b *Block) unchanged() bool {
+	if int(b.id) > len(b.fn.snapshot.Blocks) {
+		return false
+	}
+	w, n := b.fn.snapshot.Blocks[b.id-1], 0
+	same := func(i *Instr) bool {
+		n++
+		return n <= len(w.Stmts) && i.source() == w.Stmts[n-1] && i.unchanged()
+	}
+	for _, phi := range b.phis {
+		if !same(phi) {
+			return false
+		}
+	}
+	for i := b.first; i != nil; i = i.next {
+		if !same(i) {
+			return false
+		}
+	}
+	return n == len(w.Stmts) && slices.EqualFunc(b.succs, w.Edges, func(e *Edge, w *wire.Edge) bool {
+		return e.kind == EdgeKind(w.Kind) && e.to.id == w.To
+	})
+}
+
+// unchanged reports whether i is a statement of the snapshot with its own operands.
+func (i *Instr) unchanged() bool {
+	if i.id == 0 {
+		return false
+	}
+	w := i.source()
+	is := func(v *Value, id uint32) bool { return v == nil && id == 0 || v != nil && id != 0 && v.id == id }
+	if !slices.EqualFunc(i.results, w.Results, is) || !is(i.callee, w.Callee) || !is(i.chain, w.Chain) {
+		return false
+	}
+	if i.op == Phi {
+		if i.block.fn.stmts[i.id-1].block != i.block.id || len(i.args) != len(w.Args) {
+			return false
+		}
+		original := phiArgsBySource(w)
+		for n, edge := range i.block.preds {
+			if !is(i.args[n], original(n, edge.from.id)) {
+				return false
+			}
+		}
+		return true
+	}
+	return i.compare == Op(w.Compare) && slices.EqualFunc(i.args, w.Args, is) &&
+		(i.op != Switch || slices.EqualFunc(i.cases, w.Blocks, func(c Case, id uint32) bool { return c.Edge.to.id == id }))
+}
+
+// phiArgsBySource returns a look-up of a phi's argument from a block, which is
+// quick if the argument is where the hint says.
+func phiArgsBySource(phi *wire.Stmt) func(hint int, block uint32) uint32 {
+	var index map[uint32]uint32
+	return func(hint int, block uint32) uint32 {
+		if hint < len(phi.Blocks) && phi.Blocks[hint] == block {
+			return phi.Args[hint]
+		}
+		if index == nil {
+			index = make(map[uint32]uint32, len(phi.Blocks))
+			for n, source := range phi.Blocks {
+				index[source] = phi.Args[n]
+			}
+		}
+		return index[block]
+	}
+}
+
+type encoder struct {
+	fn       *Func
+	patch    wire.Patch
+	blockIDs []uint32
+	types    map[*Type]uint32
+	globals  map[*Global]uint32
+	values   map[*Value]uint32
+}
+
+func (enc *encoder) block(b *Block) *wire.Block {
+	w := &wire.Block{Id: enc.blockIDs[b.id], Origin: b.origin}
+	for _, i := range b.all() {
+		w.Stmts = append(w.Stmts, enc.instr(i))
+	}
+	for _, e := range b.succs {
+		w.Edges = append(w.Edges, &wire.Edge{Kind: wire.Edge_Kind(e.kind), To: enc.blockIDs[e.to.id]})
+	}
+	return w
+}
+
+func (enc *encoder) instr(i *Instr) *wire.Stmt {
+	if i.unchanged() {
+		return &wire.Stmt{Keep: i.id}
+	}
+	w := &wire.Stmt{
+		Op: wire.Op(i.op), Compare: wire.Op(i.compare), Origin: i.origin,
+		Results: enc.valueList(i.results), Args: enc.valueList(i.args),
+		Callee: enc.value(i.callee), Chain: enc.value(i.chain),
+	}
+	if i.origin == 0 {
+		w.Near = i.near
+	}
+	if i.op == Phi {
+		for _, e := range i.block.preds {
+			w.Blocks = append(w.Blocks, enc.blockIDs[e.from.id])
+		}
+	}
+	for _, c := range i.cases {
+		w.Blocks = append(w.Blocks, enc.blockIDs[c.Edge.to.id])
+	}
+	return w
+}
+
+func (enc *encoder) valueList(values []*Value) []uint32 {
+	ids := make([]uint32, len(values))
+	for n, v := range values {
+		ids[n] = enc.value(v)
+	}
+	return ids
+}
+
+func (enc *encoder) value(v *Value) uint32 {
+	if v == nil {
+		return 0
+	}
+	if v.id != 0 {
+		return v.id
+	}
+	if enc.values[v] != 0 {
+		return enc.values[v]
+	}
+	w := &wire.Value{Args: enc.valueList(v.args)}
+	if v.origin != nil {
+		w.Origin = v.origin.id
+	} else {
+		w.Kind, w.Type, w.Name, w.Text, w.Int = wire.Value_Kind(v.kind), enc.typ(v.typ), v.name, []byte(v.text), v.small
+		switch {
+		case v.wide != nil:
+			w.Words = toWords(v.wide)
+		case v.kind == Member:
+			w.Index = uint32(v.number + 1)
+		case v.kind == GlobalRef:
+			w.Index = enc.global(v.global)
+		}
+	}
+	enc.patch.Values = append(enc.patch.Values, w)
+	enc.values[v] = uint32(len(enc.fn.values) + len(enc.patch.Values))
+	return enc.values[v]
+}
+
+func (enc *encoder) global(g *Global) uint32 {
+	if g.id != 0 {
+		return g.id
+	}
+	if enc.globals[g] == 0 {
+		w := &wire.Global{Name: g.name, Type: enc.typ(g.typ), Flags: uint32(g.flags & linkageTraits)}
+		enc.patch.Globals = append(enc.patch.Globals, w)
+		enc.globals[g] = enc.fn.snapshot.GlobalCount + uint32(len(enc.patch.Globals))
+	}
+	return enc.globals[g]
+}
+
+func (enc *encoder) typ(t *Type) uint32 {
+	if t == nil {
+		return 0
+	}
+	if t.id != 0 {
+		return t.id
+	}
+	if enc.types[t] == 0 {
+		w := &wire.Type{
+			Kind: wire.Type_Kind(t.kind), Flags: uint32(t.flags), Bits: uint32(t.bits),
+			Length: uint64(t.length), Elem: enc.typ(t.elem),
+		}
+		for _, p := range t.params {
+			w.Params = append(w.Params, enc.typ(p))
+		}
+		enc.patch.Types = append(enc.patch.Types, w)
+		enc.types[t] = enc.fn.snapshot.TypeCount + uint32(len(enc.patch.Types))
+	}
+	return enc.types[t]
+}

@@ -1,0 +1,79 @@
+package pass
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// A Context takes what a pass has to say about one function. All of it counts
+// exactly once, however often the function is tried.
+type Context struct {
+	ctx      context.Context
+	pass     *Pass
+	call     host.Call
+	reply    *wire.Reply
+	counters map[string]*wire.Counter
+}
+
+// An Editor is a [Context] that can also change the function.
+type Editor struct {
+	*Context
+	*ir.Editor
+	needsRuntime bool
+}
+
+// Done returns a channel that is closed once nobody waits for the result.
+func (c *Context) Done() <-chan struct{} { return c.ctx.Done() }
+
+// Warnf has GCC print a warning at an instruction, or at the function if that is
+// nil or new. -Werror makes it an error.
+func (c *Context) Warnf(at *ir.Instr, format string, args ...any) {
+	c.report(wire.Finding_WARNING, at, fmt.Sprintf(format, args...))
+}
+
+// Errorf is like Warnf, but fails the compilation.
+func (c *Context) Errorf(at *ir.Instr, format string, args ...any) {
+	c.report(wire.Finding_ERROR, at, fmt.Sprintf(format, args...))
+}
+
+// Notef is like Warnf, but only informs.
+func (c *Context) Notef(at *ir.Instr, format string, args ...any) {
+	c.report(wire.Finding_NOTE, at, fmt.Sprintf(format, args...))
+}
+
+func (c *Context) report(severity wire.Finding_Severity, at *ir.Instr, message string) {
+	finding := &wire.Finding{Severity: severity, Message: strings.ToValidUTF8(message, "\uFFFD")}
+	if at != nil {
+		finding.Stmt = uint32(at.ID())
+	}
+	c.reply.Findings = append(c.reply.Findings, finding)
+}
+
+// Count adds n to a sum over the whole build, which gimbal prints at the end and puts in its report.
+func (c *Context) Count(name string, n int) {
+	counter := c.counters[name]
+	if counter == nil {
+		if c.counters == nil {
+			c.counters = map[string]*wire.Counter{}
+		}
+		counter = &wire.Counter{Name: strings.ToValidUTF8(name, "\uFFFD")}
+		c.counters[name] = counter
+		c.reply.Counters = append(c.reply.Counters, counter)
+	}
+	counter.Add += int64(n)
+}
+
+// Runtime is [ir.Editor.Extern] for something that [Pass.Runtime] defines. It has
+// that source compiled into the unit.
+func (e *Editor) Runtime(name string, t *ir.Type) *ir.Value {
+	if e.pass.Runtime == "" {
+		panic("pass " + e.pass.Name + " has no Runtime to define " + name)
+	}
+	e.needsRuntime = true
+	return e.Extern(name, t)
+}

@@ -1,0 +1,79 @@
+package pass
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+)
+
+// An Option is any [Opt], for listing in [Pass.Options].
+type Option interface{ info() *wire.OptionInfo }
+
+// An Opt declares an option whose value is a T. It holds no value itself, so one
+// pass can run several times with different ones. gimbal checks what the user
+// gives before the build starts.
+type Opt[T any] struct {
+	name, doc    string
+	kind         wire.OptionInfo_Type
+	defaultValue string
+	choices      []string
+	required     bool
+	parse        func(string) T
+}
+
+// String declares an option that takes any text.
+func String(name, defaultValue, doc string) Opt[string] {
+	return Opt[string]{name: name, doc: doc, defaultValue: defaultValue, parse: strings.Clone}
+}
+
+// Choice declares an option that takes one of some words. The first is the default.
+func Choice(name string, choices []string, doc string) Opt[string] {
+	o := String(name, choices[0], doc)
+	o.kind, o.choices = wire.OptionInfo_CHOICE, choices
+	return o
+}
+
+// Int declares an option that takes a whole number.
+func Int(name string, defaultValue int, doc string) Opt[int] {
+	return Opt[int]{name: name, doc: doc, kind: wire.OptionInfo_INT, defaultValue: strconv.Itoa(defaultValue),
+		parse: func(text string) int {
+			n, _ := strconv.Atoi(text) // checked before the build
+			return n
+		}}
+}
+
+// Bool declares an option that takes true or false.
+func Bool(name string, defaultValue bool, doc string) Opt[bool] {
+	return Opt[bool]{name: name, doc: doc, kind: wire.OptionInfo_BOOL, defaultValue: strconv.FormatBool(defaultValue),
+		parse: func(text string) bool { return text == "true" }}
+}
+
+// List declares an option that takes several words, written a+b+c.
+func List(name string, defaultValue []string, doc string) Opt[[]string] {
+	return Opt[[]string]{name: name, doc: doc, kind: wire.OptionInfo_LIST, defaultValue: strings.Join(defaultValue, "+"),
+		parse: func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == '+' }) }}
+}
+
+// Required returns the same option, but one that the user must give.
+func (o Opt[T]) Required() Opt[T] {
+	o.required = true
+	return o
+}
+
+// Get returns the option's value. c is the pass's [Context] or [Editor].
+func (o Opt[T]) Get(c interface{ option(name string) string }) T { return o.parse(c.option(o.name)) }
+
+func (c *Context) option(name string) string {
+	value, ok := c.call.Options[name]
+	if !ok {
+		panic("pass " + c.pass.Name + " does not list the option " + name + " in its Options")
+	}
+	return value
+}
+
+func (o Opt[T]) info() *wire.OptionInfo {
+	return &wire.OptionInfo{
+		Name: o.name, Doc: o.doc, Type: o.kind, DefaultValue: o.defaultValue, Required: o.required, Choices: o.choices,
+	}
+}

@@ -1,0 +1,118 @@
+// Package pass is the SDK for writing GCC passes.
+//
+// A pass is a value with a name, a doc and a function:
+//
+//	var NoGets = &pass.Pass{
+//		Name: "nogets",
+//		Doc:  "report calls to gets",
+//		Run: func(c *pass.Context, fn *ir.Func) error {
+//			for call := range fn.CallsTo("gets") {
+//				c.Warnf(call, "gets can overflow %s; use fgets", call.Arg(0))
+//			}
+//			return nil
+//		},
+//	}
+//
+//	func main() { pass.Serve(NoGets) }
+//
+// Build that, and run it with `gimbal run --pass ./nogets -- make`.
+//
+// A pass gets a private copy of one function at a time, from many goroutines at
+// once, and may get the same function again after a fault. So it must keep no
+// state between calls, and its result must follow from the function and its
+// options alone. [Context.Count] gathers numbers over a whole build.
+package pass
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// A Pass describes a pass. Set exactly one of Run and Rewrite.
+type Pass struct {
+	// Name is made of letters, digits, - and _.
+	Name string
+
+	// Doc is a one-line summary, then any details. `gimbal passes` prints it.
+	Doc string
+
+	// Options are those that the pass takes, as in `--pass name,key=value`.
+	Options []Option
+
+	// At is where in GCC the pass runs unless the user says otherwise: "early"
+	// (the default), "late", "before:NAME" or "after:NAME".
+	At string
+
+	// Wants, if set, spares the pass the functions that have none of these ops.
+	Wants []ir.Op
+
+	// Asks must be set for [Context.Ask] to work.
+	Asks bool
+
+	// Runtime is C source for the functions that the pass's code calls; see
+	// [Editor.Runtime]. It is compiled into each object that needs it, so that no
+	// link command has to change. All that it defines must be weak or static.
+	Runtime string
+
+	// Run looks at a function. GCC does not wait for it.
+	Run func(c *Context, fn *ir.Func) error
+
+	// Rewrite may change a function. If it returns an error or panics, or the
+	// result does not verify, none of its changes are made.
+	Rewrite func(e *Editor, fn *ir.Func) error
+}
+
+// Serve runs a pass server until the engine that started it ends. The passes run
+// in the order given. Call it from main; it does not return.
+func Serve(passes ...*Pass) {
+	if err := serve(passes); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(2)
+	}
+	os.Exit(0)
+}
+
+func serve(passes []*Pass) error {
+	var hosted []host.Pass
+	for _, p := range passes {
+		if (p.Run == nil) == (p.Rewrite == nil) {
+			return fmt.Errorf("pass %s must set exactly one of Run and Rewrite", p.Name)
+		}
+		hosted = append(hosted, p.Host())
+	}
+	return host.Serve(hosted...)
+}
+
+// Host returns the pass in the form that gimbal's own drivers run. A pass has no use for it.
+func (p *Pass) Host() host.Pass {
+	info := &wire.PassInfo{Name: p.Name, Doc: p.Doc, At: p.At, Rewrites: p.Rewrite != nil, Asks: p.Asks, Runtime: p.Runtime}
+	for _, option := range p.Options {
+		info.Options = append(info.Options, option.info())
+	}
+	for _, op := range p.Wants {
+		info.Wants = append(info.Wants, wire.Op(op))
+	}
+	return host.Pass{Info: info, Run: p.run}
+}
+
+func (p *Pass) run(ctx context.Context, fn *ir.Func, call host.Call, reply *wire.Reply) error {
+	c := &Context{ctx: ctx, pass: p, call: call, reply: reply}
+	if p.Rewrite == nil {
+		return p.Run(c, fn)
+	}
+	e := &Editor{Context: c, Editor: ir.Edit(fn)}
+	if err := p.Rewrite(e, fn); err != nil {
+		return err
+	}
+	patch := e.Patch()
+	if patch == nil {
+		return nil
+	}
+	reply.Patch, reply.NeedsRuntime = new(wire.Patch), e.needsRuntime
+	return reply.Patch.UnmarshalVT(patch)
+}
