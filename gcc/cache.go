@@ -11,12 +11,12 @@ import (
 	"time"
 )
 
-// cacheDir returns the root of gimbal's cache, which holds:
+// CacheDir returns the root of gimbal's cache, which holds:
 //
 //	shims/KEY/gimbal.so   one for each compiler build and shim source
 //	hooks/KEY/            what COMPILER_PATH names, one for each list of passes
 //	drivers/KEY/          wrappers for relocated drivers; build trees record these
-func cacheDir() (string, error) {
+func CacheDir() (string, error) {
 	if dir := os.Getenv("GIMBAL_CACHE"); dir != "" {
 		return filepath.Abs(dir)
 	}

@@ -53,7 +53,7 @@ func Hook(o HookOptions) (*Hooks, error) {
 	if env.get(envHooks) != "" {
 		return nil, errors.New("already inside 'gimbal run', and a compiler talks to one engine only: give all the passes to the outer run")
 	}
-	cache, err := cacheDir()
+	cache, err := CacheDir()
 	if err != nil {
 		return nil, err
 	}

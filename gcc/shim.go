@@ -58,7 +58,7 @@ func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (str
 	if err != nil {
 		return "", err
 	}
-	cache, err := cacheDir()
+	cache, err := CacheDir()
 	if err != nil {
 		return "", err
 	}

@@ -82,15 +82,6 @@ func Verify(unit *ir.Unit, function, patch []byte) (err error) {
 	return fn.Apply(patch)
 }
 
-// Locate returns the source position of a statement of a snapshot, or with 0, of the function.
-func Locate(unit *ir.Unit, function []byte, stmt uint32) (ir.Pos, error) {
-	positions, err := LocateAll(unit, function, []*wire.Finding{{Stmt: stmt}})
-	if err != nil {
-		return ir.Pos{}, err
-	}
-	return positions[0], nil
-}
-
 // LocateAll returns the source position of each finding on a snapshot.
 func LocateAll(unit *ir.Unit, function []byte, findings []*wire.Finding) ([]ir.Pos, error) {
 	fn, err := unit.Decode(function)

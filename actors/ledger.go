@@ -1,0 +1,128 @@
+package actors
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/work"
+)
+
+// A ledger sums up one unit's results. They count for the build only once the
+// unit has finished.
+type ledger struct {
+	plan      *plan.Plan
+	skip      bool
+	unit      report.Unit
+	functions map[uint32]bool
+	remarks   []remark
+}
+
+type remark struct {
+	function   uint32
+	step       int
+	diagnostic *link.Diagnostic
+}
+
+func newLedger(crew *Crew, hello *link.Hello) ledger {
+	return ledger{
+		plan:      &crew.Plan,
+		skip:      crew.Settings.OnFailure == config.Skip,
+		unit:      report.Unit{Partition: hello.Role == link.Hello_LTO_LINK, Passes: make([]report.Pass, len(crew.Plan.Steps))},
+		functions: map[uint32]bool{},
+	}
+}
+
+// enter counts a task. What comes after the unit's failure counts as skipped,
+// whether or not a worker happened to reach it.
+func (l *ledger) enter(task *work.Task) {
+	l.functions[task.Snapshot.Function] = true
+	for i, step := range task.Position.Steps[task.Snapshot.FirstStep:] {
+		if l.unit.Failed {
+			l.unit.Passes[step.Index].Skipped++
+			continue
+		}
+		if i == len(task.Results) {
+			return // a fresh snapshot brings the function to the other steps
+		}
+		l.count(task.Snapshot, step, &task.Results[i])
+	}
+}
+
+func (l *ledger) count(snapshot *link.Snapshot, step *plan.Step, result *work.Result) {
+	pass := &l.unit.Passes[step.Index]
+	pass.Retries += result.Retries
+	if result.Failure != nil {
+		pass.Skipped++
+		l.fail(snapshot, step, result)
+		return
+	}
+	pass.Functions++
+	if result.Changed {
+		pass.Changed++
+	}
+	for _, counter := range result.Counters {
+		pass.Count(counter.Name, counter.Add)
+	}
+	pass.Findings += len(result.Findings)
+	for _, finding := range result.Findings {
+		l.remark(snapshot, step, severity(finding.Severity), finding.Stmt, finding.Message+" ["+step.Info.Name+"]")
+	}
+}
+
+func severity(of wire.Finding_Severity) link.Diagnostic_Severity {
+	switch of {
+	case wire.Finding_ERROR:
+		return link.Diagnostic_ERROR
+	case wire.Finding_NOTE:
+		return link.Diagnostic_NOTE
+	default:
+		return link.Diagnostic_WARNING
+	}
+}
+
+func (l *ledger) fail(snapshot *link.Snapshot, step *plan.Step, result *work.Result) {
+	level, text := link.Diagnostic_ERROR, fmt.Sprintf("gimbal: pass '%s' failed on function '%s'", step.Info.Name, snapshot.Name)
+	if result.Retries > 0 {
+		text += fmt.Sprintf(" %d times", result.Retries+1)
+	}
+	if l.skip {
+		level, text = link.Diagnostic_NOTICE, text+", and is skipped there"
+	} else {
+		l.unit.Failed = true
+	}
+	l.remark(snapshot, step, level, 0, text+": "+strings.TrimSpace(result.Failure.Error()))
+}
+
+func (l *ledger) remark(snapshot *link.Snapshot, step *plan.Step, level link.Diagnostic_Severity, stmt uint32, text string) {
+	diagnostic := &link.Diagnostic{Severity: level, Seq: snapshot.Seq, Stmt: stmt, Text: text}
+	l.remarks = append(l.remarks, remark{snapshot.Function, step.Index, diagnostic})
+}
+
+// close completes the unit's sums, and returns what the compiler is to print.
+func (l *ledger) close(finish *link.Finish) (*link.Verdict, error) {
+	l.unit.Functions = len(l.functions)
+	l.unit.Missed, l.unit.Deferred = finish.Missed, finish.Deferred
+	positions := slices.Clone(finish.Deferred)
+	for _, missed := range finish.Missed {
+		positions = append(positions, missed.Position)
+	}
+	if len(positions) > 0 && int(slices.Max(positions)) >= len(l.plan.Positions) {
+		return nil, fmt.Errorf("the compiler names position %d, which is not in the plan", slices.Max(positions))
+	}
+	// Snapshots that follow a patch arrive in an order that depends on timing.
+	slices.SortStableFunc(l.remarks, func(a, b remark) int {
+		return cmp.Or(cmp.Compare(a.function, b.function), cmp.Compare(a.step, b.step))
+	})
+	verdict := &link.Verdict{}
+	for _, remark := range l.remarks {
+		verdict.Diagnostics = append(verdict.Diagnostics, remark.diagnostic)
+	}
+	return verdict, nil
+}

@@ -1,0 +1,237 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/work"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// Runner returns a Runner that sends the step's requests to the server.
+func (s *Server) Runner(step *plan.Step) Runner {
+	return remote{s, transport.Heading(step.Info.Name, step.Options)}
+}
+
+type remote struct {
+	server  *Server
+	heading []byte
+}
+
+// When a server dies or hangs, any request in it may be the cause. So a request
+// is charged only if it was the only one; otherwise all become suspects, and
+// each is tried again with the server to itself.
+func (r remote) run(b *batch) {
+	s, head := r.server, b.calls[0]
+	obstacle := obstacleFor(head)
+	visit, err := s.traffic.enter(b.unit.Context, head.suspect || obstacle != nil)
+	if err != nil {
+		return
+	}
+	defer visit.leave()
+	process, err := s.connect(b.unit.Context, nil)
+	if err == nil && obstacle != nil {
+		head.suffer()
+		process, err = s.connect(b.unit.Context, obstacle)
+	}
+	if err != nil {
+		head.err = hopeless{err}
+		return
+	}
+
+	x := &exchange{batch: b, remote: r, process: process}
+	if err = x.run(); err == nil || b.unit.Context.Err() != nil {
+		return
+	}
+	unanswered := b.calls[x.answered:max(x.sent, x.answered+1)]
+	if !errors.Is(err, transport.ErrLost) && !errors.As(err, new(timeout)) {
+		unanswered[0].err = err
+		return
+	}
+	process.Kill()
+	if x.struck || len(unanswered) == 1 && visit.alone() && s.sacrificed.Load() != process {
+		unanswered[0].err = x.explain(err)
+		unanswered[0].suspect = !x.struck
+		return
+	}
+	for _, c := range unanswered {
+		c.suspect = true
+	}
+}
+
+// An exchange is one batch's use of one stream.
+type exchange struct {
+	*batch
+	remote
+	process  *transport.Process
+	stream   *transport.Stream
+	sent     int
+	answered int
+	struck   bool // an injected fault has doomed the attempt
+}
+
+// run sends requests ahead of the replies. Only the oldest is charged time.
+func (x *exchange) run() (err error) {
+	ctx, cancel := context.WithCancelCause(x.unit.Context)
+	defer cancel(nil)
+	x.deadline.start(func(late error) {
+		cancel(late)
+		x.process.Kill() // nothing else stops a hung pass
+		x.process.Disconnect()
+	})
+	defer func() {
+		x.deadline.stop()
+		if err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		x.server.traffic.putBack(x.unit, x.stream, err == nil && x.answered == x.sent)
+	}()
+	if x.stream, err = x.server.traffic.take(x.unit, x.process); err != nil {
+		return err
+	}
+	x.inflict(ctx)
+
+	for end := len(x.calls); x.answered < end; {
+		for x.sent < end && x.stream.HasRoom() && (x.sent == x.answered || !x.step.Info.Asks) {
+			task := x.calls[x.sent].task
+			x.stream.Send(x.heading, task.Tables, task.Snapshot.Body)
+			x.sent++
+		}
+		c := x.calls[x.answered]
+		if err := x.receive(ctx, c); err != nil {
+			return err
+		}
+		x.answered++
+		x.deadline.renew()
+		if c.reply.Error != "" {
+			end = x.sent // the unit may be lost, so send no more
+		}
+	}
+	return nil
+}
+
+func (x *exchange) receive(ctx context.Context, c *call) error {
+	for {
+		reply, err := x.stream.Receive()
+		if err != nil {
+			return err
+		}
+		if reply.Query == nil || reply.Error != "" {
+			c.reply = reply
+			return nil
+		}
+		answers, err := x.ask(ctx, c.task, reply.Query)
+		if err != nil {
+			return err
+		}
+		x.stream.Answer(answers)
+	}
+}
+
+// explain says what became of a server that a request has brought down.
+func (x *exchange) explain(err error) error {
+	if !errors.Is(err, transport.ErrLost) {
+		return err
+	}
+	if _, gone := await(x.unit.Context, x.process.Exited()); gone != nil {
+		return err
+	}
+	return fmt.Errorf("its server %s crashed or hung up: %s", x.server.name, x.process.Obituary())
+}
+
+// traffic knows who is using a server, and keeps streams between their visits.
+type traffic struct {
+	gate     *semaphore.Weighted
+	inside   atomic.Int32
+	arrivals atomic.Int64
+
+	mu   sync.Mutex
+	idle map[*work.Unit][]*transport.Stream
+}
+
+const wholeServer = math.MaxInt32
+
+func newTraffic() traffic {
+	return traffic{gate: semaphore.NewWeighted(wholeServer), idle: map[*work.Unit][]*transport.Stream{}}
+}
+
+type visit struct {
+	traffic *traffic
+	share   int64
+	arrival int64
+	first   bool // nobody else was inside
+}
+
+func (t *traffic) enter(ctx context.Context, exclusive bool) (visit, error) {
+	v := visit{traffic: t, share: 1}
+	if exclusive {
+		v.share = wholeServer
+	}
+	if err := t.gate.Acquire(ctx, v.share); err != nil {
+		return v, err
+	}
+	v.arrival = t.arrivals.Add(1)
+	v.first = t.inside.Add(1) == 1
+	return v, nil
+}
+
+// alone reports whether the visitor has had the server to itself so far.
+func (v visit) alone() bool {
+	return v.first && v.traffic.arrivals.Load() == v.arrival && v.traffic.inside.Load() == 1
+}
+
+func (v visit) leave() {
+	v.traffic.inside.Add(-1)
+	v.traffic.gate.Release(v.share)
+}
+
+// take returns a stream for the unit: if possible one that has its tables.
+func (t *traffic) take(unit *work.Unit, process *transport.Process) (*transport.Stream, error) {
+	for stream := t.pop(unit); stream != nil; stream = t.pop(unit) {
+		if stream.Process() == process {
+			return stream, nil
+		}
+		stream.Close()
+	}
+	return process.Open(unit.Context)
+}
+
+func (t *traffic) pop(unit *work.Unit) *transport.Stream {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	streams, known := t.idle[unit]
+	if !known {
+		t.idle[unit] = nil
+		context.AfterFunc(unit.Context, func() {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			delete(t.idle, unit)
+		})
+	}
+	if len(streams) == 0 {
+		return nil
+	}
+	t.idle[unit] = streams[:len(streams)-1]
+	return streams[len(streams)-1]
+}
+
+func (t *traffic) putBack(unit *work.Unit, stream *transport.Stream, sound bool) {
+	if stream == nil {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if streams, live := t.idle[unit]; live && sound {
+		stream.Tamper = nil
+		t.idle[unit] = append(streams, stream)
+	} else {
+		stream.Close()
+	}
+}

@@ -1,0 +1,242 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/work"
+	"github.com/gimbal-gcc/gimbal/messages"
+	"github.com/gimbal-gcc/gimbal/supervisor"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// Admit starts a unit actor for a compiler, and reads for it until it hangs up.
+func (c *Crew) Admit(conn *transport.Conn) {
+	ctx, cancel := context.WithCancel(context.Background())
+	self := c.Tree.Spawn(supervisor.Unit, &unit{crew: c, conn: conn, context: ctx, cancel: cancel})
+	go c.read(ctx, conn, self)
+}
+
+func (c *Crew) read(ctx context.Context, conn *transport.Conn, unit messages.Address) {
+	defer unit.Send(messages.HungUp{})
+	for {
+		frames, err := conn.Read()
+		more := make(chan struct{}, 1)
+		unit.Send(messages.Frames{Frames: frames, At: c.now(), More: more})
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		if err != nil {
+			unit.Send(messages.Unreadable{Err: err})
+		} else if _, err = await(ctx, more); err == nil {
+			continue
+		}
+		conn.Discard()
+		return
+	}
+}
+
+// unit holds one compiler's conversation. It notes each message in its journal
+// and then does whatever the journal calls for, so neither a restart nor a
+// message delivered twice upsets it.
+type unit struct {
+	crew    *Crew
+	conn    *transport.Conn
+	context context.Context
+	cancel  context.CancelFunc
+
+	shared  *work.Unit // nil until Hello
+	tables  [][]byte
+	journal journal
+	ledger  ledger
+	finish  *link.Finish
+	over    bool // the verdict or an abort has gone out
+
+	more     chan<- struct{} // of the last Frames
+	frames   int             // how many of those have been noted
+	held     bool            // the reader waits on more
+	asked    []messages.Ask  // unanswered, oldest first
+	runtimes map[string]bool // already sent
+}
+
+func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
+	var err error
+	returned := u.crew.now()
+	switch message := message.(type) {
+	case messages.Frames:
+		err = u.noteFrames(message)
+	case messages.Unreadable:
+		err = message.Err
+	case messages.Ask:
+		err = u.ask(message)
+	case messages.Done:
+		job := message.Job
+		if arrived, ok := u.journal.takeBack(job); ok && u.crew.Hops != nil {
+			u.crew.Hops.Record(report.HopQueue, job.Began.Sub(arrived))
+			returned = job.Began.Add(job.Took)
+			defer u.crew.Hops.Since(report.HopReply, returned)
+		}
+	case messages.HungUp:
+		u.end()
+		ctx.Poison(ctx.Self())
+	case *actor.Stopped:
+		u.abort(errors.New("the engine stopped before this unit was done"))
+		u.conn.Close()
+		return
+	default:
+		return
+	}
+	if err == nil && !u.over {
+		err = u.advance(self)
+	}
+	if err != nil {
+		u.abort(err)
+	}
+	u.conn.Flush()
+}
+
+func (u *unit) noteFrames(message messages.Frames) error {
+	if u.more != message.More {
+		u.more, u.frames, u.held = message.More, 0, true
+	}
+	for ; u.frames < len(message.Frames) && !u.over; u.frames++ {
+		if err := u.noteFrame(message.Frames[u.frames], message.At); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *unit) noteFrame(frame *link.ToEngine, at time.Time) error {
+	if hello := frame.GetHello(); hello != nil && u.shared == nil {
+		u.shared = &work.Unit{Context: u.context, Hello: hello}
+		u.ledger = newLedger(u.crew, hello)
+		u.crew.Tally.Hooked()
+		return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Plan{Plan: u.crew.Plan.Message()}})
+	}
+	if u.shared != nil && u.finish == nil {
+		switch frame := frame.Message.(type) {
+		case *link.ToEngine_Snapshot:
+			return u.noteSnapshot(frame.Snapshot, at)
+		case *link.ToEngine_Finish:
+			u.finish = frame.Finish
+			return nil
+		case *link.ToEngine_Answers:
+			if len(u.asked) > 0 {
+				offer(u.asked[0].Reply, frame.Answers)
+				u.asked = u.asked[1:]
+				return nil
+			}
+		}
+	}
+	return errors.New("a frame is out of turn")
+}
+
+func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {
+	positions := u.crew.Plan.Positions
+	if int(snapshot.Position) >= len(positions) || int(snapshot.FirstStep) > len(positions[snapshot.Position].Steps) {
+		return fmt.Errorf("snapshot %d is for a step that is not in the plan", snapshot.Seq)
+	}
+	if len(snapshot.Tables) > 0 {
+		u.tables = append(u.tables, snapshot.Tables)
+	}
+	task := &work.Task{Snapshot: snapshot, Position: positions[snapshot.Position], Tables: u.tables, Next: int(snapshot.FirstStep)}
+	if task.Blocks() && !snapshot.Waits {
+		return fmt.Errorf("the compiler does not wait for snapshot %d, as its passes require", snapshot.Seq)
+	}
+	task.PassOver()
+	return u.journal.add(task, at)
+}
+
+func (u *unit) ask(message messages.Ask) error {
+	repeated := len(u.asked) > 0 && u.asked[len(u.asked)-1].Reply == message.Reply
+	if u.over || repeated || !u.journal.awaits(message.Seq) {
+		return nil
+	}
+	query, err := message.Query.MarshalVT()
+	if err != nil {
+		return err
+	}
+	u.asked = append(u.asked, message)
+	return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Query{Query: &link.Query{Seq: message.Seq, Query: query}}})
+}
+
+// advance does all that the journal calls for.
+func (u *unit) advance(self messages.Address) error {
+	u.journal.abandon(u.shared)
+	if err := u.journal.release(u.sendOutcome); err != nil {
+		return err
+	}
+	u.journal.settle(u.ledger.enter)
+	u.conn.Flush() // the compiler first
+	for _, job := range u.journal.dispatch(u.shared) {
+		u.crew.handlers.Send(messages.Submit{Job: job, Unit: self})
+	}
+	// Not reading holds the compiler back. But a pass may be waiting for answers.
+	if u.held && (!u.journal.full() || len(u.asked) > 0) {
+		u.held = false
+		offer(u.more, struct{}{})
+	}
+	if u.finish == nil || !u.journal.empty() {
+		return nil
+	}
+	verdict, err := u.ledger.close(u.finish)
+	if err == nil {
+		err = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Verdict{Verdict: verdict}})
+	}
+	if err != nil {
+		return err
+	}
+	u.end()
+	// Before the verdict is flushed, so that a build never outruns its report.
+	u.crew.Tally.Commit(&u.ledger.unit)
+	return nil
+}
+
+func (u *unit) sendOutcome(task *work.Task) error {
+	outcome := &link.Outcome{Seq: task.Snapshot.Seq}
+	if task.Patch != nil && !u.shared.Doomed(task) {
+		outcome.Patch, outcome.Step = task.Patch, uint32(task.Next-1)
+		if task.Runtime != nil && !u.runtimes[string(task.Runtime)] {
+			outcome.Runtime = task.Runtime
+		}
+	}
+	if err := u.conn.Queue(&link.ToShim{Message: &link.ToShim_Outcome{Outcome: outcome}}); err != nil {
+		return err
+	}
+	if outcome.Runtime != nil {
+		if u.runtimes == nil {
+			u.runtimes = map[string]bool{}
+		}
+		u.runtimes[string(outcome.Runtime)] = true
+	}
+	return nil
+}
+
+func (u *unit) abort(cause error) {
+	if u.over {
+		return
+	}
+	u.end()
+	u.crew.Tally.Aborted()
+	var source []byte
+	if u.shared != nil {
+		source = u.shared.Hello.Source
+	}
+	u.crew.logger.Error("unit aborted", "source", source, "cause", cause)
+	_ = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Abort{Abort: cause.Error()}})
+	u.conn.Flush()
+}
+
+// end stops the unit's work, and has its reader wait for the compiler to hang up.
+func (u *unit) end() {
+	u.over = true
+	u.cancel()
+}

@@ -1,0 +1,88 @@
+package actors
+
+// Nothing that a pass sends reaches GCC without passing the checks in this file.
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/work"
+)
+
+// checkPatch returns the patch encoded, or nil if it changes nothing.
+func checkPatch(unit *work.Unit, step *plan.Step, task *work.Task, patch *wire.Patch) ([]byte, error) {
+	if patch.SizeVT() == 0 {
+		return nil, nil
+	}
+	if !step.Info.Rewrites {
+		return nil, errors.New("it returned a patch, but does not declare that it rewrites")
+	}
+	encoded, err := patch.MarshalVT()
+	if err != nil {
+		return nil, err
+	}
+	tables, err := unit.IR(task)
+	if err != nil {
+		return nil, hopeless{err}
+	}
+	if err := host.Verify(tables, task.Snapshot.Body, encoded); err != nil {
+		return nil, fmt.Errorf("invalid patch: %w", err)
+	}
+	return encoded, nil
+}
+
+func checkFindings(unit *work.Unit, task *work.Task, findings []*wire.Finding) error {
+	placed := false
+	for _, finding := range findings {
+		if _, known := wire.Finding_Severity_name[int32(finding.Severity)]; !known {
+			return fmt.Errorf("invalid finding: there is no severity %d", finding.Severity)
+		}
+		placed = placed || finding.Stmt != 0
+	}
+	if !placed {
+		return nil
+	}
+	tables, err := unit.IR(task)
+	if err != nil {
+		return hopeless{err}
+	}
+	if _, err := host.LocateAll(tables, task.Snapshot.Body, findings); err != nil {
+		return fmt.Errorf("invalid finding: %w", err)
+	}
+	return nil
+}
+
+func checkQuery(step *plan.Step, task *work.Task, query *wire.Query) error {
+	if !step.Info.Asks {
+		return errors.New("it sent a query, but does not declare that it asks")
+	}
+	function := &wire.Function{}
+	if err := function.UnmarshalVT(task.Snapshot.Body); err != nil {
+		return err
+	}
+	stmts := 0
+	for _, block := range function.Blocks {
+		stmts += len(block.Stmts)
+	}
+	isPlace := func(value uint32) bool {
+		return value > 0 && int(value) <= len(function.Values) && function.Values[value-1].Flags&uint32(wire.Value_PLACE) != 0
+	}
+	for _, q := range query.Questions {
+		_, known := wire.Question_Kind_name[int32(q.Kind)]
+		aliasing := q.Kind == wire.Question_MAY_ALIAS
+		switch {
+		case !known:
+			return fmt.Errorf("invalid query: there is no kind of question %d", q.Kind)
+		case aliasing && !isPlace(q.A):
+			return fmt.Errorf("invalid query: value %d is not a place in memory", q.A)
+		case !aliasing && (q.A == 0 || int(q.A) > stmts):
+			return fmt.Errorf("invalid query: there is no statement %d", q.A)
+		case !isPlace(q.B):
+			return fmt.Errorf("invalid query: value %d is not a place in memory", q.B)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+
+	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/internal/config"
+)
+
+// A Command is a build to run.
+type Command struct {
+	Args           []string
+	Dir            string   // empty for the current directory
+	Env            []string // nil for the engine's
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Signals        <-chan os.Signal // each is passed on to all of the build's processes
+}
+
+// Build runs the command with its compilers hooked, and returns its exit status
+// as a shell would give it.
+func (e *Engine) Build(command Command) (status int, err error) {
+	settings := e.options.Settings
+	if command.Env == nil {
+		command.Env = os.Environ()
+	}
+	hooks, err := gcc.Hook(gcc.HookOptions{
+		Dir:           string(e.directory),
+		Socket:        e.Socket(),
+		Digest:        fmt.Sprintf("%016x", e.passes.digest.Sum64()),
+		Self:          e.options.Self,
+		Env:           command.Env,
+		Command:       command.Args,
+		ReadOnlyCache: settings.OnFailure == config.Skip,
+		Recache:       e.options.EveryUnit || settings.Report != "" || len(settings.Faults) > 0 || e.passes.sumsUp(),
+	})
+	if err != nil {
+		return 0, err
+	}
+	build := exec.Command(hooks.Command[0], hooks.Command[1:]...)
+	build.Dir, build.Env = command.Dir, hooks.Env
+	build.Stdin, build.Stdout, build.Stderr = command.Stdin, command.Stdout, command.Stderr
+	if err := build.Start(); err != nil {
+		return 0, err
+	}
+	err = wait(build, command.Signals)
+	e.warnings = append(e.warnings, hooks.Warnings()...)
+
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
+		if how := exit.Sys().(syscall.WaitStatus); how.Signaled() {
+			return 128 + int(how.Signal()), nil
+		}
+		return exit.ExitCode(), nil
+	}
+	return 0, err
+}
+
+func wait(build *exec.Cmd, signals <-chan os.Signal) error {
+	done := make(chan error, 1)
+	go func() { done <- build.Wait() }()
+	interrupted := family{}
+	for {
+		select {
+		case signal := <-signals:
+			interrupted.gather(build.Process.Pid)
+			_ = build.Process.Signal(signal)
+			interrupted.signal(signal.(syscall.Signal))
+		case err := <-done:
+			interrupted.bury()
+			return err
+		}
+	}
+}

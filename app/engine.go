@@ -1,0 +1,122 @@
+// Package app puts an engine together, and runs a build under it. It serves
+// gimbal's own commands.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"go.uber.org/fx"
+
+	"github.com/gimbal-gcc/gimbal/actors"
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+)
+
+// Options describes an engine.
+type Options struct {
+	Settings config.Settings
+	Self     string // gimbal's executable
+	Hops     bool   // time each hop of a request
+	Census   bool   // count goroutines and descriptors, to find leaks
+	// EveryUnit is for a caller that needs to see units whose objects a compiler
+	// cache already has.
+	EveryUnit bool
+}
+
+// An Engine is a running actor tree that compilers can connect to.
+type Engine struct {
+	options   Options
+	wiring    *fx.App
+	directory directory
+	crew      *actors.Crew
+	log       *actors.Log
+	passes    *passSet
+	door      *door
+	fatal     *fatal
+	stats     report.Stats
+	warnings  []string
+}
+
+// A Result is what an engine has to say at its end.
+type Result struct {
+	Report   report.Report
+	Stats    report.Stats
+	Warnings []string
+}
+
+// Start checks the passes, starts their servers, and listens for compilers.
+func Start(ctx context.Context, options Options) (*Engine, error) {
+	e := &Engine{options: options}
+	e.wiring = fx.New(
+		fx.NopLogger,
+		fx.Supply(options),
+		fx.Provide(newDirectory, newLog, newFatal, newTree, newCrew, newPassSet, newDoor),
+		fx.Populate(&e.directory, &e.log, &e.fatal, &e.crew, &e.passes, &e.door),
+	)
+	if err := e.wiring.Err(); err != nil {
+		return nil, err
+	}
+	// fx skips the cleaning up if its context has ended, so ctx only reaches the
+	// one step that waits.
+	e.passes.loading = ctx
+	if err := e.wiring.Start(context.WithoutCancel(ctx)); err != nil {
+		return nil, err
+	}
+	e.stats.Goroutines.Start, e.stats.Descriptors.Start = census()
+	return e, nil
+}
+
+// Socket is where compilers connect.
+func (e *Engine) Socket() string { return e.door.path }
+
+// Tally holds the sums of the run so far.
+func (e *Engine) Tally() *report.Tally { return e.crew.Tally }
+
+// Stop ends the engine, and leaves no process or file of its own behind.
+func (e *Engine) Stop() (Result, error) {
+	if e.options.Census {
+		e.stats.Goroutines.End, e.stats.Descriptors.End = e.quietCensus()
+	}
+	err := errors.Join(e.wiring.Stop(context.Background()), e.fatal.get())
+
+	result := Result{Report: e.crew.Tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.crew.Tally.Warnings()...)}
+	if logErr := e.log.Err(); logErr != nil {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the log is incomplete: %v", logErr))
+	}
+	stats := &result.Stats
+	stats.Faults, stats.Hops, stats.PeakRSS = e.crew.Faults.Scores(), e.crew.Hops.Times(), peakRSS()
+	stats.ColdStart, stats.FailedUnits = e.crew.Tally.ColdStart(), result.Report.FailedUnits
+	for _, score := range stats.Faults {
+		result.Report.Faults += score.Injected
+		result.Report.Seed = &e.options.Settings.Seed
+	}
+	return result, err
+}
+
+// fatal holds the reason why the engine has given up, if it has.
+type fatal struct {
+	once sync.Once
+	done chan struct{}
+	err  error
+}
+
+func newFatal() *fatal { return &fatal{done: make(chan struct{})} }
+
+func (f *fatal) set(err error) {
+	f.once.Do(func() {
+		f.err = err
+		close(f.done)
+	})
+}
+
+func (f *fatal) get() error {
+	select {
+	case <-f.done:
+		return f.err
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,70 @@
+package app
+
+import (
+	"errors"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
+)
+
+// How long an interrupted build's processes may outlive its command.
+const lingerTime = 2 * time.Second
+
+// A family is the descendants of a build's command, as descriptors by process
+// id. The build stays in gimbal's process group, so that the terminal and job
+// control treat it as usual. But then a signal to gimbal alone must be passed
+// on one by one: sh passes on none, and gcc none to cc1.
+type family map[int]int
+
+// gather adds the descendants of root, and of those that are already known.
+func (f family) gather(root int) {
+	processes, _ := procfs.AllProcs()
+	children := map[int][]int{}
+	for _, process := range processes {
+		if stat, err := process.Stat(); err == nil {
+			children[stat.PPID] = append(children[stat.PPID], stat.PID)
+		}
+	}
+	parents := []int{root}
+	for pid, fd := range f {
+		if unix.PidfdSendSignal(fd, 0, nil, 0) == nil { // or its id may be another's by now
+			parents = append(parents, pid)
+		}
+	}
+	for i := 0; i < len(parents); i++ {
+		for _, pid := range children[parents[i]] {
+			if _, known := f[pid]; known {
+				continue
+			}
+			if fd, err := unix.PidfdOpen(pid, 0); err == nil {
+				f[pid], parents = fd, append(parents, pid)
+			}
+		}
+	}
+}
+
+func (f family) signal(signal syscall.Signal) {
+	for _, fd := range f {
+		_ = unix.PidfdSendSignal(fd, signal, nil, 0)
+	}
+}
+
+// bury waits for the family to end, and kills those that take too long.
+func (f family) bury() {
+	f.await(time.Now().Add(lingerTime))
+	f.signal(syscall.SIGKILL)
+	f.await(time.Now().Add(lingerTime))
+	for _, fd := range f {
+		_ = unix.Close(fd)
+	}
+}
+
+func (f family) await(until time.Time) {
+	for _, fd := range f {
+		for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+			_, err = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, int(max(time.Until(until).Milliseconds(), 0)))
+		}
+	}
+}

@@ -1,0 +1,227 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+	"go.uber.org/fx"
+
+	"github.com/gimbal-gcc/gimbal/actors"
+	"github.com/gimbal-gcc/gimbal/internal/checksum"
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/suggest"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/passes"
+)
+
+// ServeCommand is the argument that has Options.Self serve Builtins.
+const ServeCommand = "__serve"
+
+// Builtins returns the passes that come with gimbal.
+func Builtins() []host.Pass {
+	var all []host.Pass
+	for _, pass := range passes.All() {
+		all = append(all, pass.Host())
+	}
+	return all
+}
+
+// Builtin finds one of them.
+func Builtin(name string) (host.Pass, error) {
+	var names []string
+	for _, pass := range Builtins() {
+		if pass.Info.Name == name {
+			return pass, nil
+		}
+		names = append(names, pass.Info.Name)
+	}
+	if _, err := os.Stat(name); err == nil {
+		return host.Pass{}, fmt.Errorf("unknown pass %q; to run the file of that name, write ./%s", name, name)
+	}
+	return host.Pass{}, fmt.Errorf("unknown pass %q%s", name, suggest.Hint(name, names))
+}
+
+// A passSet turns the user's passes into the crew's plan.
+type passSet struct {
+	options Options
+	crew    *actors.Crew
+	loading context.Context
+	files   map[string]*checksum.File
+	servers map[string]*source // by executable
+	digest  *xxhash.Digest     // of all that decides what the passes do
+}
+
+// A source is what one --pass names.
+type source struct {
+	passes []*wire.PassInfo
+	code   uint64 // the checksum of their executable
+	runner func(*plan.Step) actors.Runner
+}
+
+func newPassSet(lifecycle fx.Lifecycle, options Options, crew *actors.Crew) *passSet {
+	p := &passSet{options: options, crew: crew, files: map[string]*checksum.File{}, servers: map[string]*source{}, digest: xxhash.New()}
+	lifecycle.Append(fx.StartHook(p.load))
+	return p
+}
+
+func (p *passSet) load() error {
+	for _, pass := range p.options.Settings.Passes {
+		from, err := p.open(pass)
+		if err != nil {
+			return err
+		}
+		if err := p.add(pass, from); err != nil {
+			return err
+		}
+	}
+	p.crew.Tally.Begin(&p.crew.Plan)
+	return nil
+}
+
+func (p *passSet) open(pass config.Pass) (*source, error) {
+	settings := p.options.Settings
+	switch {
+	case pass.Local != nil:
+		return p.inProcess(*pass.Local)
+	case pass.IsPath():
+		return p.serve(pass.Source, pass.Source)
+	}
+	builtin, err := Builtin(pass.Source)
+	if err != nil {
+		return nil, err
+	}
+	if !settings.Isolate && len(settings.Faults) == 0 {
+		return p.inProcess(builtin)
+	}
+	all, err := p.serve("of the built-in passes", p.options.Self, ServeCommand)
+	if err != nil {
+		return nil, err
+	}
+	return &source{[]*wire.PassInfo{builtin.Info}, all.code, all.runner}, nil
+}
+
+func (p *passSet) inProcess(pass host.Pass) (*source, error) {
+	self, err := p.file(p.options.Self)
+	if err != nil {
+		return nil, err
+	}
+	return &source{[]*wire.PassInfo{pass.Info}, self.Sum, func(*plan.Step) actors.Runner { return actors.InProcess(pass) }}, nil
+}
+
+// serve starts a server, unless an earlier pass has started the same.
+func (p *passSet) serve(name, path string, args ...string) (*source, error) {
+	executable, err := p.file(path)
+	if err != nil {
+		return nil, fmt.Errorf("the server %s cannot be read: %w", name, err)
+	}
+	if p.servers[executable.Path] == nil {
+		server, offered, err := p.crew.StartServer(p.loading, name, executable, args...)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkOffer(offered); err != nil {
+			return nil, fmt.Errorf("the server %s %w", name, err)
+		}
+		p.servers[executable.Path] = &source{offered, executable.Sum, server.Runner}
+	}
+	return p.servers[executable.Path], nil
+}
+
+func checkOffer(offered []*wire.PassInfo) error {
+	if len(offered) == 0 {
+		return errors.New("offers no pass")
+	}
+	seen := map[string]bool{}
+	for _, info := range offered {
+		if err := host.Check(info); err != nil {
+			return fmt.Errorf("declares a pass wrongly: %w", err)
+		}
+		if seen[info.Name] {
+			return fmt.Errorf("offers two passes named %s", info.Name)
+		}
+		seen[info.Name] = true
+	}
+	return nil
+}
+
+func (p *passSet) file(path string) (file *checksum.File, err error) {
+	if path, err = filepath.Abs(path); err == nil && p.files[path] == nil {
+		p.files[path], err = checksum.Read(path)
+	}
+	return p.files[path], err
+}
+
+// add plans each of the source's passes, with the options that it declares.
+func (p *passSet) add(pass config.Pass, from *source) error {
+	shares, err := shareOptions(pass, from.passes)
+	if err != nil {
+		return err
+	}
+	for i, info := range from.passes {
+		options, err := host.Options(info, shares[i])
+		if err != nil {
+			return err
+		}
+		at := cmp.Or(pass.At, info.At, "early")
+		if err := p.crew.Plan.Add(info, options, at); err != nil {
+			return fmt.Errorf("pass %s: %w", info.Name, err)
+		}
+		p.crew.Runners = append(p.crew.Runners, from.runner(p.crew.Plan.Steps[len(p.crew.Runners)]))
+		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q\n", from.code, info.Name, at, options)
+	}
+	return nil
+}
+
+func shareOptions(pass config.Pass, infos []*wire.PassInfo) ([]map[string]string, error) {
+	if len(infos) == 1 {
+		return []map[string]string{pass.Options}, nil
+	}
+	var shares []map[string]string
+	declared := []string{"at"}
+	for _, info := range infos {
+		share := map[string]string{}
+		for _, option := range info.Options {
+			declared = append(declared, option.Name)
+			if value, given := pass.Options[option.Name]; given {
+				share[option.Name] = value
+			}
+		}
+		shares = append(shares, share)
+	}
+	for _, key := range slices.Sorted(maps.Keys(pass.Options)) {
+		if !slices.Contains(declared, key) {
+			return nil, fmt.Errorf("no pass of %s has the option %q%s", pass.Source, key, suggest.Hint(key, declared))
+		}
+	}
+	return shares, nil
+}
+
+// sumsUp reports whether a pass may give a result for the whole build. A pass
+// cannot declare that yet, so only the built-in one is known.
+func (p *passSet) sumsUp() bool {
+	return slices.ContainsFunc(p.crew.Plan.Steps, func(step *plan.Step) bool { return step.Info.Name == "stats" })
+}
+
+// Describe returns the passes that a --pass source stands for.
+func Describe(ctx context.Context, options Options, source string) ([]*wire.PassInfo, error) {
+	options.Settings.Passes = nil
+	engine, err := Start(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _, _ = engine.Stop() }()
+	from, err := engine.passes.open(config.Pass{Source: source})
+	if err != nil {
+		return nil, err
+	}
+	return from.passes, nil
+}

@@ -1,0 +1,11 @@
+// Command gimbal runs GCC passes, written in Go or any language with gRPC, over
+// a whole parallel build.
+package main
+
+import (
+	"os"
+
+	"github.com/gimbal-gcc/gimbal/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/gimbal-gcc/gimbal/internal/report"
+)
+
+// The build writes straight to the terminal. So that the two never mix, the
+// progress line gets the bottom row, and the rest of the screen scrolls above it.
+const (
+	freeBottomRow = "\x1bD\x1b[A"
+	drawBottomRow = "\x1b7\x1b[1;%dr\x1b[%d;1H\x1b[2K%s\x1b8"
+)
+
+// startProgress keeps a line up to date if out is a terminal, until stop.
+func startProgress(out *os.File, tally *report.Tally) (stop func()) {
+	size := func() (width, height int) {
+		width, height, _ = term.GetSize(int(out.Fd()))
+		return width, height
+	}
+	if _, height := size(); height < 3 || os.Getenv("TERM") == "dumb" {
+		return func() {}
+	}
+	quit, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		for {
+			width, height := size()
+			line := progressLine(tally.Report())
+			_, _ = fmt.Fprintf(out, freeBottomRow+drawBottomRow, height-1, height, line[:min(len(line), width)])
+			select {
+			case <-tally.Changed():
+			case <-quit:
+				_, height = size()
+				_, _ = fmt.Fprintf(out, drawBottomRow, height, height, "")
+				return
+			}
+		}
+	}()
+	return func() {
+		close(quit)
+		<-done
+	}
+}
+
+func progressLine(sums report.Report) string {
+	findings := 0
+	for _, pass := range sums.Passes {
+		findings += pass.Findings
+	}
+	line := "gimbal: " + report.Plural(sums.Units, "unit") + " done, " + report.Plural(findings, "finding")
+	if sums.FailedUnits > 0 {
+		line += fmt.Sprintf(", %d failed", sums.FailedUnits)
+	}
+	return line
+}

@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "run [flags] -- COMMAND...",
+		Short:   "Run a build, with passes in its compilers",
+		Long:    "Run a build, with passes in its compilers.\nThe exit status is COMMAND's, or 2 for a wrong call.",
+		Example: "  gimbal run --pass stats --pass forbid-calls,names=gets+system --pass ./mylint -- make -j8",
+	}
+	takesBuild(command)
+	s := newSession(command)
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		if err := s.load(); err != nil {
+			return err
+		}
+		if len(s.options.Settings.Passes) == 0 {
+			fmt.Fprintln(os.Stderr, "gimbal: warning: no --pass is given; 'gimbal passes' lists the built-in ones")
+		}
+		return s.build(args, true)
+	}
+	return command
+}

@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/pprof"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gimbal-gcc/gimbal/app"
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+)
+
+// A session is what the commands that start an engine have in common: its
+// flags, its start, and the account that it gives at the end.
+type session struct {
+	flags   *config.Flags
+	options app.Options
+	stats   string
+	profile string
+	signals chan os.Signal
+}
+
+func newSession(command *cobra.Command) *session {
+	flags := command.Flags()
+	s := &session{flags: config.Bind(flags)}
+	flags.StringVar(&s.stats, "stats", "", "write the engine's statistics to `FILE`")
+	flags.BoolVar(&s.options.Hops, "hops", false, "time each hop of a request, for --stats")
+	flags.StringVar(&s.profile, "cpuprofile", "", "write the engine's CPU profile to `FILE`")
+	for _, name := range []string{"stats", "hops", "cpuprofile"} {
+		flags.Lookup(name).Hidden = true
+	}
+	return s
+}
+
+// load reads the settings into s.options, which the command may then amend.
+func (s *session) load() (err error) {
+	if s.options.Settings, err = s.flags.Load(); err != nil {
+		return err
+	}
+	s.options.Census = s.stats != ""
+	s.options.Self, err = os.Executable()
+	return err
+}
+
+// build runs a build under an engine, with gimbal's own input and output.
+func (s *session) build(args []string, showProgress bool) error {
+	return s.with(func(engine *app.Engine) (int, error) {
+		if showProgress {
+			defer startProgress(os.Stderr, engine.Tally())()
+		}
+		return engine.Build(app.Command{Args: args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: s.signals})
+	})
+}
+
+// with starts an engine, calls use for an exit status, and sums up.
+func (s *session) with(use func(*app.Engine) (int, error)) error {
+	if err := errors.Join(checkWritable(s.options.Settings.Report), checkWritable(s.stats)); err != nil {
+		return err
+	}
+	stopProfile, err := startProfile(s.profile)
+	if err != nil {
+		return err
+	}
+	defer stopProfile()
+
+	s.signals = make(chan os.Signal, 4)
+	signal.Notify(s.signals, endingSignals()...)
+	defer signal.Stop(s.signals)
+	ctx, stop := signal.NotifyContext(context.Background(), endingSignals()...)
+	defer stop()
+	engine, err := app.Start(ctx, s.options)
+	if err != nil && ctx.Err() != nil {
+		return exitStatus(128 + (<-s.signals).(syscall.Signal))
+	}
+	if err != nil {
+		return err
+	}
+	status, err := use(engine)
+	result, stopErr := engine.Stop()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(stopErr, s.sumUp(result)); err != nil {
+		fmt.Fprintln(os.Stderr, "gimbal:", err)
+		status = max(status, 1)
+	}
+	return exitStatus(status)
+}
+
+// endingSignals leaves out those that gimbal was told to ignore, as by nohup.
+func endingSignals() []os.Signal {
+	signals := []os.Signal{syscall.SIGTERM}
+	for _, each := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if !signal.Ignored(each) {
+			signals = append(signals, each)
+		}
+	}
+	return signals
+}
+
+func (s *session) sumUp(result app.Result) error {
+	sums := &result.Report
+	_ = sums.PrintCounters(os.Stderr)
+	if sums.Seed != nil {
+		fmt.Fprintf(os.Stderr, "gimbal: injected %s, with %s; --seed %d repeats them\n",
+			report.Plural(sums.Faults, "fault"), report.Plural(sums.Restarts, "server restart"), *sums.Seed)
+	}
+	for _, warning := range result.Warnings {
+		fmt.Fprintln(os.Stderr, "gimbal: warning:", warning)
+	}
+	var err error
+	if path := s.options.Settings.Report; path != "" {
+		err = report.WriteJSON(path, sums)
+	}
+	if s.stats != "" {
+		err = errors.Join(err, report.WriteJSON(s.stats, result.Stats))
+	}
+	return err
+}
+
+// checkWritable finds out before the build what would otherwise fail after it.
+func checkWritable(path string) error {
+	if path == "" {
+		return nil
+	}
+	info, missing := os.Stat(path)
+	if missing == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		return nil // opening it would end its reader's input
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	if missing != nil {
+		_ = os.Remove(path)
+	}
+	return file.Close()
+}
+
+func startProfile(path string) (stop func(), err error) {
+	if path == "" {
+		return func() {}, nil
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	return func() {
+		pprof.StopCPUProfile()
+		_ = file.Close()
+	}, pprof.StartCPUProfile(file)
+}

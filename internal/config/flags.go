@@ -1,0 +1,116 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/suggest"
+)
+
+// Flags is a command's way to a run's settings.
+type Flags struct {
+	settings Settings
+	set      *pflag.FlagSet // each of these is a key of the file too
+	file     string
+	base     string // the directory of relative paths, while the file is read
+}
+
+// Bind adds the flags of a run to a command's.
+func Bind(command *pflag.FlagSet) *Flags {
+	f := &Flags{settings: Default(), set: pflag.NewFlagSet("", pflag.ContinueOnError)}
+	s := &f.settings
+	f.set.SortFlags = false
+	f.set.Var(list(f.addPass), "pass", "run a pass: `SOURCE[,key=value]...` is a built-in name or a server's path; repeatable")
+	f.set.BoolVar(&s.Isolate, "isolate", false, "run built-in passes in a supervised server process")
+	f.set.DurationVar(&s.Timeout, "timeout", s.Timeout, "time limit of each request")
+	f.set.IntVar(&s.Retries, "retries", s.Retries, "further attempts at a failed request")
+	f.set.StringVar((*string)(&s.OnFailure), "on-failure", string(s.OnFailure), "once retries are spent, fail the unit or warn and go on: `error|skip`")
+	f.set.Var(list(f.addFault), "fault", "inject a fault: `KIND[,key=value]...`; repeatable; implies --isolate")
+	f.set.Uint64Var(&s.Seed, "seed", 0, "repeat the faults of an earlier run (default random)")
+	f.set.Var(f.path(&s.Report), "report", "write the run's sums to `FILE`, as JSON")
+	f.set.Var(f.path(&s.Log), "log", "write the engine's log to `FILE` (default gimbal.log in the cache directory)")
+	command.SortFlags = false
+	command.AddFlagSet(f.set)
+	command.StringVar(&f.file, "config", "", "read settings from `FILE` (default "+defaultFile+", if it exists)")
+	return f
+}
+
+// Load returns the settings, once the command line has been parsed. A flag
+// overrides the file's key of the same name.
+func (f *Flags) Load() (Settings, error) {
+	if err := f.readFile(); err != nil {
+		return Settings{}, err
+	}
+	if !f.set.Changed("seed") {
+		f.settings.Seed = rand.Uint64N(1e9)
+	}
+	return f.settings, f.settings.check()
+}
+
+func (s *Settings) check() error {
+	switch {
+	case s.Timeout <= 0:
+		return fmt.Errorf("the timeout must be more than zero, not %v", s.Timeout)
+	case s.Retries < 0:
+		return errors.New("retries cannot be negative")
+	case s.OnFailure != Error && s.OnFailure != Skip:
+		hint := suggest.Hint(string(s.OnFailure), []string{string(Error), string(Skip)})
+		return fmt.Errorf("on-failure is error or skip, not %q%s", s.OnFailure, hint)
+	}
+	return nil
+}
+
+func (f *Flags) addPass(text string) error {
+	pass, err := ParsePass(text)
+	if err != nil {
+		return err
+	}
+	if pass.IsPath() {
+		pass.Source = f.resolve(pass.Source)
+	}
+	f.settings.Passes = append(f.settings.Passes, pass)
+	return nil
+}
+
+func (f *Flags) addFault(text string) error {
+	spec, err := fault.Parse(text)
+	f.settings.Faults = append(f.settings.Faults, spec)
+	return err
+}
+
+func (f *Flags) resolve(path string) string {
+	if f.base == "" || path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	if path = filepath.Join(f.base, path); !strings.Contains(path, "/") {
+		return "./" + path
+	}
+	return path
+}
+
+// value is a flag that hands its text to a function.
+type value struct {
+	kind string
+	set  func(string) error
+}
+
+const listKind = "list"
+
+func list(add func(string) error) value { return value{listKind, add} }
+
+func (f *Flags) path(to *string) value {
+	return value{"string", func(text string) error {
+		*to = f.resolve(text)
+		return nil
+	}}
+}
+
+func (v value) Set(text string) error { return v.set(text) }
+func (v value) Type() string          { return v.kind }
+func (v value) String() string        { return "" }

@@ -1,0 +1,80 @@
+// Package config reads a run's settings from flags and from gimbal.toml.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/host"
+)
+
+// Settings is all that a user can say about a run.
+type Settings struct {
+	Passes    []Pass
+	Isolate   bool
+	Timeout   time.Duration
+	Retries   int
+	OnFailure OnFailure
+	Faults    []fault.Spec
+	Seed      uint64
+	Report    string
+	Log       string // empty for the default, in the cache directory
+}
+
+// Default returns the settings of a run that is told nothing.
+func Default() Settings {
+	return Settings{Timeout: 30 * time.Second, Retries: 2, OnFailure: Error}
+}
+
+// OnFailure is what happens once a request's retries are spent.
+type OnFailure string
+
+// The choices of --on-failure.
+const (
+	Error OnFailure = "error"
+	Skip  OnFailure = "skip"
+)
+
+// A Pass is one --pass.
+type Pass struct {
+	Source  string // a built-in's name, or a server's path
+	At      string // empty for the pass's own position
+	Options map[string]string
+	// Local takes the place of Source for a pass that one of gimbal's commands
+	// adds. It always runs inside the engine.
+	Local *host.Pass
+}
+
+// IsPath reports whether Source names a file or a directory.
+func (p Pass) IsPath() bool {
+	return strings.Contains(p.Source, "/") && !strings.Contains(p.Source, "://")
+}
+
+// ParsePass reads SOURCE[,key=value]...
+func ParsePass(text string) (Pass, error) {
+	fields := strings.Split(text, ",")
+	pass := Pass{Source: strings.TrimSpace(fields[0]), Options: map[string]string{}}
+	if pass.Source == "" {
+		return pass, errors.New("it must start with a pass's name or a server's path")
+	}
+	for _, field := range fields[1:] {
+		key, value, found := strings.Cut(field, "=")
+		if key = strings.TrimSpace(key); !found || key == "" {
+			return pass, fmt.Errorf("%q is not key=value; join the items of a list with +", field)
+		}
+		if _, twice := pass.Options[key]; twice {
+			return pass, fmt.Errorf("the option %q is given twice", key)
+		}
+		pass.Options[key] = value
+	}
+	at, given := pass.Options["at"]
+	if given && at == "" {
+		return pass, errors.New("at= needs a position")
+	}
+	pass.At = at
+	delete(pass.Options, "at")
+	return pass, nil
+}

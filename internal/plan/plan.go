@@ -1,0 +1,119 @@
+// Package plan says which pass runs where in GCC's pipeline.
+package plan
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/suggest"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+)
+
+// A Plan is a run's passes. It does not change once the build has started.
+type Plan struct {
+	Steps     []*Step // in the user's order
+	Positions []*Position
+}
+
+// A Position is a point in GCC's pipeline, with the steps that run there.
+type Position struct {
+	Label string
+	Steps []*Step
+	point point
+}
+
+type point struct {
+	anchor   string
+	instance uint32
+	before   bool
+}
+
+// A Step is one use of a pass.
+type Step struct {
+	Index   int // in Plan.Steps
+	Info    *wire.PassInfo
+	Options map[string]string // checked, with defaults filled in
+	wants   uint64
+}
+
+// Wants reports whether the step is to see the function.
+func (s *Step) Wants(snapshot *link.Snapshot) bool {
+	return s.wants == 0 || s.wants&snapshot.Ops != 0
+}
+
+// Blocks reports whether the compiler has to wait for the step.
+func (s *Step) Blocks() bool { return s.Info.Rewrites || s.Info.Asks }
+
+// Blocks reports whether the compiler has to wait for a step from first on.
+func (p *Position) Blocks(snapshot *link.Snapshot, first int) bool {
+	return slices.ContainsFunc(p.Steps[first:], func(s *Step) bool { return s.Blocks() && s.Wants(snapshot) })
+}
+
+// Names lists the position's passes, for messages.
+func (p *Position) Names() string {
+	names := make([]string, len(p.Steps))
+	for i, step := range p.Steps {
+		names[i] = step.Info.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// Add appends a step at the position named by label.
+func (p *Plan) Add(info *wire.PassInfo, options map[string]string, label string) error {
+	at, err := parsePoint(label)
+	if err != nil {
+		return err
+	}
+	step := &Step{Index: len(p.Steps), Info: info, Options: options}
+	for _, op := range info.Wants {
+		if _, known := wire.Op_name[int32(op)]; !known {
+			return fmt.Errorf("it wants functions with the unknown operation %d", op)
+		}
+		step.wants |= 1 << op
+	}
+	p.Steps = append(p.Steps, step)
+	i := slices.IndexFunc(p.Positions, func(position *Position) bool { return position.point == at })
+	if i < 0 {
+		i = len(p.Positions)
+		p.Positions = append(p.Positions, &Position{Label: label, point: at})
+	}
+	p.Positions[i].Steps = append(p.Positions[i].Steps, step)
+	return nil
+}
+
+func parsePoint(label string) (point, error) {
+	switch label {
+	case "early":
+		return point{}, nil
+	case "late":
+		return point{anchor: "optimized", instance: 1, before: true}, nil
+	}
+	match := regexp.MustCompile(`^(before|after):([^#:]+)(?:#([1-9][0-9]{0,3}))?$`).FindStringSubmatch(label)
+	if match == nil {
+		hint := ""
+		if !strings.Contains(label, ":") {
+			hint = suggest.Hint(label, []string{"early", "late"})
+		}
+		return point{}, fmt.Errorf("a position is early, late, before:NAME[#n] or after:NAME[#n], not %q%s", label, hint)
+	}
+	instance, _ := strconv.Atoi(match[3])
+	return point{anchor: match[2], instance: uint32(max(instance, 1)), before: match[1] == "before"}, nil
+}
+
+// Message is the plan as the shim reads it.
+func (p *Plan) Message() *link.Plan {
+	message := &link.Plan{}
+	for _, position := range p.Positions {
+		at := position.point
+		out := &link.Position{Label: position.Label, Anchor: at.anchor, Instance: at.instance, Before: at.before}
+		for _, s := range position.Steps {
+			out.Steps = append(out.Steps, &link.Step{Name: s.Info.Name, Rewrites: s.Info.Rewrites, Asks: s.Info.Asks, Wants: s.wants})
+		}
+		message.Positions = append(message.Positions, out)
+	}
+	return message
+}

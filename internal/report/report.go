@@ -1,0 +1,93 @@
+// Package report sums up a run: for people, and as JSON for scripts.
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"text/tabwriter"
+)
+
+const formatVersion = 1
+
+// A Report is what --report writes. Its keys are promised for good.
+type Report struct {
+	Version     int     `json:"version"`
+	Units       int     `json:"units"`
+	FailedUnits int     `json:"failed_units"`
+	Functions   int     `json:"functions"`
+	Restarts    int     `json:"restarts"`
+	Faults      int     `json:"faults"`
+	Seed        *uint64 `json:"seed,omitempty"` // if faults were asked for
+	Passes      []Pass  `json:"passes"`
+}
+
+// A Pass is the sums of one use of a pass.
+type Pass struct {
+	Name      string           `json:"name"`
+	At        string           `json:"at"`
+	Functions int              `json:"functions"`
+	Changed   int              `json:"changed"`
+	Findings  int              `json:"findings"`
+	Retries   int              `json:"retries"`
+	Skipped   int              `json:"skipped"`
+	Counters  map[string]int64 `json:"counters"`
+}
+
+// Count adds to one of the pass's counters.
+func (p *Pass) Count(name string, add int64) {
+	if p.Counters == nil {
+		p.Counters = map[string]int64{}
+	}
+	p.Counters[name] += add
+}
+
+func (p *Pass) add(more *Pass) {
+	p.Functions += more.Functions
+	p.Changed += more.Changed
+	p.Findings += more.Findings
+	p.Retries += more.Retries
+	p.Skipped += more.Skipped
+	for name, add := range more.Counters {
+		p.Count(name, add)
+	}
+}
+
+// PrintCounters prints a table for each pass that has counted something.
+func (r *Report) PrintCounters(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
+	for _, pass := range r.Passes {
+		if len(pass.Counters) > 0 {
+			_, _ = fmt.Fprintf(table, "gimbal: %s, over %s:\n", pass.Name, Plural(r.Units, "unit"))
+		}
+		for _, name := range slices.Sorted(maps.Keys(pass.Counters)) {
+			text := name
+			if quoted := strconv.Quote(name); slices.ContainsFunc([]rune(name), func(r rune) bool { return !strconv.IsPrint(r) }) {
+				text = quoted
+			}
+			_, _ = fmt.Fprintf(table, "%d\t  %s\n", pass.Counters[name], text)
+		}
+	}
+	return table.Flush()
+}
+
+// Plural is "1 unit" or "2 units".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// WriteJSON stores a Report or Stats.
+func WriteJSON(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(data, '\n'), 0o666)
+}

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"sync"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"github.com/gimbal-gcc/gimbal/internal/fault"
+)
+
+// Stats is the engine's account of itself, for benchmarks. Unlike a Report, it
+// depends on timing, and its form is not promised.
+type Stats struct {
+	Faults      []fault.Score `json:"faults"`
+	ColdStart   time.Duration `json:"cold_start_ns"` // of the first server, until it has described its passes
+	FailedUnits int           `json:"failed_units"`
+	Goroutines  Count         `json:"goroutines"`
+	Descriptors Count         `json:"descriptors"`
+	PeakRSS     uint64        `json:"peak_rss_bytes"`
+	Hops        []HopTime     `json:"hops"`
+}
+
+// A Count is taken before the first unit and after the last, with the servers
+// running both times.
+type Count struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// A HopTime is how long one stretch of a job's way took.
+type HopTime struct {
+	Name  string        `json:"name"`
+	Count int64         `json:"count"`
+	P50   time.Duration `json:"p50_ns"`
+	P99   time.Duration `json:"p99_ns"`
+}
+
+// A Hop is a stretch of a job's way through the engine.
+type Hop int
+
+// The hops, in order.
+const (
+	HopQueue  Hop = iota // from reading the frame until a worker has it
+	HopPass              // the pass, and the way to and from its server
+	HopVerify            // checking the reply
+	HopReply             // from the worker until the outcome is written
+	hopCount
+)
+
+// Hops times the hops. A nil *Hops records nothing.
+type Hops struct {
+	mu    sync.Mutex
+	times [hopCount]*hdrhistogram.Histogram
+}
+
+// NewHops returns empty histograms.
+func NewHops() *Hops {
+	h := &Hops{}
+	for hop := range h.times {
+		h.times[hop] = hdrhistogram.New(1, int64(time.Hour), 2)
+	}
+	return h
+}
+
+// Record adds one time.
+func (h *Hops) Record(hop Hop, took time.Duration) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	_ = h.times[hop].RecordValue(int64(min(took, time.Hour)))
+}
+
+// Since records the time since began.
+func (h *Hops) Since(hop Hop, began time.Time) {
+	if h != nil {
+		h.Record(hop, time.Since(began))
+	}
+}
+
+// Times sums up each hop.
+func (h *Hops) Times() []HopTime {
+	if h == nil {
+		return nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var times []HopTime
+	for hop, name := range [hopCount]string{"queue", "pass", "verify", "reply"} {
+		t := h.times[hop]
+		times = append(times, HopTime{name, t.TotalCount(), time.Duration(t.ValueAtQuantile(50)), time.Duration(t.ValueAtQuantile(99))})
+	}
+	return times
+}

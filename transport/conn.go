@@ -1,0 +1,160 @@
+// Package transport moves bytes: frames to and from compilers, and gRPC to and
+// from the processes that serve passes.
+package transport
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/link"
+)
+
+const (
+	headerSize = 4
+	readBuffer = 64 << 10
+)
+
+// A Conn is the engine's end of a compiler's connection. One goroutine reads;
+// another may write, and is never kept waiting.
+type Conn struct {
+	socket *net.UnixConn
+	raw    syscall.RawConn
+	reader *bufio.Reader
+
+	mu       sync.Mutex
+	out      []byte
+	draining bool // a goroutine is writing what the socket would not take
+}
+
+// NewConn takes over the socket.
+func NewConn(socket *net.UnixConn) (*Conn, error) {
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	return &Conn{socket: socket, raw: raw, reader: bufio.NewReaderSize(socket, readBuffer)}, nil
+}
+
+// Read waits for a frame, and returns it with all that have arrived behind it.
+// The error is io.EOF if the connection ended between frames.
+func (c *Conn) Read() ([]*link.ToEngine, error) {
+	var frames []*link.ToEngine
+	for {
+		frame, err := c.readFrame()
+		if err != nil {
+			return frames, err
+		}
+		frames = append(frames, frame)
+		if !c.frameBuffered() {
+			return frames, nil
+		}
+	}
+}
+
+func (c *Conn) frameBuffered() bool {
+	body := c.reader.Buffered() - headerSize
+	if body < 0 {
+		return false
+	}
+	header, _ := c.reader.Peek(headerSize)
+	return int64(binary.LittleEndian.Uint32(header)) <= int64(body)
+}
+
+func (c *Conn) readFrame() (*link.ToEngine, error) {
+	header, err := c.reader.Peek(headerSize)
+	if len(header) == 0 {
+		return nil, io.EOF
+	}
+	if err != nil {
+		return nil, errors.New("a frame is cut short in its header")
+	}
+	size := binary.LittleEndian.Uint32(header)
+	if size > host.MaxMessage {
+		return nil, fmt.Errorf("a frame of %d bytes is over the limit of %d MiB", size, host.MaxMessage>>20)
+	}
+	data, err := c.take(headerSize + int(size))
+	if err != nil {
+		return nil, fmt.Errorf("a frame of %d bytes is cut short", size)
+	}
+	frame := &link.ToEngine{}
+	if err := frame.UnmarshalVT(data[headerSize:]); err != nil {
+		return nil, fmt.Errorf("a frame cannot be decoded: %w", err)
+	}
+	return frame, nil
+}
+
+// take returns the next n bytes, which are good until the next read.
+func (c *Conn) take(n int) ([]byte, error) {
+	if n > readBuffer {
+		data := make([]byte, n)
+		_, err := io.ReadFull(c.reader, data)
+		return data, err
+	}
+	data, err := c.reader.Peek(n)
+	_, _ = c.reader.Discard(len(data))
+	return data, err
+}
+
+// Discard reads and drops all until the connection ends.
+func (c *Conn) Discard() { _, _ = io.Copy(io.Discard, c.reader) }
+
+// Queue adds a frame to what the next Flush sends.
+func (c *Conn) Queue(message *link.ToShim) error {
+	size := message.SizeVT()
+	if size > host.MaxMessage {
+		return fmt.Errorf("a frame of %d bytes for the compiler is over the limit of %d MiB", size, host.MaxMessage>>20)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	out := binary.LittleEndian.AppendUint32(slices.Grow(c.out, headerSize+size), uint32(size))
+	if _, err := message.MarshalToSizedBufferVT(out[len(out) : len(out)+size]); err != nil {
+		return err
+	}
+	c.out = out[:len(out)+size]
+	return nil
+}
+
+// Flush sends the queued frames in one write. It has no error to return: the
+// reader is the one to learn that a connection is broken.
+func (c *Conn) Flush() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.draining || len(c.out) == 0 {
+		return
+	}
+	written := 0
+	_ = c.raw.Write(func(fd uintptr) bool {
+		written, _ = syscall.Write(int(fd), c.out)
+		return true
+	})
+	if written == len(c.out) {
+		c.out = c.out[:0]
+		return
+	}
+	c.out, c.draining = c.out[max(written, 0):], true
+	go c.drain()
+}
+
+func (c *Conn) drain() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for len(c.out) > 0 {
+		out := c.out
+		c.out = nil
+		c.mu.Unlock()
+		_, _ = c.socket.Write(out)
+		c.mu.Lock()
+	}
+	c.draining = false
+}
+
+// Close ends the connection, and with it any Read.
+func (c *Conn) Close() { _ = c.socket.Close() }

@@ -1,0 +1,187 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+)
+
+// ErrLost is the error of a stream whose connection has broken.
+var ErrLost = errors.New("the connection to its server was lost")
+
+// gRPC accepts a message without waiting while less than 64 KiB of the
+// stream's is unwritten. Staying below that, one goroutine can both send ahead
+// and receive.
+const sendAhead = 60 << 10
+
+// The field numbers of wire.Request. Requests are put together by hand so that
+// the compiler's bytes pass through undecoded.
+const (
+	fieldID protowire.Number = iota + 1
+	fieldTables
+	fieldPass
+	fieldOptions
+	fieldFunction
+	fieldAnswers
+)
+
+// A Stream carries one unit's requests to a process, for one goroutine at a time.
+type Stream struct {
+	// Tamper, if set, sees each reply as it comes off the wire, and returns the
+	// replies to read in its place.
+	Tamper func(reply []byte) [][]byte
+
+	process *Process
+	grpc    grpc.ClientStream
+	close   context.CancelFunc
+	tables  int    // how many it has had
+	sent    uint64 // the id of the last request
+	sizes   []int  // of the unanswered requests
+	ahead   int    // their sum
+	unread  [][]byte
+}
+
+// Open starts a stream, which ends with ctx at the latest.
+func (p *Process) Open(ctx context.Context) (*Stream, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	stream, err := p.client.NewStream(ctx, &wire.PassService_ServiceDesc.Streams[0], wire.PassService_Run_FullMethodName,
+		grpc.StaticMethod(), grpc.ForceCodecV2(rawCodec{}))
+	if err != nil {
+		cancel()
+		return nil, ErrLost
+	}
+	return &Stream{process: p, grpc: stream, close: cancel}, nil
+}
+
+// Process is the stream's far end.
+func (s *Stream) Process() *Process { return s.process }
+
+// Close ends the stream. Any goroutine may call it.
+func (s *Stream) Close() { s.close() }
+
+// Heading encodes the part that all of one step's requests have in common.
+func Heading(pass string, options map[string]string) []byte {
+	heading := appendField(nil, fieldPass, []byte(pass))
+	for _, key := range slices.Sorted(maps.Keys(options)) {
+		entry := appendField(appendField(nil, 1, []byte(key)), 2, []byte(options[key]))
+		heading = appendField(heading, fieldOptions, entry)
+	}
+	return heading
+}
+
+func appendField(message []byte, field protowire.Number, value []byte) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(message, field, protowire.BytesType), value)
+}
+
+func appendID(message []byte, id uint64) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(message, fieldID, protowire.VarintType), id)
+}
+
+// HasRoom reports whether Send would return without waiting for the server.
+func (s *Stream) HasRoom() bool { return s.ahead < sendAhead }
+
+// Send sends a request, with those of the unit's tables that the stream lacks.
+// If the stream is broken, Receive says so.
+func (s *Stream) Send(heading []byte, tables [][]byte, function []byte) {
+	const overhead = 16 // at least a field's tag and length, or gRPC's prefix
+	fresh := tables[min(s.tables, len(tables)):]
+	s.tables += len(fresh)
+	size := len(heading) + len(function) + 3*overhead
+	for _, table := range fresh {
+		size += len(table) + overhead
+	}
+	s.sent++
+	request := appendID(make([]byte, 0, size), s.sent)
+	for _, table := range fresh {
+		request = appendField(request, fieldTables, table)
+	}
+	request = appendField(append(request, heading...), fieldFunction, function)
+	s.sizes, s.ahead = append(s.sizes, size), s.ahead+size
+	_ = s.grpc.SendMsg(request)
+}
+
+// Answer sends the encoded answers to the query in the last reply.
+func (s *Stream) Answer(answers []byte) {
+	_ = s.grpc.SendMsg(appendField(appendID(nil, s.Awaited()), fieldAnswers, answers))
+}
+
+// Awaited is the id of the oldest unanswered request.
+func (s *Stream) Awaited() uint64 { return s.sent - uint64(len(s.sizes)) + 1 }
+
+// Receive returns the next reply to the oldest unanswered request. After an
+// error the stream is of no more use.
+func (s *Stream) Receive() (*wire.Reply, error) {
+	for {
+		data, err := s.next()
+		if err != nil {
+			return nil, err
+		}
+		reply := &wire.Reply{}
+		if err := reply.UnmarshalVT(data); err != nil {
+			return nil, fmt.Errorf("its reply cannot be decoded: %w", err)
+		}
+		switch head := s.Awaited(); {
+		case reply.Id > 0 && reply.Id < head:
+			continue // a duplicate
+		case reply.Id != head:
+			return nil, fmt.Errorf("its reply has id %d, but request %d was next", reply.Id, head)
+		}
+		if reply.Query == nil || reply.Error != "" {
+			s.sizes, s.ahead = s.sizes[1:], s.ahead-s.sizes[0]
+			s.process.noteAnswer()
+		}
+		return reply, nil
+	}
+}
+
+func (s *Stream) next() ([]byte, error) {
+	for len(s.unread) == 0 {
+		var data []byte
+		if err := s.grpc.RecvMsg(&data); err != nil {
+			return nil, explain(err)
+		}
+		if s.Tamper == nil {
+			return data, nil
+		}
+		s.unread = s.Tamper(data)
+	}
+	data := s.unread[0]
+	s.unread = s.unread[1:]
+	return data, nil
+}
+
+func explain(err error) error {
+	switch code := status.Code(err); {
+	case errors.Is(err, io.EOF):
+		return errors.New("its server ended the stream without a reply")
+	case code == codes.Unavailable || code == codes.Canceled:
+		return ErrLost
+	default:
+		return fmt.Errorf("the call to its server failed: %s (%v)", status.Convert(err).Message(), code)
+	}
+}
+
+// rawCodec hands encoded messages to gRPC, and takes them from it, as they are.
+type rawCodec struct{}
+
+func (rawCodec) Name() string { return "proto" }
+
+func (rawCodec) Marshal(message any) (mem.BufferSlice, error) {
+	return mem.BufferSlice{mem.SliceBuffer(message.([]byte))}, nil
+}
+
+func (rawCodec) Unmarshal(data mem.BufferSlice, message any) error {
+	*message.(*[]byte) = data.Materialize()
+	return nil
+}
