@@ -205,10 +205,9 @@ func shareOptions(pass config.Pass, infos []*wire.PassInfo) ([]map[string]string
 	return shares, nil
 }
 
-// sumsUp reports whether a pass may give a result for the whole build. A pass
-// cannot declare that yet, so only the built-in one is known.
+// sumsUp reports whether a pass gives a result for the whole build.
 func (p *passSet) sumsUp() bool {
-	return slices.ContainsFunc(p.crew.Plan.Steps, func(step *plan.Step) bool { return step.Info.Name == "stats" })
+	return slices.ContainsFunc(p.crew.Plan.Steps, func(step *plan.Step) bool { return step.Info.Totals })
 }
 
 // Describe returns the passes that a --pass source stands for.

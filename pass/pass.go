@@ -54,6 +54,10 @@ type Pass struct {
 	// Asks must be set for [Context.Ask] to work.
 	Asks bool
 
+	// Totals says that the pass's counts are its result. gimbal then keeps a
+	// compiler cache from answering for a unit that the pass has to count.
+	Totals bool
+
 	// Runtime is C source for the functions that the pass's code calls; see
 	// [Editor.Runtime]. It is compiled into each object that needs it, so that no
 	// link command has to change. All that it defines must be weak or static.
@@ -90,7 +94,10 @@ func serve(passes []*Pass) error {
 
 // Host returns the pass in the form that gimbal's own drivers run. A pass has no use for it.
 func (p *Pass) Host() host.Pass {
-	info := &wire.PassInfo{Name: p.Name, Doc: p.Doc, At: p.At, Rewrites: p.Rewrite != nil, Asks: p.Asks, Runtime: p.Runtime}
+	info := &wire.PassInfo{
+		Name: p.Name, Doc: p.Doc, At: p.At, Runtime: p.Runtime,
+		Rewrites: p.Rewrite != nil, Asks: p.Asks, Totals: p.Totals,
+	}
 	for _, option := range p.Options {
 		info.Options = append(info.Options, option.info())
 	}

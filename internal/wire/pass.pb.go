@@ -287,7 +287,9 @@ type PassInfo struct {
 	Wants    []Op                   `protobuf:"varint,7,rep,packed,name=wants,proto3,enum=gimbal.v1.Op" json:"wants,omitempty"` // if set, only functions with one of these are sent
 	// C source for the functions that its patches call. It is compiled into each
 	// unit that needs it, so all that it defines must be weak or static.
-	Runtime       string `protobuf:"bytes,8,opt,name=runtime,proto3" json:"runtime,omitempty"`
+	Runtime string `protobuf:"bytes,8,opt,name=runtime,proto3" json:"runtime,omitempty"`
+	// Its counters are its result, so it must see each unit: ccache is bypassed.
+	Totals        bool `protobuf:"varint,9,opt,name=totals,proto3" json:"totals,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -376,6 +378,13 @@ func (x *PassInfo) GetRuntime() string {
 		return x.Runtime
 	}
 	return ""
+}
+
+func (x *PassInfo) GetTotals() bool {
+	if x != nil {
+		return x.Totals
+	}
+	return false
 }
 
 // OptionInfo declares an option. The engine checks values before the build.
@@ -764,7 +773,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\"X\n" +
 	"\rDescribeReply\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12+\n" +
-	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\xe0\x01\n" +
+	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\xf8\x01\n" +
 	"\bPassInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03doc\x18\x02 \x01(\tR\x03doc\x12/\n" +
@@ -773,7 +782,8 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\brewrites\x18\x05 \x01(\bR\brewrites\x12\x12\n" +
 	"\x04asks\x18\x06 \x01(\bR\x04asks\x12#\n" +
 	"\x05wants\x18\a \x03(\x0e2\r.gimbal.v1.OpR\x05wants\x12\x18\n" +
-	"\aruntime\x18\b \x01(\tR\aruntime\"\xfa\x01\n" +
+	"\aruntime\x18\b \x01(\tR\aruntime\x12\x16\n" +
+	"\x06totals\x18\t \x01(\bR\x06totals\"\xfa\x01\n" +
 	"\n" +
 	"OptionInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +

@@ -14,7 +14,8 @@ var Pass = &pass.Pass{
 A function counts once in each unit that compiles it. Statements include phis,
 but not labels or debug statements. Locals are the automatic variables that the
 source declares; GCC no longer knows them after inlining, so none count at late.`,
-	Run: run,
+	Totals: true,
+	Run:    run,
 }
 
 func run(c *pass.Context, fn *ir.Func) error {
