@@ -1,0 +1,135 @@
+// Every outside header that the shim uses, and what differs between GCC's versions.
+#pragma once
+
+// These come first, since GCC's headers poison names that they use.
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <memory>
+#include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+// GCC's headers do not include what they need, so their order matters.
+#include "gcc-plugin.h"
+#include "plugin-version.h"
+#include "backend.h"
+#include "target.h"
+#include "tree.h"
+#include "gimple.h"
+#include "cfghooks.h"
+#include "tree-pass.h"
+#include "ssa.h"
+#include "cgraph.h"
+#include "context.h"
+#include "pass_manager.h"
+#include "diagnostic.h"
+#include "attribs.h"
+#include "calls.h"
+#include "cfganal.h"
+#include "cfgcleanup.h"
+#include "cfgloop.h"
+#include "except.h"
+#include "fold-const.h"
+#include "gimple-iterator.h"
+#include "gimplify.h"
+#include "internal-fn.h"
+#include "langhooks.h"
+#include "opts.h"
+#include "output.h"
+#include "spellcheck.h"
+#include "stor-layout.h"
+#include "toplev.h"
+#include "tree-cfg.h"
+#include "tree-dfa.h"
+#include "tree-eh.h"
+#include "tree-into-ssa.h"
+#include "tree-scalar-evolution.h"
+#include "tree-ssa-loop-manip.h"
+#include "tree-ssa-loop-niter.h"
+#include "value-prof.h"
+#include "varasm.h"
+#include "alloc-pool.h"
+#include "symbol-summary.h"
+#include "sreal.h"
+#if GCCPLUGIN_VERSION_MAJOR >= 14
+#include "ipa-cp.h"
+#endif
+#include "ipa-prop.h"
+#include "ipa-fnsummary.h"
+
+// From here on nothing is exported, so that nothing binds to a symbol of GCC's by accident.
+#pragma GCC visibility push(hidden)
+
+#include "fields.pb.h"
+
+namespace gimbal {
+
+using Reader = protozero::pbf_reader;
+using Writer = protozero::pbf_writer;
+
+// A position in one of the IR's lists, counted from 1; 0 is none.
+using Id = uint32_t;
+using Ids = std::vector<Id>;
+
+// Protobuf leaves out zeros and empty texts.
+inline void put(Writer& out, unsigned field, uint64_t number) {
+  if (number) out.add_uint64(field, number);
+}
+inline void put(Writer& out, unsigned field, std::string_view text) {
+  if (!text.empty()) out.add_bytes(field, text.data(), text.size());
+}
+inline void put(Writer& out, unsigned field, const Ids& ids) {
+  out.add_packed_uint32(field, ids.begin(), ids.end());
+}
+
+// Writes a message even if it is empty, which protozero's nested writers would drop.
+template <typename Fill>
+void put_message(Writer& out, unsigned field, std::string& scratch, Fill fill) {
+  scratch.clear();
+  Writer message(scratch);
+  fill(message);
+  out.add_message(field, scratch);
+}
+
+constexpr unsigned flag_if(bool condition, unsigned flag) { return condition ? flag : 0; }
+
+// Whether GCC has acted on what it knew of other functions than the current one.
+inline bool after_ipa() {
+  return in_lto_p || cfun->after_inlining || symtab->state >= IPA_SSA_AFTER_INLINING;
+}
+
+inline gimple* last_real_stmt(basic_block bb) {
+  gimple* last = gsi_stmt(gsi_last_nondebug_bb(bb));
+  return last && gimple_code(last) != GIMPLE_LABEL ? last : nullptr;
+}
+
+// Visits the statements that passes see, apart from phis.
+template <typename Visit>
+void each_real_stmt(basic_block bb, Visit visit) {
+  for (auto at = gsi_after_labels(bb); !gsi_end_p(at); gsi_next(&at))
+    if (!is_gimple_debug(gsi_stmt(at))) visit(gsi_stmt(at));
+}
+
+template <typename Visit>
+void each_real_phi(basic_block bb, Visit visit) {
+  for (auto at = gsi_start_phis(bb); !gsi_end_p(at); gsi_next(&at))
+    if (!virtual_operand_p(gimple_phi_result(at.phi()))) visit(at.phi());
+}
+
+// Keeps a tree from GCC's collector; for use while it marks.
+inline void keep_alive(tree node) { gt_ggc_m_9tree_node(node); }
+
+}  // namespace gimbal

@@ -1,0 +1,36 @@
+// The socket to the engine. Every failure here ends the compiler with a message.
+#pragma once
+
+#include "gcc.h"
+
+namespace gimbal {
+
+class Link {
+ public:
+  explicit Link(const std::string& path);
+
+  // Queues one field of ToEngine. It leaves when enough has gathered, or when we wait.
+  void send(unsigned field, std::string_view message);
+  void flush();
+
+  // Waits for a ToShim and says which field it has. `message` lasts until the next call.
+  unsigned receive(std::string& message);
+  std::string expect(unsigned field);
+
+  // Stops watching for the engine's death in the background.
+  void unwatch();
+  void close();
+
+ private:
+  void watch();
+  void read_some(int flags);
+  size_t whole_frame() const;
+
+  int fd_;
+  std::string out_, in_;
+  size_t consumed_ = 0;  // of in_
+};
+
+[[noreturn]] void protocol_error(const char* what);
+
+}  // namespace gimbal

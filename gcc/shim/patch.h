@@ -1,0 +1,64 @@
+// A gimbal.v1.Patch, decoded. See ir.proto for what the fields mean.
+#pragma once
+
+#include "gcc.h"
+#include "snapshot.h"
+
+namespace gimbal {
+
+struct Patch {
+  struct Type {
+    unsigned kind = 0, flags = 0, bits = 0;
+    Id elem = 0;
+    uint64_t length = 0;
+    Ids params;
+  };
+  struct Global {
+    std::string name;
+    Id type = 0;
+    unsigned flags = 0;
+  };
+  struct Value {
+    unsigned kind = 0;
+    Id type = 0, index = 0, origin = 0;
+    Ids args;
+    int64_t integer = 0;
+    std::vector<HOST_WIDE_INT> words;
+    std::string name, text;
+  };
+  struct Stmt {
+    unsigned op = 0, compare = 0;
+    Ids results, args, blocks;
+    Id callee = 0, chain = 0, keep = 0, origin = 0, near = 0;
+
+    // The statement of the snapshot that this one is, or copies.
+    Id source() const { return keep ? keep : origin; }
+  };
+  struct Edge {
+    unsigned kind = 0;
+    Id to = 0;
+  };
+  struct Block {
+    Id id = 0, origin = 0;
+    std::vector<Stmt> stmts;
+    std::vector<Edge> edges;
+  };
+
+  std::vector<Type> types;
+  std::vector<Global> globals;
+  std::vector<Value> values;
+  std::vector<Block> blocks;
+};
+
+Patch read_patch(Reader in);
+
+// Whether every number in the patch names something.
+bool ids_in_range(const Patch& patch, const Snapshot& snapshot);
+
+class Symbols;
+
+// Changes the current function, or leaves its code alone and says why.
+std::string apply_patch(const Patch& patch, Snapshot& snapshot, const Tables& tables,
+                        Symbols& symbols);
+
+}  // namespace gimbal

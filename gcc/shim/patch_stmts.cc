@@ -1,0 +1,186 @@
+#include "patch_stmts.h"
+
+#include "model.h"
+#include "names.h"
+
+namespace gimbal {
+namespace {
+
+class StmtBuilder {
+ public:
+  StmtBuilder(const Patch::Stmt& spec, Operands& operands) : spec_(spec), operands_(operands) {
+    for (Id id : spec.args) args_.safe_push(operands.use(id));
+    for (Id id : spec.results) results_.safe_push(operands.use(id));
+    if (spec.callee) callee_ = operands.use(spec.callee);
+    if (spec.chain) chain_ = operands.use(spec.chain);
+  }
+
+  gimple* copy(gimple* origin) {
+    if (stmt_op(origin) != spec_.op) return nullptr;
+    gimple* stmt = gimple_copy(origin);
+    if (gimple_has_mem_ops(stmt)) {
+      gimple_set_vdef(stmt, nullptr);
+      gimple_set_vuse(stmt, nullptr);
+    }
+    if (gcall* call = dyn_cast<gcall*>(stmt); call && !retarget(call)) return nullptr;
+    Slots results, args;
+    stmt_slots(stmt, results, args);
+    if (results.length() != results_.length() || args.length() != args_.length()) return nullptr;
+    for (unsigned i = 0; i < results.length(); i++) *results[i] = results_[i];
+    for (unsigned i = 0; i < args.length(); i++) *args[i] = args_[i];
+
+    if (gimple_assign_single_p(stmt))
+      gimple_assign_set_rhs_code(stmt, TREE_CODE(gimple_assign_rhs1(stmt)));
+    if (gcond* cond = dyn_cast<gcond*>(stmt); cond && spec_.compare != pb::kOP_OPAQUE) {
+      if (!is_comparison(spec_.compare)) return nullptr;
+      gimple_cond_set_code(cond, op_code(spec_.compare, nullptr));
+    }
+    if (gswitch* cases = dyn_cast<gswitch*>(stmt))
+      if (gimple_switch_num_labels(cases) != spec_.blocks.size()) return nullptr;
+    return stmt;
+  }
+
+  gimple* make(gimple*& prelude) {
+    switch (spec_.op) {
+      case pb::kOP_CALL: return make_call();
+      case pb::kOP_RETURN:
+        if (!has(0, 0) && !has(0, 1)) return nullptr;
+        return gimple_build_return(args_.is_empty() ? nullptr : args_[0]);
+      case pb::kOP_IF:
+        if (!has(0, 2) || !is_comparison(spec_.compare)) return nullptr;
+        return gimple_build_cond(op_code(spec_.compare, nullptr), args_[0], args_[1], nullptr,
+                                 nullptr);
+      case pb::kOP_CLOBBER:
+        if (!has(1, 0)) return nullptr;
+        return gimple_build_assign(results_[0], build_clobber(TREE_TYPE(results_[0])));
+      case pb::kOP_COPY:
+      case pb::kOP_LOAD:
+      case pb::kOP_STORE: return has(1, 1) ? gimple_build_assign(results_[0], args_[0]) : nullptr;
+      case pb::kOP_CONVERT: return has(1, 1) ? make_conversion(prelude) : nullptr;
+      default: return make_arithmetic();
+    }
+  }
+
+ private:
+  static bool is_comparison(unsigned op) { return op >= pb::kOP_EQ && op <= pb::kOP_GE; }
+
+  bool has(unsigned results, unsigned args) const {
+    return results_.length() == results && args_.length() == args;
+  }
+
+  bool retarget(gcall* call) {
+    if (results_.length() > 1 || gimple_call_internal_p(call) != !callee_) return false;
+    if (results_.is_empty() || TREE_CODE(results_[0]) == SSA_NAME)
+      gimple_call_set_return_slot_opt(call, false);
+    gimple_set_op(call, 0, results_.is_empty() ? nullptr : results_[0]);
+    gimple_call_set_chain(call, chain_);
+    if (!gimple_call_must_tail_p(call)) gimple_call_set_tail(call, false);
+    if (callee_ && TREE_CODE(callee_) == FUNCTION_DECL)
+      gimple_call_set_fndecl(call, callee_);
+    else if (callee_)
+      gimple_call_set_fn(call, callee_);
+    return true;
+  }
+
+  gimple* make_call() {
+    if (!callee_ || TREE_CODE(callee_) != FUNCTION_DECL || results_.length() > 1) return nullptr;
+    if (DECL_STATIC_CHAIN(callee_) || (flags_from_decl_or_type(callee_) & ECF_RETURNS_TWICE))
+      return operands_.refuse("a new statement cannot call " + scoped_name(callee_));
+    gcall* call = gimple_build_call_vec(callee_, args_);
+    if (!results_.is_empty()) gimple_set_op(call, 0, results_[0]);
+    gimple_call_set_nothrow(call, true);
+    return call;
+  }
+
+  gimple* make_conversion(gimple*& prelude) {
+    tree result = results_[0], arg = args_[0], to = TREE_TYPE(result), from = TREE_TYPE(arg);
+    if (TREE_CODE(to) == BOOLEAN_TYPE && TREE_CODE(from) != BOOLEAN_TYPE)
+      return gimple_build_assign(result, NE_EXPR, arg, build_zero_cst(from));
+    if (FLOAT_TYPE_P(to) != FLOAT_TYPE_P(from))
+      return gimple_build_assign(result, FLOAT_TYPE_P(to) ? FLOAT_EXPR : FIX_TRUNC_EXPR, arg);
+    if (POINTER_TYPE_P(from) && !POINTER_TYPE_P(to) && TYPE_PRECISION(to) > TYPE_PRECISION(from)) {
+      prelude = gimple_build_assign(make_ssa_name(pointer_sized_int_node), NOP_EXPR, arg);
+      arg = gimple_assign_lhs(prelude);
+    }
+    return gimple_build_assign(result, NOP_EXPR, arg);
+  }
+
+  gimple* make_arithmetic() {
+    if (args_.is_empty()) return nullptr;
+    tree_code code = op_code(spec_.op, TREE_TYPE(args_[0]));
+    if (code == ERROR_MARK || !has(1, get_gimple_rhs_num_ops(code))) return nullptr;
+    auto arg = [&](unsigned i) { return i < args_.length() ? args_[i] : nullptr; };
+    return gimple_build_assign(results_[0], code, arg(0), arg(1), arg(2));
+  }
+
+  const Patch::Stmt& spec_;
+  Operands& operands_;
+  auto_vec<tree, 8> results_, args_;
+  tree callee_ = nullptr, chain_ = nullptr;
+};
+
+location_t near_location(const Patch::Stmt& spec, const Snapshot& snapshot) {
+  Id near = spec.source() ? spec.source() : spec.near;
+  return near ? gimple_location(snapshot.stmts[near - 1]) : UNKNOWN_LOCATION;
+}
+
+}  // namespace
+
+bool is_phi(const Patch::Stmt& spec, const Snapshot& snapshot) {
+  return spec.source() ? is_a<gphi*>(snapshot.stmts[spec.source() - 1]) : spec.op == pb::kOP_PHI;
+}
+
+Prepared prepare_stmt(const Patch::Stmt& spec, const Snapshot& snapshot, Operands& operands) {
+  gimple* source = spec.source() ? snapshot.stmts[spec.source() - 1] : nullptr;
+  Prepared prepared = {&spec, source, nullptr, source ? lookup_stmt_eh_lp(source) : 0};
+  if (spec.keep) return prepared;
+
+  StmtBuilder builder(spec, operands);
+  prepared.stmt = nullptr;
+  if (!operands.refusal().empty()) return prepared;
+  prepared.stmt = source ? builder.copy(source) : builder.make(prepared.prelude);
+  if (!prepared.stmt) operands.refuse("it has a statement that cannot be made");
+  for (gimple* stmt : {prepared.prelude, prepared.stmt})
+    if (stmt) gimple_set_location(stmt, near_location(spec, snapshot));
+  return prepared;
+}
+
+PreparedPhi prepare_phi(const Patch::Stmt& spec, const Snapshot& snapshot, const Ids& block_ids,
+                        Operands& operands) {
+  PreparedPhi phi = {nullptr, near_location(spec, snapshot), {}};
+  if (spec.source()) {
+    gphi* old = as_a<gphi*>(snapshot.stmts[spec.source() - 1]);
+    phi.result = gimple_phi_result(old);
+    for (unsigned i = 0; i < gimple_phi_num_args(old); i++)
+      phi.args.push_back({block_ids[gimple_phi_arg_edge(old, i)->src->index],
+                          gimple_phi_arg_def(old, i), gimple_phi_arg_location(old, i)});
+  }
+  if (spec.keep) return phi;
+  if (spec.results.size() != 1 || spec.args.size() != spec.blocks.size()) {
+    operands.refuse("it has a malformed phi");
+    return phi;
+  }
+  // An argument keeps the location of the one that came from its block, or else had its value.
+  std::unordered_map<Id, location_t> by_source;
+  std::unordered_map<tree, location_t> by_value;
+  for (auto& arg : std::exchange(phi.args, {}))
+    by_source[arg.source] = by_value[arg.value] = arg.where;
+  for (size_t i = 0; i < spec.args.size(); i++) {
+    tree value = operands.use(spec.args[i]);
+    auto same = by_source.find(spec.blocks[i]);
+    phi.args.push_back(
+        {spec.blocks[i], value, same != by_source.end() ? same->second : by_value[value]});
+  }
+  phi.result = operands.use(spec.results[0]);
+  return phi;
+}
+
+void note_address(tree operand) {
+  if (TREE_CODE(operand) != ADDR_EXPR) return;
+  tree base = get_base_address(TREE_OPERAND(operand, 0));
+  if (!base || !DECL_P(base) || TREE_CODE(base) == LABEL_DECL) return;
+  TREE_ADDRESSABLE(base) = true;
+  if (TREE_CODE(base) == FUNCTION_DECL) cgraph_node::get_create(base)->local = false;
+}
+
+}  // namespace gimbal

@@ -1,0 +1,39 @@
+// The statements of a patch, built before the function is touched.
+#pragma once
+
+#include "patch_values.h"
+
+namespace gimbal {
+
+// A statement that is ready to be put in its block.
+struct Prepared {
+  const Patch::Stmt* spec;
+  gimple* stmt;               // null if the patch is refused
+  gimple* prelude = nullptr;  // goes before it, where GIMPLE needs two steps
+  int landing_pad = 0;        // GCC's number, from the statement that it is or copies
+};
+
+// Phis are always made anew, since their arguments live on edges that may not survive.
+struct PreparedPhi {
+  struct Arg {
+    Id source;
+    tree value;
+    location_t where;
+  };
+  tree result;
+  location_t where;
+  std::vector<Arg> args;
+};
+
+bool is_phi(const Patch::Stmt& spec, const Snapshot& snapshot);
+
+Prepared prepare_stmt(const Patch::Stmt& spec, const Snapshot& snapshot, Operands& operands);
+
+// `block_ids` has the snapshot's numbers by GCC's indices.
+PreparedPhi prepare_phi(const Patch::Stmt& spec, const Snapshot& snapshot, const Ids& block_ids,
+                        Operands& operands);
+
+// Tells GCC that an operand, if it is an address, now leaks.
+void note_address(tree operand);
+
+}  // namespace gimbal

@@ -1,0 +1,112 @@
+// The plugin's entry point: its arguments, its attribute, and the events that drive a Session.
+#include "gcc.h"
+#include "session.h"
+
+namespace gimbal {
+namespace {
+
+struct Plugin {
+  std::string socket, digest;
+  Session* session = nullptr;  // none if this compiler makes no code
+};
+
+bool has_option(const char* prefix) {
+  for (unsigned i = 1; i < save_decoded_options_count; i++) {
+    const char* text = save_decoded_options[i].orig_option_with_args_text;
+    if (text && strncmp(text, prefix, strlen(prefix)) == 0) return true;
+  }
+  return false;
+}
+
+// GCC records its options in debug data and LTO sections, where ours would change the object.
+void hide_plugin_options() {
+  cl_decoded_option* end = std::remove_if(
+      save_decoded_options, save_decoded_options + save_decoded_options_count, [](auto& option) {
+        return option.opt_index == OPT_fplugin_ || option.opt_index == OPT_fplugin_arg_ ||
+               option.opt_index == OPT_iplugindir_;
+      });
+  save_decoded_options_count = end - save_decoded_options;
+}
+
+bool makes_code() {
+  bool merges_lto = in_lto_p && flag_incremental_link == INCREMENTAL_LINK_LTO;
+  return !flag_syntax_only && !flag_wpa && !merges_lto && !has_option("-E") &&
+         !has_option("--output-pch");
+}
+
+void on_start_unit(void*, void* data) {
+  Plugin& plugin = *static_cast<Plugin*>(data);
+  if (!makes_code()) return;
+  if (plugin.socket.empty())
+    fatal_error(UNKNOWN_LOCATION,
+                "gimbal: no engine to talk to: build under %<gimbal run%>, or set GIMBAL_SOCKET");
+  plugin.session = new Session(plugin.socket, plugin.digest);
+}
+
+template <auto method>
+void on_event(void*, void* data) {
+  if (Session* session = static_cast<Plugin*>(data)->session) (session->*method)();
+}
+
+tree check_annotation(tree*, tree name, tree args, int, bool* drop) {
+  for (; args; args = TREE_CHAIN(args))
+    if (TREE_CODE(TREE_VALUE(args)) != STRING_CST) {
+      error("%qE attribute takes string literals", name);
+      *drop = true;
+    }
+  return nullptr;
+}
+
+void on_attributes(void*, void*) {
+  static const attribute_spec spec = {"gimbal",         1,      -1, true, false, false, false,
+                                      check_annotation, nullptr};
+  register_attribute(&spec);
+}
+
+// Protozero throws on a malformed message, and GCC's frames cannot be unwound.
+[[noreturn]] void on_uncaught() { protocol_error("it is malformed, or too large for memory"); }
+
+}  // namespace
+}  // namespace gimbal
+
+#pragma GCC visibility push(default)
+
+int plugin_is_GPL_compatible;
+
+int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
+  using namespace gimbal;
+  // Not GCC's own check, which compares a configure line that moving a toolchain rewrites.
+  if (strcmp(version->basever, gcc_version.basever) != 0 ||
+      strcmp(version->datestamp, gcc_version.datestamp) != 0) {
+    error("gimbal: this plugin was built for GCC %s (%s), not for %s (%s)", gcc_version.basever,
+          gcc_version.datestamp, version->basever, version->datestamp);
+    return 1;
+  }
+  Plugin* plugin = new Plugin;
+  if (const char* socket = getenv("GIMBAL_SOCKET")) plugin->socket = socket;
+  for (int i = 0; i < info->argc; i++) {
+    std::string_view key = info->argv[i].key;
+    if (key != "socket" && key != "digest") {
+      error("gimbal: unknown plugin argument %qs", info->argv[i].key);
+      return 1;
+    }
+    if (const char* value = info->argv[i].value)
+      (key == "socket" ? plugin->socket : plugin->digest) = value;
+  }
+  hide_plugin_options();
+  std::set_terminate(on_uncaught);
+
+  auto on = [&](plugin_event event, plugin_callback_func callback) {
+    register_callback(info->base_name, event, callback, plugin);
+  };
+  on(PLUGIN_ATTRIBUTES, on_attributes);
+  on(PLUGIN_START_UNIT, on_start_unit);
+  on(PLUGIN_ALL_IPA_PASSES_START, on_event<&Session::start_ipa>);
+  on(PLUGIN_ALL_IPA_PASSES_END, on_event<&Session::end_ipa>);
+  on(PLUGIN_ALL_PASSES_START, on_event<&Session::start_function>);
+  on(PLUGIN_FINISH_UNIT, on_event<&Session::finish>);
+  on(PLUGIN_GGC_MARKING, on_event<&Session::mark>);
+  return 0;
+}
+
+#pragma GCC visibility pop

@@ -1,0 +1,173 @@
+#include "positions.h"
+
+#include "session.h"
+
+namespace gimbal {
+namespace {
+
+// A name with a star gets no dump file, so the numbers of GCC's own dumps stay as they are.
+constexpr pass_data kEarlyPassData = {SIMPLE_IPA_PASS, "*gimbal", OPTGROUP_NONE, TV_PLUGIN_RUN};
+constexpr pass_data kFunctionPassData = {GIMPLE_PASS, "*gimbal", OPTGROUP_NONE, TV_PLUGIN_RUN};
+
+class EarlyPass : public simple_ipa_opt_pass {
+ public:
+  explicit EarlyPass(Session& session) : simple_ipa_opt_pass(kEarlyPassData, g), session_(session) {
+    static_pass_number = -1;
+  }
+  unsigned execute(function*) override {
+    session_.run_early();
+    return 0;
+  }
+
+ private:
+  Session& session_;
+};
+
+class FunctionPass : public gimple_opt_pass {
+ public:
+  FunctionPass(Session& session, unsigned position)
+      : gimple_opt_pass(kFunctionPassData, g), session_(session), position_(position) {
+    static_pass_number = -1;
+  }
+  bool gate(function* fn) override { return is_ready(fn); }
+  unsigned execute(function*) override {
+    session_.run_at(position_);
+    return 0;
+  }
+
+ private:
+  Session& session_;
+  unsigned position_;
+};
+
+// One of GCC's passes, and where it stands.
+struct Anchor {
+  opt_pass* pass;
+  opt_pass** list;  // the head of the list that holds it
+  std::string name;
+  bool after_ipa, ssa_before, ssa_after;
+  opt_pass* last = pass;  // of it and the passes that we have put after it
+};
+
+class Pipeline {
+ public:
+  Pipeline() {
+    gcc::pass_manager* passes = g->get_passes();
+    collect(&passes->all_lowering_passes, false);
+    collect(&passes->all_small_ipa_passes, false);
+    collect(&passes->all_regular_ipa_passes, false);
+    collect(&passes->all_late_ipa_passes, true);
+    collect(&passes->all_passes, true);
+  }
+
+  Anchor& ssa_builder() {
+    return *std::find_if(anchors_.begin(), anchors_.end(),
+                         [](const Anchor& anchor) { return anchor.name == "build_ssa_passes"; });
+  }
+
+  Anchor& find(const Position& position) {
+    const char *label = position.label.c_str(), *name = position.anchor.c_str();
+    unsigned count = 0;
+    const Anchor* other_kind = nullptr;
+    for (Anchor& anchor : anchors_) {
+      if (anchor.name != position.anchor) continue;
+      if (anchor.pass->type != GIMPLE_PASS) {
+        other_kind = &anchor;
+      } else if (++count == std::max(position.instance, 1u)) {
+        if (position.before ? anchor.ssa_before : anchor.ssa_after) return anchor;
+        fatal_error(UNKNOWN_LOCATION, "gimbal: position %qs: functions are not in SSA form there",
+                    label);
+      }
+    }
+    if (count)
+      fatal_error(UNKNOWN_LOCATION, "gimbal: position %qs: the last %qs in GCC %s is %<%s#%u%>",
+                  label, name, gcc_version.basever, name, count);
+    if (other_kind)
+      fatal_error(UNKNOWN_LOCATION, "gimbal: position %qs: %qs is an %s pass, not a GIMPLE pass",
+                  label, name, other_kind->pass->type == RTL_PASS ? "RTL" : "IPA");
+    fatal_error(UNKNOWN_LOCATION, "gimbal: position %qs: GCC %s has no pass %qs; did you mean %qs?",
+                label, gcc_version.basever, name, nearest(name));
+  }
+
+ private:
+  void collect(opt_pass** list, bool after_ipa) {
+    for (opt_pass* pass = *list; pass; pass = pass->next) {
+      // What follows a space is the name that dumps use.
+      const char* name = pass->name ? pass->name : "";
+      if (const char* space = strchr(name, ' ')) name = space + 1;
+      bool ssa_before = ssa_;
+      ssa_ = (ssa_ || (pass->properties_provided & PROP_ssa)) && pass->type != RTL_PASS;
+      anchors_.push_back({pass, list, name + (name[0] == '*'), after_ipa, ssa_before, ssa_});
+      collect(&pass->sub, after_ipa);
+    }
+  }
+
+  const char* nearest(const char* name) const {
+    const char* best = "";
+    edit_distance_t least = MAX_EDIT_DISTANCE;
+    for (const Anchor& anchor : anchors_) {
+      if (anchor.pass->type != GIMPLE_PASS || !anchor.ssa_after) continue;
+      edit_distance_t distance = get_edit_distance(name, anchor.name.c_str());
+      if (distance < least) least = distance, best = anchor.name.c_str();
+    }
+    return best;
+  }
+
+  std::vector<Anchor> anchors_;
+  bool ssa_ = false;
+};
+
+void insert_pass(Anchor& anchor, bool before, opt_pass* pass) {
+  opt_pass** link = &anchor.last->next;
+  if (before)
+    for (link = anchor.list; *link != anchor.pass;) link = &(*link)->next;
+  else
+    anchor.last = pass;
+  pass->next = std::exchange(*link, pass);
+}
+
+Step read_step(Reader in) {
+  Step step;
+  while (in.next()) switch (in.tag()) {
+      case lk::Step::f_name: step.name = in.get_string(); break;
+      case lk::Step::f_rewrites: step.rewrites = in.get_bool(); break;
+      case lk::Step::f_asks: step.asks = in.get_bool(); break;
+      case lk::Step::f_wants: step.wants = in.get_uint64(); break;
+      default: in.skip();
+    }
+  return step;
+}
+
+}  // namespace
+
+std::vector<Position> read_plan(Reader plan) {
+  std::vector<Position> positions;
+  while (plan.next(lk::Plan::f_positions)) {
+    Position& position = positions.emplace_back();
+    for (Reader in = plan.get_message(); in.next();) switch (in.tag()) {
+        case lk::Position::f_label: position.label = in.get_string(); break;
+        case lk::Position::f_anchor: position.anchor = in.get_string(); break;
+        case lk::Position::f_instance: position.instance = in.get_uint32(); break;
+        case lk::Position::f_before: position.before = in.get_bool(); break;
+        case lk::Position::f_steps: position.steps.push_back(read_step(in.get_message())); break;
+        default: in.skip();
+      }
+  }
+  return positions;
+}
+
+void splice_passes(Session& session, std::vector<Position>& positions) {
+  Pipeline pipeline;
+  // Also when nothing is at `early`: it counts the functions that other positions may miss.
+  insert_pass(pipeline.ssa_builder(), false, new EarlyPass(session));
+  for (unsigned i = 0; i < positions.size(); i++) {
+    Position& position = positions[i];
+    if (position.early()) continue;
+    Anchor& anchor = pipeline.find(position);
+    position.after_ipa = anchor.after_ipa;
+    if (position.after_ipa || !in_lto_p)
+      insert_pass(anchor, position.before, new FunctionPass(session, i));
+  }
+}
+
+}  // namespace gimbal

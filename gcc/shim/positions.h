@@ -1,0 +1,34 @@
+// The engine's plan, and the passes that carry it out in GCC's pipeline.
+#pragma once
+
+#include "gcc.h"
+
+namespace gimbal {
+
+struct Step {
+  std::string name;
+  bool rewrites = false, asks = false;
+  uint64_t wants = 0;
+};
+
+struct Position {
+  std::string label, anchor;
+  unsigned instance = 0;
+  bool before = false;
+  std::vector<Step> steps;
+
+  bool after_ipa = false;
+  std::vector<bool> reached;  // by function number
+
+  bool early() const { return anchor.empty(); }
+};
+
+std::vector<Position> read_plan(Reader plan);
+
+class Session;
+
+// Finds each position in the pipeline, sets its `after_ipa`, and adds the passes that call
+// `session`. A position that does not exist is a fatal error.
+void splice_passes(Session& session, std::vector<Position>& positions);
+
+}  // namespace gimbal

@@ -1,0 +1,59 @@
+// One compiler's conversation with the engine, as internal/link/link.proto lays it out.
+#pragma once
+
+#include "findings.h"
+#include "gcc.h"
+#include "link.h"
+#include "patch_symbols.h"
+#include "positions.h"
+#include "runtime.h"
+#include "snapshot.h"
+
+namespace gimbal {
+
+// Whether a function is in the form that passes work on.
+bool is_ready(function* fn);
+
+class Session {
+ public:
+  // Says hello. The plan is not read until it is needed, so the engine can answer meanwhile.
+  Session(const std::string& socket, const std::string& digest);
+
+  void start_ipa();
+  void run_early();
+  void end_ipa() { runtime_.reclaim(); }
+  void start_function();
+  void run_at(unsigned position);
+  void finish();
+  void mark() const;
+
+ private:
+  struct Function {
+    tree decl;
+    bool before_ipa = false, after_ipa = false;  // GCC compiled it there
+  };
+  struct Waiting {
+    Id seq;
+    unsigned position;
+    Snapshot snapshot;
+  };
+
+  Id function_id(tree decl);
+  void offer(unsigned position, unsigned first_step);
+  void settle(size_t window);
+  void answer_query(Reader query);
+  void take_outcome(Reader outcome);
+  std::string finish_message();
+
+  Link link_;
+  std::unique_ptr<Tables> tables_;
+  Symbols symbols_;
+  Runtime runtime_;
+  std::vector<Position> positions_;
+  std::vector<Function> functions_;
+  std::unordered_map<tree, Id> function_ids_;
+  std::vector<Sites> sites_;  // by seq
+  std::deque<Waiting> waiting_;
+};
+
+}  // namespace gimbal
