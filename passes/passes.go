@@ -4,18 +4,28 @@ package passes
 
 import (
 	"github.com/gimbal-gcc/gimbal/pass"
+	"github.com/gimbal-gcc/gimbal/passes/cleanphis"
+	"github.com/gimbal-gcc/gimbal/passes/failcalls"
 	"github.com/gimbal-gcc/gimbal/passes/forbidcalls"
 	"github.com/gimbal-gcc/gimbal/passes/identity"
+	"github.com/gimbal-gcc/gimbal/passes/loopchecks"
 	"github.com/gimbal-gcc/gimbal/passes/lowerswitch"
+	"github.com/gimbal-gcc/gimbal/passes/splitcriticaledges"
 	"github.com/gimbal-gcc/gimbal/passes/stats"
+	"github.com/gimbal-gcc/gimbal/passes/tracepointers"
 )
 
 // All returns the built-in passes, ordered by name.
 func All() []*pass.Pass {
 	return []*pass.Pass{
+		cleanphis.Pass,
+		failcalls.Pass,
 		forbidcalls.Pass,
 		identity.Pass,
+		loopchecks.Pass,
 		lowerswitch.Pass,
+		splitcriticaledges.Pass,
 		stats.Pass,
+		tracepointers.Pass,
 	}
 }

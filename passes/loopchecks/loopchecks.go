@@ -1,0 +1,89 @@
+// Package loopchecks has a pass that lets a program's loops run out of fuel.
+package loopchecks
+
+import (
+	_ "embed"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/pass"
+	"github.com/gimbal-gcc/gimbal/passes/internal/instrument"
+)
+
+//go:embed runtime/hook.c
+var hookSource string
+
+var hook = instrument.NewHook("__gimbal_loop_check", "void NAME(const char *where)")
+
+// Pass is loop-checks.
+var Pass = &pass.Pass{
+	Name: "loop-checks",
+	Doc: `call a hook on every back edge
+
+With GIMBAL_FUEL=N in its environment, the program may take N back edges. At the
+next it names the loop and exits with status 124. Loops made of goto, computed
+goto, asm goto or longjmp are checked too; recursion is not.`,
+	Options: []pass.Option{hook.Option},
+	Runtime: "#define COUNTER_ID 1\n" + instrument.Prelude + instrument.Counter + hookSource,
+	Rewrite: hook.Guard(rewrite),
+}
+
+// A check is planned for an edge, or else for the start of a block.
+type check struct {
+	edge  *ir.Edge
+	block *ir.Block
+	loop  ir.Pos
+}
+
+func rewrite(e *pass.Editor, fn *ir.Func) error {
+	for _, c := range plan(fn) {
+		var b *ir.Builder
+		if c.edge == nil {
+			b = e.AtStart(c.block)
+			e.Count("checks after a fixed back edge", 1)
+		} else {
+			var err error
+			if b, err = e.OnEdge(c.edge); err != nil {
+				return err
+			}
+			e.Count("checks on a back edge", 1)
+		}
+		hook.Call(e, b, e.VoidType(), instrument.Where(e, fn, c.loop))
+	}
+	return nil
+}
+
+// plan puts a check on every cycle. A fixed edge can hold no code, so its check
+// goes where it leads, and serves the other back edges that lead there too.
+func plan(fn *ir.Func) []check {
+	var atStarts, onEdges []check
+	checked := map[*ir.Block]bool{}
+	for _, loop := range fn.Loops() {
+		pos := loop.Pos()
+		for _, edge := range loop.BackEdges() {
+			if !edge.IsFixed() {
+				onEdges = append(onEdges, check{edge: edge, loop: pos})
+				continue
+			}
+			for _, b := range arrivals(edge.To()) {
+				if loop.Contains(b) && !checked[b] {
+					checked[b] = true
+					atStarts = append(atStarts, check{block: b, loop: pos})
+				}
+			}
+		}
+	}
+	return append(atStarts, slices.DeleteFunc(onEdges, func(c check) bool { return checked[c.edge.To()] })...)
+}
+
+// arrivals returns the blocks where control really goes on when an edge leads to b.
+func arrivals(b *ir.Block) []*ir.Block {
+	if !instrument.IsDispatcher(b) {
+		return []*ir.Block{b}
+	}
+	var blocks []*ir.Block
+	for _, edge := range b.Succs() {
+		blocks = append(blocks, edge.To())
+	}
+	return blocks
+}
