@@ -88,6 +88,7 @@ func (e *Engine) Stop() (Result, error) {
 	}
 	stats := &result.Stats
 	stats.Faults, stats.Hops, stats.PeakRSS = e.crew.Faults.Scores(), e.crew.Hops.Times(), peakRSS()
+	stats.CPU = cpuTime()
 	stats.ColdStart, stats.FailedUnits = e.crew.Tally.ColdStart(), result.Report.FailedUnits
 	for _, score := range stats.Faults {
 		result.Report.Faults += score.Injected

@@ -64,7 +64,7 @@ func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, 
 
 	// COLLECT_GCC becomes absolute because the engine runs it, from elsewhere.
 	command := fmt.Sprintf(`export COLLECT_GCC=%s; exec %s "$@" %s %s`,
-		quote(path), quote(program), quote("-fplugin="+shim), quote("-fplugin-arg-gimbal-digest="+string(digest)))
+		toolchain.Quote(path), toolchain.Quote(program), toolchain.Quote("-fplugin="+shim), toolchain.Quote("-fplugin-arg-gimbal-digest="+string(digest)))
 	// The note holds for this driver with this search path. It bears the
 	// program's modification time, so an upgrade makes it lapse.
 	search := os.Getenv("GCC_EXEC_PREFIX") + "|" + os.Getenv("COMPILER_PATH")
@@ -72,7 +72,7 @@ func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, 
 	[ -e %[4]s ] && ! [ "$known" -nt %[4]s ] && ! [ "$known" -ot %[4]s ]; then
 	%s
 fi
-`, quote(path), quote(search), quote(shim), quote(program), command)
+`, toolchain.Quote(path), toolchain.Quote(search), toolchain.Quote(shim), toolchain.Quote(program), command)
 	return command, publish(filepath.Join(wrapper+".known", keyOf(path, search)), note, binary.ModTime())
 }
 

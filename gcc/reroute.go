@@ -137,7 +137,7 @@ func (r *rerouter) rerouteFile(path string) (string, error) {
 	// outside a run it is the plain compiler.
 	dir := filepath.Join(r.wrappers, keyOf(filepath.Dir(path)))
 	script := filepath.Join(dir, filepath.Base(path))
-	text := fmt.Sprintf("#!/bin/sh\nexec %s \"$@\" ${%s:+\"-B$%[2]s/\"}\n", quote(path), envHooks)
+	text := fmt.Sprintf("#!/bin/sh\nexec %s \"$@\" ${%s:+\"-B$%[2]s/\"}\n", toolchain.Quote(path), envHooks)
 	// ccache tells compilers apart by their modification time.
 	if err := publish(script, text, binary.ModTime()); err != nil {
 		return "", err

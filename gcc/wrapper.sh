@@ -1,7 +1,7 @@
 #!/bin/sh
 # gimbal: runs in place of cc1, cc1plus or lto1, and adds the plugin.
 # Once a compiler is known, only the shell's built-in commands run here.
-case "$*" in *-fplugin-arg-gimbal-*)
+case "$*" in *-fplugin=*/gimbal.so* | *-fplugin-arg-gimbal-*)
 	echo "gimbal: this compiler's flags load gimbal's plugin already; use either those flags or 'gimbal run'" >&2
 	exit 1
 esac

@@ -31,9 +31,11 @@ func Main(args []string) int {
 		runCommand(),
 		passesCommand(),
 		dumpCommand(),
+		benchCommand(),
 		engineCommand(),
 		serveBuiltinsCommand(),
 		prepareCommand(),
+		floorCommand(),
 	)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(args)

@@ -18,6 +18,7 @@ type Stats struct {
 	Goroutines  Count         `json:"goroutines"`
 	Descriptors Count         `json:"descriptors"`
 	PeakRSS     uint64        `json:"peak_rss_bytes"`
+	CPU         time.Duration `json:"cpu_ns"` // the engine's own, without its children's
 	Hops        []HopTime     `json:"hops"`
 }
 

@@ -1,0 +1,198 @@
+// Package bench holds the measurements behind `gimbal bench`: the cost of a
+// build, the latency of a round trip, growth with size, and fault campaigns.
+//
+// It measures gimbal from outside, as child processes. Each measurement is a
+// comparison within one run, since absolute times say little on a busy machine.
+// docs/performance.md gives the method.
+package bench
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/workload"
+)
+
+// Setup is what every benchmark needs.
+type Setup struct {
+	Gimbal   string    // the executable to measure
+	CC       string    // the compiler of built-in workloads
+	Progress io.Writer // gets a line for each step
+}
+
+// A Benchmark is one of [Build], [Latency], [Scale] and [Chaos].
+type Benchmark interface {
+	run(ctx context.Context, l *lab, into *Result) error
+}
+
+// Result is the outcome of one benchmark, in the form of its JSON.
+type Result struct {
+	Format  int            `json:"format"`
+	Date    time.Time      `json:"date"`
+	Machine string         `json:"machine"`
+	Builds  []buildResult  `json:"builds,omitempty"`
+	Latency *latencyResult `json:"latency,omitempty"`
+	Scale   *scaleResult   `json:"scale,omitempty"`
+	Chaos   *chaosResult   `json:"chaos,omitempty"`
+}
+
+// Run runs a benchmark.
+func Run(ctx context.Context, setup Setup, b Benchmark) (*Result, error) {
+	// Built-in workloads are built elsewhere.
+	if strings.Contains(setup.CC, "/") {
+		cc, err := filepath.Abs(setup.CC)
+		if err != nil {
+			return nil, err
+		}
+		setup.CC = cc
+	}
+	dir, err := os.MkdirTemp("", "gimbal-bench")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	result := &Result{Format: 1, Date: time.Now().Truncate(time.Second), Machine: machine()}
+	if err := b.run(ctx, &lab{Setup: setup, dir: dir}, result); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// Err says whether a fault campaign did harm.
+func (r *Result) Err() error {
+	if r.Chaos == nil {
+		return nil
+	}
+	var harm []error
+	for _, row := range r.Chaos.Rows {
+		if row.harmed() {
+			harm = append(harm, fmt.Errorf("the fault %s did harm: %s", row.Fault, cmp.Or(row.Failure, "see the table")))
+		}
+	}
+	return errors.Join(harm...)
+}
+
+func (r *Result) sections() []section {
+	var sections []section
+	for _, b := range r.Builds {
+		sections = append(sections, b.section())
+	}
+	if r.Latency != nil {
+		sections = append(sections, r.Latency.sections()...)
+	}
+	if r.Scale != nil {
+		sections = append(sections, r.Scale.sections()...)
+	}
+	if r.Chaos != nil {
+		sections = append(sections, r.Chaos.section())
+	}
+	return sections
+}
+
+func machine() string {
+	text := fmt.Sprintf("%d cores", runtime.NumCPU())
+	if fs, err := procfs.NewDefaultFS(); err == nil {
+		if cpus, err := fs.CPUInfo(); err == nil && len(cpus) > 0 {
+			text += ", " + cpus[0].ModelName
+		}
+		if load, err := fs.LoadAvg(); err == nil {
+			text += fmt.Sprintf(", load %.1f at the start", load.Load1)
+		}
+	}
+	return text
+}
+
+// A lab is a running benchmark's setup and scratch directory.
+type lab struct {
+	Setup
+	dir string
+}
+
+func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }
+
+func (l *lab) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(l.Progress, format+"\n", args...)
+}
+
+// Work chooses what to build: built-in workloads, or the user's own command.
+type Work struct {
+	Workloads []string
+	Jobs      int
+	Command   []string // run in the current directory
+	Clean     string   // a shell command that undoes Command
+}
+
+func (w Work) builds(ctx context.Context, l *lab) ([]workload.Build, error) {
+	if len(w.Command) > 0 {
+		own := workload.Build{Name: "the current directory", Dir: ".", Command: w.Command}
+		if w.Clean != "" {
+			own.Clean = []string{"sh", "-c", w.Clean}
+		}
+		return []workload.Build{own}, nil
+	}
+	if w.Jobs < 1 {
+		return nil, errors.New("--jobs must be at least 1")
+	}
+	var builds []workload.Build
+	for _, name := range w.Workloads {
+		b, err := workload.New(ctx, name, workload.Options{Dir: l.path(name), CC: l.CC, Jobs: w.Jobs})
+		if err != nil {
+			return nil, err
+		}
+		builds = append(builds, b)
+	}
+	return builds, nil
+}
+
+// account is what a gimbal process writes about its run.
+type account struct {
+	report report.Report
+	stats  report.Stats
+}
+
+// accountFlags returns the flags that make gimbal write an account.
+func (l *lab) accountFlags(name string) []string {
+	// A gimbal.toml in the user's tree must not add passes behind our back.
+	return []string{"--config", os.DevNull, "--report", l.path(name + ".report"), "--stats", l.path(name + ".stats")}
+}
+
+func (l *lab) takeAccount(name string) (a account, err error) {
+	err = errors.Join(takeJSON(l.path(name+".report"), &a.report), takeJSON(l.path(name+".stats"), &a.stats))
+	return a, err
+}
+
+func takeJSON(path string, into any) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(json.Unmarshal(text, into), os.Remove(path))
+}
+
+// underGimbal cleans a build and runs it with the given flags of `gimbal run`.
+func (l *lab) underGimbal(ctx context.Context, b workload.Build, flags []string) (usage, account, error) {
+	b.Command = slices.Concat([]string{l.Gimbal, "run"}, l.accountFlags("run"), flags, []string{"--"}, b.Command)
+	used, err := measure(ctx, b, nil)
+	a, unread := l.takeAccount("run")
+	switch {
+	case err != nil:
+	case unread != nil:
+		err = unread
+	case a.report.Units == 0:
+		err = fmt.Errorf("%s compiled nothing that gimbal saw: if it was up to date, give --clean", b.Name)
+	}
+	return used, a, err
+}

@@ -1,0 +1,190 @@
+package bench
+
+import (
+	"encoding/json"
+	"math"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
+	"github.com/gimbal-gcc/gimbal/internal/workload"
+)
+
+// These tests check what the benchmarks count and say, never how long anything takes.
+
+func runBench(t *testing.T, d *testenv.Dir, name, flags string, command ...string) (r Result) {
+	t.Helper()
+	args := append([]string{"bench", name, "--cc", testenv.GCC(t).CC, "--json", "out.json", "--html", "out.html"}, strings.Fields(flags)...)
+	table := d.Gimbal(append(args, command...)...).OK().Quiet().Stdout
+	if err := json.Unmarshal([]byte(d.Read("out.json")), &r); err != nil {
+		t.Fatal(err)
+	}
+	page := d.Read("out.html")
+	for _, s := range r.sections() {
+		if !strings.Contains(table, s.Title) || !strings.Contains(page, s.Title) {
+			t.Errorf("the table or the page lacks %q", s.Title)
+		}
+	}
+	if !strings.Contains(page, "<polyline") || strings.Contains(page, "NaN") || strings.Contains(page, "<script") {
+		t.Errorf("want a page with plots and no script:\n%s", page)
+	}
+	return r
+}
+
+func smallBuild(t *testing.T, units, functions int) *testenv.Dir {
+	t.Helper()
+	d := testenv.NewDir(t, nil)
+	if _, err := workload.Switches(workload.Options{Dir: d.Path, CC: testenv.GCC(t).CC, Flags: []string{"-fchecking"}}, units, functions); err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func TestBuildContendersSeeTheSameFunctions(t *testing.T) {
+	t.Parallel()
+	r := runBench(t, smallBuild(t, 3, 5), "build", "--rounds 2", "--clean", "make clean", "--", "make", "X=<script>")
+	contenders := r.Builds[0].Contenders
+	if len(contenders) != 4 {
+		t.Fatalf("want plain GCC, the plugin and two gimbals: %+v", contenders)
+	}
+	for _, c := range contenders[1:] {
+		if c.Functions != 15 || len(c.Runs) != 2 || c.CPU == nil || c.Wall.Low > c.Wall.Mean || c.Wall.Mean > c.Wall.High {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
+	t.Parallel()
+	for args, want := range map[string]string{
+		"build -- make":                    "give --clean",
+		"build -- false":                   "exit status 1",
+		"build --workload stbb":            "stb",
+		"build --rounds 0":                 "--rounds",
+		"latency --clients 0":              "--clients",
+		"latency --pass statz":             "stats",
+		"chaos --fault crush":              "crash",
+		"chaos --workload switches,stb":    "one workload",
+		"scale --units -1 --statements 10": "--units",
+	} {
+		smallBuild(t, 1, 1).Gimbal(strings.Fields("bench " + args)...).Fails().Says(want)
+	}
+}
+
+func TestLatencyHasEveryRow(t *testing.T) {
+	t.Parallel()
+	r := runBench(t, testenv.NewDir(t, nil), "latency", "--duration 40ms --statements 5,2000 --clients 1,16 --rate 500 --pass stats").Latency
+	const targets = 5
+	for _, rows := range [][]latencyRow{r.BySize, r.ByClients, r.FixedRate} {
+		if len(rows) != 2*targets {
+			t.Fatalf("%d rows, want %d", len(rows), 2*targets)
+		}
+		if rows[2].Floor != rows[0].P50 || rows[3].Floor != rows[0].P50+rows[1].P50 {
+			t.Errorf("wrong floors: %+v", rows)
+		}
+	}
+	for _, row := range r.FixedRate {
+		if row.Requests != 20 {
+			t.Errorf("500 a second for 40 ms is 20 requests: %+v", row)
+		}
+	}
+	if len(r.Hops) != 3 || len(r.Hops[0].Hops) == 0 {
+		t.Errorf("want hops for each engine: %+v", r.Hops)
+	}
+}
+
+func TestScaleHasEveryPoint(t *testing.T) {
+	t.Parallel()
+	r := runBench(t, testenv.NewDir(t, nil), "scale", "--units 2,4 --statements 100,1000 --rounds 1").Scale
+	points := append(r.Units, r.Statements...)
+	for i, size := range []int{2, 4, 100, 1000} {
+		if p := points[i]; p.Size != size || p.CPU == 0 || p.PeakRSS == 0 {
+			t.Errorf("%+v, want the costs of size %d", p, size)
+		}
+	}
+}
+
+func TestSeededCampaignDoesNoHarm(t *testing.T) {
+	t.Parallel()
+	r := runBench(t, smallBuild(t, 8, 25), "chaos", "--seed 7 --mixed 100 --timeout 2s -- make -B -j8").Chaos
+	for _, row := range r.Rows {
+		if row.Injected == 0 || row.Recovered != row.Injected || row.harmed() {
+			t.Errorf("%+v", row)
+		}
+	}
+}
+
+func TestCampaignNoticesHarm(t *testing.T) {
+	t.Parallel()
+	d := smallBuild(t, 1, 1)
+	result := d.Gimbal("bench", "chaos", "--fault", "delay,rate=1", "--mixed", "0", "--json", "out.json", "--",
+		"sh", "-c", "make -B && echo $$ >unstable.o && (sleep 60 >/dev/null 2>&1 &)")
+	result.Says("delay did harm")
+	if text := d.Read("out.json"); result.Status != 1 || !strings.Contains(text, `"differing_objects": 1`) || !strings.Contains(text, `"leaked_processes": 1`) {
+		t.Errorf("status %d, and %s", result.Status, text)
+	}
+}
+
+// stalling answers at once, but for one long wait.
+type stalling struct{ stall time.Duration }
+
+func (s *stalling) close() error { return nil }
+
+func (s *stalling) roundTrip() error {
+	time.Sleep(s.stall)
+	s.stall = 0
+	return nil
+}
+
+func TestAStallWeighsOnEveryRequestItHeldUp(t *testing.T) {
+	const stall, gap = 30 * time.Millisecond, time.Millisecond
+	start := time.Now()
+	waits, _, err := fixedRate(&stalling{stall}, start, gap, start.Add(40*gap))
+	if err != nil || len(waits) != 40 {
+		t.Fatalf("%d waits, %v", len(waits), err)
+	}
+	for i, wait := range waits {
+		if least := stall - time.Duration(i)*gap; wait < least {
+			t.Errorf("request %d waited %v, want at least %v", i, wait, least)
+		}
+	}
+}
+
+func TestRatioOfPairedRuns(t *testing.T) {
+	wall := func(u usage) float64 { return float64(u.Wall) }
+	baseline := []usage{{Wall: 100}, {Wall: 200}, {Wall: 400}}
+	// The logarithms are 0, ln 2 and 2 ln 2: their mean and deviation are both ln 2.
+	r := compare([]usage{{Wall: 100}, {Wall: 400}, {Wall: 1600}}, baseline, wall)
+	spread := math.Pow(2, 4.303/math.Sqrt(3))
+	if math.Abs(r.Mean-2)+math.Abs(r.Low-2/spread)+math.Abs(r.High-2*spread) > 1e-9 {
+		t.Errorf("got %v", r)
+	}
+	if r := compare(make([]usage, 3), baseline, wall); r != nil {
+		t.Errorf("got %v for what was not measured", r)
+	}
+	for freedom, want := range map[int]float64{6: 2.447, 9: 2.262, 30: 2.042} {
+		if got := studentT(freedom); math.Abs(got-want) > 0.005 {
+			t.Errorf("t for %d degrees of freedom is %.3f, want %.3f", freedom, got, want)
+		}
+	}
+}
+
+// Many machines count no instructions, but a software event is inherited alike.
+func TestEventsOfGrandchildrenCount(t *testing.T) {
+	cmd := exec.Command("sh", "-c", `sh -c 'i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done'; true`)
+	counted := countEvents(unix.PERF_TYPE_SOFTWARE, unix.PERF_COUNT_SW_TASK_CLOCK, func() {
+		if err := cmd.Run(); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if counted == 0 {
+		t.Skip("perf events are not allowed here")
+	}
+	if used := cmd.ProcessState.UserTime(); time.Duration(counted) < used/2 {
+		t.Errorf("counted %v of %v", time.Duration(counted), used)
+	}
+}

@@ -1,0 +1,156 @@
+package bench
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"syscall"
+
+	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+)
+
+// A client makes round trips with one payload, one at a time.
+type client interface {
+	roundTrip() error
+	close() error
+}
+
+// A payload is a valid function of some size, encoded.
+type payload struct {
+	statements   int
+	tables, body []byte
+}
+
+// newPayload makes `unsigned f(unsigned x)` with a chain of arithmetic.
+func newPayload(statements int) (p payload, err error) {
+	const unsigned, signature = 1, 2
+	tables := &wire.Tables{
+		Unit: &wire.Unit{Source: []byte("bench.c"), Language: "GNU C17", Compiler: "12.2.0", PointerBits: 64, IntBits: 32, LongBits: 64},
+		Types: []*wire.Type{
+			{Kind: wire.Type_INT, Flags: uint32(wire.Type_UNSIGNED), Name: "unsigned int", Size: 4, Align: 4, Bits: 32},
+			{Kind: wire.Type_FUNCTION, Elem: unsigned, Params: []uint32{unsigned}},
+		},
+		Globals: []*wire.Global{{Name: "f", Symbol: []byte("f"), Type: signature, Flags: uint32(wire.Global_PUBLIC | wire.Global_DEFINED)}},
+		Files:   [][]byte{[]byte("bench.c")},
+	}
+	values := []*wire.Value{{Kind: wire.Value_REG, Type: unsigned, Flags: uint32(wire.Value_PARAM), Name: "x"}}
+	var stmts []*wire.Stmt
+	last := uint32(1)
+	for ; int(last) < statements; last++ {
+		values = append(values, &wire.Value{Kind: wire.Value_REG, Type: unsigned})
+		stmts = append(stmts, &wire.Stmt{Op: wire.Op_OP_ADD, Results: []uint32{last + 1}, Args: []uint32{last, 1}, File: 1, Line: last, Column: 5})
+	}
+	stmts = append(stmts, &wire.Stmt{Op: wire.Op_OP_RETURN, Args: []uint32{last}, Flags: uint32(wire.Stmt_ENDS_BLOCK), File: 1, Line: last, Column: 5})
+	function := &wire.Function{Self: 1, Params: []uint32{1}, Values: values, Blocks: []*wire.Block{{Stmts: stmts}}, TypeCount: 2, GlobalCount: 1}
+
+	p.statements = statements
+	if p.tables, err = tables.MarshalVT(); err == nil {
+		p.body, err = function.MarshalVT()
+	}
+	return p, err
+}
+
+// A compiler stands in for the shim: it sends a snapshot over a blocking
+// socket, and waits for the outcome.
+type compiler struct {
+	socket   *os.File
+	reader   *bufio.Reader
+	frame    []byte
+	snapshot link.Snapshot
+	greeted  bool
+}
+
+func dialCompiler(path string, p payload) (*compiler, error) {
+	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	c := &compiler{socket: os.NewFile(uintptr(fd), path)}
+	if err := syscall.Connect(fd, &syscall.SockaddrUnix{Name: path}); err != nil {
+		return nil, errors.Join(fmt.Errorf("connect to %s: %w", path, err), c.socket.Close())
+	}
+	c.reader = bufio.NewReader(c.socket)
+	// It claims every kind of statement, so that no pass's filter spares it the trip.
+	c.snapshot = link.Snapshot{Name: "f", Symbol: []byte("f"), Ops: math.MaxUint64, Waits: true, Tables: p.tables, Body: p.body}
+	return c, nil
+}
+
+// greet opens the conversation with an engine.
+func (c *compiler) greet() error {
+	hello := &link.Hello{Pid: uint32(os.Getpid()), Source: []byte("bench.c"), Directory: []byte("/")}
+	_, err := c.exchange(&link.ToEngine{Message: &link.ToEngine_Hello{Hello: hello}})
+	c.greeted = err == nil
+	return err
+}
+
+func (c *compiler) roundTrip() error {
+	c.snapshot.Seq++
+	c.snapshot.Function++
+	reply, err := c.exchange(&link.ToEngine{Message: &link.ToEngine_Snapshot{Snapshot: &c.snapshot}})
+	c.snapshot.Tables = nil
+	if err == nil && reply.GetQuery() != nil {
+		err = errors.New("the pass asks GCC questions, which only a real compiler can answer: use 'gimbal bench build'")
+	}
+	if err == nil && reply.GetOutcome() == nil {
+		err = fmt.Errorf("expected an outcome, got %v", reply)
+	}
+	c.greeted = c.greeted && err == nil
+	return err
+}
+
+// close fails if the engine's verdict shows that the pass did not do its work.
+func (c *compiler) close() error {
+	defer func() { _ = c.socket.Close() }()
+	if !c.greeted {
+		return nil
+	}
+	reply, err := c.exchange(&link.ToEngine{Message: &link.ToEngine_Finish{Finish: &link.Finish{}}})
+	for _, d := range reply.GetVerdict().GetDiagnostics() {
+		if d.Severity == link.Diagnostic_ERROR {
+			return errors.New(d.Text)
+		}
+	}
+	return err
+}
+
+func (c *compiler) exchange(message *link.ToEngine) (*link.ToShim, error) {
+	size := message.SizeVT()
+	c.frame = binary.LittleEndian.AppendUint32(slices.Grow(c.frame[:0], 4+size), uint32(size))[:4+size]
+	if _, err := message.MarshalToSizedBufferVT(c.frame[4:]); err != nil {
+		return nil, err
+	}
+	if _, err := c.socket.Write(c.frame); err != nil {
+		return nil, err
+	}
+	data, err := readFrame(c.reader, c.frame)
+	if err != nil {
+		return nil, err
+	}
+	reply := &link.ToShim{}
+	if err := reply.UnmarshalVT(data); err != nil {
+		return nil, err
+	}
+	if text := reply.GetAbort(); text != "" {
+		return nil, errors.New(text)
+	}
+	return reply, nil
+}
+
+// readFrame reads into buffer, if that is large enough.
+func readFrame(r *bufio.Reader, buffer []byte) ([]byte, error) {
+	header, err := r.Peek(4)
+	if err != nil {
+		return nil, err
+	}
+	size := int(binary.LittleEndian.Uint32(header))
+	_, _ = r.Discard(4)
+	buffer = slices.Grow(buffer[:0], size)[:size]
+	_, err = io.ReadFull(r, buffer)
+	return buffer, err
+}

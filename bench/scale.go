@@ -1,0 +1,120 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gimbal-gcc/gimbal/internal/workload"
+)
+
+// Scale measures how the engine's memory and time grow with the number of
+// units, and with the size of a function.
+type Scale struct {
+	Flags      []string // of `gimbal run`
+	Jobs       int
+	Units      []int
+	Statements []int
+	Rounds     int // for each size of function
+}
+
+type scaleResult struct {
+	Flags      []string     `json:"flags"`
+	Jobs       int          `json:"jobs"`
+	Idle       scalePoint   `json:"idle"` // one trivial function
+	Units      []scalePoint `json:"units"`
+	Statements []scalePoint `json:"statements"`
+}
+
+// A scalePoint holds the engine's own costs: not the compilers', nor a server's.
+type scalePoint struct {
+	Size    int           `json:"size"`
+	Wall    time.Duration `json:"build_wall_ns"`
+	CPU     time.Duration `json:"engine_cpu_ns"`
+	PeakRSS int64         `json:"engine_rss"`
+}
+
+const functionsInUnit = 20
+
+func (s Scale) run(ctx context.Context, l *lab, into *Result) (err error) {
+	if s.Rounds < 1 || s.Jobs < 1 {
+		return errors.New("--rounds and --jobs must be at least 1")
+	}
+	r := &scaleResult{Flags: s.Flags, Jobs: s.Jobs}
+	manyUnits := func(o workload.Options, units int) (workload.Build, error) {
+		return workload.Switches(o, units, functionsInUnit)
+	}
+	if r.Idle, err = s.point(ctx, l, "statements", 0, s.Rounds, workload.LongFunction); err != nil {
+		return err
+	}
+	for _, statements := range s.Statements {
+		p, err := s.point(ctx, l, "statements", statements, s.Rounds, workload.LongFunction)
+		if err != nil {
+			return err
+		}
+		r.Statements = append(r.Statements, p)
+	}
+	for _, units := range s.Units {
+		p, err := s.point(ctx, l, "units", units, 1, manyUnits)
+		if err != nil {
+			return err
+		}
+		r.Units = append(r.Units, p)
+	}
+	into.Scale = r
+	return nil
+}
+
+func (s Scale) point(ctx context.Context, l *lab, of string, size, rounds int, create func(workload.Options, int) (workload.Build, error)) (scalePoint, error) {
+	if size < 0 {
+		return scalePoint{}, fmt.Errorf("--%s cannot be %d", of, size)
+	}
+	l.say("%d %s", size, of)
+	build, err := create(workload.Options{Dir: l.path(fmt.Sprint(of, size)), CC: l.CC, Jobs: s.Jobs}, size)
+	if err != nil {
+		return scalePoint{}, err
+	}
+	var runs []scalePoint
+	for range rounds {
+		used, a, err := l.underGimbal(ctx, build, s.Flags)
+		if err != nil {
+			return scalePoint{}, err
+		}
+		runs = append(runs, scalePoint{Wall: used.Wall, CPU: a.stats.CPU, PeakRSS: int64(a.stats.PeakRSS)})
+	}
+	return scalePoint{
+		Size:    size,
+		Wall:    median(runs, func(p scalePoint) time.Duration { return p.Wall }),
+		CPU:     median(runs, func(p scalePoint) time.Duration { return p.CPU }),
+		PeakRSS: median(runs, func(p scalePoint) int64 { return p.PeakRSS }),
+	}, nil
+}
+
+func (r *scaleResult) sections() []section {
+	return []section{
+		r.section(fmt.Sprintf("Units of %d functions, at -j%d", functionsInUnit, r.Jobs), "units", r.Units),
+		r.section("One long function", "statements", r.Statements),
+	}
+}
+
+func (r *scaleResult) section(title, of string, points []scalePoint) section {
+	s := section{
+		Title: title,
+		Note: fmt.Sprintf("With %v. Ratios are to the first row; net ones leave out what an idle engine takes (%s, %s).",
+			r.Flags, cell(r.Idle.CPU), megabytes(r.Idle.PeakRSS)),
+		Header: []string{of, "build", "engine CPU", "ratio", "net ratio", "engine memory", "ratio", "net ratio"},
+	}
+	cpu := plot{Title: "Engine CPU", X: of, Y: "milliseconds", LogX: true, LogY: true}
+	memory := plot{Title: "Engine memory", X: of, Y: "MB", LogX: true}
+	for _, p := range points {
+		first := points[0]
+		s.add(p.Size, p.Wall,
+			p.CPU, times(p.CPU, first.CPU), times(p.CPU-r.Idle.CPU, first.CPU-r.Idle.CPU),
+			megabytes(p.PeakRSS), times(p.PeakRSS, first.PeakRSS), times(p.PeakRSS-r.Idle.PeakRSS, first.PeakRSS-r.Idle.PeakRSS))
+		cpu.add("engine", float64(p.Size), p.CPU.Seconds()*1e3)
+		memory.add("engine", float64(p.Size), float64(p.PeakRSS)/1e6)
+	}
+	s.Plots = []plot{cpu, memory}
+	return s
+}

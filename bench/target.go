@@ -1,0 +1,103 @@
+package bench
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// A target is a process that answers round trips.
+type target struct {
+	name   string
+	floors []string // the targets whose sum is the least it could take
+	dial   func(payload) (client, error)
+	stop   func() error
+}
+
+// serve starts gimbal as a server that prints its socket's path, and ends with
+// its standard input.
+func (l *lab) serve(ctx context.Context, args ...string) (socket string, stop func() error, err error) {
+	var stderr strings.Builder
+	cmd := exec.CommandContext(ctx, l.Gimbal, args...)
+	cmd.Stderr, cmd.WaitDelay = &stderr, 5*time.Second
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // on Ctrl-C it is stopped in order
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return "", nil, err
+	}
+	cmd.Cancel = stdin.Close
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return "", nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return "", nil, err
+	}
+	stop = func() error {
+		_ = stdin.Close()
+		if err := cmd.Wait(); err != nil && ctx.Err() == nil {
+			return fmt.Errorf("%w\n%s", err, strings.TrimSpace(stderr.String()))
+		}
+		return nil
+	}
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	if err != nil {
+		return "", nil, errors.Join(fmt.Errorf("%s did not start", cmd), stop())
+	}
+	return strings.TrimSuffix(line, "\n"), stop, nil
+}
+
+func (l *lab) startSocketFloor(ctx context.Context) (target, error) {
+	socket, stop, err := l.serve(ctx, "__floor", socketFloor, l.path("socket"))
+	return target{name: socketFloor, stop: stop, dial: func(p payload) (client, error) { return dialCompiler(socket, p) }}, err
+}
+
+func (l *lab) startGRPCFloor(ctx context.Context) (target, error) {
+	socket, stop, err := l.serve(ctx, "__floor", grpcFloor, l.path("grpc"))
+	if err != nil {
+		return target{}, err
+	}
+	conn, err := dialGRPC(socket)
+	if err != nil {
+		return target{}, errors.Join(err, stop())
+	}
+	return target{
+		name: grpcFloor,
+		dial: func(p payload) (client, error) { return openStream(ctx, conn, p) },
+		stop: func() error { return errors.Join(conn.Close(), stop()) },
+	}, nil
+}
+
+// An engineTarget is an engine with one pass.
+type engineTarget struct {
+	name    string
+	pass    string
+	isolate bool
+}
+
+// startEngine starts an engine that leaves an account of the given name.
+func (l *lab) startEngine(ctx context.Context, e engineTarget, account string, flags ...string) (target, error) {
+	t := target{name: e.name, floors: []string{socketFloor}}
+	if e.isolate {
+		t.floors, flags = append(t.floors, grpcFloor), append(flags, "--isolate")
+	}
+	socket, stop, err := l.serve(ctx, slices.Concat([]string{"__engine", "--pass", e.pass}, l.accountFlags(account), flags)...)
+	t.stop = stop
+	t.dial = func(p payload) (client, error) {
+		c, err := dialCompiler(socket, p)
+		if err != nil {
+			return nil, err
+		}
+		if err := c.greet(); err != nil {
+			return nil, errors.Join(err, c.close())
+		}
+		return c, nil
+	}
+	return t, err
+}
