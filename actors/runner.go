@@ -2,6 +2,7 @@ package actors
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 
@@ -64,6 +65,8 @@ func (b *batch) ask(ctx context.Context, task *work.Task, query *wire.Query) ([]
 // InProcess returns a Runner that runs the pass inside the engine.
 func InProcess(pass host.Pass) Runner { return inProcess{pass} }
 
+var errGoexit = errors.New("it called runtime.Goexit")
+
 type inProcess struct{ pass host.Pass }
 
 // run leaves the pass to a goroutine that can be abandoned if it hangs.
@@ -79,11 +82,8 @@ func (r inProcess) run(b *batch) {
 	}
 	var finished atomic.Int32
 	go func() {
-		defer cancel(nil)
+		defer cancel(errGoexit)
 		for i := range attempts {
-			if ctx.Err() != nil {
-				return
-			}
 			r.attempt(ctx, b, &attempts[i])
 			if ctx.Err() != nil {
 				return // too late, and perhaps cut short
@@ -91,9 +91,10 @@ func (r inProcess) run(b *batch) {
 			finished.Add(1)
 			b.deadline.renew()
 			if attempts[i].err != nil || attempts[i].reply.Error != "" {
-				return
+				break
 			}
 		}
+		cancel(nil)
 	}()
 	<-ctx.Done()
 
@@ -101,8 +102,8 @@ func (r inProcess) run(b *batch) {
 	for i, c := range b.calls[:n] {
 		c.reply, c.err = attempts[i].reply, attempts[i].err
 	}
-	if late, ok := context.Cause(ctx).(timeout); ok && n < len(b.calls) {
-		b.calls[n].err = hopeless{late} // each try would leave another goroutine spinning
+	if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) && n < len(b.calls) {
+		b.calls[n].err = hopeless{cause} // each try might leave another goroutine spinning
 	}
 }
 

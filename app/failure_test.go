@@ -1,0 +1,192 @@
+package app_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gimbal-gcc/gimbal/app"
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
+)
+
+func TestFailuresNameThePassTheFunctionAndTheCause(t *testing.T) {
+	bothWays(t, func(t *testing.T, pass func(string) config.Pass) {
+		for _, c := range []struct{ pass, function, cause string }{
+			{"writer", "refuse", "': returned an error: no thanks"},
+			{"writer", "panic", "': panic: oh no"},
+			{"writer", "badpatch", "3 times: invalid patch"},
+			{"writer", "badstmt", "invalid finding: there is no statement number 42"},
+			{"reader", "sneak", "does not declare that it rewrites"},
+			{"reader", "ask", "does not declare that it asks"},
+			{"asker", "askbadly", "invalid query: there is no statement 99"},
+		} {
+			r := start(t, settingsFor(pass(c.pass)))
+			unit := r.compile("a.c", "plain", c.function, "warn", "refuse_too")
+			expect(t, "diagnostics and patches", []int{len(unit.said), len(unit.patched)}, []int{1, 0})
+			expectText(t, unit.said[0], "ERROR ", "pass '"+c.pass+"'", "function '"+c.function+"'", c.cause)
+			sums := r.stop().Report
+			expect(t, "failed units, functions, skipped", []int{sums.FailedUnits, sums.Passes[0].Functions, sums.Passes[0].Skipped}, []int{1, 1, 3})
+		}
+	})
+}
+
+func TestSkipGoesOnWithTheNextStepAndFunction(t *testing.T) {
+	bothWays(t, func(t *testing.T, pass func(string) config.Pass) {
+		settings := settingsFor(pass("reader"), pass("writer"))
+		settings.OnFailure = config.Skip
+		r := start(t, settings)
+		c := r.compile("a.c", "sneak", "edit")
+		expect(t, "patches", c.patched, []string{"sneak by writer", "edit by writer"})
+		expectText(t, strings.Join(c.said, "\n"), "NOTICE ", "'reader'", "'sneak'", "skipped")
+		expect(t, "reader", r.stop().Report.Passes[0], report.Pass{Name: "reader", At: "early", Functions: 1, Retries: 2, Skipped: 1, Counters: seen(1)})
+	})
+}
+
+func TestHangTimesOut(t *testing.T) {
+	bothWays(t, func(t *testing.T, pass func(string) config.Pass) {
+		settings := settingsFor(pass("writer"))
+		settings.Timeout, settings.Retries = 500*time.Millisecond, 0
+		r := start(t, settings)
+		// Were time spent on the others, this would outlast the compiler's patience.
+		c := r.compile("a.c", numbered(500, "hang")...)
+		expect(t, "diagnostics", c.said, []string{"ERROR gimbal: pass 'writer' failed on function 'hang_0': timed out after 500ms"})
+		expect(t, "patches of a later unit", r.compile("b.c", "edit").patched, []string{"edit by writer"})
+	})
+}
+
+func TestPassThatEndsItsGoroutineFails(t *testing.T) {
+	c := start(t, settingsFor(local("writer"))).compile("a.c", "vanish")
+	expectText(t, strings.Join(c.said, ""), "ERROR", "'vanish'", "Goexit")
+}
+
+func TestTimeInAQueueIsNotCharged(t *testing.T) {
+	settings := settingsFor(served(t, "reader"))
+	settings.Timeout, settings.Retries = 10*slowTime, 0
+	r := start(t, settings)
+	var all sync.WaitGroup
+	for i := range 5 {
+		all.Go(func() { expect(t, "diagnostics", r.compile(fmt.Sprint(i), numbered(4, "slow")...).said, nil) })
+	}
+	all.Wait()
+}
+
+func TestOnlyTheFunctionThatKillsTheServerFails(t *testing.T) {
+	for _, retries := range []int{0, 2} {
+		settings := settingsFor(served(t, "writer"))
+		settings.Retries, settings.OnFailure = retries, config.Skip
+		r := start(t, settings)
+		var all sync.WaitGroup
+		for i := range 8 {
+			all.Go(func() {
+				functions := numbered(100, "plain", "edit")
+				if i < 2 {
+					functions[40] = "crash"
+				}
+				c := r.compile(fmt.Sprint(i), functions...)
+				expect(t, "patches", len(c.patched), 50)
+				if i < 2 {
+					expectText(t, strings.Join(c.said, ""), "function 'crash'", "exit status 3", "my last words")
+				}
+			})
+		}
+		all.Wait()
+		want := report.Pass{Name: "writer", At: "early", Functions: 798, Changed: 400, Retries: 2 * retries, Skipped: 2, Counters: seen(798)}
+		expect(t, "sums", r.stop().Report.Passes[0], want)
+	}
+}
+
+func serverPID(t *testing.T, pass config.Pass) int {
+	pid, err := strconv.Atoi(strings.TrimSpace(testenv.ReadFile(t, pass.Source+".pid")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return pid
+}
+
+func TestKilledServerIsReplaced(t *testing.T) {
+	pass := served(t, "writer")
+	r := start(t, settingsFor(pass))
+	c := r.hello(&link.Hello{})
+	c.functions = []string{"warn"}
+	c.offer(1, 0)
+	if _, err := c.outcome(); err != nil {
+		t.Fatal(err)
+	}
+	_ = syscall.Kill(serverPID(t, pass), syscall.SIGKILL)
+	// The new server needs the tables that only the old one was sent.
+	if err := c.compile(&link.Finish{}, "edit"); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "patches", c.patched, []string{"edit by writer"})
+	expect(t, "diagnostics", c.said, []string{"WARNING look at warn [writer]"})
+	expect(t, "restarts", r.stop().Report.Restarts, 1)
+	expect(t, "signalling the last server", syscall.Kill(serverPID(t, pass), 0), error(syscall.ESRCH))
+	expectText(t, testenv.ReadFile(t, r.log), "server ended", "signal: killed")
+}
+
+func TestServerThatChangesInMidBuildIsRefused(t *testing.T) {
+	pass := served(t, "writer")
+	r := start(t, settingsFor(pass))
+	if err := os.Rename(server(t, "writer2"), pass.Source); err != nil {
+		t.Fatal(err)
+	}
+	for _, function := range []string{"crash", "plain"} {
+		expectText(t, strings.Join(r.compile("a.c", function).said, ""), "ERROR", "has changed since the build began")
+	}
+}
+
+func TestBrokenStreamsAreExplained(t *testing.T) {
+	for role, cause := range map[string]string{
+		"raw:throws":   "KeyError: 'x'",
+		"raw:wrong-id": "its reply has id 101",
+		"raw:silent":   "ended the stream without a reply",
+	} {
+		pass := served(t, role)
+		r := start(t, settingsFor(pass))
+		expectText(t, strings.Join(r.compile("a.c", "plain").said, ""), "ERROR", "3 times", cause)
+		expect(t, "restarts", r.Tally().Report().Restarts, 0)
+		if role != "raw:silent" { // one is left to show that a server is ended even if it ignores its input
+			_ = syscall.Kill(serverPID(t, pass), syscall.SIGKILL)
+		}
+		r.stop()
+		expect(t, "signalling the server", syscall.Kill(serverPID(t, pass), 0), error(syscall.ESRCH))
+	}
+}
+
+func TestBadPassesAreRefusedBeforeTheBuild(t *testing.T) {
+	failing := script(t, `echo >>"$0.starts"; echo "no module named grpc" >&2; exit 4`)
+	plain := filepath.Join(t.TempDir(), "plain")
+	_ = os.WriteFile(plain, nil, 0o644)
+	for want, pass := range map[string]config.Pass{
+		`unknown pass "stat"; did you mean "stats"?`: {Source: "stat"},
+		`did you mean "names"?`:                      {Source: "forbid-calls", Options: map[string]string{"name": "gets"}},
+		`did you mean "two-word"?`:                   {Source: server(t, "one+two"), Options: map[string]string{"two-wrd": ""}},
+		`not "lat"; did you mean "late"?`:            {Source: "stats", At: "lat"},
+		`not "after:loop#0"`:                         {Source: "stats", At: "after:loop#0"},
+		"no such file":                               {Source: "./missing"},
+		"permission denied":                          {Source: plain},
+		"exit status 4; its stderr:\n    no module":  {Source: failing},
+		"is not listening":                           {Source: script(t, "echo 'gimbal: ready'; exec cat")},
+		"version 7 of the pass protocol":             served(t, "raw:future"),
+		"offers no pass":                             served(t, "raw:empty"),
+	} {
+		settings := settingsFor(pass)
+		settings.Log = filepath.Join(t.TempDir(), "log")
+		private := t.TempDir()
+		t.Setenv("TMPDIR", private)
+		_, err := app.Start(t.Context(), app.Options{Settings: settings, Self: self(t)})
+		expectText(t, fmt.Sprint(err), want)
+		left, _ := os.ReadDir(private)
+		expect(t, "files left behind", len(left), 0)
+	}
+	expect(t, "starts of a server that cannot start", len(testenv.ReadFile(t, failing+".starts")), 4)
+}
