@@ -1,0 +1,95 @@
+package passtest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/pass"
+)
+
+// A watcher records each function before, in and after the pass under test.
+type watcher struct {
+	pass *pass.Pass
+
+	mu   sync.Mutex
+	seen map[identity]*sighting
+}
+
+type identity struct {
+	source, symbol string
+	pos            ir.Pos
+}
+
+type sighting struct {
+	Func
+	findings []Finding
+}
+
+func newWatcher(p *pass.Pass) *watcher { return &watcher{pass: p, seen: map[identity]*sighting{}} }
+
+func (w *watcher) note(fn *ir.Func, change func(*sighting)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	id := identity{fn.Unit().Source(), fn.Symbol(), fn.Pos()}
+	if w.seen[id] == nil {
+		w.seen[id] = &sighting{}
+	}
+	change(w.seen[id])
+}
+
+func (w *watcher) passes() []host.Pass {
+	observer := func(name string, record func(*sighting, *ir.Func)) host.Pass {
+		return (&pass.Pass{Name: name, At: w.pass.At, Run: func(_ *pass.Context, fn *ir.Func) error {
+			w.note(fn, func(s *sighting) { record(s, fn) })
+			return nil
+		}}).Host()
+	}
+	return []host.Pass{
+		observer("passtest-before", func(s *sighting, fn *ir.Func) { s.Before = fn }),
+		{Info: w.pass.Host().Info, Run: w.run},
+		observer("passtest-after", func(s *sighting, fn *ir.Func) { s.After = fn }),
+	}
+}
+
+func (w *watcher) run(ctx context.Context, fn *ir.Func, call host.Call, reply *wire.Reply) error {
+	if (w.pass.Run == nil) == (w.pass.Rewrite == nil) {
+		return errors.New("a pass must set exactly one of Run and Rewrite")
+	}
+	if err := w.pass.Host().Run(ctx, fn, call, reply); err != nil {
+		return err
+	}
+	positions, err := host.LocateAll(fn.Unit(), call.Function, reply.Findings)
+	if err != nil {
+		return err
+	}
+	findings := make([]Finding, len(positions))
+	for i, f := range reply.Findings {
+		findings[i] = Finding{positions[i], strings.ToLower(f.Severity.String()), f.Message}
+	}
+	w.note(fn, func(s *sighting) { s.Changed, s.findings = reply.Patch.SizeVT() > 0, findings })
+	return nil
+}
+
+func (w *watcher) results() (funcs []Func, findings []Finding) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, id := range slices.SortedFunc(maps.Keys(w.seen), func(a, b identity) int {
+		return cmp.Or(comparePos(a.pos, b.pos), cmp.Compare(a.symbol, b.symbol), cmp.Compare(a.source, b.source))
+	}) {
+		funcs, findings = append(funcs, w.seen[id].Func), append(findings, w.seen[id].findings...)
+	}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return comparePos(a.Pos, b.Pos) })
+	return funcs, findings
+}
+
+func comparePos(a, b ir.Pos) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+}
