@@ -27,9 +27,8 @@ func (v *verifier) checkAbnormal() {
 		return
 	}
 	// GCC allows some overlaps, such as between copies. Those that were there are fine.
-	original, err := f.unit.build(f.snapshot)
-	if err != nil {
-		v.failf("%w", err)
+	original := v.original()
+	if original == nil {
 		return
 	}
 	allowed := original.abnormalOverlaps()

@@ -18,7 +18,8 @@ const maxProblems = 5
 //   - SSA: each register has one definition, which dominates its uses;
 //   - types: of each instruction and value that is new or changed;
 //   - placement: what must be first, last, unique or a tail call still is;
-//   - abnormal edges: they lead where they did, and need no copies.
+//   - abnormal edges: they lead where they did, and need no copies;
+//   - handlers: code that asks for the current exception is reached only by one.
 //
 // It does not check that the function still does the same. The engine verifies
 // every patch; calling Verify in a pass helps to find the edit that went wrong.
@@ -40,7 +41,7 @@ func (f *Func) Verify() error {
 	if changed && f.Is(Naked) {
 		v.failf("a naked function cannot be changed")
 	}
-	for _, check := range []func(){v.checkDominance, v.checkAbnormal} {
+	for _, check := range []func(){v.checkDominance, v.checkAbnormal, v.checkHandlers} {
 		if len(v.problems) == 0 {
 			check()
 		}
@@ -61,6 +62,16 @@ func (v *verifier) failf(format string, args ...any) {
 	if len(v.problems) < maxProblems {
 		v.problems = append(v.problems, fmt.Errorf(format, args...))
 	}
+}
+
+// original returns the function as the snapshot has it, or nil after a failure.
+func (v *verifier) original() *Func {
+	fn, err := v.fn.unit.build(v.fn.snapshot)
+	if err != nil {
+		v.failf("%w", err)
+		return nil
+	}
+	return fn
 }
 
 func (v *verifier) checkInstr(i *Instr) {

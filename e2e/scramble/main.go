@@ -44,7 +44,7 @@ func main() {
 		if name := call.Options["only"]; err != nil || call.Options["mode"] != "wild" || name != "" && !fn.Named(name) {
 			return err
 		}
-		return mutate(fn.Unit(), call, reply, random(fn.Name()+call.Options["seed"]))
+		return mutate(fn.Unit(), call, reply, random(fn.Name()+fn.Symbol()+call.Options["seed"]))
 	}
 	if err := host.Serve(host.Pass{Info: faithful.Info, Run: run}); err != nil {
 		log.Fatal(err)
