@@ -34,6 +34,7 @@ type Crew struct {
 
 	logger                         *slog.Logger
 	log, ports, watchdog, handlers *supervisor.Child
+	workers                        []*worker
 	servers                        []*Server
 	runtimes                       runtimes
 }
@@ -44,6 +45,9 @@ func (c *Crew) Start(log *Log, directory string) {
 	c.log = log.start(c.Tree)
 	c.ports = c.Tree.Spawn(supervisor.Ports, &ports{directory: directory, leases: map[string]lease{}})
 	c.watchdog = c.Tree.Spawn(supervisor.Watchdog, newWatchdog())
+	for range workerCount() {
+		c.workers = append(c.workers, newWorker(c))
+	}
 	c.handlers = c.Tree.Spawn(supervisor.Handlers, newHandlers(c))
 }
 
@@ -73,10 +77,12 @@ func (c *Crew) now() time.Time {
 
 // offer answers on a one-slot channel. A message that is delivered twice finds
 // the slot full.
-func offer[T any](reply chan<- T, answer T) {
+func offer[T any](reply chan<- T, answer T) (taken bool) {
 	select {
 	case reply <- answer:
+		return true
 	default:
+		return false
 	}
 }
 

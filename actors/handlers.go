@@ -5,6 +5,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/gimbal-gcc/gimbal/internal/work"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
@@ -25,8 +26,8 @@ type handlers struct {
 }
 
 type seat struct {
-	inbox chan messages.Submit
-	job   messages.Submit
+	inbox chan messages.Order
+	job   *work.Job
 }
 
 // So many urgent jobs may overtake another.
@@ -34,13 +35,13 @@ const longestStreak = 4
 
 func newHandlers(crew *Crew) *handlers { return &handlers{crew: crew} }
 
-func (h *handlers) Handle(self *supervisor.Child, _ actor.Context, message any) {
+func (h *handlers) Handle(_ *supervisor.Child, _ actor.Context, message any) {
 	switch message := message.(type) {
 	case *actor.Started:
-		for i := len(h.workers); i < workerCount(); i++ {
-			inbox := make(chan messages.Submit, 1)
+		for i := len(h.workers); i < len(h.crew.workers); i++ {
+			inbox := make(chan messages.Order, 1)
 			h.workers, h.idle = append(h.workers, seat{inbox: inbox}), append(h.idle, i)
-			go newWorker(h.crew).serve(i, inbox, self)
+			go h.crew.workers[i].serve(inbox)
 		}
 	case messages.Submit:
 		switch job := message.Job; {
@@ -51,8 +52,8 @@ func (h *handlers) Handle(self *supervisor.Child, _ actor.Context, message any) 
 			h.other, job.Accepted = append(h.other, message), true
 		}
 	case messages.Idle:
-		if seat := &h.workers[message.Worker]; seat.job.Job == message.Job {
-			seat.job, h.idle = messages.Submit{}, append(h.idle, message.Worker)
+		if seat := &h.workers[message.Worker]; seat.job == message.Job {
+			seat.job, h.idle = nil, append(h.idle, message.Worker)
 		}
 	case *actor.Stopped:
 		for _, seat := range h.workers {
@@ -63,9 +64,11 @@ func (h *handlers) Handle(self *supervisor.Child, _ actor.Context, message any) 
 		return
 	}
 	for len(h.idle) > 0 && len(h.urgent)+len(h.other) > 0 {
-		seat := &h.workers[h.idle[len(h.idle)-1]]
-		seat.job, h.idle = h.next(), h.idle[:len(h.idle)-1]
-		seat.inbox <- seat.job
+		i, next := h.idle[len(h.idle)-1], h.next()
+		h.workers[i].job, h.idle = next.Job, h.idle[:len(h.idle)-1]
+		if order := (messages.Order{Worker: i, Job: next.Job, Unit: next.Unit}); !offer(next.Reader, order) {
+			h.workers[i].inbox <- order
+		}
 	}
 }
 

@@ -157,6 +157,11 @@ func (j *journal) dispatch(unit *work.Unit) (jobs []*work.Job) {
 	return jobs
 }
 
+// short reports whether the job should take little more than a wake-up would.
+func (j *journal) short(job *work.Job) bool {
+	return j.lane(job.Urgent).cost*time.Duration(len(job.Tasks)) < time.Millisecond
+}
+
 func (j *journal) empty() bool { return len(j.entries) == 0 }
 
 func (j *journal) full() bool {

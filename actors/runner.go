@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/gimbal-gcc/gimbal/internal/fault"
@@ -29,6 +30,7 @@ type batch struct {
 	step     *plan.Step
 	calls    []*call
 	deadline *deadline
+	worker   *worker
 }
 
 // A call is one step's work on one function.
@@ -69,66 +71,61 @@ var errGoexit = errors.New("it called runtime.Goexit")
 
 type inProcess struct{ pass host.Pass }
 
-// run leaves the pass to a goroutine that can be abandoned if it hangs.
+// run calls the pass on the worker's own goroutine, which saves two wake-ups.
+// Nothing can interrupt a goroutine, so if the pass hangs the worker moves on to
+// a new one.
 func (r inProcess) run(b *batch) {
 	ctx, cancel := context.WithCancelCause(b.unit.Context)
-	defer cancel(nil)
-	b.deadline.start(cancel)
-	defer b.deadline.stop()
-
-	attempts := make([]call, len(b.calls))
-	for i, c := range b.calls {
-		attempts[i].task = c.task
-	}
-	var finished atomic.Int32
-	go func() {
-		defer cancel(errGoexit)
-		for i := range attempts {
-			r.attempt(ctx, b, &attempts[i])
-			if ctx.Err() != nil {
-				return // too late, and perhaps cut short
-			}
-			finished.Add(1)
-			b.deadline.renew()
-			if attempts[i].err != nil || attempts[i].reply.Error != "" {
-				break
-			}
+	var running atomic.Pointer[call] // whoever takes the call out has the worker
+	abandon := func(cause error) {
+		cancel(cause)
+		if c := running.Swap(nil); c != nil {
+			c.err = hopeless{cause} // each try might leave another goroutine spinning
+			go b.worker.takeOver()
 		}
-		cancel(nil)
-	}()
-	<-ctx.Done()
-
-	n := int(finished.Load())
-	for i, c := range b.calls[:n] {
-		c.reply, c.err = attempts[i].reply, attempts[i].err
 	}
-	if cause := context.Cause(ctx); !errors.Is(cause, context.Canceled) && n < len(b.calls) {
-		b.calls[n].err = hopeless{cause} // each try might leave another goroutine spinning
+	defer abandon(errGoexit)
+	b.deadline.start(abandon)
+	for _, c := range b.calls {
+		task := c.task
+		running.Store(c)
+		reply, err := r.attempt(ctx, b, task)
+		if running.Swap(nil) == nil {
+			runtime.Goexit()
+		}
+		if ctx.Err() != nil {
+			err = hopeless{context.Cause(ctx)} // the pass may have cut its work short
+		}
+		if c.reply, c.err = reply, err; err != nil || reply.Error != "" {
+			break
+		}
+		b.deadline.renew()
 	}
+	b.deadline.stop()
 }
 
-func (r inProcess) attempt(ctx context.Context, b *batch, c *call) {
+func (r inProcess) attempt(ctx context.Context, b *batch, task *work.Task) (reply *wire.Reply, failure error) {
 	defer func() {
 		if reason := recover(); reason != nil {
-			c.err = hopeless{fmt.Errorf("panic: %v", reason)}
+			failure = hopeless{fmt.Errorf("panic: %v", reason)}
 		}
 	}()
-	unit, err := b.unit.IR(c.task)
-	if err != nil {
-		c.err = hopeless{err}
-		return
+	unit, err := b.unit.IR(task)
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return nil, hopeless{err}
 	}
-	c.reply = host.Run(ctx, r.pass, unit, host.Call{
+	reply = host.Run(ctx, r.pass, unit, host.Call{
 		Options:  b.step.Options,
-		Function: c.task.Snapshot.Body,
+		Function: task.Snapshot.Body,
 		Ask: func(query *wire.Query) (*wire.Answers, error) {
-			encoded, err := b.ask(ctx, c.task, query)
+			encoded, err := b.ask(ctx, task, query)
 			if err != nil {
-				c.err = hopeless{err} // as it is for a pass in a server, even if this one goes on
+				failure = hopeless{err} // as it is for a pass in a server, even if this one goes on
 				return nil, err
 			}
 			answers := &wire.Answers{}
 			return answers, answers.UnmarshalVT(encoded)
 		},
 	})
+	return reply, failure
 }

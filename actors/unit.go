@@ -4,44 +4,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/work"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
-
-// Admit starts a unit actor for a compiler, and reads for it until it hangs up.
-func (c *Crew) Admit(conn *transport.Conn) {
-	ctx, cancel := context.WithCancel(context.Background())
-	self := c.Tree.Spawn(supervisor.Unit, &unit{crew: c, conn: conn, context: ctx, cancel: cancel})
-	go c.read(ctx, conn, self)
-}
-
-func (c *Crew) read(ctx context.Context, conn *transport.Conn, unit messages.Address) {
-	defer unit.Send(messages.HungUp{})
-	for {
-		frames, err := conn.Read()
-		more := make(chan struct{}, 1)
-		unit.Send(messages.Frames{Frames: frames, At: c.now(), More: more})
-		if errors.Is(err, io.EOF) {
-			return
-		}
-		if err != nil {
-			unit.Send(messages.Unreadable{Err: err})
-		} else if _, err = await(ctx, more); err == nil {
-			continue
-		}
-		conn.Discard()
-		return
-	}
-}
 
 // unit holds one compiler's conversation. It notes each message in its journal
 // and then does whatever the journal calls for, so neither a restart nor a
@@ -59,11 +34,11 @@ type unit struct {
 	finish  *link.Finish
 	over    bool // the verdict or an abort has gone out
 
-	more     chan<- struct{} // of the last Frames
-	frames   int             // how many of those have been noted
-	held     bool            // the reader waits on more
-	asked    []messages.Ask  // unanswered, oldest first
-	runtimes map[string]bool // already sent
+	more     chan<- messages.Order // of the last Frames
+	frames   int                   // how many of those have been noted
+	held     bool                  // the reader waits on more
+	asked    []messages.Ask        // unanswered, oldest first
+	runtimes map[string]bool       // already sent
 }
 
 func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
@@ -176,13 +151,18 @@ func (u *unit) advance(self messages.Address) error {
 	}
 	u.journal.settle(u.ledger.enter)
 	u.conn.Flush() // the compiler first
-	for _, job := range u.journal.dispatch(u.shared) {
-		u.crew.handlers.Send(messages.Submit{Job: job, Unit: self})
+	jobs := u.journal.dispatch(u.shared)
+	for _, job := range jobs {
+		submit := messages.Submit{Job: job, Unit: self}
+		if u.held && len(jobs) == 1 && u.readerCanDo(job) {
+			u.held, submit.Reader = false, u.more
+		}
+		u.crew.handlers.Send(submit)
 	}
 	// Not reading holds the compiler back. But a pass may be waiting for answers.
 	if u.held && (!u.journal.full() || len(u.asked) > 0) {
 		u.held = false
-		offer(u.more, struct{}{})
+		offer(u.more, messages.Order{})
 	}
 	if u.finish == nil || !u.journal.empty() {
 		return nil
@@ -198,6 +178,13 @@ func (u *unit) advance(self messages.Address) error {
 	// Before the verdict is flushed, so that a build never outruns its report.
 	u.crew.Tally.Commit(&u.ledger.unit)
 	return nil
+}
+
+// readerCanDo reports whether the reader has nothing better to do than the job:
+// the compiler waits for it, it looks short, and no answers will need reading.
+func (u *unit) readerCanDo(job *work.Job) bool {
+	asks := func(step *plan.Step) bool { return step.Info.Asks }
+	return (job.Urgent || u.finish != nil) && u.journal.short(job) && !u.journal.full() && !slices.ContainsFunc(u.crew.Plan.Steps, asks)
 }
 
 func (u *unit) sendOutcome(task *work.Task) error {

@@ -16,40 +16,63 @@ import (
 
 // A worker takes jobs through their steps. It is the one place that verifies
 // replies, retries and gives up, whatever runs the pass.
+//
+// It is not tied to a goroutine. A unit's reader may lend it one, and it leaves
+// behind one that is stuck in a pass.
 type worker struct {
 	crew     *Crew
 	deadline *deadline
+
+	order messages.Order
+	then  func()  // what its goroutine is to do after the job
+	steps int     // of the job's position, how many it has begun
+	calls []*call // of the last of those, and not yet over
+	batch batch   // of those, the ones that are out
+	began time.Time
 }
 
 func newWorker(crew *Crew) *worker {
-	return &worker{crew, &deadline{watchdog: crew.watchdog, limit: crew.Settings.Timeout}}
+	return &worker{crew: crew, deadline: &deadline{watchdog: crew.watchdog, limit: crew.Settings.Timeout}}
 }
 
-func (w *worker) serve(seat int, inbox <-chan messages.Submit, pool messages.Address) {
+func (w *worker) serve(inbox <-chan messages.Order) {
+	again := func() { w.serve(inbox) }
 	for order := range inbox {
-		job := order.Job
-		job.Began = time.Now()
-		w.do(order)
-		job.Took = time.Since(job.Began)
-		// In this order, the unit's next job finds this worker idle.
-		pool.Send(messages.Idle{Worker: seat, Job: job})
-		order.Unit.Send(messages.Done{Job: job})
+		w.take(order, again)
 	}
 }
 
-func (w *worker) do(order messages.Submit) {
-	job := order.Job
-	defer w.contain(job)
-	for i, step := range job.Tasks[0].Position.Steps {
-		var calls []*call
-		for _, task := range job.Tasks {
-			if task.Next == i && !task.Ended() && (!job.Urgent || task.Blocks()) {
-				c := &call{task: task}
-				w.crew.roll(job.Unit, step, c)
-				calls = append(calls, c)
-			}
-		}
-		w.runStep(order, step, calls)
+// take does a job. If a pass keeps the goroutine, take never returns: another
+// goroutine finishes the job, and calls then.
+func (w *worker) take(order messages.Order, then func()) {
+	order.Job.Began = time.Now()
+	w.order, w.then, w.steps = order, then, 0
+	w.finish()
+}
+
+func (w *worker) takeOver() {
+	then := w.then
+	w.deadline.stop()
+	w.finish()
+	then()
+}
+
+func (w *worker) finish() {
+	w.work()
+	order := w.order
+	order.Job.Took = time.Since(order.Job.Began)
+	w.order, w.then, w.calls, w.batch = messages.Order{}, nil, nil, batch{}
+	// In this order, the unit's next job finds this worker idle.
+	w.crew.handlers.Send(messages.Idle{Worker: order.Worker, Job: order.Job})
+	order.Unit.Send(messages.Done{Job: order.Job})
+}
+
+func (w *worker) work() {
+	defer w.contain(w.order.Job)
+	for w.concludeBatch(); w.nextBatch(); w.concludeBatch() {
+		w.began = w.crew.now()
+		b := w.batch
+		w.crew.Runners[b.step.Index].run(&b)
 	}
 }
 
@@ -68,30 +91,49 @@ func (w *worker) contain(job *work.Job) {
 	}
 }
 
-func (w *worker) runStep(order messages.Submit, step *plan.Step, calls []*call) {
-	unit := order.Job.Unit
-	for unit.Context.Err() == nil {
-		calls = slices.DeleteFunc(calls, func(c *call) bool { return c.task == nil || unit.Doomed(c.task) })
-		if len(calls) == 0 {
-			return
+// nextBatch chooses the calls to attempt, and reports whether there are any.
+func (w *worker) nextBatch() bool {
+	job := w.order.Job
+	steps := job.Tasks[0].Position.Steps
+	for job.Unit.Context.Err() == nil {
+		w.calls = slices.DeleteFunc(w.calls, func(c *call) bool { return c.task == nil || job.Unit.Doomed(c.task) })
+		if len(w.calls) > 0 {
+			// Suspects, and calls that a fault is to hit, go one at a time.
+			n := slices.IndexFunc(w.calls, func(c *call) bool { return c.suspect || c.fault != nil })
+			if n < 0 {
+				n = len(w.calls)
+			}
+			w.batch = batch{unit: job.Unit, actor: w.order.Unit, step: steps[w.steps-1], calls: w.calls[:max(n, 1)], deadline: w.deadline, worker: w}
+			return true
 		}
-		// Suspects, and calls that a fault is to hit, go one at a time.
-		n := slices.IndexFunc(calls, func(c *call) bool { return c.suspect || c.fault != nil })
-		if n < 0 {
-			n = len(calls)
+		if w.steps == len(steps) {
+			break
 		}
-		b := &batch{unit: unit, actor: order.Unit, step: step, calls: calls[:max(n, 1)], deadline: w.deadline}
-		began := w.crew.now()
-		w.crew.Runners[step.Index].run(b)
-		w.crew.Hops.Since(report.HopPass, began)
-		began = w.crew.now()
-		for _, c := range b.calls {
-			if w.conclude(unit, step, c) {
-				c.task = nil
+		for _, task := range job.Tasks {
+			if task.Next == w.steps && !task.Ended() && (!job.Urgent || task.Blocks()) {
+				c := &call{task: task}
+				w.crew.roll(job.Unit, steps[w.steps], c)
+				w.calls = append(w.calls, c)
 			}
 		}
-		w.crew.Hops.Since(report.HopVerify, began)
+		w.steps++
 	}
+	return false
+}
+
+func (w *worker) concludeBatch() {
+	b := &w.batch
+	if b.calls == nil {
+		return
+	}
+	w.crew.Hops.Since(report.HopPass, w.began)
+	began := w.crew.now()
+	for _, c := range b.calls {
+		if w.conclude(b.unit, b.step, c) {
+			c.task = nil
+		}
+	}
+	w.crew.Hops.Since(report.HopVerify, began)
 }
 
 // conclude acts on an attempt's outcome, and reports whether the call is over.

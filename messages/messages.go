@@ -88,6 +88,15 @@ type (
 	Submit struct {
 		Job  *work.Job
 		Unit Address
+		// Reader, if set, is the More of a reader that offers its goroutine for the
+		// job, which saves waking another.
+		Reader chan<- Order
+	}
+	// Order goes from the handlers to the goroutine that is to be the worker.
+	Order struct {
+		Worker int
+		Job    *work.Job
+		Unit   Address
 	}
 	// Idle says that a worker has finished a job.
 	Idle struct {
@@ -107,12 +116,12 @@ type (
 
 // To a unit actor.
 type (
-	// Frames is what the compiler has sent. No more is read until the unit
-	// signals on More.
+	// Frames is what the compiler has sent. No more is read until an order
+	// comes on More, and has been carried out unless it is empty.
 	Frames struct {
 		Frames []*link.ToEngine
 		At     time.Time
-		More   chan<- struct{}
+		More   chan<- Order
 	}
 	// Unreadable says that the compiler's frames can no longer be followed.
 	Unreadable struct{ Err error }
