@@ -14,6 +14,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/replay"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
@@ -28,6 +29,8 @@ type Crew struct {
 	Hops     *report.Hops // nil unless hops are timed
 	// CompileRuntime turns a pass's C source into assembly for a compiler.
 	CompileRuntime func(ctx context.Context, driver string, targetFlags []string, source string) ([]byte, error)
+	// SaveFailure, if set, keeps a snapshot, and returns what to add to the error.
+	SaveFailure func(*plan.Step, replay.Snapshot) string
 
 	Plan    plan.Plan
 	Runners []Runner // one for each of Plan.Steps

@@ -22,6 +22,7 @@ type ledger struct {
 	unit      report.Unit
 	functions map[uint32]bool
 	remarks   []remark
+	evidence  evidence
 }
 
 type remark struct {
@@ -30,11 +31,12 @@ type remark struct {
 	diagnostic *link.Diagnostic
 }
 
-func newLedger(crew *Crew, hello *link.Hello) ledger {
+func newLedger(crew *Crew, shared *work.Unit) ledger {
 	return ledger{
+		evidence:  evidence{crew: crew, shared: shared},
 		plan:      &crew.Plan,
 		skip:      crew.Settings.OnFailure == config.Skip,
-		unit:      report.Unit{Partition: hello.Role == link.Hello_LTO_LINK, Passes: make([]report.Pass, len(crew.Plan.Steps))},
+		unit:      report.Unit{Partition: shared.Hello.Role == link.Hello_LTO_LINK, Passes: make([]report.Pass, len(crew.Plan.Steps))},
 		functions: map[uint32]bool{},
 	}
 }
@@ -43,6 +45,7 @@ func newLedger(crew *Crew, hello *link.Hello) ledger {
 // whether or not a worker happened to reach it.
 func (l *ledger) enter(task *work.Task) {
 	l.functions[task.Snapshot.Function] = true
+	l.evidence.noteChoice(&l.unit, task)
 	for i, step := range task.Position.Steps[task.Snapshot.FirstStep:] {
 		if l.unit.Failed {
 			l.unit.Passes[step.Index].Skipped++
@@ -51,16 +54,20 @@ func (l *ledger) enter(task *work.Task) {
 		if i == len(task.Results) {
 			return // a fresh snapshot brings the function to the other steps
 		}
-		l.count(task.Snapshot, step, &task.Results[i])
+		l.count(task, step, &task.Results[i])
 	}
 }
 
-func (l *ledger) count(snapshot *link.Snapshot, step *plan.Step, result *work.Result) {
+func (l *ledger) count(task *work.Task, step *plan.Step, result *work.Result) {
 	pass := &l.unit.Passes[step.Index]
 	pass.Retries += result.Retries
 	if result.Failure != nil {
 		pass.Skipped++
-		l.fail(snapshot, step, result)
+		l.fail(task, step, result)
+		return
+	}
+	if result.Excluded {
+		pass.Excluded++
 		return
 	}
 	pass.Functions++
@@ -71,8 +78,9 @@ func (l *ledger) count(snapshot *link.Snapshot, step *plan.Step, result *work.Re
 		pass.Count(counter.Name, counter.Add)
 	}
 	pass.Findings += len(result.Findings)
+	l.evidence.noteFindings(&l.unit, task, step, result.Findings)
 	for _, finding := range result.Findings {
-		l.remark(snapshot, step, severity(finding.Severity), finding.Stmt, finding.Message+" ["+step.Info.Name+"]")
+		l.remark(task.Snapshot, step, severity(finding.Severity), finding.Stmt, finding.Message+" ["+step.Info.Name+"]")
 	}
 }
 
@@ -87,7 +95,8 @@ func severity(of wire.Finding_Severity) link.Diagnostic_Severity {
 	}
 }
 
-func (l *ledger) fail(snapshot *link.Snapshot, step *plan.Step, result *work.Result) {
+func (l *ledger) fail(task *work.Task, step *plan.Step, result *work.Result) {
+	snapshot := task.Snapshot
 	level, text := link.Diagnostic_ERROR, fmt.Sprintf("gimbal: pass '%s' failed on function '%s'", step.Info.Name, snapshot.Name)
 	if result.Retries > 0 {
 		text += fmt.Sprintf(" %d times", result.Retries+1)
@@ -97,7 +106,7 @@ func (l *ledger) fail(snapshot *link.Snapshot, step *plan.Step, result *work.Res
 	} else {
 		l.unit.Failed = true
 	}
-	l.remark(snapshot, step, level, 0, text+": "+strings.TrimSpace(result.Failure.Error()))
+	l.remark(snapshot, step, level, 0, text+": "+strings.TrimSpace(result.Failure.Error())+l.evidence.save(task, step))
 }
 
 func (l *ledger) remark(snapshot *link.Snapshot, step *plan.Step, level link.Diagnostic_Severity, stmt uint32, text string) {

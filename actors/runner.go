@@ -61,7 +61,9 @@ func (b *batch) ask(ctx context.Context, task *work.Task, query *wire.Query) ([]
 	defer b.deadline.exempt()()
 	reply := make(chan []byte, 1)
 	b.actor.Send(messages.Ask{Seq: task.Snapshot.Seq, Query: query, Reply: reply})
-	return await(ctx, reply)
+	answers, err := await(ctx, reply)
+	task.Asked.Record(query, answers)
+	return answers, err
 }
 
 // InProcess returns a Runner that runs the pass inside the engine.

@@ -92,7 +92,7 @@ func (u *unit) noteFrames(message messages.Frames) error {
 func (u *unit) noteFrame(frame *link.ToEngine, at time.Time) error {
 	if hello := frame.GetHello(); hello != nil && u.shared == nil {
 		u.shared = &work.Unit{Context: u.context, Hello: hello}
-		u.ledger = newLedger(u.crew, hello)
+		u.ledger = newLedger(u.crew, u.shared)
 		u.crew.Tally.Hooked()
 		return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Plan{Plan: u.crew.Plan.Message()}})
 	}
@@ -126,6 +126,7 @@ func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {
 	if task.Blocks() && !snapshot.Waits {
 		return fmt.Errorf("the compiler does not wait for snapshot %d, as its passes require", snapshot.Seq)
 	}
+	task.Excluded = u.ledger.evidence.excludes(task)
 	task.PassOver()
 	return u.journal.add(task, at)
 }

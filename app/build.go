@@ -37,7 +37,8 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		Env:           command.Env,
 		Command:       command.Args,
 		ReadOnlyCache: settings.OnFailure == config.Skip,
-		Recache:       e.options.EveryUnit || settings.Report != "" || len(settings.Faults) > 0 || e.passes.sumsUp(),
+		Recache: e.options.EveryUnit || settings.Report != "" || settings.Sarif != "" || settings.Narrow.Bisect != nil ||
+			len(settings.Faults) > 0 || e.passes.sumsUp(),
 	})
 	if err != nil {
 		return 0, err

@@ -24,6 +24,7 @@ type Options struct {
 	// EveryUnit is for a caller that needs to see units whose objects a compiler
 	// cache already has.
 	EveryUnit bool
+	Snapshots bool // save what a pass fails on, for gimbal replay
 }
 
 // An Engine is a running actor tree that compilers can connect to.
@@ -50,6 +51,7 @@ type Result struct {
 	Report   report.Report
 	Stats    report.Stats
 	Warnings []string
+	Sarif    any // the log, if one was asked for
 }
 
 // Start checks the passes, starts their servers, and listens for compilers.
@@ -88,6 +90,7 @@ func (e *Engine) Stop() (Result, error) {
 	err := errors.Join(e.wiring.Stop(context.Background()), e.fatal.get())
 
 	result := Result{Report: e.crew.Tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.crew.Tally.Warnings()...)}
+	e.addEvidence(&result)
 	if logErr := e.log.Err(); logErr != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the log is incomplete: %v", logErr))
 	}

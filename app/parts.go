@@ -24,12 +24,16 @@ type directory string
 // A socket's whole path must fit in 107 bytes.
 const longestTempDir = 70
 
-func newDirectory(lifecycle fx.Lifecycle) directory {
+func privatePath() string {
 	parent := os.TempDir()
 	if len(parent) > longestTempDir || !filepath.IsAbs(parent) {
 		parent = "/tmp"
 	}
-	path := filepath.Join(parent, "gimbal-"+rand.Text()[:10])
+	return filepath.Join(parent, "gimbal-"+rand.Text()[:10])
+}
+
+func newDirectory(lifecycle fx.Lifecycle) directory {
+	path := privatePath()
 	lifecycle.Append(fx.StartStopHook(
 		func() error { return os.Mkdir(path, 0o700) },
 		func() error { return os.RemoveAll(path) }))

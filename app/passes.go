@@ -57,6 +57,7 @@ type passSet struct {
 	loading context.Context
 	files   map[string]*checksum.File
 	servers map[string]*source // by executable
+	given   []config.Pass      // for each step
 	digest  *xxhash.Digest     // of all that decides what the passes do
 }
 
@@ -83,6 +84,10 @@ func (p *passSet) load() error {
 			return err
 		}
 	}
+	_, _ = fmt.Fprintln(p.digest, p.options.Settings.Narrow.Key())
+	if p.options.Snapshots {
+		p.crew.SaveFailure = p.saveFailure
+	}
 	p.crew.Tally.Begin(&p.crew.Plan)
 	return nil
 }
@@ -93,7 +98,11 @@ func (p *passSet) open(pass config.Pass) (*source, error) {
 	case pass.Local != nil:
 		return p.inProcess(*pass.Local)
 	case pass.IsPath():
-		return p.serve(pass.Source, pass.Source)
+		path, err := serverAt(p.loading, pass.Source)
+		if err != nil {
+			return nil, err
+		}
+		return p.serve(pass.Source, path)
 	}
 	builtin, err := Builtin(pass.Source)
 	if err != nil {
@@ -175,6 +184,7 @@ func (p *passSet) add(pass config.Pass, from *source) error {
 		if err := p.crew.Plan.Add(info, options, at); err != nil {
 			return fmt.Errorf("pass %s: %w", info.Name, err)
 		}
+		p.given = append(p.given, pass)
 		p.crew.Runners = append(p.crew.Runners, from.runner(p.crew.Plan.Steps[len(p.crew.Runners)]))
 		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q\n", from.code, info.Name, at, options)
 	}

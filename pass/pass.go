@@ -25,10 +25,12 @@ package pass
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/replay"
 	"github.com/gimbal-gcc/gimbal/internal/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 )
@@ -73,9 +75,15 @@ type Pass struct {
 
 // Serve runs a pass server until the engine that started it ends. The passes run
 // in the order given. Call it from main; it does not return.
+//
+// With the arguments "replay SNAPSHOT", the program instead runs the pass once on
+// a function that it has failed on, in this process and so under any debugger.
 func Serve(passes ...*Pass) {
 	if err := serve(passes); err != nil {
 		fmt.Fprintln(os.Stderr, err)
+		if errors.Is(err, replay.ErrFailed) {
+			os.Exit(1)
+		}
 		os.Exit(2)
 	}
 	os.Exit(0)
@@ -88,6 +96,9 @@ func serve(passes []*Pass) error {
 			return fmt.Errorf("pass %s must set exactly one of Run and Rewrite", p.Name)
 		}
 		hosted = append(hosted, p.Host())
+	}
+	if len(os.Args) == 3 && os.Args[1] == "replay" {
+		return replay.Here(os.Args[2], hosted)
 	}
 	return host.Serve(hosted...)
 }

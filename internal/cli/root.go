@@ -30,7 +30,9 @@ func Main(args []string) int {
 	root.AddCommand(
 		runCommand(),
 		passesCommand(),
+		newCommand(),
 		dumpCommand(),
+		replayCommand(),
 		benchCommand(),
 		engineCommand(),
 		serveBuiltinsCommand(),

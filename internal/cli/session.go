@@ -43,7 +43,7 @@ func (s *session) load() (err error) {
 	if s.options.Settings, err = s.flags.Load(); err != nil {
 		return err
 	}
-	s.options.Census = s.stats != ""
+	s.options.Census, s.options.Snapshots = s.stats != "", true
 	s.options.Self, err = os.Executable()
 	return err
 }
@@ -60,7 +60,7 @@ func (s *session) build(args []string, showProgress bool) error {
 
 // with starts an engine, calls use for an exit status, and sums up.
 func (s *session) with(use func(*app.Engine) (int, error)) error {
-	if err := errors.Join(checkWritable(s.options.Settings.Report), checkWritable(s.stats)); err != nil {
+	if err := errors.Join(checkWritable(s.options.Settings.Report), checkWritable(s.options.Settings.Sarif), checkWritable(s.stats)); err != nil {
 		return err
 	}
 	stopProfile, err := startProfile(s.profile)
@@ -107,6 +107,7 @@ func endingSignals() []os.Signal {
 func (s *session) sumUp(result app.Result) error {
 	sums := &result.Report
 	_ = sums.PrintCounters(os.Stderr)
+	sums.Bisect.Print(os.Stderr)
 	if sums.Seed != nil {
 		fmt.Fprintf(os.Stderr, "gimbal: injected %s, with %s; --seed %d repeats them\n",
 			report.Plural(sums.Faults, "fault"), report.Plural(sums.Restarts, "server restart"), *sums.Seed)
@@ -117,6 +118,9 @@ func (s *session) sumUp(result app.Result) error {
 	var err error
 	if path := s.options.Settings.Report; path != "" {
 		err = report.WriteJSON(path, sums)
+	}
+	if path := s.options.Settings.Sarif; path != "" {
+		err = errors.Join(err, report.WriteJSON(path, result.Sarif))
 	}
 	if s.stats != "" {
 		err = errors.Join(err, report.WriteJSON(s.stats, result.Stats))

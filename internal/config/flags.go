@@ -26,7 +26,7 @@ func Bind(command *pflag.FlagSet) *Flags {
 	f := &Flags{settings: Default(), set: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	s := &f.settings
 	f.set.SortFlags = false
-	f.set.Var(list(f.addPass), "pass", "run a pass: `SOURCE[,key=value]...` is a built-in name or a server's path; repeatable")
+	f.set.Var(list(f.addPass), "pass", "run a pass: `SOURCE[,key=value]...` is a built-in name, a Go package's ./dir or a server's path; repeatable")
 	f.set.BoolVar(&s.Isolate, "isolate", false, "run built-in passes in a supervised server process")
 	f.set.DurationVar(&s.Timeout, "timeout", s.Timeout, "time limit of each request")
 	f.set.IntVar(&s.Retries, "retries", s.Retries, "further attempts at a failed request")
@@ -34,6 +34,9 @@ func Bind(command *pflag.FlagSet) *Flags {
 	f.set.Var(list(f.addFault), "fault", "inject a fault: `KIND[,key=value]...`; repeatable; implies --isolate")
 	f.set.Uint64Var(&s.Seed, "seed", 0, "repeat the faults of an earlier run (default random)")
 	f.set.Var(f.path(&s.Report), "report", "write the run's sums to `FILE`, as JSON")
+	f.set.Var(f.path(&s.Sarif), "sarif", "write the findings to `FILE`, as SARIF")
+	f.set.Var(list(s.Narrow.AddOnly), "only", "rewrite only the functions that match `GLOB`, or GLOB@FILE; repeatable")
+	f.set.Var(value{"int", s.Narrow.SetBisect}, "bisect", "rewrite only the first `N` functions of each unit")
 	f.set.Var(f.path(&s.Log), "log", "write the engine's log to `FILE` (default gimbal.log in the cache directory)")
 	command.SortFlags = false
 	command.AddFlagSet(f.set)

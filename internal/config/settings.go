@@ -9,6 +9,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/narrow"
 )
 
 // Settings is all that a user can say about a run.
@@ -20,7 +21,9 @@ type Settings struct {
 	OnFailure OnFailure
 	Faults    []fault.Spec
 	Seed      uint64
+	Narrow    narrow.Rule
 	Report    string
+	Sarif     string
 	Log       string // empty for the default, in the cache directory
 }
 

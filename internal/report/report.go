@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"text/tabwriter"
+
+	"github.com/gimbal-gcc/gimbal/internal/narrow"
 )
 
 const formatVersion = 1
@@ -24,6 +26,8 @@ type Report struct {
 	Faults      int     `json:"faults"`
 	Seed        *uint64 `json:"seed,omitempty"` // if faults were asked for
 	Passes      []Pass  `json:"passes"`
+
+	Bisect *narrow.Bisection `json:"bisect,omitempty"`
 }
 
 // A Pass is the sums of one use of a pass.
@@ -35,6 +39,7 @@ type Pass struct {
 	Findings  int              `json:"findings"`
 	Retries   int              `json:"retries"`
 	Skipped   int              `json:"skipped"`
+	Excluded  int              `json:"excluded"` // on purpose, by --only or --bisect
 	Counters  map[string]int64 `json:"counters"`
 }
 
@@ -52,6 +57,7 @@ func (p *Pass) add(more *Pass) {
 	p.Findings += more.Findings
 	p.Retries += more.Retries
 	p.Skipped += more.Skipped
+	p.Excluded += more.Excluded
 	for name, add := range more.Counters {
 		p.Count(name, add)
 	}

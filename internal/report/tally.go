@@ -18,6 +18,7 @@ type Unit struct {
 	Passes    []Pass // one for each step of the plan
 	Missed    []*link.Missed
 	Deferred  []uint32
+	Evidence
 }
 
 // A Tally sums up a run as it goes. It is safe for concurrent use.
@@ -33,6 +34,7 @@ type Tally struct {
 	linkedOnly bool // some unit has left every position to the link
 	atLink     int  // functions
 	coldStart  time.Duration
+	evidence   Evidence
 }
 
 type position struct {
@@ -109,6 +111,7 @@ func (t *Tally) Commit(unit *Unit) {
 		if unit.Failed {
 			t.report.FailedUnits++
 		}
+		t.evidence.add(unit.Evidence)
 		for i := range unit.Passes {
 			t.report.Passes[i].add(&unit.Passes[i])
 		}

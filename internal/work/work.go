@@ -10,6 +10,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/replay"
 	"github.com/gimbal-gcc/gimbal/internal/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 )
@@ -64,6 +65,8 @@ type Task struct {
 	Snapshot *link.Snapshot
 	Position *plan.Position
 	Tables   [][]byte // all that the unit has sent up to this snapshot
+	Excluded bool     // by --only or --bisect, from the steps that rewrite
+	Asked    replay.Transcript
 
 	Next    int      // the step that it has come to
 	Results []Result // one for each step from Snapshot.FirstStep up to Next
@@ -84,10 +87,15 @@ func (t *Task) Record(result Result) {
 	t.Next++
 }
 
-// PassOver moves past the steps that do not want the function.
+// PassOver moves past the steps that do not want the function, or may not have it.
 func (t *Task) PassOver() {
-	for !t.Ended() && !t.Position.Steps[t.Next].Wants(t.Snapshot) {
-		t.Record(Result{})
+	for !t.Ended() {
+		step := t.Position.Steps[t.Next]
+		excluded := t.Excluded && step.Info.Rewrites
+		if !excluded && step.Wants(t.Snapshot) {
+			return
+		}
+		t.Record(Result{Excluded: excluded})
 	}
 }
 
@@ -96,6 +104,7 @@ type Result struct {
 	Findings []*wire.Finding
 	Counters []*wire.Counter
 	Changed  bool
+	Excluded bool
 	Retries  int
 	Failure  error // why the step gave up; only Retries is then set too
 }

@@ -23,10 +23,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gimbal-gcc/gimbal/internal/replay"
 	"github.com/gimbal-gcc/gimbal/pass"
 )
 
@@ -121,6 +123,7 @@ func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Re
 	out := execute(t, c.Env, slices.Concat(
 		[]string{gimbal, "run", "--config", os.DevNull, "--retries", "0", "--timeout", "24h", "--report", report},
 		c.Args, []string{"--pass", server, "--"}, c.compiler(files, r.File))...)
+	out.Stderr = replayAdvice.ReplaceAllString(out.Stderr, "")
 	r.Stderr = out.Stderr
 	r.Funcs, r.Findings = watch.results()
 
@@ -137,6 +140,9 @@ func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Re
 	checkWants(t, files, r.Findings)
 	return r
 }
+
+// The server that it names ends with the test, which is itself the way to debug.
+var replayAdvice = regexp.MustCompile("(?m)^" + replay.Advice + ".*\n")
 
 // A summary is the part of gimbal's report that a test needs.
 type summary struct {

@@ -1,0 +1,73 @@
+package actors
+
+// What a unit's ledger keeps for a pass's author: the functions that --only and
+// --bisect chose, findings for --sarif, and snapshots to replay.
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/replay"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/sourcefile"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/work"
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+type evidence struct {
+	crew   *Crew
+	shared *work.Unit
+	saved  []*plan.Step // those that have a snapshot from this unit
+}
+
+func (e *evidence) function(task *work.Task) narrow.Function {
+	snapshot := task.Snapshot
+	return narrow.Function{Name: snapshot.Name, Symbol: string(snapshot.Symbol), Source: string(e.shared.Hello.Source), Number: int(snapshot.Function)}
+}
+
+// excludes reports whether the user keeps the function from being rewritten.
+func (e *evidence) excludes(task *work.Task) bool {
+	rule := &e.crew.Settings.Narrow
+	return rule.Active() && !rule.Includes(e.function(task))
+}
+
+func (e *evidence) noteChoice(sums *report.Unit, task *work.Task) {
+	if rule := e.crew.Settings.Narrow; rule.Active() {
+		sums.Narrowed.Note(rule, e.function(task), task.Patch != nil)
+	}
+}
+
+func (e *evidence) noteFindings(sums *report.Unit, task *work.Task, step *plan.Step, findings []*wire.Finding) {
+	if len(findings) == 0 || e.crew.Settings.Sarif == "" {
+		return
+	}
+	unit, err := e.shared.IR(task)
+	var positions []ir.Pos
+	if err == nil {
+		positions, err = host.LocateAll(unit, task.Snapshot.Body, findings)
+	}
+	for i, f := range findings {
+		finding := sarif.Finding{Pass: step.Info.Name, Severity: f.Severity, Message: f.Message, Function: task.Snapshot.Name}
+		if err == nil { // or else it is kept without a place
+			finding.Pos = positions[i]
+			finding.Pos.File = sourcefile.Path(unit, positions[i])
+		}
+		sums.Findings = append(sums.Findings, finding)
+	}
+}
+
+// save keeps a step's first failure in the unit, and returns a line that says how to replay it.
+func (e *evidence) save(task *work.Task, step *plan.Step) string {
+	if e.crew.SaveFailure == nil || slices.Contains(e.saved, step) {
+		return ""
+	}
+	e.saved = append(e.saved, step)
+	return e.crew.SaveFailure(step, replay.Snapshot{
+		Pass: step.Info.Name, At: task.Position.Label, Options: step.Options,
+		Answers: task.Asked.Answers(), Tables: task.Tables, Function: task.Snapshot.Body,
+	})
+}

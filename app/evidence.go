@@ -1,0 +1,27 @@
+package app
+
+import (
+	"os"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+)
+
+// addEvidence completes a result for --sarif, --only and --bisect.
+func (e *Engine) addEvidence(result *Result) {
+	settings, evidence, sums := &e.options.Settings, e.crew.Tally.Evidence(), &result.Report
+	if settings.Sarif != "" {
+		var passes []*wire.PassInfo
+		for _, step := range e.crew.Plan.Steps {
+			passes = append(passes, step.Info)
+		}
+		skipped := slices.ContainsFunc(sums.Passes, func(pass report.Pass) bool { return pass.Skipped > 0 })
+		root, _ := os.Getwd() // if it is gone, files keep their absolute paths
+		complete := !skipped && sums.FailedUnits == 0 && len(result.Warnings) == 0
+		result.Sarif = sarif.Log(passes, evidence.Findings, root, complete)
+	}
+	sums.Bisect = evidence.Narrowed.Bisection(settings.Narrow)
+	result.Warnings = append(result.Warnings, evidence.Narrowed.Warnings(settings.Narrow)...)
+}

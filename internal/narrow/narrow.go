@@ -1,0 +1,85 @@
+// Package narrow decides which functions may be rewritten, for --only and --bisect.
+package narrow
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Rule includes every function, until it is told otherwise.
+type Rule struct {
+	Only   []string // NAME or NAME@FILE, as globs; a function must match one
+	Bisect *int     // the highest number to include
+}
+
+// A Function is what a rule goes by.
+type Function struct {
+	Name, Symbol string
+	Source       string // its unit's
+	// Number counts from 1 within the unit, in an order that GCC fixes before any
+	// pass runs. So it depends neither on timing nor on the other units.
+	Number int
+}
+
+// AddOnly takes one --only.
+func (r *Rule) AddOnly(glob string) error {
+	name, file, hasFile := strings.Cut(glob, "@")
+	if name == "" || hasFile && file == "" {
+		return errors.New("it must be NAME or NAME@FILE, where * stands for any text")
+	}
+	for _, part := range []string{name, file} {
+		if _, err := path.Match(part, ""); err != nil {
+			return fmt.Errorf(`%w; a backslash makes [ plain text`, err)
+		}
+	}
+	r.Only = append(r.Only, glob)
+	return nil
+}
+
+// SetBisect takes --bisect.
+func (r *Rule) SetBisect(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return errors.New("it must be a whole number, from 0")
+	}
+	r.Bisect = &n
+	return nil
+}
+
+// Active reports whether the rule can leave anything out.
+func (r Rule) Active() bool { return r.Only != nil || r.Bisect != nil }
+
+// Includes reports whether passes may rewrite the function.
+func (r Rule) Includes(f Function) bool {
+	if r.Bisect != nil && f.Number > *r.Bisect {
+		return false
+	}
+	return r.Only == nil || slices.ContainsFunc(r.Only, f.Matches)
+}
+
+// Key differs between rules that may include different functions.
+func (r Rule) Key() string {
+	if r.Bisect == nil {
+		return fmt.Sprintf("%q", r.Only)
+	}
+	return fmt.Sprintf("%q %d", r.Only, *r.Bisect)
+}
+
+// Matches reports whether one --only names the function.
+func (f Function) Matches(glob string) bool {
+	name, file, hasFile := strings.Cut(glob, "@")
+	if hasFile && !match(file, f.Source) && !match("*/"+file, f.Source) {
+		return false
+	}
+	return match(name, f.Name) || match(name, f.Symbol)
+}
+
+// match hides slashes from path.Match, so that * matches them too, as in operator/.
+func match(glob, text string) bool {
+	matched, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(text, "/", "\x00"))
+	return matched
+}

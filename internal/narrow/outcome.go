@@ -1,0 +1,98 @@
+package narrow
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// An Outcome is what a rule has come to, over some units.
+type Outcome struct {
+	highest int
+	last    []Last
+	matched []string // of Rule.Only
+}
+
+// A Bisection is the report's account of --bisect. Its keys are promised for good.
+type Bisection struct {
+	Limit   int    `json:"limit"`
+	Highest int    `json:"highest"` // the least limit that includes every function
+	Last    []Last `json:"last"`    // those whose number is the limit, changed ones first
+}
+
+// Last is the last function that --bisect includes in a unit.
+type Last struct {
+	Function string `json:"function"`
+	Symbol   string `json:"symbol"`
+	Source   string `json:"source"`
+	Changed  bool   `json:"changed"`
+}
+
+// Note records a function's visit to a position.
+func (o *Outcome) Note(r Rule, f Function, changed bool) {
+	o.highest = max(o.highest, f.Number)
+	for _, glob := range r.Only {
+		if !slices.Contains(o.matched, glob) && f.Matches(glob) {
+			o.matched = append(o.matched, glob)
+		}
+	}
+	if r.Bisect != nil && f.Number == *r.Bisect && r.Includes(f) {
+		changed = changed || len(o.last) > 0 && o.last[0].Changed
+		o.last = []Last{{f.Name, f.Symbol, f.Source, changed}}
+	}
+}
+
+// Add takes in another unit's outcome.
+func (o *Outcome) Add(unit Outcome) {
+	o.highest = max(o.highest, unit.highest)
+	o.last = append(o.last, unit.last...)
+	for _, glob := range unit.matched {
+		if !slices.Contains(o.matched, glob) {
+			o.matched = append(o.matched, glob)
+		}
+	}
+}
+
+// Warnings names each --only that is probably a slip.
+func (o Outcome) Warnings(r Rule) (warnings []string) {
+	for _, glob := range r.Only {
+		if !slices.Contains(o.matched, glob) {
+			warnings = append(warnings, fmt.Sprintf("--only %s matches no function that this run compiled", glob))
+		}
+	}
+	return warnings
+}
+
+// Bisection returns nil unless the rule bisects.
+func (o Outcome) Bisection(r Rule) *Bisection {
+	if r.Bisect == nil {
+		return nil
+	}
+	last := append([]Last{}, o.last...)
+	rank := map[bool]int{false: 1}
+	slices.SortFunc(last, func(a, b Last) int {
+		return cmp.Or(rank[a.Changed]-rank[b.Changed], cmp.Compare(a.Source, b.Source), cmp.Compare(a.Symbol, b.Symbol))
+	})
+	return &Bisection{*r.Bisect, o.highest, slices.Compact(last)}
+}
+
+// Print tells the user whom to suspect. A nil Bisection prints nothing.
+func (b *Bisection) Print(w io.Writer) {
+	if b == nil {
+		return
+	}
+	_, _ = fmt.Fprintf(w, "gimbal: --bisect %d of %d", b.Limit, b.Highest)
+	if len(b.Last) == 0 {
+		_, _ = fmt.Fprintf(w, "; no included function has the number %d\n", b.Limit)
+		return
+	}
+	_, _ = fmt.Fprintln(w, "; the last function included in each unit:")
+	const shown = 10
+	for _, last := range b.Last[:min(len(b.Last), shown)] {
+		_, _ = fmt.Fprintf(w, "  %s@%s (%s)\n", last.Function, last.Source, map[bool]string{true: "changed", false: "unchanged"}[last.Changed])
+	}
+	if len(b.Last) > shown {
+		_, _ = fmt.Fprintf(w, "  and %d more, which --report lists\n", len(b.Last)-shown)
+	}
+}
