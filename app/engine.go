@@ -12,6 +12,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	// cache already has.
 	EveryUnit bool
 	Snapshots bool // save what a pass fails on, for gimbal replay
+	// Observer, if set, makes the passes that run just before and after each of the user's.
+	Observer func(label string, after bool) host.Pass
 }
 
 // An Engine is a running actor tree that compilers can connect to.

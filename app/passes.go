@@ -181,12 +181,18 @@ func (p *passSet) add(pass config.Pass, from *source) error {
 			return err
 		}
 		at := cmp.Or(pass.At, info.At, "early")
+		if err := p.observe(pass, "before", info.Name, at); err != nil {
+			return err
+		}
 		if err := p.crew.Plan.Add(info, options, at); err != nil {
 			return fmt.Errorf("pass %s: %w", info.Name, err)
 		}
 		p.given = append(p.given, pass)
 		p.crew.Runners = append(p.crew.Runners, from.runner(p.crew.Plan.Steps[len(p.crew.Runners)]))
 		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q\n", from.code, info.Name, at, options)
+		if err := p.observe(pass, "after", info.Name, at); err != nil {
+			return err
+		}
 	}
 	return nil
 }

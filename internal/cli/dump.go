@@ -1,79 +1,56 @@
 package cli
 
 import (
-	"cmp"
-	"context"
+	"bufio"
+	"errors"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
-	"github.com/gimbal-gcc/gimbal/internal/host"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
-	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/internal/dump"
 )
 
 func dumpCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "dump [flags] -- COMMAND...",
-		Short:   "Print each function of a build as passes see it",
-		Long:    "Print each function of a build as passes see it, after any --pass at that position.",
-		Example: "  gimbal dump -- gcc -c x.c\n  gimbal dump --pass lower-switch -- gcc -c x.c",
+		Use:   "dump [flags] -- COMMAND...",
+		Short: "Print each function of a build as passes see it",
+		Long: `Print each function of a build as passes see it, after any --pass at that position.
+The html format shows the source too, and the function before and after each pass.
+What COMMAND prints goes to standard error.`,
+		Example: "  gimbal dump -- gcc -c x.c\n  gimbal dump --format html --pass lower-switch --only parse -- gcc -c x.c >x.html",
 	}
 	takesBuild(command)
 	at := command.Flags().String("at", "early", "the `POSITION` to print: early, late, before:NAME[#n] or after:NAME[#n]")
+	format := command.Flags().String("format", "text", "the form to print in: `text|json|dot|html`")
 	s := newSession(command)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if err := s.load(); err != nil {
 			return err
 		}
-		var d dump
-		pass := &host.Pass{Info: &wire.PassInfo{Name: "dump"}, Run: d.add}
-		s.options.EveryUnit = true
-		s.options.Settings.Passes = append(s.options.Settings.Passes, config.Pass{At: *at, Local: pass})
-		err := s.build(args, false)
-		if printErr := d.print(); printErr != nil {
-			return fmt.Errorf("cannot print the dump: %w", printErr)
-		}
-		return err
-	}
-	return command
-}
-
-// A dump gathers functions as workers come to them, to print them in an order
-// that does not depend on that.
-type dump struct {
-	mu        sync.Mutex
-	functions []dumped
-}
-
-type dumped struct {
-	pos  ir.Pos
-	text string
-}
-
-func (d *dump) add(_ context.Context, fn *ir.Func, _ host.Call, _ *wire.Reply) error {
-	function := dumped{fn.Pos(), fn.String()}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.functions = append(d.functions, function)
-	return nil
-}
-
-func (d *dump) print() error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	slices.SortFunc(d.functions, func(a, b dumped) int {
-		return cmp.Or(cmp.Compare(a.pos.File, b.pos.File), cmp.Compare(a.pos.Line, b.pos.Line), cmp.Compare(a.text, b.text))
-	})
-	for i, function := range d.functions {
-		if _, err := fmt.Fprintln(os.Stdout, strings.Repeat("\n", min(i, 1))+strings.TrimRight(function.text, "\n")); err != nil {
+		settings := &s.options.Settings
+		d, err := dump.New(*format, settings.Narrow.Only)
+		if err != nil {
 			return err
 		}
+		if d.ShowsStages() {
+			s.options.Observer = d.Observer
+		}
+		if !d.ShowsStages() || len(settings.Passes) == 0 || command.Flags().Changed("at") {
+			last := d.Observer(*at, false)
+			settings.Passes = append(settings.Passes, config.Pass{At: *at, Local: &last})
+		}
+		s.options.EveryUnit, s.stdout = true, os.Stderr
+		status := s.build(args, false)
+		if !errors.As(status, new(exitStatus)) {
+			return status
+		}
+		out := bufio.NewWriter(os.Stdout)
+		if err := errors.Join(d.Write(out), out.Flush()); err != nil {
+			return fmt.Errorf("cannot print the dump: %w", err)
+		}
+		return status
 	}
-	return nil
+	return command
 }

@@ -24,11 +24,12 @@ type session struct {
 	stats   string
 	profile string
 	signals chan os.Signal
+	stdout  *os.File // the build's
 }
 
 func newSession(command *cobra.Command) *session {
 	flags := command.Flags()
-	s := &session{flags: config.Bind(flags)}
+	s := &session{flags: config.Bind(flags), stdout: os.Stdout}
 	flags.StringVar(&s.stats, "stats", "", "write the engine's statistics to `FILE`")
 	flags.BoolVar(&s.options.Hops, "hops", false, "time each hop of a request, for --stats")
 	flags.StringVar(&s.profile, "cpuprofile", "", "write the engine's CPU profile to `FILE`")
@@ -54,7 +55,7 @@ func (s *session) build(args []string, showProgress bool) error {
 		if showProgress {
 			defer startProgress(os.Stderr, engine.Tally())()
 		}
-		return engine.Build(app.Command{Args: args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Signals: s.signals})
+		return engine.Build(app.Command{Args: args, Stdin: os.Stdin, Stdout: s.stdout, Stderr: os.Stderr, Signals: s.signals})
 	})
 }
 
