@@ -31,6 +31,7 @@ type Crew struct {
 	CompileRuntime func(ctx context.Context, driver string, targetFlags []string, source string) ([]byte, error)
 	// SaveFailure, if set, keeps a snapshot, and returns what to add to the error.
 	SaveFailure func(*plan.Step, replay.Snapshot) string
+	Residence   *Residence // nil in the engine of one build
 
 	Plan    plan.Plan
 	Runners []Runner // one for each of Plan.Steps

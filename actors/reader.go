@@ -11,10 +11,12 @@ import (
 )
 
 // Admit starts a unit actor for a compiler, and reads for it until it hangs up.
-func (c *Crew) Admit(conn *transport.Conn) {
+// The result is closed when the actor has ended.
+func (c *Crew) Admit(conn *transport.Conn) <-chan struct{} {
 	ctx, cancel := context.WithCancel(context.Background())
 	self := c.Tree.Spawn(supervisor.Unit, &unit{crew: c, conn: conn, context: ctx, cancel: cancel})
 	go (&reader{crew: c, conn: conn, context: ctx, unit: self}).read()
+	return self.Stopped()
 }
 
 // A reader waits for a compiler's frames, which a unit actor must not.

@@ -94,6 +94,9 @@ func (u *unit) noteFrame(frame *link.ToEngine, at time.Time) error {
 		u.shared = &work.Unit{Context: u.context, Hello: hello}
 		u.ledger = newLedger(u.crew, u.shared)
 		u.crew.Tally.Hooked()
+		if err := u.crew.Residence.check(hello); err != nil {
+			return err
+		}
 		return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Plan{Plan: u.crew.Plan.Message()}})
 	}
 	if u.shared != nil && u.finish == nil {
@@ -170,6 +173,7 @@ func (u *unit) advance(self messages.Address) error {
 	}
 	verdict, err := u.ledger.close(u.finish)
 	if err == nil {
+		u.crew.Residence.warn(verdict, u.finish, u.crew.Plan.Positions)
 		err = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Verdict{Verdict: verdict}})
 	}
 	if err != nil {

@@ -2,7 +2,6 @@ package app
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -32,7 +31,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	hooks, err := gcc.Hook(gcc.HookOptions{
 		Dir:           string(e.directory),
 		Socket:        e.Socket(),
-		Digest:        fmt.Sprintf("%016x", e.passes.digest.Sum64()),
+		Digest:        e.Digest(),
 		Self:          e.options.Self,
 		Env:           command.Env,
 		Command:       command.Args,

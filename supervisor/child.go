@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -20,7 +21,10 @@ type Child struct {
 	role     Role
 	behavior Behavior
 	pid      *actor.PID
+	spawned  chan struct{} // closed once pid and mailbox are set
 	stopped  chan struct{}
+	mailbox  actor.Mailbox
+	restarts atomic.Int32
 
 	// Only the actor itself touches these.
 	inHand   any // the message to deliver again after a restart
@@ -58,6 +62,9 @@ func (c *Child) receive(ctx actor.Context) {
 	case *actor.Started:
 		defer c.report()
 		c.restart(ctx, message)
+	case describe:
+		defer c.report()
+		message.answer(c.behavior)
 	case messages.Panic:
 		defer c.report()
 		c.injected = append(c.injected, message)
@@ -91,6 +98,8 @@ func (c *Child) restart(ctx actor.Context, started *actor.Started) {
 func (c *Child) report() {
 	if reason := recover(); reason != nil {
 		c.failures++
+		c.restarts.Add(1)
+		c.tree.restarts.Add(1)
 		panic(failure{c.role, reason, string(debug.Stack()), c.failures})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -18,6 +19,8 @@ type Tree struct {
 	top    *actor.PID
 	log    *slog.Logger
 	fatal  func(error)
+
+	restarts atomic.Int32
 
 	mu       sync.Mutex
 	children map[*Child]struct{}
@@ -49,11 +52,11 @@ type spawn struct {
 
 // Spawn starts an actor. Only goroutines outside the tree may call it.
 func (t *Tree) Spawn(role Role, behavior Behavior) *Child {
-	child := &Child{tree: t, role: role, behavior: behavior, stopped: make(chan struct{})}
+	child := &Child{tree: t, role: role, behavior: behavior, spawned: make(chan struct{}), stopped: make(chan struct{})}
 	t.mu.Lock()
 	t.children[child] = struct{}{}
 	t.mu.Unlock()
-	request := spawn{child, make(chan struct{})}
+	request := spawn{child, child.spawned}
 	t.system.Root.Send(t.top, request)
 	<-request.done
 	return child
@@ -115,7 +118,7 @@ type top struct{ tree *Tree }
 func (p top) Receive(ctx actor.Context) {
 	if request, ok := ctx.Message().(spawn); ok {
 		child := request.child
-		props := actor.PropsFromFunc(child.receive, actor.WithOnInit(func(ctx actor.Context) { child.pid = ctx.Self() }))
+		props := actor.PropsFromFunc(child.receive, child.gauged(), actor.WithOnInit(func(ctx actor.Context) { child.pid = ctx.Self() }))
 		if child.role.policy().hot {
 			props.Configure(inline())
 		}

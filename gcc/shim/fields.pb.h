@@ -284,6 +284,7 @@ constexpr unsigned f_hello = 1;
 constexpr unsigned f_snapshot = 2;
 constexpr unsigned f_answers = 3;
 constexpr unsigned f_finish = 4;
+constexpr unsigned f_launch = 15;
 }
 namespace ToShim {
 constexpr unsigned f_plan = 1;
@@ -291,6 +292,14 @@ constexpr unsigned f_outcome = 2;
 constexpr unsigned f_query = 3;
 constexpr unsigned f_verdict = 4;
 constexpr unsigned f_abort = 5;
+constexpr unsigned f_admitted = 15;
+}
+namespace Launch {
+constexpr unsigned f_directory = 1;
+constexpr unsigned f_arguments = 2;
+}
+namespace Admitted {
+constexpr unsigned f_warnings = 1;
 }
 namespace Hello {
 constexpr unsigned f_role = 1;

@@ -39,16 +39,22 @@ void protocol_error(const char* what) {
   fatal_error(UNKNOWN_LOCATION, "gimbal: bad message from the engine: %s", what);
 }
 
-Link::Link(const std::string& path) {
+int connect_to(const std::string& path) {
   sockaddr_un address = {};
   address.sun_family = AF_UNIX;
   if (path.size() >= sizeof address.sun_path)
     fatal_error(UNKNOWN_LOCATION, "gimbal: the socket path %qs is too long", path.c_str());
   path.copy(address.sun_path, path.size());
-  fd_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  while (fd_ < 0 || connect(fd_, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0)
-    if (errno != EINTR)
-      fatal_error(UNKNOWN_LOCATION, "gimbal: cannot reach the engine at %qs: %m", path.c_str());
+  int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  auto* name = reinterpret_cast<sockaddr*>(&address);
+  if (fd < 0 || TEMP_FAILURE_RETRY(connect(fd, name, sizeof address)) == 0) return fd;
+  close(fd);
+  return -1;
+}
+
+Link::Link(const std::string& path) : fd_(connect_to(path)) {
+  if (fd_ < 0)
+    fatal_error(UNKNOWN_LOCATION, "gimbal: cannot reach the engine at %qs: %m", path.c_str());
   watch();
 }
 

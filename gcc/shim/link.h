@@ -8,6 +8,7 @@ namespace gimbal {
 class Link {
  public:
   explicit Link(const std::string& path);
+  explicit Link(int connected) : fd_(connected) { watch(); }
 
   // Queues one field of ToEngine. It leaves when enough has gathered, or when we wait.
   void send(unsigned field, std::string_view message);
@@ -30,6 +31,9 @@ class Link {
   std::string out_, in_;
   size_t consumed_ = 0;  // of in_
 };
+
+// Returns a connected socket, or -1 with errno set.
+int connect_to(const std::string& path);
 
 [[noreturn]] void protocol_error(const char* what);
 

@@ -1,5 +1,6 @@
 // The plugin's entry point: its arguments, its attribute, and the events that drive a Session.
 #include "gcc.h"
+#include "launch.h"
 #include "session.h"
 
 namespace gimbal {
@@ -7,7 +8,8 @@ namespace {
 
 struct Plugin {
   std::string socket, digest;
-  Session* session = nullptr;  // none if this compiler makes no code
+  const plugin_name_args* pin = nullptr;  // set in libpin_gcc_client.so
+  Session* session = nullptr;             // none if this compiler makes no code
 };
 
 bool has_option(const char* prefix) {
@@ -37,10 +39,11 @@ bool makes_code() {
 void on_start_unit(void*, void* data) {
   Plugin& plugin = *static_cast<Plugin*>(data);
   if (!makes_code()) return;
-  if (plugin.socket.empty())
+  if (!plugin.pin && plugin.socket.empty())
     fatal_error(UNKNOWN_LOCATION,
                 "gimbal: no engine to talk to: build under %<gimbal run%>, or set GIMBAL_SOCKET");
-  plugin.session = new Session(plugin.socket, plugin.digest);
+  plugin.session =
+      new Session(plugin.pin ? reach_pin_engine(*plugin.pin) : Link(plugin.socket), plugin.digest);
 }
 
 template <auto method>
@@ -84,7 +87,8 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
   }
   Plugin* plugin = new Plugin;
   if (const char* socket = getenv("GIMBAL_SOCKET")) plugin->socket = socket;
-  for (int i = 0; i < info->argc; i++) {
+  if (is_pin_client()) plugin->pin = info;
+  for (int i = 0; !plugin->pin && i < info->argc; i++) {
     std::string_view key = info->argv[i].key;
     if (key != "socket" && key != "digest") {
       error("gimbal: unknown plugin argument %qs", info->argv[i].key);
@@ -99,7 +103,8 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
   auto on = [&](plugin_event event, plugin_callback_func callback) {
     register_callback(info->base_name, event, callback, plugin);
   };
-  on(PLUGIN_ATTRIBUTES, on_attributes);
+  // GCC aborts if both libpin_gcc_client.so and gimbal.so register it.
+  if (!plugin->pin) on(PLUGIN_ATTRIBUTES, on_attributes);
   on(PLUGIN_START_UNIT, on_start_unit);
   on(PLUGIN_ALL_IPA_PASSES_START, on_event<&Session::start_ipa>);
   on(PLUGIN_ALL_IPA_PASSES_END, on_event<&Session::end_ipa>);

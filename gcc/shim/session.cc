@@ -36,7 +36,7 @@ bool is_ready(function* fn) {
   return !seen_error() && fn && (fn->curr_properties & form) == form;
 }
 
-Session::Session(const std::string& socket, const std::string& digest) : link_(socket) {
+Session::Session(Link link, const std::string& digest) : link_(std::move(link)) {
   using namespace lk::Hello;
   std::string hello;
   Writer out(hello);

@@ -17,7 +17,7 @@ bool is_ready(function* fn);
 class Session {
  public:
   // Says hello. The plan is not read until it is needed, so the engine can answer meanwhile.
-  Session(const std::string& socket, const std::string& digest);
+  Session(Link link, const std::string& digest);
 
   void start_ipa();
   void run_early();

@@ -10,6 +10,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/pinconfig"
 )
 
 // Settings is all that a user can say about a run.
@@ -49,6 +50,9 @@ type Pass struct {
 	// Local takes the place of Source for a pass that one of gimbal's commands
 	// adds. It always runs inside the engine.
 	Local *host.Pass
+	// PIN, if set, is what a pin: source and its options come to. It is for a
+	// caller that has loaded them from a compiler's directory.
+	PIN *pinconfig.Config
 }
 
 // IsPath reports whether Source names a file or a directory.

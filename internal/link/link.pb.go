@@ -87,7 +87,7 @@ func (x Hello_Role) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Hello_Role.Descriptor instead.
 func (Hello_Role) EnumDescriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{2, 0}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{4, 0}
 }
 
 type Diagnostic_Severity int32
@@ -139,7 +139,7 @@ func (x Diagnostic_Severity) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Diagnostic_Severity.Descriptor instead.
 func (Diagnostic_Severity) EnumDescriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{12, 0}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{14, 0}
 }
 
 type ToEngine struct {
@@ -150,6 +150,7 @@ type ToEngine struct {
 	//	*ToEngine_Snapshot
 	//	*ToEngine_Answers
 	//	*ToEngine_Finish
+	//	*ToEngine_Launch
 	Message       isToEngine_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -228,6 +229,15 @@ func (x *ToEngine) GetFinish() *Finish {
 	return nil
 }
 
+func (x *ToEngine) GetLaunch() *Launch {
+	if x != nil {
+		if x, ok := x.Message.(*ToEngine_Launch); ok {
+			return x.Launch
+		}
+	}
+	return nil
+}
+
 type isToEngine_Message interface {
 	isToEngine_Message()
 }
@@ -248,6 +258,10 @@ type ToEngine_Finish struct {
 	Finish *Finish `protobuf:"bytes,4,opt,name=finish,proto3,oneof"`
 }
 
+type ToEngine_Launch struct {
+	Launch *Launch `protobuf:"bytes,15,opt,name=launch,proto3,oneof"`
+}
+
 func (*ToEngine_Hello) isToEngine_Message() {}
 
 func (*ToEngine_Snapshot) isToEngine_Message() {}
@@ -255,6 +269,8 @@ func (*ToEngine_Snapshot) isToEngine_Message() {}
 func (*ToEngine_Answers) isToEngine_Message() {}
 
 func (*ToEngine_Finish) isToEngine_Message() {}
+
+func (*ToEngine_Launch) isToEngine_Message() {}
 
 type ToShim struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -265,6 +281,7 @@ type ToShim struct {
 	//	*ToShim_Query
 	//	*ToShim_Verdict
 	//	*ToShim_Abort
+	//	*ToShim_Admitted
 	Message       isToShim_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -352,6 +369,15 @@ func (x *ToShim) GetAbort() string {
 	return ""
 }
 
+func (x *ToShim) GetAdmitted() *Admitted {
+	if x != nil {
+		if x, ok := x.Message.(*ToShim_Admitted); ok {
+			return x.Admitted
+		}
+	}
+	return nil
+}
+
 type isToShim_Message interface {
 	isToShim_Message()
 }
@@ -376,6 +402,10 @@ type ToShim_Abort struct {
 	Abort string `protobuf:"bytes,5,opt,name=abort,proto3,oneof"` // at any time: the compiler prints it as a fatal error
 }
 
+type ToShim_Admitted struct {
+	Admitted *Admitted `protobuf:"bytes,15,opt,name=admitted,proto3,oneof"`
+}
+
 func (*ToShim_Plan) isToShim_Message() {}
 
 func (*ToShim_Outcome) isToShim_Message() {}
@@ -385,6 +415,107 @@ func (*ToShim_Query) isToShim_Message() {}
 func (*ToShim_Verdict) isToShim_Message() {}
 
 func (*ToShim_Abort) isToShim_Message() {}
+
+func (*ToShim_Admitted) isToShim_Message() {}
+
+// Launch comes before Hello from libpin_gcc_client.so, once the per-user engine
+// has sent one byte to say that it will not exit.
+type Launch struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Directory     []byte                 `protobuf:"bytes,1,opt,name=directory,proto3" json:"directory,omitempty"`
+	Arguments     [][]byte               `protobuf:"bytes,2,rep,name=arguments,proto3" json:"arguments,omitempty"` // the plugin's, as key=value
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Launch) Reset() {
+	*x = Launch{}
+	mi := &file_internal_link_link_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Launch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Launch) ProtoMessage() {}
+
+func (x *Launch) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Launch.ProtoReflect.Descriptor instead.
+func (*Launch) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Launch) GetDirectory() []byte {
+	if x != nil {
+		return x.Directory
+	}
+	return nil
+}
+
+func (x *Launch) GetArguments() [][]byte {
+	if x != nil {
+		return x.Arguments
+	}
+	return nil
+}
+
+// Admitted answers Launch.
+type Admitted struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Warnings      [][]byte               `protobuf:"bytes,1,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Admitted) Reset() {
+	*x = Admitted{}
+	mi := &file_internal_link_link_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Admitted) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Admitted) ProtoMessage() {}
+
+func (x *Admitted) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Admitted.ProtoReflect.Descriptor instead.
+func (*Admitted) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Admitted) GetWarnings() [][]byte {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
 
 type Hello struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -401,7 +532,7 @@ type Hello struct {
 
 func (x *Hello) Reset() {
 	*x = Hello{}
-	mi := &file_internal_link_link_proto_msgTypes[2]
+	mi := &file_internal_link_link_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -413,7 +544,7 @@ func (x *Hello) String() string {
 func (*Hello) ProtoMessage() {}
 
 func (x *Hello) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[2]
+	mi := &file_internal_link_link_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -426,7 +557,7 @@ func (x *Hello) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hello.ProtoReflect.Descriptor instead.
 func (*Hello) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{2}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Hello) GetRole() Hello_Role {
@@ -487,7 +618,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_internal_link_link_proto_msgTypes[3]
+	mi := &file_internal_link_link_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -499,7 +630,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[3]
+	mi := &file_internal_link_link_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -512,7 +643,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{3}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Plan) GetPositions() []*Position {
@@ -536,7 +667,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_internal_link_link_proto_msgTypes[4]
+	mi := &file_internal_link_link_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -548,7 +679,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[4]
+	mi := &file_internal_link_link_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -561,7 +692,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{4}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Position) GetLabel() string {
@@ -612,7 +743,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_internal_link_link_proto_msgTypes[5]
+	mi := &file_internal_link_link_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -624,7 +755,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[5]
+	mi := &file_internal_link_link_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -637,7 +768,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{5}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Step) GetName() string {
@@ -687,7 +818,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_internal_link_link_proto_msgTypes[6]
+	mi := &file_internal_link_link_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -699,7 +830,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[6]
+	mi := &file_internal_link_link_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -712,7 +843,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{6}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Snapshot) GetSeq() uint32 {
@@ -799,7 +930,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_internal_link_link_proto_msgTypes[7]
+	mi := &file_internal_link_link_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -811,7 +942,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[7]
+	mi := &file_internal_link_link_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -824,7 +955,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{7}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Outcome) GetSeq() uint32 {
@@ -865,7 +996,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_internal_link_link_proto_msgTypes[8]
+	mi := &file_internal_link_link_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -877,7 +1008,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[8]
+	mi := &file_internal_link_link_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -890,7 +1021,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{8}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Query) GetSeq() uint32 {
@@ -917,7 +1048,7 @@ type Finish struct {
 
 func (x *Finish) Reset() {
 	*x = Finish{}
-	mi := &file_internal_link_link_proto_msgTypes[9]
+	mi := &file_internal_link_link_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -929,7 +1060,7 @@ func (x *Finish) String() string {
 func (*Finish) ProtoMessage() {}
 
 func (x *Finish) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[9]
+	mi := &file_internal_link_link_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -942,7 +1073,7 @@ func (x *Finish) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finish.ProtoReflect.Descriptor instead.
 func (*Finish) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{9}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Finish) GetMissed() []*Missed {
@@ -971,7 +1102,7 @@ type Missed struct {
 
 func (x *Missed) Reset() {
 	*x = Missed{}
-	mi := &file_internal_link_link_proto_msgTypes[10]
+	mi := &file_internal_link_link_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -983,7 +1114,7 @@ func (x *Missed) String() string {
 func (*Missed) ProtoMessage() {}
 
 func (x *Missed) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[10]
+	mi := &file_internal_link_link_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -996,7 +1127,7 @@ func (x *Missed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Missed.ProtoReflect.Descriptor instead.
 func (*Missed) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{10}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Missed) GetPosition() uint32 {
@@ -1031,7 +1162,7 @@ type Verdict struct {
 
 func (x *Verdict) Reset() {
 	*x = Verdict{}
-	mi := &file_internal_link_link_proto_msgTypes[11]
+	mi := &file_internal_link_link_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1043,7 +1174,7 @@ func (x *Verdict) String() string {
 func (*Verdict) ProtoMessage() {}
 
 func (x *Verdict) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[11]
+	mi := &file_internal_link_link_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1056,7 +1187,7 @@ func (x *Verdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Verdict.ProtoReflect.Descriptor instead.
 func (*Verdict) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{11}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Verdict) GetDiagnostics() []*Diagnostic {
@@ -1078,7 +1209,7 @@ type Diagnostic struct {
 
 func (x *Diagnostic) Reset() {
 	*x = Diagnostic{}
-	mi := &file_internal_link_link_proto_msgTypes[12]
+	mi := &file_internal_link_link_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1090,7 +1221,7 @@ func (x *Diagnostic) String() string {
 func (*Diagnostic) ProtoMessage() {}
 
 func (x *Diagnostic) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[12]
+	mi := &file_internal_link_link_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1103,7 +1234,7 @@ func (x *Diagnostic) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Diagnostic.ProtoReflect.Descriptor instead.
 func (*Diagnostic) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{12}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Diagnostic) GetSeverity() Diagnostic_Severity {
@@ -1138,20 +1269,27 @@ var File_internal_link_link_proto protoreflect.FileDescriptor
 
 const file_internal_link_link_proto_rawDesc = "" +
 	"\n" +
-	"\x18internal/link/link.proto\x12\vgimbal.link\"\xc1\x01\n" +
+	"\x18internal/link/link.proto\x12\vgimbal.link\"\xf0\x01\n" +
 	"\bToEngine\x12*\n" +
 	"\x05hello\x18\x01 \x01(\v2\x12.gimbal.link.HelloH\x00R\x05hello\x123\n" +
 	"\bsnapshot\x18\x02 \x01(\v2\x15.gimbal.link.SnapshotH\x00R\bsnapshot\x12\x1a\n" +
 	"\aanswers\x18\x03 \x01(\fH\x00R\aanswers\x12-\n" +
-	"\x06finish\x18\x04 \x01(\v2\x13.gimbal.link.FinishH\x00R\x06finishB\t\n" +
-	"\amessage\"\xe4\x01\n" +
+	"\x06finish\x18\x04 \x01(\v2\x13.gimbal.link.FinishH\x00R\x06finish\x12-\n" +
+	"\x06launch\x18\x0f \x01(\v2\x13.gimbal.link.LaunchH\x00R\x06launchB\t\n" +
+	"\amessage\"\x99\x02\n" +
 	"\x06ToShim\x12'\n" +
 	"\x04plan\x18\x01 \x01(\v2\x11.gimbal.link.PlanH\x00R\x04plan\x120\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x14.gimbal.link.OutcomeH\x00R\aoutcome\x12*\n" +
 	"\x05query\x18\x03 \x01(\v2\x12.gimbal.link.QueryH\x00R\x05query\x120\n" +
 	"\averdict\x18\x04 \x01(\v2\x14.gimbal.link.VerdictH\x00R\averdict\x12\x16\n" +
-	"\x05abort\x18\x05 \x01(\tH\x00R\x05abortB\t\n" +
-	"\amessage\"\x83\x02\n" +
+	"\x05abort\x18\x05 \x01(\tH\x00R\x05abort\x123\n" +
+	"\badmitted\x18\x0f \x01(\v2\x15.gimbal.link.AdmittedH\x00R\badmittedB\t\n" +
+	"\amessage\"D\n" +
+	"\x06Launch\x12\x1c\n" +
+	"\tdirectory\x18\x01 \x01(\fR\tdirectory\x12\x1c\n" +
+	"\targuments\x18\x02 \x03(\fR\targuments\"&\n" +
+	"\bAdmitted\x12\x1a\n" +
+	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\x83\x02\n" +
 	"\x05Hello\x12+\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x17.gimbal.link.Hello.RoleR\x04role\x12\x10\n" +
 	"\x03pid\x18\x02 \x01(\rR\x03pid\x12\x16\n" +
@@ -1233,43 +1371,47 @@ func file_internal_link_link_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_internal_link_link_proto_goTypes = []any{
 	(Hello_Role)(0),          // 0: gimbal.link.Hello.Role
 	(Diagnostic_Severity)(0), // 1: gimbal.link.Diagnostic.Severity
 	(*ToEngine)(nil),         // 2: gimbal.link.ToEngine
 	(*ToShim)(nil),           // 3: gimbal.link.ToShim
-	(*Hello)(nil),            // 4: gimbal.link.Hello
-	(*Plan)(nil),             // 5: gimbal.link.Plan
-	(*Position)(nil),         // 6: gimbal.link.Position
-	(*Step)(nil),             // 7: gimbal.link.Step
-	(*Snapshot)(nil),         // 8: gimbal.link.Snapshot
-	(*Outcome)(nil),          // 9: gimbal.link.Outcome
-	(*Query)(nil),            // 10: gimbal.link.Query
-	(*Finish)(nil),           // 11: gimbal.link.Finish
-	(*Missed)(nil),           // 12: gimbal.link.Missed
-	(*Verdict)(nil),          // 13: gimbal.link.Verdict
-	(*Diagnostic)(nil),       // 14: gimbal.link.Diagnostic
+	(*Launch)(nil),           // 4: gimbal.link.Launch
+	(*Admitted)(nil),         // 5: gimbal.link.Admitted
+	(*Hello)(nil),            // 6: gimbal.link.Hello
+	(*Plan)(nil),             // 7: gimbal.link.Plan
+	(*Position)(nil),         // 8: gimbal.link.Position
+	(*Step)(nil),             // 9: gimbal.link.Step
+	(*Snapshot)(nil),         // 10: gimbal.link.Snapshot
+	(*Outcome)(nil),          // 11: gimbal.link.Outcome
+	(*Query)(nil),            // 12: gimbal.link.Query
+	(*Finish)(nil),           // 13: gimbal.link.Finish
+	(*Missed)(nil),           // 14: gimbal.link.Missed
+	(*Verdict)(nil),          // 15: gimbal.link.Verdict
+	(*Diagnostic)(nil),       // 16: gimbal.link.Diagnostic
 }
 var file_internal_link_link_proto_depIdxs = []int32{
-	4,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
-	8,  // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
-	11, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
-	5,  // 3: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
-	9,  // 4: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
-	10, // 5: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
-	13, // 6: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
-	0,  // 7: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
-	6,  // 8: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
-	7,  // 9: gimbal.link.Position.steps:type_name -> gimbal.link.Step
-	12, // 10: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
-	14, // 11: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
-	1,  // 12: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	6,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
+	10, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
+	13, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
+	4,  // 3: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
+	7,  // 4: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
+	11, // 5: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
+	12, // 6: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
+	15, // 7: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
+	5,  // 8: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
+	0,  // 9: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
+	8,  // 10: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
+	9,  // 11: gimbal.link.Position.steps:type_name -> gimbal.link.Step
+	14, // 12: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
+	16, // 13: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
+	1,  // 14: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_internal_link_link_proto_init() }
@@ -1282,6 +1424,7 @@ func file_internal_link_link_proto_init() {
 		(*ToEngine_Snapshot)(nil),
 		(*ToEngine_Answers)(nil),
 		(*ToEngine_Finish)(nil),
+		(*ToEngine_Launch)(nil),
 	}
 	file_internal_link_link_proto_msgTypes[1].OneofWrappers = []any{
 		(*ToShim_Plan)(nil),
@@ -1289,6 +1432,7 @@ func file_internal_link_link_proto_init() {
 		(*ToShim_Query)(nil),
 		(*ToShim_Verdict)(nil),
 		(*ToShim_Abort)(nil),
+		(*ToShim_Admitted)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1296,7 +1440,7 @@ func file_internal_link_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_link_link_proto_rawDesc), len(file_internal_link_link_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   13,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

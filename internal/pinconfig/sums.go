@@ -8,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
+	"syscall"
 )
 
 // A Sum is a line of the checksum file.
@@ -72,4 +73,20 @@ func sumOf(path string) (string, error) {
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
 	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// Stamp is a text that changes whenever the server, or what Verify would find,
+// may have. It reads none of the listed files.
+func (c *Config) Stamp() (string, error) {
+	sums, err := readSums(c.Sums)
+	if err != nil {
+		return "", err
+	}
+	var stamp strings.Builder
+	for _, file := range append(sums, Sum{Path: c.Server}) {
+		var info syscall.Stat_t
+		failure := syscall.Stat(file.Path, &info)
+		fmt.Fprintf(&stamp, "%q %v %v %v %v %v\n", file, failure, info.Dev, info.Ino, info.Size, info.Ctim)
+	}
+	return stamp.String(), nil
 }

@@ -1,0 +1,41 @@
+package app
+
+// What an engine offers to a process that keeps it beyond one build.
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gimbal-gcc/gimbal/actors"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/supervisor"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// Digest stands for all that decides what the engine's passes do.
+func (e *Engine) Digest() string { return fmt.Sprintf("%016x", e.passes.digest.Sum64()) }
+
+// Reside has the engine turn away compilers that bring another digest, and
+// give its warnings through the compilers. Call it before Admit.
+func (e *Engine) Reside(digest string) { e.crew.Residence = &actors.Residence{Digest: digest} }
+
+// Admit serves a compiler that has come in by another socket than the
+// engine's own, until it hangs up or the engine stops.
+func (e *Engine) Admit(conn *transport.Conn) { <-e.crew.Admit(conn) }
+
+// Failed is closed if the engine gives up. Stop then returns the cause.
+func (e *Engine) Failed() <-chan struct{} { return e.fatal.done }
+
+// A Status is an engine at one moment.
+type Status struct {
+	Digest        string            `json:"digest"`
+	Report        report.Report     `json:"report"`
+	ActorRestarts int               `json:"actor_restarts"`
+	Actors        []supervisor.View `json:"actors"`
+	Hops          []report.HopTime  `json:"hops"`
+}
+
+// Status waits for the actors to describe themselves until ctx ends.
+func (e *Engine) Status(ctx context.Context) Status {
+	return Status{e.Digest(), e.crew.Tally.Report(), e.crew.Tree.Restarts(), e.crew.Tree.View(ctx), e.crew.Hops.Times()}
+}

@@ -1,0 +1,86 @@
+package gcc
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+)
+
+// These two are shim/launch.cc's as well.
+const (
+	launchMarker = "the command that starts an engine goes here"
+	launchSize   = 8192
+)
+
+// ShimDigest changes whenever the shim does, and so with its protocol.
+func ShimDigest() (string, error) {
+	_, digest, err := shimPlugin()
+	return digest, err
+}
+
+// Flags returns the flags with which the compiler cc reaches the engine at socket.
+func Flags(ctx context.Context, cc, socket, digest string) ([]string, error) {
+	if strings.Contains(socket, "=") {
+		return nil, fmt.Errorf("the socket %s has = in its path, which GCC cuts short in a plugin's argument", socket)
+	}
+	shim, err := shimOf(ctx, cc)
+	return []string{"-fplugin=" + shim, "-fplugin-arg-gimbal-socket=" + socket, "-fplugin-arg-gimbal-digest=" + digest}, err
+}
+
+// PINClient returns the path of a libpin_gcc_client.so for the compiler cc. It
+// is the shim with a command written into it, so it may be copied anywhere.
+// When no engine answers, it runs the command with a socket's path added.
+func PINClient(ctx context.Context, cc string, launch []string) (string, error) {
+	shim, err := shimOf(ctx, cc)
+	if err != nil {
+		return "", err
+	}
+	client, err := os.ReadFile(shim)
+	if err != nil {
+		return "", err
+	}
+	if bytes.Count(client, []byte(launchMarker)) != 1 {
+		return "", fmt.Errorf("%s is damaged: remove it", shim)
+	}
+	command := strings.Join(launch, "\x00") + "\x00\x00"
+	if len(command) > launchSize {
+		return "", errors.New("the paths of gimbal and of its log are too long")
+	}
+	copy(client[bytes.Index(client, []byte(launchMarker)):], command)
+
+	cache, err := CacheDir()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(cache, "pin", keyOf(shim, command), "libpin_gcc_client.so")
+	return path, publish(path, string(client), time.Time{})
+}
+
+// shimOf returns the shim for a compiler that the user has named.
+func shimOf(ctx context.Context, cc string) (string, error) {
+	path, err := exec.LookPath(cc)
+	if err != nil {
+		return "", err
+	}
+	// A link to ccache works only under its own name.
+	if real, err := realPath(path); err == nil && toolchain.NamesDriver(real) {
+		path = real
+	}
+	if path, err = filepath.Abs(path); err != nil {
+		return "", err
+	}
+	failures, err := os.MkdirTemp("", "gimbal-flags")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.RemoveAll(failures) }()
+	return shimFor(ctx, toolchain.Driver{Path: path, Env: toolchain.PlainEnv()}, failures)
+}
