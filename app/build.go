@@ -64,12 +64,22 @@ func wait(build *exec.Cmd, signals <-chan os.Signal) error {
 	done := make(chan error, 1)
 	go func() { done <- build.Wait() }()
 	interrupted := family{}
+	// Without a witness, every signal is passed on.
+	bystander, _ := startWitness()
+	defer func() { bystander.dismiss() }()
 	for {
 		select {
 		case signal := <-signals:
 			interrupted.gather(build.Process.Pid)
-			_ = build.Process.Signal(signal)
-			interrupted.signal(signal.(syscall.Signal))
+			reached := noGroup
+			if bystander.dismiss() {
+				reached = syscall.Getpgrp()
+			}
+			bystander, _ = startWitness()
+			if !inGroup(build.Process.Pid, reached) {
+				_ = build.Process.Signal(signal)
+			}
+			interrupted.signal(signal.(syscall.Signal), reached)
 		case err := <-done:
 			interrupted.bury()
 			return err

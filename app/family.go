@@ -45,16 +45,26 @@ func (f family) gather(root int) {
 	}
 }
 
-func (f family) signal(signal syscall.Signal) {
-	for _, fd := range f {
-		_ = unix.PidfdSendSignal(fd, signal, nil, 0)
+// signal leaves out the process group that the signal has reached already.
+func (f family) signal(signal syscall.Signal, reached int) {
+	for pid, fd := range f {
+		if !inGroup(pid, reached) {
+			_ = unix.PidfdSendSignal(fd, signal, nil, 0)
+		}
 	}
+}
+
+const noGroup = -1
+
+func inGroup(pid, group int) bool {
+	own, err := syscall.Getpgid(pid)
+	return err == nil && own == group
 }
 
 // bury waits for the family to end, and kills those that take too long.
 func (f family) bury() {
 	f.await(time.Now().Add(lingerTime))
-	f.signal(syscall.SIGKILL)
+	f.signal(syscall.SIGKILL, noGroup)
 	f.await(time.Now().Add(lingerTime))
 	for _, fd := range f {
 		_ = unix.Close(fd)
