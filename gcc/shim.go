@@ -42,19 +42,35 @@ func shimPlugin() (toolchain.Plugin, string, error) {
 	return toolchain.Plugin{Source: source, Protozero: true}, keyOf(parts...), err
 }
 
+// A shimBuild is the shim for one build of GCC, before it is compiled.
+type shimBuild struct {
+	plugin toolchain.Plugin
+	kit    *toolchain.Kit
+	key    string
+}
+
+func planShim(ctx context.Context, driver toolchain.Driver) (shimBuild, error) {
+	plugin, digest, err := shimPlugin()
+	if err != nil {
+		return shimBuild{}, err
+	}
+	kit, err := driver.Kit(ctx)
+	if err != nil {
+		return shimBuild{}, err
+	}
+	build, err := compilerBuild(ctx, driver, kit)
+	return shimBuild{plugin, kit, keyOf(digest, build)}, err
+}
+
+func (b shimBuild) path(cache string) string {
+	return filepath.Join(cache, "shims", b.key, "gimbal.so")
+}
+
 // shimFor returns the path of the shim for a compiler, building it if need be.
 // Of many processes that ask at once, one builds and the others wait. A failed
 // build is noted in the directory failures, so that a run tries it only once.
 func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (string, error) {
-	plugin, digest, err := shimPlugin()
-	if err != nil {
-		return "", err
-	}
-	kit, err := driver.Kit(ctx)
-	if err != nil {
-		return "", err
-	}
-	build, err := compilerBuild(ctx, driver, kit)
+	build, err := planShim(ctx, driver)
 	if err != nil {
 		return "", err
 	}
@@ -62,8 +78,7 @@ func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (str
 	if err != nil {
 		return "", err
 	}
-	key := keyOf(digest, build)
-	shim := filepath.Join(cache, "shims", key, "gimbal.so")
+	shim := build.path(cache)
 	if exists(shim) {
 		return shim, nil
 	}
@@ -76,13 +91,13 @@ func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (str
 	if exists(shim) {
 		return shim, nil
 	}
-	failure := filepath.Join(failures, key)
+	failure := filepath.Join(failures, build.key)
 	if text, err := os.ReadFile(failure); err == nil {
 		return "", errors.New(string(text))
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	if err := kit.Build(ctx, plugin, shim); err != nil {
+	if err := build.kit.Build(ctx, build.plugin, shim); err != nil {
 		noteFailure(failure, err)
 		return "", err
 	}

@@ -103,7 +103,10 @@ func present(name string) bool {
 // Long skips a test that is too slow for CI, unless 'make test-long' runs it.
 func Long(t testing.TB) {
 	t.Helper()
-	if os.Getenv("GIMBAL_TEST_LONG") == "" {
+	if !IsLong() {
 		t.Skip("a long test; 'make test-long' runs it")
 	}
 }
+
+// IsLong reports whether 'make test-long' runs the tests.
+func IsLong() bool { return os.Getenv("GIMBAL_TEST_LONG") != "" }

@@ -111,7 +111,7 @@ func LongFunction(o Options, statements int) (Build, error) {
 
 func makefile(name string, o Options, level string, sources map[string]string) (Build, error) {
 	err := os.MkdirAll(o.Dir, 0o755)
-	text := fmt.Sprintf("all: $(patsubst %%.c,%%.o,$(wildcard *.c))\n%%.o: %%.c\n\t%s %s %s -c $<\nclean:\n\trm -f *.o\n",
+	text := fmt.Sprintf("CC = %s\nall: $(patsubst %%.c,%%.o,$(wildcard *.c))\n%%.o: %%.c\n\t$(CC) %s %s -c $<\nclean:\n\trm -f *.o\n",
 		o.CC, level, strings.Join(o.Flags, " "))
 	err = errors.Join(err, os.WriteFile(filepath.Join(o.Dir, "Makefile"), []byte(text), 0o644))
 	for unit, text := range sources {
