@@ -65,6 +65,7 @@ class Surgery {
     clean_up();
     repair.finish(may_leak_locals());
     drop_unused_landing_pads();
+    drop_unused_catch_labels();
   }
 
  private:

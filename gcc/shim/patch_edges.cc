@@ -157,4 +157,20 @@ void drop_unused_landing_pads() {
   }
 }
 
+void drop_unused_catch_labels() {
+  if (!cfun->eh->region_tree) return;
+  auto_bitmap dispatched;
+  basic_block bb;
+  FOR_EACH_BB_FN (bb, cfun)
+    if (auto* dispatch = safe_dyn_cast<geh_dispatch*>(last_real_stmt(bb)))
+      bitmap_set_bit(dispatched, gimple_eh_dispatch_region(dispatch));
+  for (eh_region region : cfun->eh->region_array) {
+    if (!region || bitmap_bit_p(dispatched, region->index)) continue;
+    if (region->type == ERT_ALLOWED_EXCEPTIONS) region->u.allowed.label = nullptr;
+    if (region->type != ERT_TRY) continue;
+    for (eh_catch handler = region->u.eh_try.first_catch; handler; handler = handler->next_catch)
+      handler->label = nullptr;
+  }
+}
+
 }  // namespace gimbal

@@ -137,7 +137,7 @@ class FunctionEncoder {
     switch (op) {
       case pb::kOP_CALL: return put_call(out, as_a<gcall*>(stmt));
       case pb::kOP_SWITCH: return put_cases(out, as_a<gswitch*>(stmt));
-      case pb::kOP_IF: return put(out, f_compare, code_op(gimple_cond_code(stmt)));
+      case pb::kOP_IF: return put_comparison(out, gimple_cond_code(stmt));
       case pb::kOP_ASM: return put(out, f_name, gimple_asm_string(as_a<gasm*>(stmt)));
       case pb::kOP_OPAQUE: return put(out, f_name, opaque_name(stmt));
       default: return;
@@ -171,6 +171,11 @@ class FunctionEncoder {
     put(out, f_callee, values_.id(direct ? direct : gimple_call_fn(call)));
     put(out, f_signature, tables_.type_id(gimple_call_fntype(call)));
     if (tree chain = gimple_call_chain(call)) put(out, f_chain, values_.id(chain));
+  }
+
+  static void put_comparison(Writer& out, tree_code code) {
+    put(out, pb::Stmt::f_compare, code_op(code));
+    if (code_op(code) == pb::kOP_OPAQUE) put(out, pb::Stmt::f_name, get_tree_code_name(code));
   }
 
   void put_cases(Writer& out, gswitch* stmt) {

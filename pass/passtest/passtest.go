@@ -89,7 +89,7 @@ func (c Config) compiler(files []string, output string) []string {
 			command = append(command, "-xc", file) // which g++ would take for C++
 		case ".cc", ".cpp", ".cxx", ".C":
 			command[0] = cmp.Or(c.CXX, "g++")
-			fallthrough
+			command = append(command, "-xc++", file) // after -xnone, g++ would not link its library
 		default:
 			command = append(command, "-xnone", file)
 		}
