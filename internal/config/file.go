@@ -21,7 +21,7 @@ import (
 
 const (
 	defaultFile = "gimbal.toml"
-	fileVersion = int64(1)
+	fileVersion = 1
 	maxFileSize = 1 << 20
 )
 
@@ -63,8 +63,13 @@ func decode(file io.Reader) (keys map[string]any, err error) {
 }
 
 func (f *Flags) apply(keys map[string]any) error {
-	if version, given := keys["version"]; given && version != fileVersion {
-		return fmt.Errorf("its version is %#v, and this gimbal reads version %d", version, fileVersion)
+	if value, given := keys["version"]; given {
+		switch version, _ := value.(int64); {
+		case version < 1:
+			return fmt.Errorf("version must be a whole number from 1, without quotes, not %#v", value)
+		case version > fileVersion:
+			return fmt.Errorf("it is of version %d, which needs a newer gimbal: this one reads version %d", version, fileVersion)
+		}
 	}
 	delete(keys, "version")
 	for _, key := range slices.Sorted(maps.Keys(keys)) {

@@ -29,6 +29,7 @@ type Tally struct {
 	plan       *plan.Plan
 	report     Report
 	positions  []position
+	givenUp    []int // functions that each step has failed on, in units that went on
 	hooked     bool
 	linked     bool
 	linkedOnly bool // some unit has left every position to the link
@@ -52,6 +53,7 @@ func NewTally() *Tally {
 func (t *Tally) Begin(p *plan.Plan) {
 	t.update(func() {
 		t.plan, t.positions, t.report.Passes = p, make([]position, len(p.Positions)), make([]Pass, len(p.Steps))
+		t.givenUp = make([]int, len(p.Steps))
 		for _, position := range p.Positions {
 			for _, step := range position.Steps {
 				t.report.Passes[step.Index] = Pass{Name: step.Info.Name, At: position.Label, Counters: map[string]int64{}}
@@ -114,6 +116,9 @@ func (t *Tally) Commit(unit *Unit) {
 		t.evidence.add(unit.Evidence)
 		for i := range unit.Passes {
 			t.report.Passes[i].add(&unit.Passes[i])
+			if !unit.Failed {
+				t.givenUp[i] += unit.Passes[i].Skipped
+			}
 		}
 		for _, missed := range unit.Missed {
 			t.miss(missed)
@@ -158,7 +163,16 @@ func (t *Tally) Warnings() []string {
 	if !t.hooked {
 		return []string{"no compiler was hooked, so no pass ran: the command compiled nothing, or used a compiler that gimbal cannot reach"}
 	}
+	// A build may hide what its compilers say, and go on: ./configure does both.
 	var warnings []string
+	if failed := t.report.FailedUnits; failed > 0 {
+		warnings = append(warnings, Plural(failed, "unit")+" failed because a pass could not be run to its end")
+	}
+	for i, functions := range t.givenUp {
+		if functions > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s failed on %s, and was skipped there", t.report.Passes[i].Name, Plural(functions, "function")))
+		}
+	}
 	for i, position := range t.positions {
 		at := t.plan.Positions[i]
 		if position.missed > 0 {

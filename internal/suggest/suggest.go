@@ -4,6 +4,7 @@ package suggest
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -13,6 +14,7 @@ func Nearest(name string, valid []string) string {
 	if len(valid) == 0 {
 		return ""
 	}
+	name = strings.ToLower(name)
 	return slices.MinFunc(valid, func(a, b string) int {
 		return cmp.Or(cmp.Compare(levenshtein.ComputeDistance(name, a), levenshtein.ComputeDistance(name, b)), cmp.Compare(a, b))
 	})
