@@ -82,19 +82,25 @@ func (c Config) Run(t testing.TB, p *pass.Pass, files ...string) *Result {
 }
 
 func (c Config) compiler(files []string, output string) []string {
-	command := []string{cmp.Or(c.CC, "gcc"), "-fchecking", "-o", output}
-	for _, file := range files {
-		switch filepath.Ext(file) {
-		case ".c":
-			command = append(command, "-xc", file) // which g++ would take for C++
-		case ".cc", ".cpp", ".cxx", ".C":
-			command[0] = cmp.Or(c.CXX, "g++")
-			command = append(command, "-xc++", file) // after -xnone, g++ would not link its library
-		default:
-			command = append(command, "-xnone", file)
+	driver, inputs := cmp.Or(c.CC, "gcc"), files
+	if slices.ContainsFunc(files, func(file string) bool { return language(file) == "c++" }) {
+		// Left to itself, g++ would take C for C++.
+		driver, inputs = cmp.Or(c.CXX, "g++"), nil
+		for _, file := range files {
+			inputs = append(inputs, "-x", language(file), file)
 		}
 	}
-	return append(command, c.Flags...)
+	return slices.Concat([]string{driver, "-fchecking", "-o", output}, inputs, c.Flags)
+}
+
+func language(file string) string {
+	switch filepath.Ext(file) {
+	case ".c":
+		return "c"
+	case ".cc", ".cpp", ".cxx", ".c++", ".C":
+		return "c++"
+	}
+	return "none"
 }
 
 func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Result {

@@ -145,7 +145,7 @@ func TestRunLinksCWithCxxUnderLTO(t *testing.T) {
 	config.Options = "at=late"
 	dir := testenv.NewDir(t, map[string]string{
 		"a.c":   "__attribute__((noipa)) int sum(int new, int b) { return new + b; }",
-		"b.cpp": `extern "C" int sum(int, int); int main() { return sum(40, 2); }`,
+		"b.cpp": `extern "C" int sum(int, int); int main() { try { throw sum(40, 2); } catch (int n) { return n; } }`,
 	})
 	r := config.Run(t, swapping((*ir.Builder).Add), dir.Join("a.c"), dir.Join("b.cpp"))
 	if !slices.Equal(r.Changed(), []string{"sum"}) || r.Output.Status != 42 {
