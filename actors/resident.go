@@ -12,7 +12,7 @@ import (
 // A Residence is what differs in an engine that outlives builds. It has not
 // given its compilers their flags, and has no end of the build to warn at.
 type Residence struct {
-	Digest string // that every compiler must bring
+	Digest string // that every compiler must bring, if any
 
 	linked atomic.Bool // an LTO link has come in
 }
@@ -21,7 +21,7 @@ func (r *Residence) check(hello *link.Hello) error {
 	if r == nil {
 		return nil
 	}
-	if hello.Digest != r.Digest {
+	if r.Digest != "" && hello.Digest != r.Digest {
 		return fmt.Errorf("gimbal: this compiler's flags are for other passes, or another gimbal, than the engine runs (digest %q, not %q): "+
 			"get the flags again from 'gimbal flags', or restart 'gimbal serve'", hello.Digest, r.Digest)
 	}

@@ -15,8 +15,8 @@ import (
 // Digest stands for all that decides what the engine's passes do.
 func (e *Engine) Digest() string { return fmt.Sprintf("%016x", e.passes.digest.Sum64()) }
 
-// Reside has the engine turn away compilers that bring another digest, and
-// give its warnings through the compilers. Call it before Admit.
+// Reside has the engine turn away compilers that bring another digest, unless
+// that is empty, and give its warnings through the compilers. Call it before Admit.
 func (e *Engine) Reside(digest string) { e.crew.Residence = &actors.Residence{Digest: digest} }
 
 // Admit serves a compiler that has come in by another socket than the

@@ -33,7 +33,7 @@ type Setup struct {
 	Progress io.Writer // gets a line for each step
 }
 
-// A Benchmark is one of [Build], [Latency], [Scale] and [Chaos].
+// A Benchmark is one of [Build], [Latency], [PINLatency], [Scale] and [Chaos].
 type Benchmark interface {
 	run(ctx context.Context, l *lab, into *Result) error
 }
@@ -47,6 +47,8 @@ type Result struct {
 	Latency *latencyResult `json:"latency,omitempty"`
 	Scale   *scaleResult   `json:"scale,omitempty"`
 	Chaos   *chaosResult   `json:"chaos,omitempty"`
+
+	PINLatency []pinLatencyRow `json:"pin_latency,omitempty"`
 }
 
 // Run runs a benchmark.
@@ -88,7 +90,10 @@ func (r *Result) Err() error {
 func (r *Result) sections() []section {
 	var sections []section
 	for _, b := range r.Builds {
-		sections = append(sections, b.section())
+		sections = append(append(sections, b.section()), b.pinSections()...)
+	}
+	if r.PINLatency != nil {
+		sections = append(sections, pinLatencySection(r.PINLatency))
 	}
 	if r.Latency != nil {
 		sections = append(sections, r.Latency.sections()...)

@@ -17,6 +17,7 @@ type Build struct {
 	Rounds  int
 	With    [][]string // each holds flags of `gimbal run`
 	Plugins []string   // other GCC plugins, as PATH[,key=value]...
+	PIN     PIN
 }
 
 // A contender is one way to run a build. It returns the functions it saw, if it knows.
@@ -92,6 +93,10 @@ func (b Build) contenders(ctx context.Context, l *lab) ([]contender, error) {
 			used.EngineRSS = int64(a.stats.PeakRSS)
 			return used, a.report.Functions, err
 		}})
+	}
+	if b.PIN != (PIN{}) {
+		clients, err := b.PIN.contenders(ctx, l)
+		return append(contenders, clients...), err
 	}
 	return contenders, nil
 }

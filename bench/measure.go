@@ -1,10 +1,12 @@
 package bench
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"runtime"
@@ -26,20 +28,22 @@ type usage struct {
 	Instructions uint64        `json:"instructions,omitempty"` // in user space, where perf events work
 	PeakRSS      int64         `json:"peak_rss"`               // of the largest process
 	EngineRSS    int64         `json:"engine_rss,omitempty"`
+	Units        int           `json:"units,omitempty"`
+	Marks        int           `json:"marks,omitempty"` // how often the build printed its Marker
 	leaked       int           // processes that outlived the command
 }
 
 // measure cleans a build and runs it, with env added to its environment.
 func measure(ctx context.Context, b workload.Build, env []string) (usage, error) {
 	if len(b.Clean) > 0 {
-		if _, err := runCommand(ctx, b.Dir, b.Clean, nil); err != nil {
+		if _, err := runCommand(ctx, b.Dir, b.Clean, nil, ""); err != nil {
 			return usage{}, err
 		}
 	}
-	return runCommand(ctx, b.Dir, b.Command, env)
+	return runCommand(ctx, b.Dir, b.Command, env, b.Marker)
 }
 
-func runCommand(ctx context.Context, dir string, args, env []string) (usage, error) {
+func runCommand(ctx context.Context, dir string, args, env []string, marker string) (usage, error) {
 	// A file, since a pipe would wake this process for each line.
 	output, err := os.CreateTemp("", "gimbal-bench")
 	if err != nil {
@@ -72,6 +76,11 @@ func runCommand(ctx context.Context, dir string, args, env []string) (usage, err
 	}
 	if err != nil {
 		return used, fmt.Errorf("%s: %w\n%s", cmd, err, tail(output))
+	}
+	if marker != "" {
+		text, err := io.ReadAll(io.NewSectionReader(output, 0, math.MaxInt64))
+		used.Marks = bytes.Count(text, []byte(marker))
+		return used, err
 	}
 	return used, nil
 }

@@ -45,11 +45,12 @@ func benchBuildCommand() *cobra.Command {
 	flags.IntVar(&b.Rounds, "rounds", 5, "how often to run each contender")
 	with := flags.StringArray("with", nil, "also run with these `FLAGS` of 'gimbal run', as one argument; repeatable")
 	flags.StringArrayVar(&b.Plugins, "plugin", nil, "also run with this GCC plugin, `PATH[,key=value]...`; repeatable")
+	bindPIN(flags, &b.PIN)
 	return benchmark(command, func(args []string) bench.Benchmark {
 		b.Command = args
 		if own := passes(); len(own) > 0 {
 			b.With = append(b.With, own)
-		} else if len(*with) == 0 {
+		} else if len(*with) == 0 && b.PIN == (bench.PIN{}) {
 			*with = []string{"--isolate --pass stats", "--isolate --pass identity"}
 		}
 		for _, flags := range *with {
@@ -73,7 +74,17 @@ func benchLatencyCommand() *cobra.Command {
 	flags.IntSliceVar(&b.Clients, "clients", []int{1, 2, 4, 8, 16, 32, 64, 128, 256}, "numbers of clients")
 	flags.IntVar(&b.Rate, "rate", 2000, "requests a second for the fixed-rate table; 0 leaves it out")
 	flags.DurationVar(&b.Duration, "duration", time.Second, "how long to measure each row")
-	return benchmark(command, func([]string) bench.Benchmark { return b })
+	var pin bench.PIN
+	bindPIN(flags, &pin)
+	command.MarkFlagsMutuallyExclusive("pin-server", "pass")
+	command.MarkFlagsMutuallyExclusive("pin-server", "clients")
+	command.MarkFlagsMutuallyExclusive("pin-server", "rate")
+	return benchmark(command, func([]string) bench.Benchmark {
+		if pin != (bench.PIN{}) {
+			return pinLatency(flags, pin, b)
+		}
+		return b
+	})
 }
 
 func benchScaleCommand() *cobra.Command {

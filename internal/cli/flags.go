@@ -5,16 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/signal"
+	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"github.com/gimbal-gcc/gimbal/app"
 	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/internal/resident"
+	"github.com/gimbal-gcc/gimbal/internal/toolchain"
 )
 
 func flagsCommand() *cobra.Command {
@@ -48,9 +48,14 @@ func flagsCommand() *cobra.Command {
 		default:
 			flags, err = serveFlags(ctx, s.options, *cc, *socket)
 		}
-		if err == nil {
-			_, err = fmt.Fprintln(os.Stdout, shellquote.Join(flags...))
+		if err != nil {
+			return err
 		}
+		for i, flag := range flags {
+			name, value, _ := strings.Cut(flag, "=")
+			flags[i] = name + "=" + toolchain.Word(value)
+		}
+		_, err = fmt.Println(strings.Join(flags, " "))
 		return err
 	}
 	return command

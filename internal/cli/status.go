@@ -37,7 +37,11 @@ func statusCommand() *cobra.Command {
 
 func askEngines(socket string) ([]resident.Status, error) {
 	if socket == "" {
-		return resident.AskAll()
+		directory, err := resident.Directory()
+		if err != nil {
+			return nil, err
+		}
+		return resident.AskAll(directory)
 	}
 	status, err := resident.Ask(socket)
 	if err != nil {

@@ -143,7 +143,7 @@ func TestChecksums(t *testing.T) {
 		{good, ""},
 		{sha256sum("--binary"), ""},
 		{sha256sum("--tag"), ""},
-		{"\ufeff# made by hand\r\n\r\n" + strings.ReplaceAll(strings.ToUpper(good[:64])+good[64:], "\n", "\r\n"), ""},
+		{"\ufeff# made by hand\r\n\r\n" + strings.ReplaceAll(strings.ToUpper(good[:64])+good[64:], "\n", " \r\n"), ""},
 		{good + strings.Repeat("0", 64) + "  pin_server", "pin_server does not match"},
 		{good + strings.Repeat("0", 64) + "  gone", "cannot be read"},
 		{good + "0123  pin_server", ":3: the line is not"},

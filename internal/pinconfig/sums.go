@@ -42,10 +42,10 @@ func readSums(path string) ([]Sum, error) {
 	if err != nil {
 		return nil, fmt.Errorf("a PIN server needs its checksum file, as 'sha256sum libpin_user.so > %s' writes it: %w", SumsName, err)
 	}
-	form := regexp.MustCompile(`^[ \t]*(\\?)(?:([[:xdigit:]]{64})[ \t][ *]?(.+)|SHA256 ?\((.+)\) ?= ?([[:xdigit:]]{64}))$`)
+	form := regexp.MustCompile(`^(\\?)(?:([[:xdigit:]]{64})[ \t][ *]?(.+)|SHA256 ?\((.+)\) ?= ?([[:xdigit:]]{64}))$`)
 	var sums []Sum
-	for i, line := range strings.Split(string(text), "\n") {
-		if line = strings.TrimSuffix(line, "\r"); strings.TrimSpace(line) == "" || line[0] == '#' {
+	for i, line := range regexp.MustCompile(`\r\n?|\n`).Split(string(text), -1) {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
 		match := form.FindStringSubmatch(line)

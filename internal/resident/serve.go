@@ -24,7 +24,7 @@ type Service struct {
 // Digest is what compilers bring to an engine whose passes have the given one.
 func Digest(passes string) (string, error) {
 	shim, err := gcc.ShimDigest()
-	return passes + "-" + shim, err
+	return shim + "-" + passes, err
 }
 
 // Serve lets compilers reach the engine until a signal comes, and then waits

@@ -14,8 +14,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
@@ -53,9 +51,8 @@ func (h *home) must(err error) {
 
 func (h *home) flags(args ...string) []string {
 	h.t.Helper()
-	flags, err := shellquote.Split(h.Gimbal(append([]string{"flags", "--cc", h.cc}, args...)...).OK().Stdout)
-	h.must(err)
-	return flags
+	line := h.Gimbal(append([]string{"flags", "--cc", h.cc}, args...)...).OK().Stdout
+	return strings.Split(strings.TrimSpace(h.Run("sh", "-c", `printf '%s\n' `+line).OK().Stdout), "\n")
 }
 
 func (h *home) compile(flags []string, args ...string) testenv.Result {

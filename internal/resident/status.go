@@ -53,12 +53,8 @@ func Ask(socket string) (status Status, err error) {
 	return status, nil
 }
 
-// AskAll asks every process that listens in Directory.
-func AskAll() (all []Status, err error) {
-	directory, err := Directory()
-	if err != nil {
-		return nil, err
-	}
+// AskAll asks every process that listens in the directory.
+func AskAll(directory string) (all []Status, err error) {
 	entries, err := os.ReadDir(directory)
 	for _, entry := range entries {
 		name, is := strings.CutSuffix(entry.Name(), statusSuffix)

@@ -2,7 +2,7 @@ package toolchain
 
 import "regexp"
 
-var plainWord = regexp.MustCompile(`^[\w./+-]+$`)
+var plainWord = regexp.MustCompile(`^[\pL\pN_./+@:,%-]+$`)
 
 // Word is like Quote, but for people to read: it quotes only where it must.
 func Word(s string) string {

@@ -21,6 +21,7 @@ type Build struct {
 	Dir     string
 	Command []string
 	Clean   []string // undoes Command; may be empty
+	Marker  string   // a text to count in what Command prints; may be empty
 }
 
 // Options says where and how a workload is built.
@@ -101,11 +102,13 @@ func Switches(o Options, units, functions int) (Build, error) {
 	return makefile("switches", o, "-O0", sources)
 }
 
+// TenStatements is C that becomes so many GIMPLE statements, on unsigned x and y.
+const TenStatements = "\tx = x * 33 + y; y ^= x >> 3; x += y << 2; if (x & 1) y += 7;\n"
+
 // LongFunction is one function of about so many GIMPLE statements, one in ten
 // of them a branch.
 func LongFunction(o Options, statements int) (Build, error) {
-	const tenStatements = "\tx = x * 33 + y; y ^= x >> 3; x += y << 2; if (x & 1) y += 7;\n"
-	body := strings.Repeat(tenStatements, statements/10)
+	body := strings.Repeat(TenStatements, statements/10)
 	return makefile("long function", o, "-O0", map[string]string{"long": "unsigned f(unsigned x, unsigned y) {\n" + body + "\treturn x ^ y;\n}\n"})
 }
 
