@@ -42,11 +42,13 @@ func (d *door) openInquiries() (err error) {
 // is closed. It then waits for those that are in, unless a further signal comes.
 func (d *door) run(signals <-chan os.Signal, failed <-chan struct{}, draining func(inside int)) (err error) {
 	go d.answer()
-	ended := make(chan error, 1)
-	go func() { ended <- d.admit() }()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		err = d.admit()
+	}()
 	select {
-	case err = <-ended:
-		ended <- nil
+	case <-ended:
 	case <-signals:
 	case <-failed:
 	}
@@ -78,7 +80,7 @@ func (d *door) admit() error {
 	}
 	for {
 		socket, err := accept(d.compilers)
-		if errors.Is(err, os.ErrDeadlineExceeded) {
+		if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, net.ErrClosed) {
 			return nil
 		}
 		if err != nil {
