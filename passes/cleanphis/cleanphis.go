@@ -13,8 +13,9 @@ var Pass = &pass.Pass{
 	Doc: `make no phi read another phi of its block
 
 It reads a copy instead, so the phis can be evaluated one after another, in any
-order. What arrives by an abnormal edge cannot be changed. When optimising, GCC
-soon removes the copies, so this serves the passes that follow it at the same
+order. What arrives by an abnormal edge cannot be changed. Phis come to read each
+other once GCC has propagated copies, so there is seldom work at early. GCC soon
+removes the copies again, so this serves the passes that follow it at the same
 position.`,
 	Wants:   []ir.Op{ir.Phi},
 	Rewrite: rewrite,

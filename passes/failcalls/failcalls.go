@@ -153,10 +153,11 @@ func bypass(e *pass.Editor, fn *ir.Func, call *ir.Instr, failure *ir.Value) erro
 		return err
 	}
 	result := call.Result()
-	switch {
-	case result == nil:
+	if result == nil {
 		return nil
-	case result.IsPlace():
+	}
+	failure = disguise(e.AtEnd(failed), failure)
+	if result.IsPlace() {
 		e.AtEnd(failed).Store(result, failure)
 		return nil
 	}
@@ -172,4 +173,16 @@ func bypass(e *pass.Editor, fn *ir.Func, call *ir.Instr, failure *ir.Value) erro
 		e.SetResult(phi, result)
 	}
 	return err
+}
+
+// disguise computes a constant in a way that GCC cannot see through. If it knew
+// the value, it would warn of each caller that does not test for failure, and
+// might delete the very code that the user wants to watch.
+func disguise(b *ir.Builder, constant *ir.Value) *ir.Value {
+	t := constant.Type()
+	if t.Kind() != ir.IntType {
+		t = b.SizeType()
+	}
+	zero := b.Load(b.Static("__gimbal_zero", b.SizeType()))
+	return b.Convert(b.Op(ir.Xor, b.Convert(zero, t), b.Convert(constant, t)), constant.Type())
 }

@@ -7,12 +7,12 @@ SLOW_PATH static int fail(const char* callee, const char* where, int error) {
   return 1;
 }
 
-__attribute__((noinline)) static int count_call(const char* callee, const char* where, int error) {
-  if (!mode_is(ON) && !start_counting("GIMBAL_FAIL=", 1, "the number of a call, counted from 1"))
-    return 0;
-  return count_one() == limit && fail(callee, where, error);
+static void start(void) {
+  start_counting("GIMBAL_FAIL=", 1, "the number of a call, counted from 1");
 }
 
+AT_START(__gimbal_start_fail, start)
+
 HOOK int __gimbal_should_fail(const char* callee, const char* where, int error) {
-  return !mode_is(OFF) && count_call(callee, where, error);
+  return counting && count_one() == limit && fail(callee, where, error);
 }

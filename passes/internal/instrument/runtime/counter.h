@@ -10,6 +10,7 @@ typedef unsigned long long count;
 
 __attribute__((used)) static count* counter;
 static count limit;
+static int counting;
 
 #define QUOTE_(x) #x
 #define QUOTE(x) QUOTE_(x)
@@ -36,12 +37,13 @@ static int is_ours(const struct note* note) {
 
 // Gives a pointer the candidate, or if it has a counter, makes that the candidate.
 static void agree(count** pointer, count** candidate) {
-  count* old = 0;
-  if (!__atomic_compare_exchange_n(pointer, &old, *candidate, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-    *candidate = old;
+  if (*pointer)
+    *candidate = *pointer;
+  else
+    *pointer = *candidate;
 }
 
-// Modules come oldest first, so all threads settle on the first one's counter.
+// Modules come oldest first, so all settle on the first one's counter.
 static int agree_with_module(struct dl_phdr_info* module, size_t size, void* candidate) {
   (void)size;
   for (int i = 0; i < module->dlpi_phnum; i++) {
@@ -76,22 +78,19 @@ static void find_counter(void) {
   if (agreed != fresh) syscall(SYS_munmap, fresh, sizeof(count));
 }
 
-// Reads `limit` from a variable, given "NAME=", and reports whether it is set.
-SLOW_PATH static int start_counting(const char* prefix, count least, const char* expected) {
+// Reads `limit` from a variable, given "NAME=", if that is set.
+static void start_counting(const char* prefix, count least, const char* expected) {
   const char* text = setting(prefix);
-  if (!text) return 0;
+  if (!text) return;
   count n = 0;
   int bad = 0;
   for (const char* digit = text; *digit; digit++)
     bad |= *digit < '0' || *digit > '9' || __builtin_mul_overflow(n, 10, &n) ||
            __builtin_add_overflow(n, *digit - '0', &n);
   if (bad || n < least) STOP(STATUS_BAD_SETTING, prefix, text, " is not ", expected);
-  int saved = errno;
   find_counter();
-  errno = saved;
-  __atomic_store_n(&limit, n, __ATOMIC_RELAXED);
-  set_mode(ON);
-  return 1;
+  limit = n;
+  counting = 1;
 }
 
 // Counts an event, and returns how many there have been.

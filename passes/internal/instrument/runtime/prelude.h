@@ -14,21 +14,26 @@
 
 enum { STDERR = 2, STATUS_BAD_SETTING = 125, MAX_PARTS = 10 };
 
-static enum { UNREAD, OFF, ON } mode;
+// Hooks do nothing until a constructor has read their variable. Before that, as in what
+// an ifunc resolver calls, even errno may not exist. Every object has the constructor,
+// but all call the one `start` that the linker chose along with the hook.
+#pragma GCC diagnostic ignored "-Wprio-ctor-dtor"
+#define AT_START(name, start) \
+  HOOK void name(void) {      \
+    static int started;       \
+    int saved = errno;        \
+    if (!started++) start();  \
+    errno = saved;            \
+  }                           \
+  __attribute__((constructor(100))) static void construct(void) { name(); }
 
-static int mode_is(unsigned wanted) { return __atomic_load_n(&mode, __ATOMIC_ACQUIRE) == wanted; }
-
-static void set_mode(unsigned to) { __atomic_store_n(&mode, to, __ATOMIC_RELEASE); }
-
-// Returns a variable's value, given "NAME=". If it is unset or empty, the hook is turned off.
+// Returns a variable's value, given "NAME=", unless it is unset or empty.
 static const char* setting(const char* prefix) {
-  if (!__environ) return 0;  // too early to tell
-  for (char** entry = __environ; *entry; entry++) {
+  for (char** entry = __environ; entry && *entry; entry++) {
     const char *wanted = prefix, *text = *entry;
     while (*wanted && *wanted == *text) wanted++, text++;
     if (!*wanted && *text) return text;
   }
-  set_mode(OFF);
   return 0;
 }
 

@@ -1,0 +1,16 @@
+void nothing(void);
+double real(void);
+_Noreturn int stop(void);
+__attribute__((returns_twice)) int twice(void);
+unsigned char narrow(void);
+
+void calls(void) {
+  nothing();  // want "'nothing' will never be made to fail: it returns no pointer or integer"
+  real();     // want "it returns no pointer or integer"
+  narrow();   // want "the value does not fit its result"
+  stop();     // want "it never returns"
+}
+
+int jumps(void) {
+  return twice();  // want "it returns twice"
+}
