@@ -8,7 +8,7 @@ extern "C"
 #endif
     __attribute__((noipa)) int
     PART(int turns) {
-  for (volatile int i = 0; i < turns; i++) continue;
+  for (volatile int i = 0; i < turns; i = i + 1) {}
   void* block = malloc(1);
   kept[turns & 1] = block;
   return !block;
