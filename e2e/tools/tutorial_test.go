@@ -1,0 +1,61 @@
+// Package tools_test uses the tools for pass authors as an author would.
+package tools_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
+)
+
+// workshop returns a directory whose PATH has gimbal, and where go downloads nothing.
+func workshop(t *testing.T, files map[string]string) *testenv.Dir {
+	t.Helper()
+	testenv.GCC(t)
+	d := testenv.NewDir(t, files)
+	d.Env = []string{"PATH=" + filepath.Dir(testenv.Binary(t)) + ":" + os.Getenv("PATH"), "GIMBAL=", "GOPROXY=off", "GOWORK=off"}
+	return d
+}
+
+var fence = regexp.MustCompile("(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$")
+
+// TestTutorial saves each block that names a file, and runs each console block.
+// The lines shown must be among the output, in order. "..." stands for any text;
+// a command with it is one that an earlier command printed.
+func TestTutorial(t *testing.T) {
+	t.Parallel()
+	d := workshop(t, nil)
+	blocks := fence.FindAllStringSubmatch(testenv.ReadFile(t, filepath.Join(testenv.Root(), "docs", "tutorial.md")), -1)
+	var printed string
+	for _, block := range blocks {
+		language, file, text := block[1], block[2], block[3]
+		if file != "" {
+			d.Write(file, text)
+			continue
+		}
+		if language != "console" {
+			t.Fatalf("nothing tests this block:\n%s", text)
+		}
+		for _, step := range strings.Split("\n"+text, "\n$ ")[1:] {
+			command, shown, _ := strings.Cut(step, "\n")
+			if strings.Contains(command, "...") {
+				command = elided(command).FindString(printed)
+			}
+			output := d.Run("sh", "-c", "exec 2>&1; "+command).OK().Stdout
+			if !elided(shown).MatchString(output) {
+				t.Fatalf("$ %s\n%s\nThe tutorial shows:\n%s", command, output, shown)
+			}
+			printed += output
+		}
+	}
+	if !strings.Contains(d.Read("example.html"), "after checkdiv") {
+		t.Error("the page does not show the pass")
+	}
+}
+
+func elided(shown string) *regexp.Regexp {
+	return regexp.MustCompile(strings.NewReplacer(`\.\.\.`, `.*`, "\n", `(?s:.*)`).Replace(regexp.QuoteMeta(strings.TrimSpace(shown))))
+}
