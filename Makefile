@@ -11,15 +11,21 @@ TEST_PACKAGES := $(RUN_PACKAGES) g++-11 gcc-11-plugin-dev \
 # The newest GCC under test comes from conda-forge, and is kept outside the tree.
 CONDA_GCC := 16
 CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))))
-CONDA_PREFIX_GCC := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gimbal-test/gcc$(CONDA_GCC)
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/gimbal-test
+CONDA_PREFIX_GCC := $(TOOLS)/gcc$(CONDA_GCC)
 GIMBAL_TEST_CONDA ?= $(if $(CONDA),$(CONDA_PREFIX_GCC))
 
-TEST_ENV := GIMBAL_TEST_STRICT=1 GIMBAL_TEST_CONDA='$(GIMBAL_TEST_CONDA)'
-ENGINE := ./actors/... ./app/... ./supervisor/... ./transport/...
+# golangci-lint takes minutes to compile, so conda-forge's build is preferred.
+LINT_VERSION := 2.12.2
+LINT := $(TOOLS)/lint$(LINT_VERSION)/bin/golangci-lint
+
+# go test's cache doesn't know that tests run the gimbal binary and GCC, and 'lint' runs vet.
+TEST := GIMBAL_TEST_STRICT=1 GIMBAL_TEST_CONDA='$(GIMBAL_TEST_CONDA)' $(GO) test -count=1 -vet=off
+ENGINE := actors app supervisor transport
+SHIM_TEST := TestShimCompilesWithoutWarnings
 GENERATED := '*.pb.go' '*.pb.h'
 
-.PHONY: build demo test test-long unit race lint generated run-packages test-packages conda-gcc
-.NOTPARALLEL:
+.PHONY: build demo test test-long set-up shims unit race lint generated run-packages test-packages conda-gcc
 
 build:
 	$(GO) build -o bin/gimbal ./cmd/gimbal
@@ -27,25 +33,35 @@ build:
 demo: run-packages build
 	@examples/demo/show.sh "$(CURDIR)/bin/gimbal"
 
-test: unit race lint generated
+# One step at a time, since each uses every core; the quick ones first.
+test:
+	@$(MAKE) --no-print-directory -j1 generated lint unit race
 
 # Adds the tests that are too slow for CI.
-test-long: test-packages conda-gcc
-	$(TEST_ENV) GIMBAL_TEST_LONG=1 $(GO) test -count=1 -timeout 2h ./...
+test-long: shims
+	GIMBAL_TEST_LONG=1 $(TEST) -timeout 2h -skip $(SHIM_TEST) ./...
 
-# go test's cache doesn't know that tests run the gimbal binary and GCC.
-unit: test-packages conda-gcc
-	$(TEST_ENV) $(GO) test -count=1 -timeout 30m ./...
+# Go compiles while the rest is downloaded.
+set-up: run-packages
+	@$(MAKE) --no-print-directory -j3 test-packages conda-gcc '$(LINT)' build
 
-race: test-packages
-	GIMBAL_TEST_STRICT=1 GIMBAL_TEST_CONDA= $(GO) test -count=1 -race $(ENGINE)
+# This builds the shims with -Wall -Werror, and the other tests use those.
+shims: set-up
+	$(TEST) -run $(SHIM_TEST) ./gcc
 
-lint: test-packages
+# The engine's tests are left to 'race'.
+unit: shims
+	$(TEST) -timeout 30m -skip $(SHIM_TEST) $$($(GO) list ./... | grep -v $(ENGINE:%=-e '/gimbal/%\b'))
+
+race: shims
+	$(TEST) -timeout 30m -race $(ENGINE:%=./%/...)
+
+lint: set-up
 	$(GO) vet ./...
-	$(GO) tool -modfile=.ci/lint.mod golangci-lint run
-	find gcc bench \( -name '*.cc' -o -name '*.h' \) ! -name '*.pb.h' -exec clang-format --dry-run -Werror {} +
+	'$(LINT)' run
+	find gcc bench \( -name '*.cc' -o -name '*.h' \) ! -name '*.pb.h' ! -path '*/testdata/*' -exec clang-format --dry-run -Werror {} +
 
-generated:
+generated: set-up
 	@sums() { git ls-files -z --cached --others --exclude-standard $(GENERATED) | xargs -0 cksum; }; \
 	before=$$(sums) && $(GO) run ./internal/cmd/generate && [ "$$before" = "$$(sums)" ] || \
 	{ echo "The generated code was not current: commit what 'go run ./internal/cmd/generate' wrote." >&2; exit 1; }
@@ -69,3 +85,12 @@ $(CONDA_PREFIX_GCC)/.complete:
 	rm -rf '$(@D)'
 	$(CONDA) create -qy -p '$(@D)' --override-channels -c conda-forge 'gxx_impl_linux-64=$(CONDA_GCC)' gmp
 	touch '$@'
+
+# After GCC, since two installs must not share conda's cache at once.
+$(LINT): | conda-gcc
+ifeq ($(CONDA),)
+	GOBIN='$(@D)' $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+else
+	rm -rf '$(@D:/bin=)'
+	$(CONDA) create -qy -p '$(@D:/bin=)' --override-channels -c conda-forge golangci-lint=$(LINT_VERSION)
+endif

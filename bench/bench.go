@@ -137,16 +137,19 @@ type Work struct {
 	Workloads []string
 	Jobs      int
 	Command   []string // run in the current directory
-	Clean     string   // a shell command that undoes Command
+	Clean     string   // a shell command that undoes Command; by default the objects that it wrote are deleted
 }
 
 func (w Work) builds(ctx context.Context, l *lab) ([]workload.Build, error) {
 	if len(w.Command) > 0 {
-		own := workload.Build{Name: "the current directory", Dir: ".", Command: w.Command}
+		own := workload.Build{Name: "the current directory", Dir: ".", Command: w.Command, Clean: []string{"sh", "-c", w.Clean}}
 		if w.Clean != "" {
-			own.Clean = []string{"sh", "-c", w.Clean}
+			return []workload.Build{own}, nil
 		}
-		return []workload.Build{own}, nil
+		// Objects that were there before the benchmark are not ours to delete.
+		began := l.path("began")
+		own.Clean = []string{"find", ".", "-xdev", "-type", "f", "-name", "*.o", "-newer", began, "-delete"}
+		return []workload.Build{own}, os.WriteFile(began, nil, 0o600)
 	}
 	if w.Jobs < 1 {
 		return nil, errors.New("--jobs must be at least 1")

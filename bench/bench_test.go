@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 	"github.com/gimbal-gcc/gimbal/internal/workload"
 )
@@ -46,7 +47,12 @@ func smallBuild(t *testing.T, units, functions int) *testenv.Dir {
 
 func TestBuildContendersSeeTheSameFunctions(t *testing.T) {
 	t.Parallel()
-	r := runBench(t, smallBuild(t, 3, 5), "build", "--rounds 2", "--clean", "make clean", "--", "make", "X=<script>")
+	d := smallBuild(t, 3, 5)
+	d.Write("vendor/prebuilt.o", "kept")
+	r := runBench(t, d, "build", "--rounds 2", "--", "make", "X=<script>")
+	if d.Read("vendor/prebuilt.o") != "kept" {
+		t.Error("an object from before the benchmark was changed")
+	}
 	contenders := r.Builds[0].Contenders
 	if len(contenders) != 4 {
 		t.Fatalf("want plain GCC, the plugin and two gimbals: %+v", contenders)
@@ -61,7 +67,7 @@ func TestBuildContendersSeeTheSameFunctions(t *testing.T) {
 func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
 	t.Parallel()
 	for args, want := range map[string]string{
-		"build -- make":                    "give --clean",
+		"build -- true":                    "give --clean",
 		"build -- false":                   "exit status 1",
 		"build --workload stbb":            "stb",
 		"build --rounds 0":                 "--rounds",
@@ -110,7 +116,10 @@ func TestScaleHasEveryPoint(t *testing.T) {
 
 func TestSeededCampaignDoesNoHarm(t *testing.T) {
 	t.Parallel()
-	r := runBench(t, smallBuild(t, 8, 25), "chaos", "--seed 7 --mixed 100 --timeout 2s -- make -B -j8").Chaos
+	r := runBench(t, smallBuild(t, 4, 15), "chaos", "--seed 7 --mixed 100 --timeout 2s -- make -j8").Chaos
+	if len(r.Rows) != len(fault.All())+1 || r.Rows[len(r.Rows)-1].Injected < 100 {
+		t.Errorf("want each kind, then 100 mixed faults: %+v", r.Rows)
+	}
 	for _, row := range r.Rows {
 		if row.Injected == 0 || row.Recovered != row.Injected || row.harmed() {
 			t.Errorf("%+v", row)
@@ -121,8 +130,8 @@ func TestSeededCampaignDoesNoHarm(t *testing.T) {
 func TestCampaignNoticesHarm(t *testing.T) {
 	t.Parallel()
 	d := smallBuild(t, 1, 1)
-	result := d.Gimbal("bench", "chaos", "--fault", "delay,rate=1", "--mixed", "0", "--json", "out.json", "--",
-		"sh", "-c", "make -B && echo $$ >unstable.o && (sleep 60 >/dev/null 2>&1 &)")
+	result := d.Gimbal("bench", "chaos", "--fault", "delay,rate=1", "--mixed", "0", "--clean", "make clean", "--json", "out.json", "--",
+		"sh", "-c", "make && echo $$ >unstable.o && (sleep 60 >/dev/null 2>&1 &)")
 	result.Says("delay did harm")
 	if text := d.Read("out.json"); result.Status != 1 || !strings.Contains(text, `"differing_objects": 1`) || !strings.Contains(text, `"leaked_processes": 1`) {
 		t.Errorf("status %d, and %s", result.Status, text)

@@ -2,13 +2,8 @@ package bench
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -21,9 +16,8 @@ import (
 type Chaos struct {
 	Work
 	Flags   []string // of `gimbal run`: the passes
-	Faults  []string // as for --fault; empty for every kind, at Rate
-	Rate    float64
-	Mixed   int // build with all kinds until this many are injected
+	Faults  []string // as for --fault; empty for every kind
+	Mixed   int      // build with all kinds until this many are injected
 	Seed    uint64
 	Timeout time.Duration // of a request
 	Limit   time.Duration // a build that takes longer has hung
@@ -66,15 +60,22 @@ type campaign struct {
 	clean objects
 }
 
-// At a total rate of 0.15, one request in a billion uses these up.
-const chaosRetries = 10
+const (
+	chaosRetries    = 10 // at a total rate of 0.15, one request in a billion uses these up
+	faultsOfAKind   = 50 // in one build, if it is large enough
+	fruitlessBuilds = 200
+)
 
 var errHung = errors.New("the build hung")
 
 func (c Chaos) run(ctx context.Context, l *lab, into *Result) error {
-	specs, err := c.specs()
-	if err != nil {
-		return err
+	var chosen []fault.Spec
+	for _, text := range c.Faults {
+		spec, err := fault.Parse(text)
+		if err != nil {
+			return err
+		}
+		chosen = append(chosen, spec)
 	}
 	builds, err := c.builds(ctx, l)
 	if err != nil {
@@ -83,69 +84,83 @@ func (c Chaos) run(ctx context.Context, l *lab, into *Result) error {
 	if len(builds) != 1 {
 		return errors.New("a campaign takes one workload")
 	}
-	camp := campaign{Chaos: c, lab: l, build: builds[0]}
+	camp := &campaign{Chaos: c, lab: l, build: builds[0]}
 	camp.Flags = append(slices.Clone(c.Flags), "--isolate", "--retries", fmt.Sprint(chaosRetries))
-	l.say("without faults")
-	_, a, err := l.underGimbal(ctx, camp.build, camp.Flags)
+	clean, err := camp.buildClean(ctx)
 	if err != nil {
 		return err
 	}
-	if camp.clean, err = readObjects(camp.build.Dir); err != nil {
-		return err
-	}
-	if len(camp.clean) == 0 {
-		return fmt.Errorf("%s left no .o file under the current directory to compare", camp.build.Name)
+	alone, together := chosen, chosen
+	if len(chosen) == 0 {
+		requests := 0
+		for _, pass := range clean.report.Passes {
+			requests += pass.Functions
+		}
+		rate := faultsOfAKind / float64(max(requests, 1))
+		alone, together = everyFault(min(rate, 0.15)), everyFault(min(rate, 0.01))
 	}
 
-	result := &chaosResult{Workload: camp.build.Name, Seed: c.Seed, Objects: len(camp.clean), ColdStart: a.stats.ColdStart}
-	for _, spec := range specs {
-		row := chaosRow{Fault: spec.Name()}
-		if err := camp.strike(ctx, &row, spec); err != nil {
+	result := &chaosResult{Workload: camp.build.Name, Seed: c.Seed, Objects: len(camp.clean), ColdStart: clean.stats.ColdStart}
+	for _, spec := range alone {
+		row, err := camp.inject(ctx, spec.Name(), 1, spec)
+		if err != nil {
 			return err
 		}
 		result.Rows = append(result.Rows, row)
 	}
-	mixed := chaosRow{Fault: "mixed"}
-	for mixed.Injected < c.Mixed && !mixed.harmed() {
-		if err := camp.strike(ctx, &mixed, specs...); err != nil {
+	if c.Mixed > 0 {
+		row, err := camp.inject(ctx, "mixed", c.Mixed, together...)
+		if err != nil {
 			return err
 		}
-		if mixed.Injected == 0 && !mixed.harmed() {
-			return errors.New("a whole build met no fault: raise the rates")
-		}
-	}
-	if mixed.Builds > 0 {
-		result.Rows = append(result.Rows, mixed)
+		result.Rows = append(result.Rows, row)
 	}
 	into.Chaos = result
 	return nil
 }
 
-func (c Chaos) specs() ([]fault.Spec, error) {
-	texts := c.Faults
-	if len(texts) == 0 {
-		for _, spec := range fault.All() {
-			spec.Rate = c.Rate
-			if spec.Kind == fault.Hang || spec.Kind == fault.Drop {
-				spec.Rate /= 5 // each costs a whole timeout
-			}
-			texts = append(texts, spec.String())
+func everyFault(rate float64) []fault.Spec {
+	specs := fault.All()
+	for i, spec := range specs {
+		specs[i].Rate = rate
+		if spec.Kind == fault.Hang || spec.Kind == fault.Drop {
+			specs[i].Rate /= 5 // each costs a whole timeout
 		}
 	}
-	var specs []fault.Spec
-	for _, text := range texts {
-		spec, err := fault.Parse(text)
-		if err != nil {
-			return nil, err
-		}
-		specs = append(specs, spec)
+	return specs
+}
+
+// buildClean makes the objects that the other builds are compared with.
+func (c *campaign) buildClean(ctx context.Context) (account, error) {
+	c.lab.say("without faults")
+	_, a, err := c.lab.underGimbal(ctx, c.build, c.Flags)
+	if err != nil {
+		return a, err
 	}
-	return specs, nil
+	if c.clean, err = readObjects(c.build.Dir); err == nil && len(c.clean) == 0 {
+		err = fmt.Errorf("%s left no .o file under the current directory to compare", c.build.Name)
+	}
+	return a, err
+}
+
+// inject builds again and again, until so many faults have hit or one did harm.
+func (c *campaign) inject(ctx context.Context, name string, faults int, specs ...fault.Spec) (chaosRow, error) {
+	row := chaosRow{Fault: name}
+	for row.Injected < faults && !row.harmed() {
+		if row.Injected == 0 && row.Builds == fruitlessBuilds {
+			return row, fmt.Errorf("%s: %d builds met no fault: raise the rate, or build more functions", name, row.Builds)
+		}
+		if err := c.strike(ctx, &row, specs...); err != nil {
+			return row, err
+		}
+	}
+	return row, nil
 }
 
 // strike builds once with the faults, and adds what happened to row.
-func (c campaign) strike(ctx context.Context, row *chaosRow, specs ...fault.Spec) error {
-	flags := append(slices.Clone(c.Flags), "--timeout", c.Timeout.String(), "--seed", fmt.Sprint(c.Seed+uint64(row.Builds)))
+func (c *campaign) strike(ctx context.Context, row *chaosRow, specs ...fault.Spec) error {
+	flags := append(slices.Clone(c.Flags), "--timeout", c.Timeout.String(), "--seed", fmt.Sprint(c.Seed))
+	c.Seed++
 	for _, spec := range specs {
 		flags = append(flags, "--fault", spec.String())
 	}
@@ -180,29 +195,6 @@ func (c campaign) strike(ctx context.Context, row *chaosRow, specs ...fault.Spec
 	row.P50, row.P99 = percentile(row.recovery, 50), percentile(row.recovery, 99)
 	c.lab.say("%s: %d injected", row.Fault, row.Injected)
 	return nil
-}
-
-// objects holds the digest of each object file under a directory.
-type objects map[string][sha256.Size]byte
-
-func readObjects(dir string) (objects, error) {
-	found := objects{}
-	return found, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || filepath.Ext(path) != ".o" {
-			return err
-		}
-		data, err := os.ReadFile(path)
-		found[path] = sha256.Sum256(data)
-		return err
-	})
-}
-
-// differences counts the objects that are changed, missing or surplus.
-func (o objects) differences(other objects) int {
-	all := maps.Clone(o)
-	maps.Copy(all, other)
-	maps.DeleteFunc(all, func(path string, _ [sha256.Size]byte) bool { return o[path] == other[path] })
-	return len(all)
 }
 
 func (r *chaosResult) section() section {

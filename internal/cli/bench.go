@@ -111,15 +111,14 @@ func benchChaosCommand() *cobra.Command {
 		Use:     "chaos [flags] [-- COMMAND...]",
 		Short:   "Build under every kind of fault, and look for harm",
 		Long:    "Build under every kind of fault, and look for harm.\nThe exit status is 1 if a unit failed, an object differed, a build hung or anything leaked.",
-		Example: "  gimbal bench chaos --mixed 10000\n  gimbal bench chaos --pass ./mylint --fault crash,rate=0.05 -- make -B -j8",
+		Example: "  gimbal bench chaos --mixed 10000\n  gimbal bench chaos --pass ./mylint --fault crash,rate=0.05 -- make -j8",
 	}
 	var b bench.Chaos
 	flags := command.Flags()
 	bindWork(flags, &b.Work, "switches", 64)
 	passes := bindPasses(flags, "stats", "lower-switch")
-	flags.StringArrayVar(&b.Faults, "fault", nil, "inject only this, `KIND[,key=value]...`; repeatable (default every kind)")
-	flags.Float64Var(&b.Rate, "rate", 0.01, "each kind's chance per attempt; hang and drop get a fifth of it")
-	flags.IntVar(&b.Mixed, "mixed", 1000, "build with all kinds at once until this many faults are injected")
+	flags.StringArrayVar(&b.Faults, "fault", nil, "inject only this, `KIND[,key=value]...`; repeatable (default every kind, at rates that suit the build)")
+	flags.IntVar(&b.Mixed, "mixed", 1, "build with all kinds at once until this many faults are injected")
 	flags.Uint64Var(&b.Seed, "seed", 1, "decides which attempts are hit")
 	flags.DurationVar(&b.Timeout, "timeout", time.Second, "for each request")
 	flags.DurationVar(&b.Limit, "limit", 30*time.Minute, "a build that takes longer has hung")
@@ -133,7 +132,7 @@ func bindWork(flags *pflag.FlagSet, work *bench.Work, name string, jobs int) {
 	flags.SetInterspersed(false)
 	flags.StringSliceVar(&work.Workloads, "workload", []string{name}, "what to build if there is no COMMAND: "+strings.Join(workload.Names(), ", "))
 	flags.IntVarP(&work.Jobs, "jobs", "j", jobs, "compilers at once, in a built-in workload")
-	flags.StringVar(&work.Clean, "clean", "", "a shell `COMMAND` to run before each build")
+	flags.StringVar(&work.Clean, "clean", "", "a shell `COMMAND` to run before each build (default: delete the .o files that the last one wrote)")
 }
 
 // bindPasses adds --pass and --isolate. The result gives them back as flags of
