@@ -109,6 +109,10 @@ func (l *Loop) Pos() Pos {
 		var best Pos
 		for _, b := range candidates {
 			for i := b.first; i != nil; i = i.next {
+				// The hint that a `continue` leaves behind is at the function's opening brace.
+				if i.op == Opaque && i.Name() == "predict" {
+					continue
+				}
 				if i.pos.Line != 0 && (best.Line == 0 || i.pos.File == best.File && i.pos.Line < best.Line) {
 					best = i.pos
 				}
