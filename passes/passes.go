@@ -8,9 +8,12 @@ import (
 	"github.com/gimbal-gcc/gimbal/passes/failcalls"
 	"github.com/gimbal-gcc/gimbal/passes/forbidcalls"
 	"github.com/gimbal-gcc/gimbal/passes/identity"
+	"github.com/gimbal-gcc/gimbal/passes/interchangeloops"
+	"github.com/gimbal-gcc/gimbal/passes/licm"
 	"github.com/gimbal-gcc/gimbal/passes/loopchecks"
 	"github.com/gimbal-gcc/gimbal/passes/lowerswitch"
 	"github.com/gimbal-gcc/gimbal/passes/splitcriticaledges"
+	"github.com/gimbal-gcc/gimbal/passes/splitloops"
 	"github.com/gimbal-gcc/gimbal/passes/stats"
 	"github.com/gimbal-gcc/gimbal/passes/tracepointers"
 )
@@ -22,9 +25,12 @@ func All() []*pass.Pass {
 		failcalls.Pass,
 		forbidcalls.Pass,
 		identity.Pass,
+		interchangeloops.Pass,
+		licm.Pass,
 		loopchecks.Pass,
 		lowerswitch.Pass,
 		splitcriticaledges.Pass,
+		splitloops.Pass,
 		stats.Pass,
 		tracepointers.Pass,
 	}

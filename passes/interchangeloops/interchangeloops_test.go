@@ -1,0 +1,76 @@
+package interchangeloops
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
+	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
+	"github.com/gimbal-gcc/gimbal/passes/internal/looptest"
+)
+
+func TestSwapsAndDeclines(t *testing.T) {
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		r := looptest.Explained(t, c, Pass, "testdata/nests.c", "-O1", "-g")
+		after := r.Func("sum").After
+		for load := range after.InstrsOf(ir.Load) {
+			if column := load.Arg(0).Arg(1).Def().Block(); column != load.Block().Loop().Header() || column.Loop().Depth() != 2 {
+				t.Errorf("the inner loop does not go along a row:\n%v", after)
+			}
+		}
+		after = r.Func("sum_near_overflow").After
+		for add := range after.InstrsOf(ir.Add) {
+			if _, isStep := ir.Int(add.Arg(1)); !isStep && loopkit.MayOverflow(add) {
+				t.Errorf("`%v` may overflow in its new order:\n%v", add, after)
+			}
+		}
+	})
+}
+
+// At -O0 nothing removes a loop that counts to ULONG_MAX for nothing.
+func TestWithoutOptimisation(t *testing.T) {
+	if r := looptest.At(t, testenv.GCC(t), Pass, "early", "testdata/nests.c", "-O0"); !slices.Contains(r.Changed(), "no_outer_trips") {
+		t.Errorf("changed only %v", r.Changed())
+	}
+}
+
+func TestDeclinesWhenOverflowTraps(t *testing.T) {
+	if r := looptest.At(t, testenv.GCC(t), Pass, "early", "testdata/nests.c", "-O0", "-ftrapv"); len(r.Changed()) > 0 {
+		t.Errorf("changed %v", r.Changed())
+	}
+}
+
+func TestLate(t *testing.T) {
+	looptest.At(t, testenv.GCC(t), Pass, "late", "testdata/nests.c", "-O2")
+}
+
+// BenchmarkColumnSum reports how many times faster the pass makes a column-order sum at -O2.
+func BenchmarkColumnSum(b *testing.B) {
+	c, dir := testenv.GCC(b), testenv.NewDir(b, nil)
+	source, err := filepath.Abs("testdata/columns.c")
+	if err != nil {
+		b.Fatal(err)
+	}
+	dir.Run(c.CC, "-O2", source, "-o", "plain").OK()
+	dir.Run(c.CC, testenv.Passtest(b, c, "-O2").Compile(b, Pass, source).File, "-o", "swapped").OK()
+	var sums, times [2]int64
+	for b.Loop() {
+		for k, program := range []string{"plain", "swapped"} {
+			var took int64
+			if _, err := fmt.Sscan(dir.Run(dir.Join(program)).OK().Stdout, &sums[k], &took); err != nil {
+				b.Fatal(err)
+			}
+			times[k] += took
+		}
+		if sums[0] != sums[1] {
+			b.Fatalf("the sums differ: %v", sums)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(times[0])/float64(b.N)/1e6, "plain-ms")
+	b.ReportMetric(float64(times[1])/float64(b.N)/1e6, "swapped-ms")
+	b.ReportMetric(float64(times[0])/float64(times[1]), "speed-up")
+}

@@ -1,0 +1,64 @@
+package licm
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/pass"
+	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
+)
+
+// maxQuestions bounds the work on one function, which is loads times writes.
+const maxQuestions = 1 << 16
+
+type writerAndLoad struct{ writer, load *ir.Instr }
+
+// An oracle holds the pairs of which GCC said that the writer leaves the load's place alone.
+//
+// An answer is about one moment. It holds for the whole loop only because the
+// load's address is the same throughout: each write is then such a moment.
+type oracle map[writerAndLoad]bool
+
+func (o oracle) mayWrite(writer, load *ir.Instr) bool { return !o[writerAndLoad{writer, load}] }
+
+// askAboutLoads asks, in one batch, about each load whose address may prove invariant.
+func askAboutLoads(e *pass.Editor, fn *ir.Func) (oracle, error) {
+	var pairs []writerAndLoad
+	var questions []pass.Question
+	asked := map[*ir.Instr]bool{} // a loop's writers include those of the loops inside it
+	for _, l := range fn.Loops() {
+		instrs := loopkit.Instrs(l.Blocks()...)
+		writers := slices.DeleteFunc(slices.Clone(instrs), func(i *ir.Instr) bool { return !i.Writes() })
+		for _, load := range steadyLoads(l, instrs) {
+			if asked[load] || len(pairs)+len(writers) > maxQuestions {
+				continue
+			}
+			asked[load] = true
+			for _, w := range writers {
+				pairs, questions = append(pairs, writerAndLoad{w, load}), append(questions, pass.MayWrite(w, load.Arg(0)))
+			}
+		}
+	}
+	answers, err := e.Ask(questions...)
+	o := oracle{}
+	for n, mayWrite := range answers {
+		o[pairs[n]] = !mayWrite
+	}
+	return o, err
+}
+
+// steadyLoads returns the loads that would be invariant if the loop wrote nothing.
+func steadyLoads(l *ir.Loop, instrs []*ir.Instr) []*ir.Instr {
+	var loads []*ir.Instr
+	steady := map[*ir.Value]bool{}
+	varies := func(reg *ir.Value) bool { return !steady[reg] && !l.IsInvariant(reg) }
+	for _, i := range instrs {
+		if !isCandidate(i) || slices.ContainsFunc(slices.Collect(i.Regs()), varies) {
+			continue
+		}
+		if steady[i.Result()] = true; i.Op() == ir.Load {
+			loads = append(loads, i)
+		}
+	}
+	return loads
+}
