@@ -2,6 +2,7 @@ package actors
 
 import (
 	"runtime"
+	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -44,12 +45,8 @@ func (h *handlers) Handle(_ *supervisor.Child, _ actor.Context, message any) {
 			go h.crew.workers[i].serve(inbox)
 		}
 	case messages.Submit:
-		switch job := message.Job; {
-		case job.Accepted:
-		case job.Urgent:
-			h.urgent, job.Accepted = append(h.urgent, message), true
-		default:
-			h.other, job.Accepted = append(h.other, message), true
+		if !message.Job.Accepted {
+			h.enqueue(message)
 		}
 	case messages.Idle:
 		if seat := &h.workers[message.Worker]; seat.job == message.Job {
@@ -70,6 +67,18 @@ func (h *handlers) Handle(_ *supervisor.Child, _ actor.Context, message any) {
 			h.workers[i].inbox <- order
 		}
 	}
+}
+
+func (h *handlers) enqueue(submit messages.Submit) {
+	queue := &h.other
+	if submit.Job.Urgent {
+		queue = &h.urgent
+	}
+	place := len(*queue)
+	if submit.First {
+		place = 0
+	}
+	*queue, submit.Job.Accepted = slices.Insert(*queue, place, submit), true
 }
 
 func (h *handlers) next() messages.Submit {

@@ -10,8 +10,8 @@ import (
 
 const (
 	// With this much unfinished, a unit stops reading.
-	heldTasks = 1024
-	heldBytes = 256 << 10
+	heldBytes = 192 << 10
+	taskBytes = 512 // about what a task takes beside its snapshot
 	// A job is about this long, so that cheap functions share one wake-up.
 	jobTime  = 10 * time.Millisecond
 	jobTasks = 256
@@ -24,6 +24,7 @@ const (
 type journal struct {
 	entries []*entry
 	last    uint32 // the latest snapshot's number
+	bytes   int    // that the entries hold
 	urgent  lane
 	other   lane
 }
@@ -59,6 +60,7 @@ func (j *journal) add(task *work.Task, at time.Time) error {
 	}
 	j.entries = append(j.entries, &entry{task: task, arrived: at, waits: task.Snapshot.Waits})
 	j.last++
+	j.bytes += size(task)
 	return nil
 }
 
@@ -122,6 +124,7 @@ func (j *journal) release(send func(*work.Task) error) error {
 func (j *journal) settle(enter func(*work.Task)) {
 	for len(j.entries) > 0 && j.entries[0].ended() && !j.entries[0].waits {
 		enter(j.entries[0].task)
+		j.bytes -= size(j.entries[0].task)
 		j.entries[0], j.entries = nil, j.entries[1:]
 	}
 }
@@ -141,13 +144,13 @@ func (j *journal) dispatch(unit *work.Unit) (jobs []*work.Job) {
 	}
 	for i, queue := range [][]*entry{urgent, other} {
 		lane := j.lane(i == 0)
-		size := firstJobTasks
+		most := firstJobTasks
 		if lane.cost > 0 {
-			size = min(max(int(jobTime/lane.cost), 1), jobTasks)
+			most = min(max(int(jobTime/lane.cost), 1), jobTasks)
 		}
 		for len(queue) > 0 && (lane.jobs == 0 || lane.jobs < workerCount() && lane.cost*time.Duration(len(queue)) >= jobTime) {
 			job := &work.Job{Unit: unit, Urgent: i == 0}
-			for len(queue) > 0 && len(job.Tasks) < size && (job.Tasks == nil || queue[0].task.Position == job.Tasks[0].Position) {
+			for len(queue) > 0 && len(job.Tasks) < most && (job.Tasks == nil || queue[0].task.Position == job.Tasks[0].Position) {
 				job.Tasks, queue[0].job, queue = append(job.Tasks, queue[0].task), job, queue[1:]
 			}
 			lane.jobs++
@@ -164,11 +167,7 @@ func (j *journal) short(job *work.Job) bool {
 
 func (j *journal) empty() bool { return len(j.entries) == 0 }
 
-func (j *journal) full() bool {
-	bytes := 0
-	for _, e := range j.entries {
-		bytes += len(e.task.Snapshot.Body)
-	}
-	// Even large functions should keep every worker busy.
-	return len(j.entries) >= heldTasks || bytes >= heldBytes && len(j.entries) >= workerCount()
-}
+// Even large functions should keep every worker busy.
+func (j *journal) full() bool { return j.bytes >= heldBytes && len(j.entries) >= workerCount() }
+
+func size(task *work.Task) int { return taskBytes + task.Snapshot.SizeVT() }

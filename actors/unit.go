@@ -18,6 +18,10 @@ import (
 	"github.com/gimbal-gcc/gimbal/transport"
 )
 
+// Decoded, tables take several times their size. When the workers fall behind, a
+// unit with this much is finished first, so that few hold theirs at once.
+const heavyTables = 64 << 10
+
 // unit holds one compiler's conversation. It notes each message in its journal
 // and then does whatever the journal calls for, so neither a restart nor a
 // message delivered twice upsets it.
@@ -27,12 +31,14 @@ type unit struct {
 	context context.Context
 	cancel  context.CancelFunc
 
-	shared  *work.Unit // nil until Hello
-	tables  [][]byte
-	journal journal
-	ledger  ledger
-	finish  *link.Finish
-	over    bool // the verdict or an abort has gone out
+	shared     *work.Unit // nil until Hello
+	tables     [][]byte
+	tableBytes int
+	journal    journal
+	ledger     ledger
+	finish     *link.Finish
+	sated      bool // no more snapshots will come
+	over       bool // the verdict or an abort has gone out
 
 	more     chan<- messages.Order // of the last Frames
 	frames   int                   // how many of those have been noted
@@ -103,6 +109,9 @@ func (u *unit) noteFrame(frame *link.ToEngine, at time.Time) error {
 		switch frame := frame.Message.(type) {
 		case *link.ToEngine_Snapshot:
 			return u.noteSnapshot(frame.Snapshot, at)
+		case *link.ToEngine_EarlyDone:
+			u.sated = u.crew.Plan.OnlyEarly()
+			return nil
 		case *link.ToEngine_Finish:
 			u.finish = frame.Finish
 			return nil
@@ -122,8 +131,12 @@ func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {
 	if int(snapshot.Position) >= len(positions) || int(snapshot.FirstStep) > len(positions[snapshot.Position].Steps) {
 		return fmt.Errorf("snapshot %d is for a step that is not in the plan", snapshot.Seq)
 	}
+	if u.sated {
+		return fmt.Errorf("snapshot %d comes after the last", snapshot.Seq)
+	}
 	if len(snapshot.Tables) > 0 {
 		u.tables = append(u.tables, snapshot.Tables)
+		u.tableBytes += len(snapshot.Tables)
 	}
 	task := &work.Task{Snapshot: snapshot, Position: positions[snapshot.Position], Tables: u.tables, Next: int(snapshot.FirstStep)}
 	if task.Blocks() && !snapshot.Waits {
@@ -157,7 +170,7 @@ func (u *unit) advance(self messages.Address) error {
 	u.conn.Flush() // the compiler first
 	jobs := u.journal.dispatch(u.shared)
 	for _, job := range jobs {
-		submit := messages.Submit{Job: job, Unit: self}
+		submit := messages.Submit{Job: job, Unit: self, First: u.tableBytes > heavyTables && u.crew.Plan.OnlyEarly()}
 		if u.held && len(jobs) == 1 && u.readerCanDo(job) {
 			u.held, submit.Reader = false, u.more
 		}
@@ -167,6 +180,9 @@ func (u *unit) advance(self messages.Address) error {
 	if u.held && (!u.journal.full() || len(u.asked) > 0) {
 		u.held = false
 		offer(u.more, messages.Order{})
+	}
+	if u.sated && u.tables != nil && u.journal.empty() {
+		u.freeTables()
 	}
 	if u.finish == nil || !u.journal.empty() {
 		return nil
@@ -183,6 +199,16 @@ func (u *unit) advance(self messages.Address) error {
 	// Before the verdict is flushed, so that a build never outruns its report.
 	u.crew.Tally.Commit(&u.ledger.unit)
 	return nil
+}
+
+// freeTables frees megabytes, here and in servers, for the long time that GCC
+// has yet to spend on a large unit.
+func (u *unit) freeTables() {
+	u.tables = nil
+	u.shared.ForgetIR()
+	for _, server := range u.crew.servers {
+		server.traffic.closeIdle(u.shared)
+	}
 }
 
 // readerCanDo reports whether the reader has nothing better to do than the job:

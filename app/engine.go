@@ -42,12 +42,8 @@ type Engine struct {
 	fatal     *fatal
 	stats     report.Stats
 	warnings  []string
-	// Never touched, so it takes no memory. But it counts as live, and Go would
-	// otherwise collect so small a heap after every few units.
-	ballast []byte
+	ballast   []byte
 }
-
-const ballastSize = 16 << 20
 
 // A Result is what an engine has to say at its end.
 type Result struct {
@@ -59,7 +55,7 @@ type Result struct {
 
 // Start checks the passes, starts their servers, and listens for compilers.
 func Start(ctx context.Context, options Options) (*Engine, error) {
-	e := &Engine{options: options, ballast: make([]byte, ballastSize)}
+	e := &Engine{options: options, ballast: host.Ballast()}
 	e.wiring = fx.New(
 		fx.NopLogger,
 		fx.Supply(options),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -68,15 +69,38 @@ func TestPassThatEndsItsGoroutineFails(t *testing.T) {
 	expectText(t, strings.Join(c.said, ""), "ERROR", "'vanish'", "Goexit")
 }
 
+// The server does one function at a time, so requests queue both in the engine
+// and in the server, for longer than any may take.
 func TestTimeInAQueueIsNotCharged(t *testing.T) {
 	settings := settingsFor(served(t, "reader"))
-	settings.Timeout, settings.Retries = 10*slowTime, 0
+	settings.Timeout, settings.Retries = 7*slowTime/2, 0
 	r := start(t, settings)
 	var all sync.WaitGroup
-	for i := range 5 {
-		all.Go(func() { expect(t, "diagnostics", r.compile(fmt.Sprint(i), numbered(4, "slow")...).said, nil) })
+	for i := range 8 {
+		all.Go(func() { expect(t, "diagnostics", r.compile(fmt.Sprint(i), "slow").said, nil) })
 	}
 	all.Wait()
+	expect(t, "sums", r.stop().Report.Passes[0], report.Pass{Name: "reader", At: "early", Functions: 8, Counters: seen(8)})
+}
+
+// More passes hang than there are workers, and none of them ever returns.
+func TestWorkersOutliveHungPasses(t *testing.T) {
+	stuck := make(chan struct{})
+	defer close(stuck)
+	settings := settingsFor(gated(func(name string) {
+		if strings.HasPrefix(name, "hang") {
+			<-stuck
+		}
+	}))
+	settings.Timeout, settings.OnFailure = 500*time.Millisecond, config.Skip
+	r := start(t, settings)
+	units := 4*runtime.GOMAXPROCS(0) + 1
+	var all sync.WaitGroup
+	for i := range units {
+		all.Go(func() { expect(t, "diagnostics", len(r.compile(fmt.Sprint(i), "plain", "hang", "after").said), 1) })
+	}
+	all.Wait()
+	expect(t, "sums", r.stop().Report.Passes[0], report.Pass{Name: "gated", At: "early", Functions: 2 * units, Skipped: units})
 }
 
 func TestOnlyTheFunctionThatKillsTheServerFails(t *testing.T) {

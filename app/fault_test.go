@@ -11,6 +11,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/app"
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
 // campaign compiles units, so many at a time, and returns all that they were told.
@@ -90,9 +91,17 @@ func TestSeedRepeatsAtAnyParallelism(t *testing.T) {
 	}
 }
 
-func TestMixedFaultsChangeNothing(t *testing.T) {
-	clean, want := campaign(t, faulty(t, 0), 16, 12, 16)
-	told, result := campaign(t, faulty(t, 0.02, fault.All()...), 16, 12, 16)
+func TestMixedFaultsChangeNothing(t *testing.T) { mixFaults(t, 16, 12, 16) }
+
+func TestThousandsOfMixedFaultsChangeNothing(t *testing.T) {
+	testenv.Long(t)
+	mixFaults(t, 128, 20, 64)
+}
+
+func mixFaults(t *testing.T, units, functions, parallel int) {
+	clean, want := campaign(t, faulty(t, 0), units, functions, parallel)
+	told, result := campaign(t, faulty(t, 0.02, fault.All()...), units, functions, parallel)
+	t.Log(result.Report.Faults, "faults,", result.Report.Restarts, "restarts")
 	expect(t, "what the compilers were told", told, clean)
 	for i := range result.Report.Passes {
 		result.Report.Passes[i].Retries = 0
@@ -110,6 +119,9 @@ func TestFaultOnEveryAttemptSpendsTheRetries(t *testing.T) {
 	} {
 		settings := faulty(t, 1, fault.Spec{Kind: kind})
 		settings.Retries = 1
+		if kind != fault.Drop {
+			settings.Timeout = time.Minute
+		}
 		r := start(t, settings)
 		expectText(t, strings.Join(r.compile("a.c", "plain").said, ""), "ERROR", "2 times", cause)
 		score := r.stop().Stats.Faults[0]

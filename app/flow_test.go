@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -112,6 +113,36 @@ func TestEngineStopsReadingWhenAPassFallsBehind(t *testing.T) {
 	if _, err := c.conn.Write([]byte{0}); !os.IsTimeout(err) {
 		t.Errorf("the engine took 10 MB for a pass that was stuck: %v", err)
 	}
+}
+
+// A unit that the engine is done with holds no tables, however long GCC takes.
+func TestTablesAreFreedOnceEarlyIsDone(t *testing.T) {
+	units, freed := make(chan struct{}, 1), make(chan struct{})
+	pass := config.Pass{Local: &host.Pass{Info: &wire.PassInfo{Name: "spy"}, Run: func(_ context.Context, fn *ir.Func, _ host.Call, _ *wire.Reply) error {
+		runtime.AddCleanup(fn.Unit(), func(freed chan struct{}) { close(freed) }, freed)
+		units <- struct{}{}
+		return nil
+	}}}
+	r := start(t, settingsFor(pass))
+	c := r.hello(&link.Hello{})
+	c.functions = []string{"plain"}
+	c.offer(1, 0)
+	c.send(&link.ToEngine{Message: &link.ToEngine_EarlyDone{}})
+	<-units
+	for patience, held := time.After(time.Minute), true; held; {
+		runtime.GC()
+		select {
+		case <-freed:
+			held = false
+		case <-patience:
+			t.Fatal("the tables are still held")
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+	if err := c.compile(&link.Finish{}); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "functions", r.stop().Report.Passes[0].Functions, 1)
 }
 
 func TestQueriesReachTheCompiler(t *testing.T) {

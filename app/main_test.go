@@ -19,6 +19,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/app"
 	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
 	"github.com/gimbal-gcc/gimbal/internal/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 )
@@ -33,6 +34,7 @@ func TestMain(m *testing.M) {
 	case len(os.Args) == 3 && os.Args[1] == serverArgument:
 		err = serve(os.Args[2])
 	default:
+		_ = os.Setenv("GIMBAL_CACHE", testenv.Cache())
 		m.Run()
 		return
 	}
@@ -157,7 +159,7 @@ func puppet(name string) *host.Pass {
 	}}
 }
 
-const slowTime = 100 * time.Millisecond
+const slowTime = 300 * time.Millisecond
 
 func misbehave(ctx context.Context, order string, reply *wire.Reply) error {
 	switch order {

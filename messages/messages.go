@@ -86,8 +86,9 @@ type Deadline interface {
 type (
 	// Submit queues a job. Its unit gets Done.
 	Submit struct {
-		Job  *work.Job
-		Unit Address
+		Job   *work.Job
+		Unit  Address
+		First bool // it goes to the head of its queue
 		// Reader, if set, is the More of a reader that offers its goroutine for the
 		// job, which saves waking another.
 		Reader chan<- Order

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -51,7 +52,7 @@ func Start(command []string, address string, log *slog.Logger) (*Process, error)
 	p := &Process{address: address, ready: make(chan struct{}), exited: make(chan struct{})}
 	announce := sync.OnceFunc(func() { close(p.ready) })
 	p.stdout.line = func(line string) {
-		if line == host.ReadyLine {
+		if strings.HasSuffix(line, host.ReadyLine) { // what it printed before may lack a line break
 			announce()
 		} else {
 			log.Info("server stdout", "line", line)

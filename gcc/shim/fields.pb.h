@@ -284,6 +284,7 @@ constexpr unsigned f_hello = 1;
 constexpr unsigned f_snapshot = 2;
 constexpr unsigned f_answers = 3;
 constexpr unsigned f_finish = 4;
+constexpr unsigned f_early_done = 5;
 constexpr unsigned f_launch = 15;
 }
 namespace ToShim {

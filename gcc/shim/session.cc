@@ -90,6 +90,11 @@ void Session::run_early() {
     }
     settle(0);
   }
+  // The engine can then finish, and free the tables, while GCC optimizes. For a small unit that is
+  // not worth waking it.
+  if (sites_.size() < kWindow) return;
+  link_.send(lk::ToEngine::f_early_done, "");
+  link_.flush();
 }
 
 void Session::start_function() { functions_[function_id(cfun->decl) - 1].after_ipa = true; }

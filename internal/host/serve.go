@@ -7,7 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime/debug"
+	"runtime"
 	"slices"
 
 	"google.golang.org/grpc"
@@ -26,6 +26,11 @@ const (
 // would spend a ping on each round trip.
 const WindowSize = 1 << 20
 
+// Ballast returns a block to keep alive. Never touched, it takes no memory; but
+// it counts as live, and Go would collect a small heap after every few requests.
+// A higher GOGC would multiply a large heap too.
+func Ballast() []byte { return make([]byte, 16<<20) }
+
 // Serve serves passes to the engine that started this process, until that ends.
 func Serve(passes ...Pass) error {
 	server, err := NewServer(passes)
@@ -40,10 +45,7 @@ func Serve(passes ...Pass) error {
 	if err != nil {
 		return err
 	}
-	// Nearly all that a server allocates dies with its request, so collecting seldom costs little memory.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
+	defer runtime.KeepAlive(Ballast())
 	fmt.Println(ReadyLine)
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin)

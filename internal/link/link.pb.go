@@ -150,6 +150,7 @@ type ToEngine struct {
 	//	*ToEngine_Snapshot
 	//	*ToEngine_Answers
 	//	*ToEngine_Finish
+	//	*ToEngine_EarlyDone
 	//	*ToEngine_Launch
 	Message       isToEngine_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
@@ -229,6 +230,15 @@ func (x *ToEngine) GetFinish() *Finish {
 	return nil
 }
 
+func (x *ToEngine) GetEarlyDone() []byte {
+	if x != nil {
+		if x, ok := x.Message.(*ToEngine_EarlyDone); ok {
+			return x.EarlyDone
+		}
+	}
+	return nil
+}
+
 func (x *ToEngine) GetLaunch() *Launch {
 	if x != nil {
 		if x, ok := x.Message.(*ToEngine_Launch); ok {
@@ -258,6 +268,10 @@ type ToEngine_Finish struct {
 	Finish *Finish `protobuf:"bytes,4,opt,name=finish,proto3,oneof"`
 }
 
+type ToEngine_EarlyDone struct {
+	EarlyDone []byte `protobuf:"bytes,5,opt,name=early_done,json=earlyDone,proto3,oneof"` // empty: `early` has had all its snapshots; a small unit need not say so
+}
+
 type ToEngine_Launch struct {
 	Launch *Launch `protobuf:"bytes,15,opt,name=launch,proto3,oneof"`
 }
@@ -269,6 +283,8 @@ func (*ToEngine_Snapshot) isToEngine_Message() {}
 func (*ToEngine_Answers) isToEngine_Message() {}
 
 func (*ToEngine_Finish) isToEngine_Message() {}
+
+func (*ToEngine_EarlyDone) isToEngine_Message() {}
 
 func (*ToEngine_Launch) isToEngine_Message() {}
 
@@ -1269,12 +1285,14 @@ var File_internal_link_link_proto protoreflect.FileDescriptor
 
 const file_internal_link_link_proto_rawDesc = "" +
 	"\n" +
-	"\x18internal/link/link.proto\x12\vgimbal.link\"\xf0\x01\n" +
+	"\x18internal/link/link.proto\x12\vgimbal.link\"\x91\x02\n" +
 	"\bToEngine\x12*\n" +
 	"\x05hello\x18\x01 \x01(\v2\x12.gimbal.link.HelloH\x00R\x05hello\x123\n" +
 	"\bsnapshot\x18\x02 \x01(\v2\x15.gimbal.link.SnapshotH\x00R\bsnapshot\x12\x1a\n" +
 	"\aanswers\x18\x03 \x01(\fH\x00R\aanswers\x12-\n" +
-	"\x06finish\x18\x04 \x01(\v2\x13.gimbal.link.FinishH\x00R\x06finish\x12-\n" +
+	"\x06finish\x18\x04 \x01(\v2\x13.gimbal.link.FinishH\x00R\x06finish\x12\x1f\n" +
+	"\n" +
+	"early_done\x18\x05 \x01(\fH\x00R\tearlyDone\x12-\n" +
 	"\x06launch\x18\x0f \x01(\v2\x13.gimbal.link.LaunchH\x00R\x06launchB\t\n" +
 	"\amessage\"\x99\x02\n" +
 	"\x06ToShim\x12'\n" +
@@ -1424,6 +1442,7 @@ func file_internal_link_link_proto_init() {
 		(*ToEngine_Snapshot)(nil),
 		(*ToEngine_Answers)(nil),
 		(*ToEngine_Finish)(nil),
+		(*ToEngine_EarlyDone)(nil),
 		(*ToEngine_Launch)(nil),
 	}
 	file_internal_link_link_proto_msgTypes[1].OneofWrappers = []any{

@@ -143,6 +143,20 @@ func (m *ToEngine_Finish) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	return len(dAtA) - i, nil
 }
+func (m *ToEngine_EarlyDone) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *ToEngine_EarlyDone) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	i -= len(m.EarlyDone)
+	copy(dAtA[i:], m.EarlyDone)
+	i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.EarlyDone)))
+	i--
+	dAtA[i] = 0x2a
+	return len(dAtA) - i, nil
+}
 func (m *ToEngine_Launch) MarshalToVT(dAtA []byte) (int, error) {
 	size := m.SizeVT()
 	return m.MarshalToSizedBufferVT(dAtA[:size])
@@ -1170,6 +1184,16 @@ func (m *ToEngine_Finish) SizeVT() (n int) {
 	}
 	return n
 }
+func (m *ToEngine_EarlyDone) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	l = len(m.EarlyDone)
+	n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	return n
+}
 func (m *ToEngine_Launch) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -1771,6 +1795,39 @@ func (m *ToEngine) UnmarshalVT(dAtA []byte) error {
 				}
 				m.Message = &ToEngine_Finish{Finish: v}
 			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EarlyDone", wireType)
+			}
+			var byteLen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				byteLen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if byteLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + byteLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			v := make([]byte, postIndex-iNdEx)
+			copy(v, dAtA[iNdEx:postIndex])
+			m.Message = &ToEngine_EarlyDone{EarlyDone: v}
 			iNdEx = postIndex
 		case 15:
 			if wireType != 2 {

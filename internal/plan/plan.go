@@ -62,6 +62,11 @@ func (p *Position) Names() string {
 	return strings.Join(names, ", ")
 }
 
+// OnlyEarly reports whether every step runs at "early".
+func (p *Plan) OnlyEarly() bool {
+	return !slices.ContainsFunc(p.Positions, func(position *Position) bool { return position.point != point{} })
+}
+
 // Add appends a step at the position named by label.
 func (p *Plan) Add(info *wire.PassInfo, options map[string]string, label string) error {
 	at, err := parsePoint(label)

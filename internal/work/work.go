@@ -59,6 +59,13 @@ func (u *Unit) IR(task *Task) (*ir.Unit, error) {
 	return u.decoded, nil
 }
 
+// ForgetIR frees what IR has decoded.
+func (u *Unit) ForgetIR() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.decoded, u.tables = nil, 0
+}
+
 // A Task is a snapshot on its way through the steps of its position. While it
 // is in a Job, only the job's worker may touch the fields from Next on.
 type Task struct {
