@@ -58,7 +58,7 @@ func TestValueAndErrno(t *testing.T) {
 }
 
 func TestCallThatMayThrow(t *testing.T) {
-	r := config(t, "names=store::save", "-O2", "-lstdc++").Run(t, failcalls.Pass, "testdata/throwing.cpp")
+	r := config(t, "names=store::save", "-O2").Run(t, failcalls.Pass, "testdata/throwing.cpp")
 	for setting, want := range map[string]string{
 		"GIMBAL_FAIL=1": "saved: 0\ncleaned up\ncleaned up\nthrew\n",
 		"GIMBAL_FAIL=2": "saved: 1\ncleaned up\nsaved: 0\ncleaned up\n",

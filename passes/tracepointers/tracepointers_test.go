@@ -15,7 +15,7 @@ import (
 func TestTraceHasEachPointer(t *testing.T) {
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
 		for _, build := range [][2]string{{"-O0", "early"}, {"-O2", "late"}} {
-			cfg := testenv.Passtest(t, c, build[0], "-lstdc++")
+			cfg := testenv.Passtest(t, c, build[0])
 			cfg.Options = "at=" + build[1]
 			r := cfg.Run(t, tracepointers.Pass, "testdata/pointers.cpp")
 			file := filepath.Join(t.TempDir(), "trace")
@@ -41,7 +41,7 @@ func TestTraceHasEachPointer(t *testing.T) {
 }
 
 func TestTraceFile(t *testing.T) {
-	r := testenv.Passtest(t, testenv.GCC(t), "-O0", "-lstdc++").Run(t, tracepointers.Pass, "testdata/pointers.cpp")
+	r := testenv.Passtest(t, testenv.GCC(t), "-O0").Run(t, tracepointers.Pass, "testdata/pointers.cpp")
 	if r.Counters["declined: pointer that may be uninitialised"] != 1 {
 		t.Errorf("counted %v", r.Counters)
 	}
