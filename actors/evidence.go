@@ -56,7 +56,7 @@ func (e *evidence) noteFindings(sums *report.Unit, task *work.Task, step *plan.S
 			finding.Pos = positions[i]
 			finding.Pos.File = sourcefile.Path(unit, positions[i])
 		}
-		sums.Findings = append(sums.Findings, finding)
+		sums.Found(finding)
 	}
 }
 

@@ -49,6 +49,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		return 0, err
 	}
 	err = wait(build, command.Signals)
+	e.buildFailed = err != nil
 	e.warnings = append(e.warnings, hooks.Warnings()...)
 
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {

@@ -43,6 +43,8 @@ type Engine struct {
 	stats     report.Stats
 	warnings  []string
 	ballast   []byte
+
+	buildFailed bool // so it may have left units out
 }
 
 // A Result is what an engine has to say at its end.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"maps"
 	"os"
 	"slices"
 
@@ -19,8 +20,8 @@ func (e *Engine) addEvidence(result *Result) {
 		}
 		skipped := slices.ContainsFunc(sums.Passes, func(pass report.Pass) bool { return pass.Skipped > 0 })
 		root, _ := os.Getwd() // if it is gone, files keep their absolute paths
-		complete := !skipped && sums.FailedUnits == 0 && len(result.Warnings) == 0
-		result.Sarif = sarif.Log(passes, evidence.Findings, root, complete)
+		complete := !skipped && !e.buildFailed && sums.FailedUnits == 0 && len(result.Warnings) == 0
+		result.Sarif = sarif.Log(passes, slices.Collect(maps.Keys(evidence.Findings)), root, complete)
 	}
 	sums.Bisect = evidence.Narrowed.Bisection(settings.Narrow)
 	result.Warnings = append(result.Warnings, evidence.Narrowed.Warnings(settings.Narrow)...)

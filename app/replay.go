@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/internal/config"
@@ -25,7 +26,7 @@ import (
 // saveFailure saves a snapshot, and returns a line for the compiler's error.
 func (p *passSet) saveFailure(step *plan.Step, snapshot replay.Snapshot) string {
 	command := toolchain.Word(nameOf(p.options.Self)) + " replay "
-	if pass := p.given[step.Index]; pass.IsPath() {
+	if pass := p.given[step.Index]; pass.IsPath() && !strings.HasPrefix(pass.Source, "pin:") {
 		path, _ := filepath.Abs(pass.Source) // it has been opened by that
 		command += "--pass " + toolchain.Word(path) + " "
 	} else if _, err := Builtin(pass.Source); err != nil {

@@ -73,12 +73,13 @@ func TestNarrowingInTheConfigFileAndUnderCcache(t *testing.T) {
 	testenv.Need(t, "ccache")
 	d := letters(t)
 	d.Env = []string{"CC=ccache " + testenv.GCC(t).CC, "CCACHE_DIR=" + d.Join("ccache")}
-	for _, test := range [][2]string{{`only = ["set_a"]`, "*bcde"}, {`only = "set_b"`, "a*cde"}, {"bisect = 1", "*bc*e"}, {"", "*****"}} {
+	for _, test := range [][2]string{{`only = ["set_a"]`, "*bcde"}, {`only = "set_b"`, "a*cde"}, {"bisect = 1", "*bc*e"}, {"", "*****"}, {`only = "set_a"`, "*bcde"}} {
 		d.Write("gimbal.toml", test[0])
 		if got, _ := spell(t, d); got != test[1] {
 			t.Errorf("%s: the program prints %s, want %s", test[0], got, test[1])
 		}
 	}
+	prints(t, d.Run("ccache", "--print-stats").OK(), "direct_cache_hit\t2\n") // in the last build alone
 }
 
 func TestBadNarrowingIsRefusedBeforeTheBuild(t *testing.T) {

@@ -69,6 +69,7 @@ func TestDirectoryThatIsNoPass(t *testing.T) {
 	d := workshop(t, map[string]string{"bare/x.c": "", "lib/go.mod": "module lib\n", "lib/lib.go": "package lib\n"})
 	d.Gimbal("passes", "./bare").Fails().Says("./bare does not build", "gimbal new")
 	d.Gimbal("passes", "./lib").Fails().Says("./lib must be package main")
+	d.Run("sh", "-c", "cd lib && gimbal passes .").Fails().Says(". must be package main")
 	d.Env = []string{"PATH=/nowhere"}
 	d.Gimbal("passes", "./lib").Fails().Says("needs go in PATH")
 }

@@ -74,9 +74,9 @@ func TestSarifHasEachFindingOnceInOrder(t *testing.T) {
 
 func TestSarifAdmitsThatAPassDidNotRun(t *testing.T) {
 	t.Parallel()
-	d := testenv.NewDir(t, map[string]string{"x.c": stores})
-	for _, pass := range []string{moody(t) + ",mood=error", "stats,at=after:loop"} {
-		d.Gimbal("run", "--sarif", "s", "--pass", pass, "--", testenv.GCC(t).CC, "-c", "x.c")
+	d := testenv.NewDir(t, map[string]string{"x.c": stores, "broken.c": "int f("})
+	for pass, file := range map[string]string{moody(t) + ",mood=error": "x.c", "stats,at=after:loop": "x.c", "stats": "broken.c"} {
+		d.Gimbal("run", "--sarif", "s", "--pass", pass, "--", testenv.GCC(t).CC, "-c", file)
 		if results, successful := readSarif(t, d.Read("s")); successful || len(results) > 0 {
 			t.Errorf("%s: successful is %v, with results %q", pass, successful, results)
 		}

@@ -57,6 +57,9 @@ type Pass struct {
 
 // IsPath reports whether Source names a file or a directory.
 func (p Pass) IsPath() bool {
+	if p.Source == "." || p.Source == ".." {
+		return true
+	}
 	return strings.Contains(p.Source, "/") && !strings.Contains(p.Source, "://")
 }
 

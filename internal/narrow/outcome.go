@@ -10,7 +10,7 @@ import (
 // An Outcome is what a rule has come to, over some units.
 type Outcome struct {
 	highest int
-	last    []Last
+	last    []Last   // at most one from each unit
 	matched []string // of Rule.Only
 }
 
@@ -46,7 +46,9 @@ func (o *Outcome) Note(r Rule, f Function, changed bool) {
 // Add takes in another unit's outcome.
 func (o *Outcome) Add(unit Outcome) {
 	o.highest = max(o.highest, unit.highest)
-	o.last = append(o.last, unit.last...)
+	if len(unit.last) > 0 && !slices.Contains(o.last, unit.last[0]) {
+		o.last = append(o.last, unit.last[0])
+	}
 	for _, glob := range unit.matched {
 		if !slices.Contains(o.matched, glob) {
 			o.matched = append(o.matched, glob)
@@ -74,7 +76,7 @@ func (o Outcome) Bisection(r Rule) *Bisection {
 	slices.SortFunc(last, func(a, b Last) int {
 		return cmp.Or(rank[a.Changed]-rank[b.Changed], cmp.Compare(a.Source, b.Source), cmp.Compare(a.Symbol, b.Symbol))
 	})
-	return &Bisection{*r.Bisect, o.highest, slices.Compact(last)}
+	return &Bisection{*r.Bisect, o.highest, last}
 }
 
 // Print tells the user whom to suspect. A nil Bisection prints nothing.
