@@ -182,9 +182,13 @@ func (l *launch) run(ctx context.Context) error {
 	}
 	defer process.Close()
 	if err := l.greet(ctx, process); err != nil {
+		alive := !process.Ending()
 		process.Kill()
 		<-process.Exited()
 		log.Warn("server did not start", "cause", err, "end", process.Obituary())
+		if alive { // so the signal that ended it explains nothing
+			return fmt.Errorf("%w%s", err, process.LastWords())
+		}
 		return fmt.Errorf("%w; %s", err, process.Obituary())
 	}
 	log.Info("server ready", "took", time.Since(began))

@@ -53,7 +53,7 @@ type timeout time.Duration
 func (t timeout) Error() string { return fmt.Sprintf("timed out after %v", time.Duration(t)) }
 
 // A deadline limits one thing after another to the same time. It only ever
-// moves later, so the watchdog hears of it at most once in that time.
+// moves later, so the watchdog need not hear when it does.
 type deadline struct {
 	watchdog messages.Address
 	limit    time.Duration
@@ -62,16 +62,19 @@ type deadline struct {
 	due     time.Time
 	expire  func(error) // nil while the deadline is off
 	waiting bool        // the clock stands still
-	excused bool
 	watched bool
+	checkAt time.Time // when the watchdog means to look next
 }
 
 // start turns the deadline on. The watchdog calls expire, which must not block.
 func (d *deadline) start(expire func(error)) {
 	d.mu.Lock()
-	d.expire, d.due, d.excused, d.waiting = expire, time.Now().Add(d.limit), false, false
+	now := time.Now()
+	d.expire, d.due, d.waiting = expire, now.Add(d.limit), false
 	watched := d.watched
-	d.watched = true
+	if !watched {
+		d.watched, d.checkAt = true, now
+	}
 	d.mu.Unlock()
 	if !watched {
 		d.watchdog.Send(messages.Watch{Deadline: d})
@@ -82,7 +85,7 @@ func (d *deadline) start(expire func(error)) {
 func (d *deadline) renew() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.due, d.excused = time.Now().Add(d.limit), false
+	d.due = time.Now().Add(d.limit)
 }
 
 // exempt stops the clock until the returned function is called.
@@ -104,23 +107,27 @@ func (d *deadline) stop() {
 	d.expire = nil
 }
 
+// A check that comes late shows that the engine itself was held up, by Ctrl-Z or
+// an overloaded machine, and that time is given back. With this many checks to a
+// limit, little of it goes unnoticed.
+const checks = 8
+
 // Check implements messages.Deadline.
 func (d *deadline) Check() time.Duration {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	left := time.Until(d.due)
-	switch {
-	case d.expire == nil:
-	case left > 0:
-		return left
-	case d.waiting:
-		return d.limit
-	case -left > d.limit/4 && !d.excused:
-		// The engine itself was held up, by Ctrl-Z or an overloaded machine, and
-		// may not have read a reply that came in time.
-		d.due, d.excused = time.Now().Add(d.limit), true
-		return d.limit
-	default:
+	now := time.Now()
+	d.due = d.due.Add(max(now.Sub(d.checkAt), 0))
+	left := d.due.Sub(now)
+	if d.waiting {
+		left = d.limit
+	}
+	if d.expire != nil && left > 0 {
+		next := min(left, d.limit/checks+1)
+		d.checkAt = now.Add(next)
+		return next
+	}
+	if d.expire != nil {
 		d.expire(timeout(d.limit))
 	}
 	d.expire, d.watched = nil, false

@@ -77,8 +77,8 @@ type (
 // A Deadline may move without a message, which keeps the watchdog off the
 // path of a request.
 type Deadline interface {
-	// Check enforces the deadline. It returns how long it has left, or 0 if it
-	// is off.
+	// Check enforces the deadline. It returns the time until the next check, or 0
+	// if it is off.
 	Check() time.Duration
 }
 

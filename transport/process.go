@@ -202,10 +202,12 @@ func (p *Process) noteAnswer() {
 }
 
 // Obituary says how a process that has exited ended, and what it last wrote.
-func (p *Process) Obituary() string {
-	status := p.command.ProcessState.String()
+func (p *Process) Obituary() string { return p.command.ProcessState.String() + p.LastWords() }
+
+// LastWords is the second part of that, to append to a message.
+func (p *Process) LastWords() string {
 	if text := p.stderr.excerpt(); text != "" {
-		return status + "; its stderr:\n" + text
+		return "; its stderr:\n" + text
 	}
-	return status
+	return ""
 }
