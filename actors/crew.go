@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
@@ -34,12 +35,14 @@ type Crew struct {
 	Residence   *Residence // nil in the engine of one build
 
 	Plan    plan.Plan
-	Runners []Runner // one for each of Plan.Steps
+	Runners []Runner // one for each of Plan.Steps, but nil for those of Pins
+	Pins    []*PinPass
 
 	logger                         *slog.Logger
 	log, ports, watchdog, handlers *supervisor.Child
 	workers                        []*worker
 	servers                        []*Server
+	pinWork                        sync.WaitGroup
 	runtimes                       runtimes
 }
 
@@ -64,7 +67,9 @@ func (c *Crew) WarmUp(ctx context.Context) {
 
 // Stop ends every actor, and waits until the servers' processes are gone.
 func (c *Crew) Stop() error {
-	err := c.Tree.Stop(supervisor.Server)
+	err := c.Tree.Stop(supervisor.Unit)
+	c.pinWork.Wait()
+	err = errors.Join(err, c.Tree.Stop(supervisor.Server))
 	for _, server := range c.servers {
 		server.launches.Wait() // they use the watchdog, the ports and the log
 	}

@@ -36,6 +36,7 @@ type unit struct {
 	tableBytes int
 	journal    journal
 	ledger     ledger
+	pin        *pinUnit // nil without a PIN server
 	finish     *link.Finish
 	sated      bool // no more snapshots will come
 	over       bool // the verdict or an abort has gone out
@@ -52,7 +53,7 @@ func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 	returned := u.crew.now()
 	switch message := message.(type) {
 	case messages.Frames:
-		err = u.noteFrames(message)
+		err = u.noteFrames(self, message)
 	case messages.Unreadable:
 		err = message.Err
 	case messages.Ask:
@@ -83,19 +84,19 @@ func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 	u.conn.Flush()
 }
 
-func (u *unit) noteFrames(message messages.Frames) error {
+func (u *unit) noteFrames(self messages.Address, message messages.Frames) error {
 	if u.more != message.More {
 		u.more, u.frames, u.held = message.More, 0, true
 	}
 	for ; u.frames < len(message.Frames) && !u.over; u.frames++ {
-		if err := u.noteFrame(message.Frames[u.frames], message.At); err != nil {
+		if err := u.noteFrame(self, message.Frames[u.frames], message.At); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (u *unit) noteFrame(frame *link.ToEngine, at time.Time) error {
+func (u *unit) noteFrame(self messages.Address, frame *link.ToEngine, at time.Time) error {
 	if hello := frame.GetHello(); hello != nil && u.shared == nil {
 		u.shared = &work.Unit{Context: u.context, Hello: hello}
 		u.ledger = newLedger(u.crew, u.shared)
@@ -103,14 +104,20 @@ func (u *unit) noteFrame(frame *link.ToEngine, at time.Time) error {
 		if err := u.crew.Residence.check(hello); err != nil {
 			return err
 		}
+		if len(u.crew.Pins) > 0 {
+			return u.startPin(self)
+		}
 		return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Plan{Plan: u.crew.Plan.Message()}})
 	}
 	if u.shared != nil && u.finish == nil {
+		if frame.GetPinEvent() != nil || frame.GetPinAnswer() != nil {
+			return u.notePin(frame)
+		}
 		switch frame := frame.Message.(type) {
 		case *link.ToEngine_Snapshot:
 			return u.noteSnapshot(frame.Snapshot, at)
 		case *link.ToEngine_EarlyDone:
-			u.sated = u.crew.Plan.OnlyEarly()
+			u.sated = u.pin == nil && u.crew.Plan.OnlyEarly()
 			return nil
 		case *link.ToEngine_Finish:
 			u.finish = frame.Finish
@@ -187,6 +194,7 @@ func (u *unit) advance(self messages.Address) error {
 	if u.finish == nil || !u.journal.empty() {
 		return nil
 	}
+	u.settlePin()
 	verdict, err := u.ledger.close(u.finish)
 	if err == nil {
 		u.crew.Residence.warn(verdict, u.finish, u.crew.Plan.Positions)

@@ -92,6 +92,7 @@ func (e *Engine) Stop() (Result, error) {
 
 	result := Result{Report: e.crew.Tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.crew.Tally.Warnings()...)}
 	e.addEvidence(&result)
+	result.Warnings = append(result.Warnings, e.crew.PinWarnings()...)
 	if logErr := e.log.Err(); logErr != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the log is incomplete: %v", logErr))
 	}

@@ -76,6 +76,12 @@ func newPassSet(lifecycle fx.Lifecycle, options Options, crew *actors.Crew) *pas
 
 func (p *passSet) load() error {
 	for _, pass := range p.options.Settings.Passes {
+		if server, isPin := pass.PinServer(); isPin {
+			if err := p.addPin(pass, server); err != nil {
+				return err
+			}
+			continue
+		}
 		from, err := p.open(pass)
 		if err != nil {
 			return err

@@ -13,7 +13,9 @@ import (
 )
 
 // Digest stands for all that decides what the engine's passes do.
-func (e *Engine) Digest() string { return fmt.Sprintf("%016x", e.passes.digest.Sum64()) }
+func (e *Engine) Digest() string {
+	return fmt.Sprintf("%016x%s", e.passes.digest.Sum64(), e.passes.pinMark())
+}
 
 // Reside has the engine turn away compilers that bring another digest, unless
 // that is empty, and give its warnings through the compilers. Call it before Admit.

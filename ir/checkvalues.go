@@ -15,6 +15,8 @@ import (
 const (
 	linkageTraits = Public | Defined | Weak
 	maxObjectSize = 1 << 30 // of an array or a variable that a pass declares
+	// The one builtin that a patch may declare, since PIN's protocol has a call for it.
+	countZeros = "__builtin_ctzll"
 )
 
 var (
@@ -70,7 +72,7 @@ func checkGlobal(g *Global) error {
 		return fmt.Errorf("%q is not a valid symbol", g.name)
 	case g.typ.kind == FuncType && (linkage != Public || g.typ.id != 0 && !g.typ.callable()):
 		return fmt.Errorf("the function %s must be external, with scalar parameters and result", g.name)
-	case g.typ.kind == FuncType && specialCallee.MatchString(g.name):
+	case g.typ.kind == FuncType && specialCallee.MatchString(g.name) && g.name != countZeros:
 		return fmt.Errorf("a pass cannot declare %s, which GCC treats specially", g.name)
 	case g.typ.kind == FuncType:
 		return nil

@@ -279,12 +279,277 @@ constexpr unsigned f_values = 1;
 }
 
 namespace lk {
+namespace PinHello {
+constexpr unsigned f_preprocessor = 1;
+constexpr unsigned f_options = 2;
+constexpr unsigned f_output = 3;
+constexpr unsigned f_environment = 4;
+}
+namespace PinHook {
+constexpr unsigned f_point = 1;
+constexpr unsigned f_label = 2;
+constexpr unsigned f_anchor = 3;
+constexpr unsigned f_instance = 4;
+constexpr unsigned f_place = 5;
+constexpr unsigned f_follows = 6;
+enum Point : unsigned {
+  kPARSE_TYPE = 0,
+  kPARSE_DECL = 1,
+  kPRAGMAS = 2,
+  kPARSE_FUNCTION = 3,
+  kBEFORE_IPA = 4,
+  kAFTER_IPA = 5,
+  kBEFORE_EARLY_PASSES = 6,
+  kAFTER_EARLY_PASSES = 7,
+  kBEFORE_ALL_PASSES = 8,
+  kAFTER_ALL_PASSES = 9,
+  kCOMPILE_END = 10,
+  kNEW_PASS = 11,
+  kINCLUDE_FILE = 12,
+};
+enum Place : unsigned {
+  kAFTER = 0,
+  kBEFORE = 1,
+  kREPLACE = 2,
+};
+}
+namespace PinEvent {
+constexpr unsigned f_hook = 1;
+constexpr unsigned f_function = 2;
+constexpr unsigned f_number = 3;
+constexpr unsigned f_name = 4;
+constexpr unsigned f_data = 5;
+constexpr unsigned f_file = 6;
+constexpr unsigned f_lto = 7;
+constexpr unsigned f_whole_program = 8;
+}
+namespace PinQuery {
+constexpr unsigned f_kind = 1;
+constexpr unsigned f_a = 2;
+constexpr unsigned f_b = 3;
+constexpr unsigned f_flag = 4;
+constexpr unsigned f_text = 5;
+constexpr unsigned f_values = 6;
+constexpr unsigned f_types = 7;
+constexpr unsigned f_printed = 8;
+constexpr unsigned f_afresh = 9;
+enum Kind : unsigned {
+  kCALL_GRAPH = 0,
+  kFUNCTION = 2,
+  kDESCRIBE = 3,
+  kLOCALS = 4,
+  kFIELDS = 5,
+  kSOURCE = 6,
+  kTYPE_BITS = 7,
+  kMAY_ALIAS = 8,
+  kPOINTS_TO = 9,
+  kPOINT_ALIKE = 10,
+  kDEBUG_VALUE = 11,
+  kDEBUG_STMT = 12,
+  kDEBUG_BLOCK = 13,
+  kSNAPSHOT = 14,
+  kMAKE_FIELD = 20,
+  kMAKE_RECORD = 21,
+  kCOPY_NAME = 22,
+  kCOPY_TYPE = 23,
+  kCOPY_LOCATION = 24,
+  kCOPY_ALIGN = 25,
+  kCOPY_USER_ALIGN = 26,
+  kCOPY_ADDRESSABLE = 27,
+  kCOPY_NONADDRESSABLE = 28,
+  kCOPY_VOLATILE = 29,
+  kSET_CHAIN = 30,
+  kSET_CONTEXT = 31,
+  kSET_FIELDS = 32,
+  kLAY_OUT_TYPE = 33,
+  kLAY_OUT_DECL = 34,
+};
+}
+namespace PinAnswer {
+constexpr unsigned f_refusal = 1;
+constexpr unsigned f_types = 2;
+constexpr unsigned f_values = 3;
+constexpr unsigned f_number = 4;
+constexpr unsigned f_ids = 5;
+constexpr unsigned f_text = 6;
+constexpr unsigned f_file = 7;
+constexpr unsigned f_line = 8;
+constexpr unsigned f_column = 9;
+constexpr unsigned f_nodes = 10;
+constexpr unsigned f_function = 11;
+constexpr unsigned f_snapshot = 12;
+}
+namespace PinResume {
+constexpr unsigned f_patches = 1;
+constexpr unsigned f_printed = 2;
+constexpr unsigned f_shut_down = 3;
+}
+namespace PinPatch {
+constexpr unsigned f_function = 1;
+constexpr unsigned f_patch = 2;
+}
+namespace PinFinish {
+constexpr unsigned f_functions = 1;
+constexpr unsigned f_missed = 2;
+constexpr unsigned f_deferred = 3;
+}
+namespace PinMissed {
+constexpr unsigned f_hook = 1;
+constexpr unsigned f_functions = 2;
+constexpr unsigned f_example = 3;
+}
+namespace PinNode {
+constexpr unsigned f_id = 1;
+constexpr unsigned f_function = 2;
+constexpr unsigned f_order = 3;
+constexpr unsigned f_definition = 4;
+constexpr unsigned f_real = 5;
+constexpr unsigned f_name = 6;
+}
+namespace PinFunction {
+constexpr unsigned f_id = 1;
+constexpr unsigned f_number = 2;
+constexpr unsigned f_name = 3;
+constexpr unsigned f_declared_inline = 4;
+constexpr unsigned f_type = 5;
+constexpr unsigned f_blocks = 6;
+constexpr unsigned f_loops = 7;
+constexpr unsigned f_has_dominators = 8;
+constexpr unsigned f_has_post_dominators = 9;
+constexpr unsigned f_records_exits = 10;
+constexpr unsigned f_next_version = 11;
+constexpr unsigned f_next_loop = 12;
+constexpr unsigned f_memory = 13;
+constexpr unsigned f_frozen = 14;
+}
+namespace PinBlock {
+constexpr unsigned f_id = 1;
+constexpr unsigned f_phis = 2;
+constexpr unsigned f_stmts = 3;
+constexpr unsigned f_preds = 4;
+constexpr unsigned f_succs = 5;
+constexpr unsigned f_loop = 6;
+}
+namespace PinEdge {
+constexpr unsigned f_to = 1;
+constexpr unsigned f_kind = 2;
+}
+namespace PinLoop {
+constexpr unsigned f_id = 1;
+constexpr unsigned f_number = 2;
+constexpr unsigned f_parent = 3;
+constexpr unsigned f_header = 4;
+constexpr unsigned f_latch = 5;
+}
+namespace PinStmt {
+constexpr unsigned f_id = 1;
+constexpr unsigned f_code = 2;
+constexpr unsigned f_operands = 3;
+constexpr unsigned f_result = 4;
+constexpr unsigned f_numbers = 5;
+constexpr unsigned f_text = 6;
+constexpr unsigned f_targets = 7;
+constexpr unsigned f_uses = 8;
+constexpr unsigned f_defs = 9;
+constexpr unsigned f_vuse = 10;
+constexpr unsigned f_vdef = 11;
+enum Code : unsigned {
+  kOTHER = 0,
+  kASSIGN = 1,
+  kCALL = 2,
+  kPHI = 3,
+  kCOND = 4,
+  kSWITCH = 5,
+  kGOTO = 6,
+  kLABEL = 7,
+  kASM = 8,
+  kRESX = 9,
+  kDISPATCH = 10,
+  kTRANSACTION = 11,
+  kNOP = 12,
+  kRETURN = 13,
+};
+}
+namespace PinValue {
+constexpr unsigned f_id = 1;
+constexpr unsigned f_code = 2;
+constexpr unsigned f_type = 3;
+constexpr unsigned f_read_only = 4;
+constexpr unsigned f_parts = 5;
+constexpr unsigned f_number = 6;
+constexpr unsigned f_text = 7;
+constexpr unsigned f_link = 8;
+constexpr unsigned f_definition = 9;
+constexpr unsigned f_addressable = 10;
+constexpr unsigned f_used = 11;
+constexpr unsigned f_of_parameter = 12;
+constexpr unsigned f_is_virtual = 13;
+constexpr unsigned f_is_default = 14;
+enum Code : unsigned {
+  kMEM_REF = 0,
+  kINTEGER = 1,
+  kSSA = 2,
+  kLIST = 3,
+  kSTRING = 4,
+  kARRAY_REF = 5,
+  kDECL = 6,
+  kFIELD = 7,
+  kADDRESS = 8,
+  kCONSTRUCTOR = 9,
+  kVECTOR = 10,
+  kSCOPE = 11,
+  kCOMPONENT = 12,
+  kTYPE_DECL = 13,
+  kOTHER = 14,
+};
+}
+namespace PinType {
+constexpr unsigned f_id = 1;
+constexpr unsigned f_shape = 2;
+constexpr unsigned f_width = 3;
+constexpr unsigned f_elem = 4;
+constexpr unsigned f_elem_const = 5;
+constexpr unsigned f_length = 6;
+constexpr unsigned f_params = 7;
+constexpr unsigned f_name = 8;
+constexpr unsigned f_fields = 9;
+enum Shape : unsigned {
+  kOTHER = 0,
+  kVOID = 1,
+  kU1 = 2,
+  kU64 = 6,
+  kI1 = 7,
+  kI64 = 11,
+  kBOOL = 12,
+  kF32 = 13,
+  kF64 = 14,
+  kFUNCTION = 15,
+  kPOINTER = 16,
+  kRECORD = 17,
+  kARRAY = 18,
+  kVECTOR = 19,
+};
+}
+namespace PinSnapshot {
+constexpr unsigned f_tables = 1;
+constexpr unsigned f_body = 2;
+constexpr unsigned f_blocks = 3;
+constexpr unsigned f_stmts = 4;
+constexpr unsigned f_values = 5;
+constexpr unsigned f_types = 6;
+constexpr unsigned f_symbols = 7;
+}
+}
+
+namespace lk {
 namespace ToEngine {
 constexpr unsigned f_hello = 1;
 constexpr unsigned f_snapshot = 2;
 constexpr unsigned f_answers = 3;
 constexpr unsigned f_finish = 4;
 constexpr unsigned f_early_done = 5;
+constexpr unsigned f_pin_event = 13;
+constexpr unsigned f_pin_answer = 14;
 constexpr unsigned f_launch = 15;
 }
 namespace ToShim {
@@ -293,6 +558,8 @@ constexpr unsigned f_outcome = 2;
 constexpr unsigned f_query = 3;
 constexpr unsigned f_verdict = 4;
 constexpr unsigned f_abort = 5;
+constexpr unsigned f_pin_query = 13;
+constexpr unsigned f_pin_resume = 14;
 constexpr unsigned f_admitted = 15;
 }
 namespace Launch {
@@ -310,6 +577,7 @@ constexpr unsigned f_directory = 4;
 constexpr unsigned f_driver = 5;
 constexpr unsigned f_target_flags = 6;
 constexpr unsigned f_digest = 7;
+constexpr unsigned f_pin = 14;
 enum Role : unsigned {
   kCOMPILE = 0,
   kLTO_COMPILE = 1,
@@ -318,6 +586,7 @@ enum Role : unsigned {
 }
 namespace Plan {
 constexpr unsigned f_positions = 1;
+constexpr unsigned f_pin_hooks = 14;
 }
 namespace Position {
 constexpr unsigned f_label = 1;
@@ -357,6 +626,7 @@ constexpr unsigned f_query = 2;
 namespace Finish {
 constexpr unsigned f_missed = 1;
 constexpr unsigned f_deferred = 2;
+constexpr unsigned f_pin = 14;
 }
 namespace Missed {
 constexpr unsigned f_position = 1;

@@ -57,6 +57,7 @@ tree Symbols::declare(const std::string& name, tree type, unsigned flags, std::s
 }
 
 tree Symbols::function(const std::string& name, symtab_node* known, tree type, unsigned flags) {
+  if (name == "__builtin_ctzll") return builtin_decl_explicit(BUILT_IN_CTZLL);
   bool no_return = flags & pb::Global::kNO_RETURN;
   if (known && known->definition && accepts_new_uses(known->decl) &&
       !DECL_STATIC_CHAIN(known->decl)) {

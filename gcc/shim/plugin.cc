@@ -87,7 +87,10 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
   }
   Plugin* plugin = new Plugin;
   if (const char* socket = getenv("GIMBAL_SOCKET")) plugin->socket = socket;
-  if (is_pin_client()) plugin->pin = info;
+  if (is_pin_client()) {
+    plugin->pin = info;
+    plugin->digest = "+pin";
+  }
   for (int i = 0; !plugin->pin && i < info->argc; i++) {
     std::string_view key = info->argv[i].key;
     if (key != "socket" && key != "digest") {

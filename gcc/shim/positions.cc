@@ -65,6 +65,16 @@ class Pipeline {
                          [](const Anchor& anchor) { return anchor.name == "build_ssa_passes"; });
   }
 
+  // The GIMPLE passes of a name; with no name, the first of the late IPA passes.
+  std::vector<Anchor*> instances(const std::string& name) {
+    std::vector<Anchor*> found;
+    for (Anchor& anchor : anchors_) {
+      if (name.empty() && anchor.after_ipa) return {&anchor};
+      if (anchor.name == name && anchor.pass->type == GIMPLE_PASS) found.push_back(&anchor);
+    }
+    return found;
+  }
+
   Anchor& find(const Position& position) {
     const char *label = position.label.c_str(), *name = position.anchor.c_str();
     unsigned count = 0;
@@ -126,6 +136,27 @@ void insert_pass(Anchor& anchor, bool before, opt_pass* pass) {
   pass->next = std::exchange(*link, pass);
 }
 
+// Adds the passes of the PIN hooks that the user named after so many positions.
+void splice_pin(Pipeline& pipeline, pin::Hooks& pin, unsigned follows) {
+  for (unsigned i = 0; i < pin.list().size(); i++) {
+    pin::Hook& hook = pin.list()[i];
+    if (!hook.is_pass() || hook.follows != follows) continue;
+    std::vector<Anchor*> anchors = pipeline.instances(hook.anchor);
+    if (hook.instance > anchors.size() || anchors.empty())
+      fatal_error(UNKNOWN_LOCATION, "gimbal: %s: GCC %s has only %u of that pass",
+                  hook.label.c_str(), gcc_version.basever, unsigned(anchors.size()));
+    if (hook.instance) anchors = {anchors[hook.instance - 1]};
+    hook.after_ipa = anchors[0]->after_ipa;
+    for (Anchor* anchor : anchors) {
+      if (in_lto_p && !anchor->after_ipa) continue;
+      // A pass that holds others has no work of its own, and GCC keeps those when it is replaced.
+      bool replaces = hook.place == lk::PinHook::kREPLACE && !anchor->pass->sub;
+      insert_pass(*anchor, hook.place != lk::PinHook::kAFTER,
+                  pin.make_pass(i, replaces ? anchor->pass : nullptr));
+    }
+  }
+}
+
 Step read_step(Reader in) {
   Step step;
   while (in.next()) switch (in.tag()) {
@@ -156,11 +187,12 @@ std::vector<Position> read_plan(Reader plan) {
   return positions;
 }
 
-void splice_passes(Session& session, std::vector<Position>& positions) {
+void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin) {
   Pipeline pipeline;
   // Also when nothing is at `early`: it counts the functions that other positions may miss.
   insert_pass(pipeline.ssa_builder(), false, new EarlyPass(session));
   for (unsigned i = 0; i < positions.size(); i++) {
+    if (pin) splice_pin(pipeline, *pin, i);
     Position& position = positions[i];
     if (position.early()) continue;
     Anchor& anchor = pipeline.find(position);
@@ -168,6 +200,7 @@ void splice_passes(Session& session, std::vector<Position>& positions) {
     if (position.after_ipa || !in_lto_p)
       insert_pass(anchor, position.before, new FunctionPass(session, i));
   }
+  if (pin) splice_pin(pipeline, *pin, positions.size());
 }
 
 }  // namespace gimbal

@@ -26,9 +26,12 @@ struct Position {
 std::vector<Position> read_plan(Reader plan);
 
 class Session;
+namespace pin {
+class Hooks;
+}
 
 // Finds each position in the pipeline, sets its `after_ipa`, and adds the passes that call
 // `session`. A position that does not exist is a fatal error.
-void splice_passes(Session& session, std::vector<Position>& positions);
+void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin);
 
 }  // namespace gimbal

@@ -15,20 +15,6 @@ lk::Hello::Role role() {
   return flag_generate_lto && !flag_fat_lto_objects ? lk::Hello::kLTO_COMPILE : lk::Hello::kCOMPILE;
 }
 
-// Makes a function the current one for a while.
-class InFunction {
- public:
-  explicit InFunction(function* fn) : entered_(fn != cfun) {
-    if (entered_) push_cfun(fn);
-  }
-  ~InFunction() {
-    if (entered_) pop_cfun();
-  }
-
- private:
-  bool entered_;
-};
-
 }  // namespace
 
 bool is_ready(function* fn) {
@@ -50,15 +36,24 @@ Session::Session(Link link, const std::string& digest) : link_(std::move(link)) 
     if (option && strncmp(option, "-m", 2) == 0) put(out, f_target_flags, option);
   }
   put(out, f_digest, digest);
+  if (pin::is_wanted(digest)) pin::put_hello(out);
   link_.send(lk::ToEngine::f_hello, hello);
   link_.flush();
+  if (pin::is_wanted(digest)) follow_plan(true);
+}
+
+void Session::follow_plan(bool with_pin) {
+  std::string plan = link_.expect(lk::ToShim::f_plan);
+  positions_ = read_plan(Reader(plan));
+  if (with_pin) pin_ = std::make_unique<pin::Hooks>(*this, Reader(plan));
+  splice_passes(*this, positions_, pin_.get());
+  if (with_pin) pin_->start();
 }
 
 void Session::start_ipa() {
   tables_ = std::make_unique<Tables>();
   if (flag_generate_lto) tables_->remember_names();
-  positions_ = read_plan(Reader(link_.expect(lk::ToShim::f_plan)));
-  splice_passes(*this, positions_);
+  if (!pin_) follow_plan(false);
 }
 
 Id Session::function_id(tree decl) {
@@ -199,6 +194,17 @@ void Session::take_outcome(Reader in) {
     offer(done.position, step + 1);
 }
 
+std::pair<unsigned, tree> Session::count_missed(std::vector<bool> reached, bool after_ipa) const {
+  reached.resize(functions_.size());
+  unsigned missed = 0;
+  tree example = nullptr;
+  for (size_t n = 0; n < functions_.size(); n++) {
+    bool due = after_ipa ? functions_[n].after_ipa : functions_[n].before_ipa;
+    if (due && !reached[n] && missed++ == 0) example = functions_[n].decl;
+  }
+  return {missed, example};
+}
+
 std::string Session::finish_message() {
   std::string message;
   Writer out(message);
@@ -206,13 +212,7 @@ std::string Session::finish_message() {
   for (unsigned i = 0; i < positions_.size(); i++) {
     Position& position = positions_[i];
     if (position.after_ipa && role() == lk::Hello::kLTO_COMPILE) deferred.push_back(i);
-    position.reached.resize(functions_.size());
-    unsigned missed = 0;
-    tree example = nullptr;
-    for (size_t n = 0; n < functions_.size(); n++) {
-      bool due = position.after_ipa ? functions_[n].after_ipa : functions_[n].before_ipa;
-      if (due && !position.reached[n] && missed++ == 0) example = functions_[n].decl;
-    }
+    auto [missed, example] = count_missed(position.reached, position.after_ipa);
     if (!missed) continue;
     Writer entry(out, lk::Finish::f_missed);
     put(entry, lk::Missed::f_position, i);
@@ -220,11 +220,13 @@ std::string Session::finish_message() {
     put(entry, lk::Missed::f_example, tables_->name_of(example));
   }
   put(out, lk::Finish::f_deferred, deferred);
+  if (pin_) pin_->put_finish(out);
   return message;
 }
 
 void Session::finish() {
-  if (!tables_) link_.expect(lk::ToShim::f_plan);
+  if (pin_) pin_->fire_all(lk::PinHook::kCOMPILE_END);
+  if (!tables_ && !pin_) link_.expect(lk::ToShim::f_plan);
   link_.unwatch();
   link_.send(lk::ToEngine::f_finish, finish_message());
   std::string verdict = link_.expect(lk::ToShim::f_verdict);
@@ -237,6 +239,7 @@ void Session::mark() const {
   if (tables_) tables_->mark();
   symbols_.mark();
   for (const Function& function : functions_) keep_alive(function.decl);
+  if (pin_) pin_->mark();
 }
 
 }  // namespace gimbal

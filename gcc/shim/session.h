@@ -5,6 +5,7 @@
 #include "gcc.h"
 #include "link.h"
 #include "patch_symbols.h"
+#include "pin_hooks.h"
 #include "positions.h"
 #include "runtime.h"
 #include "snapshot.h"
@@ -13,6 +14,20 @@ namespace gimbal {
 
 // Whether a function is in the form that passes work on.
 bool is_ready(function* fn);
+
+// Makes a function the current one for a while.
+class InFunction {
+ public:
+  explicit InFunction(function* fn) : entered_(fn != cfun) {
+    if (entered_) push_cfun(fn);
+  }
+  ~InFunction() {
+    if (entered_) pop_cfun();
+  }
+
+ private:
+  bool entered_;
+};
 
 class Session {
  public:
@@ -28,6 +43,8 @@ class Session {
   void mark() const;
 
  private:
+  friend class pin::Hooks;
+
   struct Function {
     tree decl;
     bool before_ipa = false, after_ipa = false;  // GCC compiled it there
@@ -38,11 +55,14 @@ class Session {
     Snapshot snapshot;
   };
 
+  void follow_plan(bool with_pin);
   Id function_id(tree decl);
   void offer(unsigned position, unsigned first_step);
   void settle(size_t window);
   void answer_query(Reader query);
   void take_outcome(Reader outcome);
+  // How many functions GCC compiled without their reaching a position, and the first of them.
+  std::pair<unsigned, tree> count_missed(std::vector<bool> reached, bool after_ipa) const;
   std::string finish_message();
 
   Link link_;
@@ -50,6 +70,7 @@ class Session {
   Symbols symbols_;
   Runtime runtime_;
   std::vector<Position> positions_;
+  std::unique_ptr<pin::Hooks> pin_;  // only if the run has a PIN server
   std::vector<Function> functions_;
   std::unordered_map<tree, Id> function_ids_;
   std::vector<Sites> sites_;  // by seq

@@ -74,7 +74,9 @@ func (f *Flags) addPass(text string) error {
 	if err != nil {
 		return err
 	}
-	if pass.IsPath() {
+	if server, isPin := pass.PinServer(); isPin {
+		pass.Source = "pin:" + f.resolve(server)
+	} else if pass.IsPath() {
 		pass.Source = f.resolve(pass.Source)
 	}
 	f.settings.Passes = append(f.settings.Passes, pass)

@@ -55,6 +55,9 @@ type Pass struct {
 	PIN *pinconfig.Config
 }
 
+// PinServer returns the PATH of a pin:PATH source.
+func (p Pass) PinServer() (path string, isPin bool) { return strings.CutPrefix(p.Source, "pin:") }
+
 // IsPath reports whether Source names a file or a directory.
 func (p Pass) IsPath() bool {
 	if p.Source == "." || p.Source == ".." {

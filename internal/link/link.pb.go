@@ -151,6 +151,8 @@ type ToEngine struct {
 	//	*ToEngine_Answers
 	//	*ToEngine_Finish
 	//	*ToEngine_EarlyDone
+	//	*ToEngine_PinEvent
+	//	*ToEngine_PinAnswer
 	//	*ToEngine_Launch
 	Message       isToEngine_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
@@ -239,6 +241,24 @@ func (x *ToEngine) GetEarlyDone() []byte {
 	return nil
 }
 
+func (x *ToEngine) GetPinEvent() *PinEvent {
+	if x != nil {
+		if x, ok := x.Message.(*ToEngine_PinEvent); ok {
+			return x.PinEvent
+		}
+	}
+	return nil
+}
+
+func (x *ToEngine) GetPinAnswer() *PinAnswer {
+	if x != nil {
+		if x, ok := x.Message.(*ToEngine_PinAnswer); ok {
+			return x.PinAnswer
+		}
+	}
+	return nil
+}
+
 func (x *ToEngine) GetLaunch() *Launch {
 	if x != nil {
 		if x, ok := x.Message.(*ToEngine_Launch); ok {
@@ -272,6 +292,14 @@ type ToEngine_EarlyDone struct {
 	EarlyDone []byte `protobuf:"bytes,5,opt,name=early_done,json=earlyDone,proto3,oneof"` // empty: `early` has had all its snapshots; a small unit need not say so
 }
 
+type ToEngine_PinEvent struct {
+	PinEvent *PinEvent `protobuf:"bytes,13,opt,name=pin_event,json=pinEvent,proto3,oneof"`
+}
+
+type ToEngine_PinAnswer struct {
+	PinAnswer *PinAnswer `protobuf:"bytes,14,opt,name=pin_answer,json=pinAnswer,proto3,oneof"`
+}
+
 type ToEngine_Launch struct {
 	Launch *Launch `protobuf:"bytes,15,opt,name=launch,proto3,oneof"`
 }
@@ -286,6 +314,10 @@ func (*ToEngine_Finish) isToEngine_Message() {}
 
 func (*ToEngine_EarlyDone) isToEngine_Message() {}
 
+func (*ToEngine_PinEvent) isToEngine_Message() {}
+
+func (*ToEngine_PinAnswer) isToEngine_Message() {}
+
 func (*ToEngine_Launch) isToEngine_Message() {}
 
 type ToShim struct {
@@ -297,6 +329,8 @@ type ToShim struct {
 	//	*ToShim_Query
 	//	*ToShim_Verdict
 	//	*ToShim_Abort
+	//	*ToShim_PinQuery
+	//	*ToShim_PinResume
 	//	*ToShim_Admitted
 	Message       isToShim_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
@@ -385,6 +419,24 @@ func (x *ToShim) GetAbort() string {
 	return ""
 }
 
+func (x *ToShim) GetPinQuery() *PinQuery {
+	if x != nil {
+		if x, ok := x.Message.(*ToShim_PinQuery); ok {
+			return x.PinQuery
+		}
+	}
+	return nil
+}
+
+func (x *ToShim) GetPinResume() *PinResume {
+	if x != nil {
+		if x, ok := x.Message.(*ToShim_PinResume); ok {
+			return x.PinResume
+		}
+	}
+	return nil
+}
+
 func (x *ToShim) GetAdmitted() *Admitted {
 	if x != nil {
 		if x, ok := x.Message.(*ToShim_Admitted); ok {
@@ -418,6 +470,14 @@ type ToShim_Abort struct {
 	Abort string `protobuf:"bytes,5,opt,name=abort,proto3,oneof"` // at any time: the compiler prints it as a fatal error
 }
 
+type ToShim_PinQuery struct {
+	PinQuery *PinQuery `protobuf:"bytes,13,opt,name=pin_query,json=pinQuery,proto3,oneof"`
+}
+
+type ToShim_PinResume struct {
+	PinResume *PinResume `protobuf:"bytes,14,opt,name=pin_resume,json=pinResume,proto3,oneof"`
+}
+
 type ToShim_Admitted struct {
 	Admitted *Admitted `protobuf:"bytes,15,opt,name=admitted,proto3,oneof"`
 }
@@ -431,6 +491,10 @@ func (*ToShim_Query) isToShim_Message() {}
 func (*ToShim_Verdict) isToShim_Message() {}
 
 func (*ToShim_Abort) isToShim_Message() {}
+
+func (*ToShim_PinQuery) isToShim_Message() {}
+
+func (*ToShim_PinResume) isToShim_Message() {}
 
 func (*ToShim_Admitted) isToShim_Message() {}
 
@@ -542,6 +606,7 @@ type Hello struct {
 	Driver        []byte                 `protobuf:"bytes,5,opt,name=driver,proto3" json:"driver,omitempty"`                              // $COLLECT_GCC
 	TargetFlags   [][]byte               `protobuf:"bytes,6,rep,name=target_flags,json=targetFlags,proto3" json:"target_flags,omitempty"` // the -m options
 	Digest        string                 `protobuf:"bytes,7,opt,name=digest,proto3" json:"digest,omitempty"`                              // the plugin argument of that name
+	Pin           *PinHello              `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`                                   // if the digest has "+pin"
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -625,9 +690,17 @@ func (x *Hello) GetDigest() string {
 	return ""
 }
 
+func (x *Hello) GetPin() *PinHello {
+	if x != nil {
+		return x.Pin
+	}
+	return nil
+}
+
 type Plan struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Positions     []*Position            `protobuf:"bytes,1,rep,name=positions,proto3" json:"positions,omitempty"`
+	PinHooks      []*PinHook             `protobuf:"bytes,14,rep,name=pin_hooks,json=pinHooks,proto3" json:"pin_hooks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -665,6 +738,13 @@ func (*Plan) Descriptor() ([]byte, []int) {
 func (x *Plan) GetPositions() []*Position {
 	if x != nil {
 		return x.Positions
+	}
+	return nil
+}
+
+func (x *Plan) GetPinHooks() []*PinHook {
+	if x != nil {
+		return x.PinHooks
 	}
 	return nil
 }
@@ -1058,6 +1138,7 @@ type Finish struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Missed        []*Missed              `protobuf:"bytes,1,rep,name=missed,proto3" json:"missed,omitempty"`
 	Deferred      []uint32               `protobuf:"varint,2,rep,packed,name=deferred,proto3" json:"deferred,omitempty"` // positions left to the link
+	Pin           *PinFinish             `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1102,6 +1183,13 @@ func (x *Finish) GetMissed() []*Missed {
 func (x *Finish) GetDeferred() []uint32 {
 	if x != nil {
 		return x.Deferred
+	}
+	return nil
+}
+
+func (x *Finish) GetPin() *PinFinish {
+	if x != nil {
+		return x.Pin
 	}
 	return nil
 }
@@ -1285,29 +1373,35 @@ var File_internal_link_link_proto protoreflect.FileDescriptor
 
 const file_internal_link_link_proto_rawDesc = "" +
 	"\n" +
-	"\x18internal/link/link.proto\x12\vgimbal.link\"\x91\x02\n" +
+	"\x18internal/link/link.proto\x12\vgimbal.link\x1a\x17internal/link/pin.proto\"\x80\x03\n" +
 	"\bToEngine\x12*\n" +
 	"\x05hello\x18\x01 \x01(\v2\x12.gimbal.link.HelloH\x00R\x05hello\x123\n" +
 	"\bsnapshot\x18\x02 \x01(\v2\x15.gimbal.link.SnapshotH\x00R\bsnapshot\x12\x1a\n" +
 	"\aanswers\x18\x03 \x01(\fH\x00R\aanswers\x12-\n" +
 	"\x06finish\x18\x04 \x01(\v2\x13.gimbal.link.FinishH\x00R\x06finish\x12\x1f\n" +
 	"\n" +
-	"early_done\x18\x05 \x01(\fH\x00R\tearlyDone\x12-\n" +
+	"early_done\x18\x05 \x01(\fH\x00R\tearlyDone\x124\n" +
+	"\tpin_event\x18\r \x01(\v2\x15.gimbal.link.PinEventH\x00R\bpinEvent\x127\n" +
+	"\n" +
+	"pin_answer\x18\x0e \x01(\v2\x16.gimbal.link.PinAnswerH\x00R\tpinAnswer\x12-\n" +
 	"\x06launch\x18\x0f \x01(\v2\x13.gimbal.link.LaunchH\x00R\x06launchB\t\n" +
-	"\amessage\"\x99\x02\n" +
+	"\amessage\"\x88\x03\n" +
 	"\x06ToShim\x12'\n" +
 	"\x04plan\x18\x01 \x01(\v2\x11.gimbal.link.PlanH\x00R\x04plan\x120\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x14.gimbal.link.OutcomeH\x00R\aoutcome\x12*\n" +
 	"\x05query\x18\x03 \x01(\v2\x12.gimbal.link.QueryH\x00R\x05query\x120\n" +
 	"\averdict\x18\x04 \x01(\v2\x14.gimbal.link.VerdictH\x00R\averdict\x12\x16\n" +
-	"\x05abort\x18\x05 \x01(\tH\x00R\x05abort\x123\n" +
+	"\x05abort\x18\x05 \x01(\tH\x00R\x05abort\x124\n" +
+	"\tpin_query\x18\r \x01(\v2\x15.gimbal.link.PinQueryH\x00R\bpinQuery\x127\n" +
+	"\n" +
+	"pin_resume\x18\x0e \x01(\v2\x16.gimbal.link.PinResumeH\x00R\tpinResume\x123\n" +
 	"\badmitted\x18\x0f \x01(\v2\x15.gimbal.link.AdmittedH\x00R\badmittedB\t\n" +
 	"\amessage\"D\n" +
 	"\x06Launch\x12\x1c\n" +
 	"\tdirectory\x18\x01 \x01(\fR\tdirectory\x12\x1c\n" +
 	"\targuments\x18\x02 \x03(\fR\targuments\"&\n" +
 	"\bAdmitted\x12\x1a\n" +
-	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\x83\x02\n" +
+	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\xac\x02\n" +
 	"\x05Hello\x12+\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x17.gimbal.link.Hello.RoleR\x04role\x12\x10\n" +
 	"\x03pid\x18\x02 \x01(\rR\x03pid\x12\x16\n" +
@@ -1315,13 +1409,15 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\tdirectory\x18\x04 \x01(\fR\tdirectory\x12\x16\n" +
 	"\x06driver\x18\x05 \x01(\fR\x06driver\x12!\n" +
 	"\ftarget_flags\x18\x06 \x03(\fR\vtargetFlags\x12\x16\n" +
-	"\x06digest\x18\a \x01(\tR\x06digest\"2\n" +
+	"\x06digest\x18\a \x01(\tR\x06digest\x12'\n" +
+	"\x03pin\x18\x0e \x01(\v2\x15.gimbal.link.PinHelloR\x03pin\"2\n" +
 	"\x04Role\x12\v\n" +
 	"\aCOMPILE\x10\x00\x12\x0f\n" +
 	"\vLTO_COMPILE\x10\x01\x12\f\n" +
-	"\bLTO_LINK\x10\x02\";\n" +
+	"\bLTO_LINK\x10\x02\"n\n" +
 	"\x04Plan\x123\n" +
-	"\tpositions\x18\x01 \x03(\v2\x15.gimbal.link.PositionR\tpositions\"\x95\x01\n" +
+	"\tpositions\x18\x01 \x03(\v2\x15.gimbal.link.PositionR\tpositions\x121\n" +
+	"\tpin_hooks\x18\x0e \x03(\v2\x14.gimbal.link.PinHookR\bpinHooks\"\x95\x01\n" +
 	"\bPosition\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x16\n" +
 	"\x06anchor\x18\x02 \x01(\tR\x06anchor\x12\x1a\n" +
@@ -1353,10 +1449,11 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\aruntime\x18\x04 \x01(\fR\aruntime\"/\n" +
 	"\x05Query\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\rR\x03seq\x12\x14\n" +
-	"\x05query\x18\x02 \x01(\fR\x05query\"Q\n" +
+	"\x05query\x18\x02 \x01(\fR\x05query\"{\n" +
 	"\x06Finish\x12+\n" +
 	"\x06missed\x18\x01 \x03(\v2\x13.gimbal.link.MissedR\x06missed\x12\x1a\n" +
-	"\bdeferred\x18\x02 \x03(\rR\bdeferred\"\\\n" +
+	"\bdeferred\x18\x02 \x03(\rR\bdeferred\x12(\n" +
+	"\x03pin\x18\x0e \x01(\v2\x16.gimbal.link.PinFinishR\x03pin\"\\\n" +
 	"\x06Missed\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\rR\bposition\x12\x1c\n" +
 	"\tfunctions\x18\x02 \x01(\rR\tfunctions\x12\x18\n" +
@@ -1408,28 +1505,42 @@ var file_internal_link_link_proto_goTypes = []any{
 	(*Missed)(nil),           // 14: gimbal.link.Missed
 	(*Verdict)(nil),          // 15: gimbal.link.Verdict
 	(*Diagnostic)(nil),       // 16: gimbal.link.Diagnostic
+	(*PinEvent)(nil),         // 17: gimbal.link.PinEvent
+	(*PinAnswer)(nil),        // 18: gimbal.link.PinAnswer
+	(*PinQuery)(nil),         // 19: gimbal.link.PinQuery
+	(*PinResume)(nil),        // 20: gimbal.link.PinResume
+	(*PinHello)(nil),         // 21: gimbal.link.PinHello
+	(*PinHook)(nil),          // 22: gimbal.link.PinHook
+	(*PinFinish)(nil),        // 23: gimbal.link.PinFinish
 }
 var file_internal_link_link_proto_depIdxs = []int32{
 	6,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
 	10, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
 	13, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
-	4,  // 3: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
-	7,  // 4: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
-	11, // 5: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
-	12, // 6: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
-	15, // 7: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
-	5,  // 8: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
-	0,  // 9: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
-	8,  // 10: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
-	9,  // 11: gimbal.link.Position.steps:type_name -> gimbal.link.Step
-	14, // 12: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
-	16, // 13: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
-	1,  // 14: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	17, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
+	18, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
+	4,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
+	7,  // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
+	11, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
+	12, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
+	15, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
+	19, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
+	20, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
+	5,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
+	0,  // 13: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
+	21, // 14: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
+	8,  // 15: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
+	22, // 16: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
+	9,  // 17: gimbal.link.Position.steps:type_name -> gimbal.link.Step
+	14, // 18: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
+	23, // 19: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
+	16, // 20: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
+	1,  // 21: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_internal_link_link_proto_init() }
@@ -1437,12 +1548,15 @@ func file_internal_link_link_proto_init() {
 	if File_internal_link_link_proto != nil {
 		return
 	}
+	file_internal_link_pin_proto_init()
 	file_internal_link_link_proto_msgTypes[0].OneofWrappers = []any{
 		(*ToEngine_Hello)(nil),
 		(*ToEngine_Snapshot)(nil),
 		(*ToEngine_Answers)(nil),
 		(*ToEngine_Finish)(nil),
 		(*ToEngine_EarlyDone)(nil),
+		(*ToEngine_PinEvent)(nil),
+		(*ToEngine_PinAnswer)(nil),
 		(*ToEngine_Launch)(nil),
 	}
 	file_internal_link_link_proto_msgTypes[1].OneofWrappers = []any{
@@ -1451,6 +1565,8 @@ func file_internal_link_link_proto_init() {
 		(*ToShim_Query)(nil),
 		(*ToShim_Verdict)(nil),
 		(*ToShim_Abort)(nil),
+		(*ToShim_PinQuery)(nil),
+		(*ToShim_PinResume)(nil),
 		(*ToShim_Admitted)(nil),
 	}
 	type x struct{}

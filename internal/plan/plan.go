@@ -30,6 +30,7 @@ type point struct {
 	anchor   string
 	instance uint32
 	before   bool
+	closed   bool // to later steps
 }
 
 // A Step is one use of a pass.

@@ -54,6 +54,9 @@ func (t *Tally) Begin(p *plan.Plan) {
 	t.update(func() {
 		t.plan, t.positions, t.report.Passes = p, make([]position, len(p.Positions)), make([]Pass, len(p.Steps))
 		t.givenUp = make([]int, len(p.Steps))
+		for i, step := range p.Steps { // a PIN server places its own passes
+			t.report.Passes[i] = Pass{Name: step.Info.Name, At: "pin", Counters: map[string]int64{}}
+		}
 		for _, position := range p.Positions {
 			for _, step := range position.Steps {
 				t.report.Passes[step.Index] = Pass{Name: step.Info.Name, At: position.Label, Counters: map[string]int64{}}

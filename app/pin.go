@@ -1,0 +1,81 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/gimbal-gcc/gimbal/actors"
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/pinconfig"
+	"github.com/gimbal-gcc/gimbal/transport/pin"
+)
+
+// dialectKey is the one option of a pin: pass that is gimbal's own.
+const dialectKey = "dialect"
+
+// addPin plans a PIN server. None is started until a compiler comes.
+func (p *passSet) addPin(pass config.Pass, server string) error {
+	settings, err := pinSettings(pass, server)
+	if err != nil {
+		return err
+	}
+	sums, err := settings.Verify()
+	if err != nil {
+		return err
+	}
+	added := &actors.PinPass{Config: settings, Args: maps.Clone(settings.Forwarded), Follows: len(p.crew.Plan.Positions)}
+	if added.Dialect, err = pin.ParseDialect(cmp.Or(added.Args[dialectKey], "current")); err != nil {
+		return err
+	}
+	delete(added.Args, dialectKey)
+	paths := []string{settings.Server}
+	for _, sum := range sums {
+		paths = append(paths, sum.Path)
+	}
+	for _, path := range paths {
+		file, err := p.file(path)
+		if err != nil {
+			return err
+		}
+		added.Files = append(added.Files, file)
+		_, _ = fmt.Fprintf(p.digest, "%x ", file.Sum)
+	}
+	_, _ = fmt.Fprintf(p.digest, "pin %d %q\n", settings.LogLevel, settings.Forwarded)
+	added.Step = p.crew.Plan.AddPin("pin:" + filepath.Base(settings.Server))
+	p.given, p.crew.Runners, p.crew.Pins = append(p.given, pass), append(p.crew.Runners, nil), append(p.crew.Pins, added)
+	return nil
+}
+
+func pinSettings(pass config.Pass, server string) (*pinconfig.Config, error) {
+	if pass.PIN != nil {
+		return pass.PIN, nil
+	}
+	if pass.At != "" {
+		return nil, fmt.Errorf("%s cannot be given at=, since a PIN server places its own passes", pass.Source)
+	}
+	args := map[string]string{}
+	maps.Copy(args, pass.Options)
+	if server != "" {
+		args[pinconfig.ServerKey] = server
+	}
+	settings, err := pinconfig.Load(pinconfig.Request{Args: args})
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range settings.Warnings {
+		fmt.Fprintln(os.Stderr, "gimbal: warning:", warning)
+	}
+	return settings, nil
+}
+
+// pinMark ends the digest of a run with a PIN server. It has the shim ask for
+// the plan before it reads the source.
+func (p *passSet) pinMark() string {
+	if len(p.crew.Pins) == 0 {
+		return ""
+	}
+	return "+pin"
+}

@@ -1,0 +1,71 @@
+#include "pin_snapshot.h"
+
+#include "names.h"
+#include "patch_symbols.h"
+
+namespace gimbal::pin {
+namespace {
+
+// Whether the current function may begin to use a value that it does not have.
+bool may_import(tree node) {
+  if (CONSTANT_CLASS_P(node)) return true;
+  if (TREE_CODE(node) == ADDR_EXPR)
+    return is_gimple_min_invariant(node) && may_import(get_base_address(TREE_OPERAND(node, 0)));
+  if (TREE_CODE(node) == FUNCTION_DECL) return may_take_address(node) && accepts_new_uses(node);
+  if (!VAR_P(node) || DECL_HAS_VALUE_EXPR_P(node)) return false;
+  if (is_global_var(node)) return accepts_new_uses(node);
+  return !is_gimple_reg(node) && cfun->local_decls && cfun->local_decls->contains(node);
+}
+
+// A new call gets no edges for exceptions or jumps.
+bool may_call(tree decl) {
+  if (TREE_CODE(decl) != FUNCTION_DECL || DECL_STATIC_CHAIN(decl)) return false;
+  int effects = flags_from_decl_or_type(decl);
+  if ((effects & (ECF_NORETURN | ECF_RETURNS_TWICE)) ||
+      (flag_exceptions && !(effects & ECF_NOTHROW)))
+    return false;
+  return accepts_new_uses(decl);
+}
+
+template <typename Object>
+void put_ids(Writer& out, unsigned field, Registry& registry, Registry::Kind kind,
+             const std::vector<Object*>& objects) {
+  Handles ids;
+  for (Object* object : objects) ids.push_back(registry.id(kind, object));
+  put_handles(out, field, ids);
+}
+
+}  // namespace
+
+void put_snapshot(Writer& out, const Query& query, Registry& registry, Tables& tables,
+                  Snapshot& snapshot) {
+  using namespace lk::PinSnapshot;
+  std::string body = take_snapshot(tables, snapshot);
+  hash_set<tree> present;
+  for (tree value : snapshot.values) present.add(value);
+  ValueEncoder more(tables, snapshot.values, body);
+  for (Handle id : query.values) {
+    tree node = registry.find_tree(Registry::kValue, id);
+    if (node && !present.contains(node) && may_import(node)) more.id(node);
+    bool callable = node && may_call(node) && DECL_ASSEMBLER_NAME(node);
+    out.add_bytes(f_symbols, std::string(callable ? symbol_name(node) : ""));
+  }
+  Ids types;
+  for (Handle id : query.types) {
+    tree type = registry.find_tree(Registry::kType, id);
+    types.push_back(type ? tables.type_id(TYPE_MAIN_VARIANT(type)) : 0);
+  }
+  tables.describe_types();
+  Writer counts(body);  // the last of a field wins
+  put(counts, pb::Function::f_type_count, snapshot.type_count = tables.type_count());
+  put(counts, pb::Function::f_global_count, snapshot.global_count = tables.global_count());
+
+  put(out, f_body, body);
+  put(out, f_tables, tables.take_news());
+  put(out, f_types, types);
+  put_ids(out, f_blocks, registry, Registry::kBlock, snapshot.blocks);
+  put_ids(out, f_stmts, registry, Registry::kStmt, snapshot.stmts);
+  put_ids(out, f_values, registry, Registry::kValue, snapshot.values);
+}
+
+}  // namespace gimbal::pin

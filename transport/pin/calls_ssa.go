@@ -1,0 +1,90 @@
+package pin
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/link"
+)
+
+// ssaCalls follow and repair definitions and uses.
+func ssaCalls() map[string]handler {
+	return map[string]handler{
+		"IsVirtualOperand": with(func(f *Firing, p anID) Message { return boolResult(f.value(p.ID).IsVirtual) }),
+		"GetImmUseStmts":   with((*Firing).getUsers),
+		"GetGimpleVuse":    with(func(f *Firing, p anOp) Message { return f.valueResult(f.stmt(p.OpID).Vuse) }),
+		"GetGimpleVdef":    with(func(f *Firing, p anOp) Message { return f.valueResult(f.stmt(p.OpID).Vdef) }),
+		"GetSsaUseOperand": with((*Firing).getUses),
+		"GetSsaDefOperand": with((*Firing).getDefs),
+		"GetPhiOrStmtUse":  with((*Firing).getUses),
+		"GetPhiOrStmtDef":  with((*Firing).getDefs),
+
+		"CreateNewDef":         with((*Firing).createNewDef),
+		"GetCurrentDefFromSSA": with(func(f *Firing, p aVar) Message { return f.valueResult(f.currentDefs[f.value(p.VarID).Id]) }),
+		"SetCurrentDefInSSA": with(func(f *Firing, p struct{ VarID, DefID number }) Message {
+			f.currentDefs[f.value(p.VarID).Id] = f.value(p.DefID).Id
+			return boolResult(true)
+		}),
+		"UpdateSSA": with(func(f *Firing, _ none) Message {
+			f.updateSSA()
+			return boolResult(true)
+		}),
+	}
+}
+
+func (f *Firing) isVirtualPhi(s *stmt) bool {
+	return s.Code == link.PinStmt_PHI && f.values[s.Result].GetIsVirtual()
+}
+
+func (f *Firing) getUses(p anOp) Message {
+	s := f.stmt(p.OpID)
+	if s.Code == link.PinStmt_PHI && !f.isVirtualPhi(s) {
+		return f.valuesResult(filled(s.Operands))
+	}
+	return f.valuesResult(s.Uses)
+}
+
+func (f *Firing) getDefs(p anOp) Message {
+	switch s := f.stmt(p.OpID); {
+	case f.isVirtualPhi(s):
+		return f.valuesResult(nil)
+	case s.Code == link.PinStmt_PHI:
+		return f.valuesResult(filled([]uint64{s.Result}))
+	default:
+		return f.valuesResult(s.Defs)
+	}
+}
+
+func (f *Firing) getUsers(p aVar) Message {
+	name := f.name(p.VarID).Id
+	var ids []uint64
+	for _, fn := range f.fetched {
+		for _, b := range fn.blocks {
+			for _, phi := range b.phis {
+				if slices.Contains(phi.Operands, name) {
+					ids = append(ids, phi.Id)
+				}
+			}
+			for _, s := range b.stmts {
+				if s.Vuse == name || slices.Contains(s.Uses, name) {
+					ids = append(ids, s.Id)
+				}
+			}
+		}
+	}
+	return f.idsResult(ids)
+}
+
+func (f *Firing) createNewDef(p struct{ ValueID, OpID number }) Message {
+	old, phi := f.name(p.ValueID), f.stmtOf(link.PinStmt_PHI, p.OpID)
+	name := f.copyName(old)
+	f.setResult(phi, name)
+	f.currentDefs[old.Id] = name.Id
+	// It stands for all that the old name stands for.
+	for older, names := range f.replacers {
+		if slices.Contains(names, old.Id) {
+			f.replacers[older] = append(names, name.Id)
+		}
+	}
+	f.replacers[old.Id] = append(f.replacers[old.Id], name.Id)
+	return f.valueResult(name.Id)
+}

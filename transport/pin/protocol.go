@@ -1,0 +1,178 @@
+package pin
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/gimbal-gcc/gimbal/internal/link"
+)
+
+// Method is the one method of PIN's gRPC service.
+const Method = "/plugin.PluginService/ReceiveSendMsg"
+
+// maxMessage is the most that a server accepts: gRPC's default, which it keeps.
+const maxMessage = 4 << 20
+
+// A Message goes either way.
+type Message struct{ Attribute, Value string }
+
+// Completes reports whether the message ends a firing.
+func (m Message) Completes() bool { return m.Attribute == "userFunc" }
+
+// Done returns the message that lets the server go on after this call.
+func (m Message) Done() Message { return Message{m.Attribute, "done"} }
+
+// Codec encodes a *Message for gRPC.
+type Codec struct{}
+
+// Name implements encoding.Codec.
+func (Codec) Name() string { return "proto" }
+
+// Marshal implements encoding.Codec.
+func (Codec) Marshal(v any) ([]byte, error) {
+	m := v.(*Message)
+	data := make([]byte, 0, len(m.Attribute)+len(m.Value)+12)
+	data = protowire.AppendString(protowire.AppendTag(data, 1, protowire.BytesType), m.Attribute)
+	return protowire.AppendString(protowire.AppendTag(data, 2, protowire.BytesType), m.Value), nil
+}
+
+// Unmarshal implements encoding.Codec.
+func (Codec) Unmarshal(data []byte, v any) error {
+	m := v.(*Message)
+	for len(data) > 0 {
+		field, kind, n := protowire.ConsumeField(data)
+		if n < 0 {
+			return protowire.ParseError(n)
+		}
+		if kind == protowire.BytesType && field == 1 {
+			m.Attribute, _ = protowire.ConsumeString(data[1:])
+		} else if kind == protowire.BytesType && field == 2 {
+			m.Value, _ = protowire.ConsumeString(data[1:])
+		}
+		data = data[n:]
+	}
+	return nil
+}
+
+// A Dialect is a state of the protocol. Nothing on the wire tells them apart.
+type Dialect bool
+
+// The dialects.
+const (
+	Current   Dialect = false
+	Early2023 Dialect = true
+)
+
+// ParseDialect reads the value of the option dialect.
+func ParseDialect(name string) (Dialect, error) {
+	if name != "current" && name != "2023-02" {
+		return Current, fmt.Errorf("dialect is current or 2023-02, not %q", name)
+	}
+	return name == "2023-02", nil
+}
+
+// A Hook is one registration of a server.
+type Hook struct {
+	*link.PinHook
+	name string // differs from one process of the server to the next
+}
+
+// Fire returns the message that runs the hook.
+func (h Hook) Fire(function uint64) Message {
+	value := fmt.Sprintf("%d:%s", h.Point, h.name)
+	if h.Point == link.PinHook_NEW_PASS {
+		value += fmt.Sprint(",params:", function)
+	}
+	return Message{"injectPoint", value}
+}
+
+func parseHook(text string, dialect Dialect) (Hook, error) {
+	head, name, _ := strings.Cut(text, ":")
+	point, err := strconv.ParseInt(head, 10, 32)
+	word, known := link.PinHook_Point_name[int32(point)]
+	if err != nil || !known {
+		return Hook{}, fmt.Errorf("there is no inject point %q", head)
+	}
+	hook := Hook{&link.PinHook{Point: link.PinHook_Point(point)}, name}
+	hook.Label = fmt.Sprintf("inject point %d (%s)", point, strings.ToLower(strings.ReplaceAll(word, "_", " ")))
+	if hook.Point != link.PinHook_NEW_PASS {
+		return hook, nil
+	}
+	var params string
+	hook.name, params, _ = strings.Cut(name, ",params:")
+	return hook, hook.place(params, dialect)
+}
+
+func (h Hook) place(text string, dialect Dialect) error {
+	var params struct{ RefPassName, PassNum, PassPosition number }
+	if err := json.Unmarshal([]byte(text), &params); err != nil {
+		return fmt.Errorf("a new pass has the parameters %q: %w", text, err)
+	}
+	anchors := []string{"cfg", "phiopt", "ssa", "loop", "laddress", ""}
+	if dialect == Early2023 {
+		anchors = []string{"cfg", "phiopt", "ssa", "loop", ""}
+	}
+	places := []string{"after", "before", "in place of"}
+	switch {
+	case params.RefPassName >= number(len(anchors)):
+		return fmt.Errorf("there is no reference pass %d", int64(params.RefPassName))
+	case params.PassPosition >= number(len(places)):
+		return fmt.Errorf("there is no pass position %d", int64(params.PassPosition))
+	case params.PassNum > 1<<16:
+		return fmt.Errorf("there is no pass instance %d", int64(params.PassNum))
+	}
+	h.Anchor, h.Instance, h.Place = anchors[params.RefPassName], uint32(params.PassNum), link.PinHook_Place(params.PassPosition)
+	h.Label = fmt.Sprintf("the pass %s %s#%d", places[h.Place], h.Anchor, h.Instance)
+	switch {
+	case h.Anchor == "":
+		// materialize-all-clones is gone from GCC. It was the first of the late IPA passes.
+		h.Label, h.Instance, h.Place = "the pass after IPA", 1, link.PinHook_BEFORE
+	case h.Place == link.PinHook_REPLACE && (h.Anchor == "cfg" || h.Anchor == "ssa"):
+		return errors.New("GCC cannot compile without its pass " + h.Anchor + ", so nothing can replace it")
+	case h.Instance == 0:
+		h.Label = fmt.Sprintf("the pass %s each %s", places[h.Place], h.Anchor)
+	}
+	return nil
+}
+
+// A number comes as a JSON number or as a decimal string, signed or not.
+type number uint64
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	text := strings.Trim(string(data), `"`)
+	if text == "" || text == "null" {
+		return nil
+	}
+	unsigned, err := strconv.ParseUint(text, 10, 64)
+	if signed, signedErr := strconv.ParseInt(text, 10, 64); signedErr == nil {
+		unsigned = uint64(signed)
+	} else if err != nil {
+		return fmt.Errorf("%s is not a number", data)
+	}
+	*n = number(unsigned)
+	return nil
+}
+
+// A sequence is what PIN has for arrays: an object whose keys end in 0, 1, 2 ...
+type sequence[T any] []T
+
+func (s *sequence[T]) UnmarshalJSON(data []byte) error {
+	var members map[string]T
+	if err := json.Unmarshal(data, &members); err != nil {
+		return err
+	}
+	*s = make([]T, len(members))
+	for key, member := range members {
+		i, err := strconv.Atoi(strings.TrimLeftFunc(key, func(r rune) bool { return r < '0' || r > '9' }))
+		if err != nil || i >= len(members) {
+			return fmt.Errorf("the key %q does not belong in a sequence of %d", key, len(members))
+		}
+		(*s)[i] = member
+	}
+	return nil
+}
