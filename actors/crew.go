@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/facts"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/replay"
@@ -26,6 +27,7 @@ type Crew struct {
 	Tree     *supervisor.Tree
 	Settings config.Settings
 	Tally    *report.Tally
+	Facts    facts.Store
 	Faults   *fault.Injector
 	Hops     *report.Hops // nil unless hops are timed
 	// CompileRuntime turns a pass's C source into assembly for a compiler.

@@ -18,6 +18,9 @@ import (
 	"github.com/gimbal-gcc/gimbal/transport"
 )
 
+// garbage makes any message undecodable.
+const garbage = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+
 // roll chooses the fault, if any, for the call's present attempt.
 func (c *Crew) roll(unit *work.Unit, step *plan.Step, call *call) {
 	if _, served := c.Runners[step.Index].(remote); !served || !c.Faults.Active() {
@@ -83,7 +86,7 @@ func (x *exchange) inflict(ctx context.Context) {
 		x.process.Disconnect()
 	case fault.Panic:
 		c.fault.Injected()
-		x.victim(c.fault.Actor).Send(messages.Panic{Restarted: c.fault.Recovered})
+		x.server.victim(c.fault.Actor, x.actor).Send(messages.Panic{Restarted: c.fault.Recovered})
 		c.fault = nil
 		return
 	default:
@@ -96,11 +99,11 @@ func (x *exchange) inflict(ctx context.Context) {
 	x.stream.Tamper = func([]byte) [][]byte { return nil }
 }
 
-func (x *exchange) victim(actor string) messages.Address {
-	crew := x.server.crew
+func (s *Server) victim(actor string, unit messages.Address) messages.Address {
+	crew := s.crew
 	return map[string]messages.Address{
-		"ports": crew.ports, "server": x.server.self, "watchdog": crew.watchdog,
-		"handlers": crew.handlers, "log": crew.log, "unit": x.actor,
+		"ports": crew.ports, "server": s.self, "watchdog": crew.watchdog,
+		"handlers": crew.handlers, "log": crew.log, "unit": unit,
 	}[actor]
 }
 
@@ -116,7 +119,7 @@ func (x *exchange) tamper(ctx context.Context, c *call, data []byte) [][]byte {
 	case fault.Duplicate:
 		return [][]byte{data, data}
 	case fault.Garbage:
-		return [][]byte{append(data, "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"...)}
+		return [][]byte{append(data, garbage...)}
 	case fault.BadPatch:
 		nowhere := []*wire.Edge{{To: math.MaxInt32}}
 		data, _ = (&wire.Reply{Id: reply.Id, Patch: &wire.Patch{Blocks: []*wire.Block{{Id: 1, Edges: nowhere}}}}).MarshalVT()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/facts"
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
@@ -23,6 +24,7 @@ type ledger struct {
 	functions map[uint32]bool
 	remarks   []remark
 	evidence  evidence
+	facts     facts.Sheet
 }
 
 type remark struct {
@@ -77,6 +79,7 @@ func (l *ledger) count(task *work.Task, step *plan.Step, result *work.Result) {
 	for _, counter := range result.Counters {
 		pass.Count(counter.Name, counter.Add)
 	}
+	l.facts.Add(step.Index, task.Snapshot.Function, result.Facts)
 	pass.Findings += len(result.Findings)
 	l.evidence.noteFindings(&l.unit, task, step, result.Findings)
 	for _, finding := range result.Findings {

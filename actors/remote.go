@@ -51,7 +51,7 @@ func (r remote) run(b *batch) {
 	}
 	process.Kill()
 	if x.struck || len(unanswered) == 1 && visit.alone() && s.sacrificed.Load() != process {
-		unanswered[0].err = x.explain(err)
+		unanswered[0].err = s.explain(b.unit.Context, process, err)
 		unanswered[0].suspect = !x.struck
 		return
 	}
@@ -130,12 +130,12 @@ func (x *exchange) receive(ctx context.Context, c *call) error {
 }
 
 // explain says what became of a server that a request has brought down.
-func (x *exchange) explain(err error) error {
+func (s *Server) explain(ctx context.Context, process *transport.Process, err error) error {
 	if !errors.Is(err, transport.ErrLost) {
 		return err
 	}
-	if _, gone := await(x.unit.Context, x.process.Exited()); gone != nil {
+	if _, gone := await(ctx, process.Exited()); gone != nil {
 		return err
 	}
-	return fmt.Errorf("its server %s crashed or hung up: %s", x.server.name, x.process.Obituary())
+	return fmt.Errorf("its server %s crashed or hung up: %s", s.name, process.Obituary())
 }

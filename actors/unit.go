@@ -101,6 +101,7 @@ func (u *unit) noteFrame(self messages.Address, frame *link.ToEngine, at time.Ti
 		u.shared = &work.Unit{Context: u.context, Hello: hello}
 		u.ledger = newLedger(u.crew, u.shared)
 		u.crew.Tally.Hooked()
+		u.crew.Facts.Expect()
 		if err := u.crew.Residence.check(hello); err != nil {
 			return err
 		}
@@ -206,6 +207,9 @@ func (u *unit) advance(self messages.Address) error {
 	u.end()
 	// Before the verdict is flushed, so that a build never outruns its report.
 	u.crew.Tally.Commit(&u.ledger.unit)
+	if !u.ledger.unit.Failed {
+		u.crew.Facts.Commit(u.shared.Hello, &u.ledger.facts)
+	}
 	return nil
 }
 

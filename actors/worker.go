@@ -164,6 +164,9 @@ func (w *worker) accept(unit *work.Unit, step *plan.Step, c *call) error {
 	if reply.Error != "" {
 		return hopeless{errors.New(reply.Error)}
 	}
+	if len(reply.Facts) > 0 && !step.Info.Gathers {
+		return errors.New("it returned facts, but does not declare that it gathers")
+	}
 	if err := checkFindings(unit, task, reply.Findings); err != nil {
 		return err
 	}
@@ -177,7 +180,7 @@ func (w *worker) accept(unit *work.Unit, step *plan.Step, c *call) error {
 		}
 	}
 	task.Patch = patch
-	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Changed: patch != nil, Retries: c.attempt})
+	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Facts: reply.Facts, Changed: patch != nil, Retries: c.attempt})
 	task.PassOver()
 	for _, hit := range c.suffered {
 		hit.Recovered()

@@ -50,7 +50,8 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	}
 	err = wait(build, command.Signals)
 	e.buildFailed = err != nil
-	e.warnings = append(e.warnings, hooks.Warnings()...)
+	unreached := hooks.Warnings()
+	e.warnings, e.unhooked = append(e.warnings, unreached...), e.unhooked || len(unreached) > 0
 
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 		if how := exit.Sys().(syscall.WaitStatus); how.Signaled() {

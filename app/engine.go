@@ -26,6 +26,7 @@ type Options struct {
 	// cache already has.
 	EveryUnit bool
 	Snapshots bool // save what a pass fails on, for gimbal replay
+	Resident  bool // the engine outlives builds
 	// Observer, if set, makes the passes that run just before and after each of the user's.
 	Observer func(label string, after bool) host.Pass
 }
@@ -42,6 +43,7 @@ type Engine struct {
 	fatal     *fatal
 	stats     report.Stats
 	warnings  []string
+	unhooked  bool // the build has used a compiler that no pass reached
 	ballast   []byte
 
 	buildFailed bool // so it may have left units out

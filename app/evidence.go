@@ -18,7 +18,9 @@ func (e *Engine) addEvidence(result *Result) {
 		for _, step := range e.crew.Plan.Steps {
 			passes = append(passes, step.Info)
 		}
-		skipped := slices.ContainsFunc(sums.Passes, func(pass report.Pass) bool { return pass.Skipped > 0 })
+		skipped := slices.ContainsFunc(sums.Passes, func(pass report.Pass) bool {
+			return pass.Skipped > 0 || pass.WholeBuild != nil && pass.WholeBuild.Result != report.Complete
+		})
 		root, _ := os.Getwd() // if it is gone, files keep their absolute paths
 		complete := !skipped && !e.buildFailed && sums.FailedUnits == 0 && len(result.Warnings) == 0
 		result.Sarif = sarif.Log(passes, slices.Collect(maps.Keys(evidence.Findings)), root, complete)

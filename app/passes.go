@@ -95,7 +95,7 @@ func (p *passSet) load() error {
 		p.crew.SaveFailure = p.saveFailure
 	}
 	p.crew.Tally.Begin(&p.crew.Plan)
-	return nil
+	return p.checkGathering()
 }
 
 func (p *passSet) open(pass config.Pass) (*source, error) {
@@ -229,7 +229,7 @@ func shareOptions(pass config.Pass, infos []*wire.PassInfo) ([]map[string]string
 
 // sumsUp reports whether a pass gives a result for the whole build.
 func (p *passSet) sumsUp() bool {
-	return slices.ContainsFunc(p.crew.Plan.Steps, func(step *plan.Step) bool { return step.Info.Totals })
+	return slices.ContainsFunc(p.crew.Plan.Steps, func(step *plan.Step) bool { return step.Info.Totals || step.Info.Gathers })
 }
 
 // Describe returns the passes that a --pass source stands for.

@@ -55,13 +55,21 @@ func List(name string, defaultValue []string, doc string) Opt[[]string] {
 		parse: func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == '+' }) }}
 }
 
+// Output declares an option that names a file for [Build.WriteFile]. If its value
+// is empty, no file is written.
+func Output(name, defaultPath, doc string) Opt[string] {
+	o := String(name, defaultPath, doc)
+	o.kind = wire.OptionInfo_OUTPUT
+	return o
+}
+
 // Required returns the same option, but one that the user must give.
 func (o Opt[T]) Required() Opt[T] {
 	o.required = true
 	return o
 }
 
-// Get returns the option's value. c is the pass's [Context] or [Editor].
+// Get returns the option's value. c is the pass's [Context], [Editor] or [Build].
 func (o Opt[T]) Get(c interface{ option(name string) string }) T { return o.parse(c.option(o.name)) }
 
 func (c *Context) option(name string) string {

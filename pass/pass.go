@@ -20,7 +20,8 @@
 // A pass gets a private copy of one function at a time, from many goroutines at
 // once, and may get the same function again after a fault. So it must keep no
 // state between calls, and its result must follow from the function and its
-// options alone. [Context.Count] gathers numbers over a whole build.
+// options alone. [Context.Count] sums numbers over a whole build, and
+// [Pass.Gather] gets any other facts about it.
 package pass
 
 import (
@@ -71,6 +72,10 @@ type Pass struct {
 	// Rewrite may change a function. If it returns an error or panics, or the
 	// result does not verify, none of its changes are made.
 	Rewrite func(e *Editor, fn *ir.Func) error
+
+	// Gather, if set, runs after the build, on the facts that the pass has given to
+	// [Context.Emit]. It implies Totals. It too may be run again after a fault.
+	Gather func(b *Build) error
 }
 
 // Serve runs a pass server until the engine that started it ends. The passes run
@@ -107,7 +112,7 @@ func serve(passes []*Pass) error {
 func (p *Pass) Host() host.Pass {
 	info := &wire.PassInfo{
 		Name: p.Name, Doc: p.Doc, At: p.At, Runtime: p.Runtime,
-		Rewrites: p.Rewrite != nil, Asks: p.Asks, Totals: p.Totals,
+		Rewrites: p.Rewrite != nil, Asks: p.Asks, Totals: p.Totals, Gathers: p.Gather != nil,
 	}
 	for _, option := range p.Options {
 		info.Options = append(info.Options, option.info())
@@ -115,7 +120,7 @@ func (p *Pass) Host() host.Pass {
 	for _, op := range p.Wants {
 		info.Wants = append(info.Wants, wire.Op(op))
 	}
-	return host.Pass{Info: info, Run: p.run}
+	return host.Pass{Info: info, Run: p.run, Gather: p.gather}
 }
 
 func (p *Pass) run(ctx context.Context, fn *ir.Func, call host.Call, reply *wire.Reply) error {

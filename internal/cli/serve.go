@@ -57,7 +57,7 @@ func (s *session) loadResident() error {
 	if err := s.load(); err != nil {
 		return err
 	}
-	s.options.Hops = true
+	s.options.Hops, s.options.Resident = true, true
 	if s.options.Settings.OnFailure == config.Skip {
 		return errors.New("--on-failure skip needs 'gimbal run': with compiler flags alone, a compiler cache could keep an object that has skipped a pass")
 	}

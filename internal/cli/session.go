@@ -83,6 +83,9 @@ func (s *session) with(use func(*app.Engine) (int, error)) error {
 		return err
 	}
 	status, err := use(engine)
+	if err == nil {
+		status = engine.Gather(ctx, status, os.Stderr)
+	}
 	result, stopErr := engine.Stop()
 	if err != nil {
 		return err

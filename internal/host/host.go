@@ -17,6 +17,8 @@ type Pass struct {
 	Info *wire.PassInfo
 	// Run works on a private copy of a function, and fills in the reply.
 	Run func(ctx context.Context, fn *ir.Func, call Call, reply *wire.Reply) error
+	// Gather is the whole-build step, if Info declares one.
+	Gather func(ctx context.Context, request *wire.GatherRequest, reply *wire.GatherReply) error
 }
 
 // A Call is one request to a pass.

@@ -41,6 +41,8 @@ type Pass struct {
 	Skipped   int              `json:"skipped"`
 	Excluded  int              `json:"excluded"` // on purpose, by --only or --bisect
 	Counters  map[string]int64 `json:"counters"`
+
+	WholeBuild *WholeBuild `json:"whole_build,omitempty"` // if the pass has that step
 }
 
 // Count adds to one of the pass's counters.

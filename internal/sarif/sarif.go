@@ -38,7 +38,10 @@ func Log(passes []*wire.PassInfo, findings []Finding, root string, complete bool
 	results := []object{}
 	var file source
 	for _, f := range distinct(findings) {
-		location := object{"logicalLocations": []object{{"fullyQualifiedName": f.Function, "kind": "function"}}}
+		location := object{}
+		if f.Function != "" {
+			location["logicalLocations"] = []object{{"fullyQualifiedName": f.Function, "kind": "function"}}
+		}
 		if f.Pos.Line > 0 {
 			region := object{"startLine": f.Pos.Line}
 			if f.Pos.Column > 0 {

@@ -83,6 +83,7 @@ const (
 	OptionInfo_BOOL   OptionInfo_Type = 2 // "true" or "false"
 	OptionInfo_LIST   OptionInfo_Type = 3 // strings joined by "+"
 	OptionInfo_CHOICE OptionInfo_Type = 4
+	OptionInfo_OUTPUT OptionInfo_Type = 5 // the path of a file that Gather may return; empty for none
 )
 
 // Enum value maps for OptionInfo_Type.
@@ -93,6 +94,7 @@ var (
 		2: "BOOL",
 		3: "LIST",
 		4: "CHOICE",
+		5: "OUTPUT",
 	}
 	OptionInfo_Type_value = map[string]int32{
 		"STRING": 0,
@@ -100,6 +102,7 @@ var (
 		"BOOL":   2,
 		"LIST":   3,
 		"CHOICE": 4,
+		"OUTPUT": 5,
 	}
 )
 
@@ -290,6 +293,7 @@ type PassInfo struct {
 	Runtime string `protobuf:"bytes,8,opt,name=runtime,proto3" json:"runtime,omitempty"`
 	// Its counters are its result, so it must see each unit: ccache is bypassed.
 	Totals        bool `protobuf:"varint,9,opt,name=totals,proto3" json:"totals,omitempty"`
+	Gathers       bool `protobuf:"varint,11,opt,name=gathers,proto3" json:"gathers,omitempty"` // it emits facts, and answers Gather; implies totals
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -383,6 +387,13 @@ func (x *PassInfo) GetRuntime() string {
 func (x *PassInfo) GetTotals() bool {
 	if x != nil {
 		return x.Totals
+	}
+	return false
+}
+
+func (x *PassInfo) GetGathers() bool {
+	if x != nil {
+		return x.Gathers
 	}
 	return false
 }
@@ -567,6 +578,7 @@ type Reply struct {
 	Error         string                 `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`                                    // the pass failed; all else is ignored
 	Query         *Query                 `protobuf:"bytes,6,opt,name=query,proto3" json:"query,omitempty"`                                    // the next request on this stream answers it
 	NeedsRuntime  bool                   `protobuf:"varint,7,opt,name=needs_runtime,json=needsRuntime,proto3" json:"needs_runtime,omitempty"` // the patch calls into PassInfo.runtime
+	Facts         [][]byte               `protobuf:"bytes,9,rep,name=facts,proto3" json:"facts,omitempty"`                                    // for Gather, in any format
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -648,6 +660,13 @@ func (x *Reply) GetNeedsRuntime() bool {
 		return x.NeedsRuntime
 	}
 	return false
+}
+
+func (x *Reply) GetFacts() [][]byte {
+	if x != nil {
+		return x.Facts
+	}
+	return nil
 }
 
 // Finding is a diagnostic, which GCC prints.
@@ -764,6 +783,345 @@ func (x *Counter) GetAdd() int64 {
 	return 0
 }
 
+// GatherRequest holds the facts that one use of a pass has emitted, once each.
+// They may take 128 MiB in all.
+type GatherRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Pass    string                 `protobuf:"bytes,1,opt,name=pass,proto3" json:"pass,omitempty"`
+	Options map[string]string      `protobuf:"bytes,2,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"` // all of them, defaults filled in
+	// Those that emitted any, ordered by directory, then source, then facts.
+	Units         []*UnitFacts `protobuf:"bytes,3,rep,name=units,proto3" json:"units,omitempty"`
+	Directory     []byte       `protobuf:"bytes,4,opt,name=directory,proto3" json:"directory,omitempty"`    // gimbal's working directory, with links resolved
+	Incomplete    bool         `protobuf:"varint,5,opt,name=incomplete,proto3" json:"incomplete,omitempty"` // the build failed, or the pass has missed some of it
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GatherRequest) Reset() {
+	*x = GatherRequest{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GatherRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GatherRequest) ProtoMessage() {}
+
+func (x *GatherRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GatherRequest.ProtoReflect.Descriptor instead.
+func (*GatherRequest) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *GatherRequest) GetPass() string {
+	if x != nil {
+		return x.Pass
+	}
+	return ""
+}
+
+func (x *GatherRequest) GetOptions() map[string]string {
+	if x != nil {
+		return x.Options
+	}
+	return nil
+}
+
+func (x *GatherRequest) GetUnits() []*UnitFacts {
+	if x != nil {
+		return x.Units
+	}
+	return nil
+}
+
+func (x *GatherRequest) GetDirectory() []byte {
+	if x != nil {
+		return x.Directory
+	}
+	return nil
+}
+
+func (x *GatherRequest) GetIncomplete() bool {
+	if x != nil {
+		return x.Incomplete
+	}
+	return false
+}
+
+// UnitFacts are the facts of one run of the compiler that finished.
+type UnitFacts struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Source        []byte                 `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`       // as named to the compiler; empty for a part of an LTO link
+	Directory     []byte                 `protobuf:"bytes,2,opt,name=directory,proto3" json:"directory,omitempty"` // the compiler's, with links resolved
+	Facts         [][]byte               `protobuf:"bytes,3,rep,name=facts,proto3" json:"facts,omitempty"`         // by function, then as emitted
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnitFacts) Reset() {
+	*x = UnitFacts{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnitFacts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnitFacts) ProtoMessage() {}
+
+func (x *UnitFacts) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnitFacts.ProtoReflect.Descriptor instead.
+func (*UnitFacts) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *UnitFacts) GetSource() []byte {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *UnitFacts) GetDirectory() []byte {
+	if x != nil {
+		return x.Directory
+	}
+	return nil
+}
+
+func (x *UnitFacts) GetFacts() [][]byte {
+	if x != nil {
+		return x.Facts
+	}
+	return nil
+}
+
+// GatherReply is a pass's result for the whole build.
+type GatherReply struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Findings      []*BuildFinding        `protobuf:"bytes,1,rep,name=findings,proto3" json:"findings,omitempty"`
+	Counters      []*Counter             `protobuf:"bytes,2,rep,name=counters,proto3" json:"counters,omitempty"`
+	Outputs       []*Output              `protobuf:"bytes,3,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	Error         string                 `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"` // the pass failed; all else is ignored
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GatherReply) Reset() {
+	*x = GatherReply{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GatherReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GatherReply) ProtoMessage() {}
+
+func (x *GatherReply) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GatherReply.ProtoReflect.Descriptor instead.
+func (*GatherReply) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *GatherReply) GetFindings() []*BuildFinding {
+	if x != nil {
+		return x.Findings
+	}
+	return nil
+}
+
+func (x *GatherReply) GetCounters() []*Counter {
+	if x != nil {
+		return x.Counters
+	}
+	return nil
+}
+
+func (x *GatherReply) GetOutputs() []*Output {
+	if x != nil {
+		return x.Outputs
+	}
+	return nil
+}
+
+func (x *GatherReply) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+// BuildFinding is a diagnostic, which gimbal prints. An ERROR fails the run.
+type BuildFinding struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Severity      Finding_Severity       `protobuf:"varint,1,opt,name=severity,proto3,enum=gimbal.v1.Finding_Severity" json:"severity,omitempty"`
+	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	File          []byte                 `protobuf:"bytes,3,opt,name=file,proto3" json:"file,omitempty"`      // absolute, or from GatherRequest.directory; empty for none
+	Line          uint32                 `protobuf:"varint,4,opt,name=line,proto3" json:"line,omitempty"`     // from 1; 0 if unknown
+	Column        uint32                 `protobuf:"varint,5,opt,name=column,proto3" json:"column,omitempty"` // in bytes, likewise
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BuildFinding) Reset() {
+	*x = BuildFinding{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BuildFinding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BuildFinding) ProtoMessage() {}
+
+func (x *BuildFinding) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BuildFinding.ProtoReflect.Descriptor instead.
+func (*BuildFinding) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *BuildFinding) GetSeverity() Finding_Severity {
+	if x != nil {
+		return x.Severity
+	}
+	return Finding_WARNING
+}
+
+func (x *BuildFinding) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *BuildFinding) GetFile() []byte {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *BuildFinding) GetLine() uint32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
+func (x *BuildFinding) GetColumn() uint32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+// Output is a file for the engine to write.
+type Output struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Option        string                 `protobuf:"bytes,1,opt,name=option,proto3" json:"option,omitempty"` // of type OUTPUT, whose value is the path
+	Contents      []byte                 `protobuf:"bytes,2,opt,name=contents,proto3" json:"contents,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Output) Reset() {
+	*x = Output{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Output) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Output) ProtoMessage() {}
+
+func (x *Output) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Output.ProtoReflect.Descriptor instead.
+func (*Output) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Output) GetOption() string {
+	if x != nil {
+		return x.Option
+	}
+	return ""
+}
+
+func (x *Output) GetContents() []byte {
+	if x != nil {
+		return x.Contents
+	}
+	return nil
+}
+
 var File_gimbal_v1_pass_proto protoreflect.FileDescriptor
 
 const file_gimbal_v1_pass_proto_rawDesc = "" +
@@ -773,7 +1131,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\"X\n" +
 	"\rDescribeReply\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12+\n" +
-	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\xf8\x01\n" +
+	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\x92\x02\n" +
 	"\bPassInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03doc\x18\x02 \x01(\tR\x03doc\x12/\n" +
@@ -783,7 +1141,8 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x04asks\x18\x06 \x01(\bR\x04asks\x12#\n" +
 	"\x05wants\x18\a \x03(\x0e2\r.gimbal.v1.OpR\x05wants\x12\x18\n" +
 	"\aruntime\x18\b \x01(\tR\aruntime\x12\x16\n" +
-	"\x06totals\x18\t \x01(\bR\x06totals\"\xfa\x01\n" +
+	"\x06totals\x18\t \x01(\bR\x06totals\x12\x18\n" +
+	"\agathers\x18\v \x01(\bR\agathers\"\x86\x02\n" +
 	"\n" +
 	"OptionInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
@@ -791,7 +1150,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x04type\x18\x03 \x01(\x0e2\x1a.gimbal.v1.OptionInfo.TypeR\x04type\x12#\n" +
 	"\rdefault_value\x18\x04 \x01(\tR\fdefaultValue\x12\x1a\n" +
 	"\brequired\x18\x05 \x01(\bR\brequired\x12\x18\n" +
-	"\achoices\x18\x06 \x03(\tR\achoices\";\n" +
+	"\achoices\x18\x06 \x03(\tR\achoices\"G\n" +
 	"\x04Type\x12\n" +
 	"\n" +
 	"\x06STRING\x10\x00\x12\a\n" +
@@ -799,7 +1158,9 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x04BOOL\x10\x02\x12\b\n" +
 	"\x04LIST\x10\x03\x12\n" +
 	"\n" +
-	"\x06CHOICE\x10\x04\"\xae\x02\n" +
+	"\x06CHOICE\x10\x04\x12\n" +
+	"\n" +
+	"\x06OUTPUT\x10\x05\"\xae\x02\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12)\n" +
 	"\x06tables\x18\x02 \x03(\v2\x11.gimbal.v1.TablesR\x06tables\x12\x12\n" +
@@ -809,7 +1170,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\aanswers\x18\x06 \x01(\v2\x12.gimbal.v1.AnswersR\aanswers\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x82\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x98\x02\n" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12&\n" +
 	"\x05patch\x18\x02 \x01(\v2\x10.gimbal.v1.PatchR\x05patch\x12.\n" +
@@ -817,7 +1178,8 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bcounters\x18\x04 \x03(\v2\x12.gimbal.v1.CounterR\bcounters\x12\x14\n" +
 	"\x05error\x18\x05 \x01(\tR\x05error\x12&\n" +
 	"\x05query\x18\x06 \x01(\v2\x10.gimbal.v1.QueryR\x05query\x12#\n" +
-	"\rneeds_runtime\x18\a \x01(\bR\fneedsRuntime\"\x9e\x01\n" +
+	"\rneeds_runtime\x18\a \x01(\bR\fneedsRuntime\x12\x14\n" +
+	"\x05facts\x18\t \x03(\fR\x05facts\"\x9e\x01\n" +
 	"\aFinding\x127\n" +
 	"\bseverity\x18\x01 \x01(\x0e2\x1b.gimbal.v1.Finding.SeverityR\bseverity\x12\x12\n" +
 	"\x04stmt\x18\x02 \x01(\rR\x04stmt\x12\x18\n" +
@@ -828,13 +1190,43 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x04NOTE\x10\x02\"/\n" +
 	"\aCounter\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
-	"\x03add\x18\x02 \x01(\x12R\x03add*6\n" +
+	"\x03add\x18\x02 \x01(\x12R\x03add\"\x8a\x02\n" +
+	"\rGatherRequest\x12\x12\n" +
+	"\x04pass\x18\x01 \x01(\tR\x04pass\x12?\n" +
+	"\aoptions\x18\x02 \x03(\v2%.gimbal.v1.GatherRequest.OptionsEntryR\aoptions\x12*\n" +
+	"\x05units\x18\x03 \x03(\v2\x14.gimbal.v1.UnitFactsR\x05units\x12\x1c\n" +
+	"\tdirectory\x18\x04 \x01(\fR\tdirectory\x12\x1e\n" +
+	"\n" +
+	"incomplete\x18\x05 \x01(\bR\n" +
+	"incomplete\x1a:\n" +
+	"\fOptionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"W\n" +
+	"\tUnitFacts\x12\x16\n" +
+	"\x06source\x18\x01 \x01(\fR\x06source\x12\x1c\n" +
+	"\tdirectory\x18\x02 \x01(\fR\tdirectory\x12\x14\n" +
+	"\x05facts\x18\x03 \x03(\fR\x05facts\"\xb5\x01\n" +
+	"\vGatherReply\x123\n" +
+	"\bfindings\x18\x01 \x03(\v2\x17.gimbal.v1.BuildFindingR\bfindings\x12.\n" +
+	"\bcounters\x18\x02 \x03(\v2\x12.gimbal.v1.CounterR\bcounters\x12+\n" +
+	"\aoutputs\x18\x03 \x03(\v2\x11.gimbal.v1.OutputR\aoutputs\x12\x14\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error\"\xa1\x01\n" +
+	"\fBuildFinding\x127\n" +
+	"\bseverity\x18\x01 \x01(\x0e2\x1b.gimbal.v1.Finding.SeverityR\bseverity\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
+	"\x04file\x18\x03 \x01(\fR\x04file\x12\x12\n" +
+	"\x04line\x18\x04 \x01(\rR\x04line\x12\x16\n" +
+	"\x06column\x18\x05 \x01(\rR\x06column\"<\n" +
+	"\x06Output\x12\x16\n" +
+	"\x06option\x18\x01 \x01(\tR\x06option\x12\x1a\n" +
+	"\bcontents\x18\x02 \x01(\fR\bcontents*6\n" +
 	"\bProtocol\x12\x14\n" +
 	"\x10PROTOCOL_UNKNOWN\x10\x00\x12\x14\n" +
-	"\x10PROTOCOL_VERSION\x10\x012\x80\x01\n" +
+	"\x10PROTOCOL_VERSION\x10\x012\xbc\x01\n" +
 	"\vPassService\x12@\n" +
 	"\bDescribe\x12\x1a.gimbal.v1.DescribeRequest\x1a\x18.gimbal.v1.DescribeReply\x12/\n" +
-	"\x03Run\x12\x12.gimbal.v1.Request\x1a\x10.gimbal.v1.Reply(\x010\x01B,Z*github.com/gimbal-gcc/gimbal/internal/wireb\x06proto3"
+	"\x03Run\x12\x12.gimbal.v1.Request\x1a\x10.gimbal.v1.Reply(\x010\x01\x12:\n" +
+	"\x06Gather\x12\x18.gimbal.v1.GatherRequest\x1a\x16.gimbal.v1.GatherReplyB,Z*github.com/gimbal-gcc/gimbal/internal/wireb\x06proto3"
 
 var (
 	file_gimbal_v1_pass_proto_rawDescOnce sync.Once
@@ -849,7 +1241,7 @@ func file_gimbal_v1_pass_proto_rawDescGZIP() []byte {
 }
 
 var file_gimbal_v1_pass_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_gimbal_v1_pass_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_gimbal_v1_pass_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_gimbal_v1_pass_proto_goTypes = []any{
 	(Protocol)(0),           // 0: gimbal.v1.Protocol
 	(OptionInfo_Type)(0),    // 1: gimbal.v1.OptionInfo.Type
@@ -862,37 +1254,51 @@ var file_gimbal_v1_pass_proto_goTypes = []any{
 	(*Reply)(nil),           // 8: gimbal.v1.Reply
 	(*Finding)(nil),         // 9: gimbal.v1.Finding
 	(*Counter)(nil),         // 10: gimbal.v1.Counter
-	nil,                     // 11: gimbal.v1.Request.OptionsEntry
-	(Op)(0),                 // 12: gimbal.v1.Op
-	(*Tables)(nil),          // 13: gimbal.v1.Tables
-	(*Function)(nil),        // 14: gimbal.v1.Function
-	(*Answers)(nil),         // 15: gimbal.v1.Answers
-	(*Patch)(nil),           // 16: gimbal.v1.Patch
-	(*Query)(nil),           // 17: gimbal.v1.Query
+	(*GatherRequest)(nil),   // 11: gimbal.v1.GatherRequest
+	(*UnitFacts)(nil),       // 12: gimbal.v1.UnitFacts
+	(*GatherReply)(nil),     // 13: gimbal.v1.GatherReply
+	(*BuildFinding)(nil),    // 14: gimbal.v1.BuildFinding
+	(*Output)(nil),          // 15: gimbal.v1.Output
+	nil,                     // 16: gimbal.v1.Request.OptionsEntry
+	nil,                     // 17: gimbal.v1.GatherRequest.OptionsEntry
+	(Op)(0),                 // 18: gimbal.v1.Op
+	(*Tables)(nil),          // 19: gimbal.v1.Tables
+	(*Function)(nil),        // 20: gimbal.v1.Function
+	(*Answers)(nil),         // 21: gimbal.v1.Answers
+	(*Patch)(nil),           // 22: gimbal.v1.Patch
+	(*Query)(nil),           // 23: gimbal.v1.Query
 }
 var file_gimbal_v1_pass_proto_depIdxs = []int32{
 	5,  // 0: gimbal.v1.DescribeReply.passes:type_name -> gimbal.v1.PassInfo
 	6,  // 1: gimbal.v1.PassInfo.options:type_name -> gimbal.v1.OptionInfo
-	12, // 2: gimbal.v1.PassInfo.wants:type_name -> gimbal.v1.Op
+	18, // 2: gimbal.v1.PassInfo.wants:type_name -> gimbal.v1.Op
 	1,  // 3: gimbal.v1.OptionInfo.type:type_name -> gimbal.v1.OptionInfo.Type
-	13, // 4: gimbal.v1.Request.tables:type_name -> gimbal.v1.Tables
-	11, // 5: gimbal.v1.Request.options:type_name -> gimbal.v1.Request.OptionsEntry
-	14, // 6: gimbal.v1.Request.function:type_name -> gimbal.v1.Function
-	15, // 7: gimbal.v1.Request.answers:type_name -> gimbal.v1.Answers
-	16, // 8: gimbal.v1.Reply.patch:type_name -> gimbal.v1.Patch
+	19, // 4: gimbal.v1.Request.tables:type_name -> gimbal.v1.Tables
+	16, // 5: gimbal.v1.Request.options:type_name -> gimbal.v1.Request.OptionsEntry
+	20, // 6: gimbal.v1.Request.function:type_name -> gimbal.v1.Function
+	21, // 7: gimbal.v1.Request.answers:type_name -> gimbal.v1.Answers
+	22, // 8: gimbal.v1.Reply.patch:type_name -> gimbal.v1.Patch
 	9,  // 9: gimbal.v1.Reply.findings:type_name -> gimbal.v1.Finding
 	10, // 10: gimbal.v1.Reply.counters:type_name -> gimbal.v1.Counter
-	17, // 11: gimbal.v1.Reply.query:type_name -> gimbal.v1.Query
+	23, // 11: gimbal.v1.Reply.query:type_name -> gimbal.v1.Query
 	2,  // 12: gimbal.v1.Finding.severity:type_name -> gimbal.v1.Finding.Severity
-	3,  // 13: gimbal.v1.PassService.Describe:input_type -> gimbal.v1.DescribeRequest
-	7,  // 14: gimbal.v1.PassService.Run:input_type -> gimbal.v1.Request
-	4,  // 15: gimbal.v1.PassService.Describe:output_type -> gimbal.v1.DescribeReply
-	8,  // 16: gimbal.v1.PassService.Run:output_type -> gimbal.v1.Reply
-	15, // [15:17] is the sub-list for method output_type
-	13, // [13:15] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	17, // 13: gimbal.v1.GatherRequest.options:type_name -> gimbal.v1.GatherRequest.OptionsEntry
+	12, // 14: gimbal.v1.GatherRequest.units:type_name -> gimbal.v1.UnitFacts
+	14, // 15: gimbal.v1.GatherReply.findings:type_name -> gimbal.v1.BuildFinding
+	10, // 16: gimbal.v1.GatherReply.counters:type_name -> gimbal.v1.Counter
+	15, // 17: gimbal.v1.GatherReply.outputs:type_name -> gimbal.v1.Output
+	2,  // 18: gimbal.v1.BuildFinding.severity:type_name -> gimbal.v1.Finding.Severity
+	3,  // 19: gimbal.v1.PassService.Describe:input_type -> gimbal.v1.DescribeRequest
+	7,  // 20: gimbal.v1.PassService.Run:input_type -> gimbal.v1.Request
+	11, // 21: gimbal.v1.PassService.Gather:input_type -> gimbal.v1.GatherRequest
+	4,  // 22: gimbal.v1.PassService.Describe:output_type -> gimbal.v1.DescribeReply
+	8,  // 23: gimbal.v1.PassService.Run:output_type -> gimbal.v1.Reply
+	13, // 24: gimbal.v1.PassService.Gather:output_type -> gimbal.v1.GatherReply
+	22, // [22:25] is the sub-list for method output_type
+	19, // [19:22] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_gimbal_v1_pass_proto_init() }
@@ -907,7 +1313,7 @@ func file_gimbal_v1_pass_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gimbal_v1_pass_proto_rawDesc), len(file_gimbal_v1_pass_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   9,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -28,6 +28,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	PassService_Describe_FullMethodName = "/gimbal.v1.PassService/Describe"
 	PassService_Run_FullMethodName      = "/gimbal.v1.PassService/Run"
+	PassService_Gather_FullMethodName   = "/gimbal.v1.PassService/Gather"
 )
 
 // PassServiceClient is the client API for PassService service.
@@ -41,6 +42,9 @@ type PassServiceClient interface {
 	// state but the stream's tables: any request may come again, on any stream
 	// and in another process, and must get the same reply.
 	Run(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Request, Reply], error)
+	// Gather is the whole-build step of a pass that declares `gathers`. It comes
+	// after the build, and like a Request it may come again, in another process.
+	Gather(ctx context.Context, in *GatherRequest, opts ...grpc.CallOption) (*GatherReply, error)
 }
 
 type passServiceClient struct {
@@ -74,6 +78,16 @@ func (c *passServiceClient) Run(ctx context.Context, opts ...grpc.CallOption) (g
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type PassService_RunClient = grpc.BidiStreamingClient[Request, Reply]
 
+func (c *passServiceClient) Gather(ctx context.Context, in *GatherRequest, opts ...grpc.CallOption) (*GatherReply, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GatherReply)
+	err := c.cc.Invoke(ctx, PassService_Gather_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // PassServiceServer is the server API for PassService service.
 // All implementations must embed UnimplementedPassServiceServer
 // for forward compatibility.
@@ -85,6 +99,9 @@ type PassServiceServer interface {
 	// state but the stream's tables: any request may come again, on any stream
 	// and in another process, and must get the same reply.
 	Run(grpc.BidiStreamingServer[Request, Reply]) error
+	// Gather is the whole-build step of a pass that declares `gathers`. It comes
+	// after the build, and like a Request it may come again, in another process.
+	Gather(context.Context, *GatherRequest) (*GatherReply, error)
 	mustEmbedUnimplementedPassServiceServer()
 }
 
@@ -100,6 +117,9 @@ func (UnimplementedPassServiceServer) Describe(context.Context, *DescribeRequest
 }
 func (UnimplementedPassServiceServer) Run(grpc.BidiStreamingServer[Request, Reply]) error {
 	return status.Error(codes.Unimplemented, "method Run not implemented")
+}
+func (UnimplementedPassServiceServer) Gather(context.Context, *GatherRequest) (*GatherReply, error) {
+	return nil, status.Error(codes.Unimplemented, "method Gather not implemented")
 }
 func (UnimplementedPassServiceServer) mustEmbedUnimplementedPassServiceServer() {}
 func (UnimplementedPassServiceServer) testEmbeddedByValue()                     {}
@@ -147,6 +167,24 @@ func _PassService_Run_Handler(srv interface{}, stream grpc.ServerStream) error {
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type PassService_RunServer = grpc.BidiStreamingServer[Request, Reply]
 
+func _PassService_Gather_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GatherRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PassServiceServer).Gather(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PassService_Gather_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PassServiceServer).Gather(ctx, req.(*GatherRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // PassService_ServiceDesc is the grpc.ServiceDesc for PassService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -157,6 +195,10 @@ var PassService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Describe",
 			Handler:    _PassService_Describe_Handler,
+		},
+		{
+			MethodName: "Gather",
+			Handler:    _PassService_Gather_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -110,6 +110,7 @@ func (t *Task) PassOver() {
 type Result struct {
 	Findings []*wire.Finding
 	Counters []*wire.Counter
+	Facts    [][]byte
 	Changed  bool
 	Excluded bool
 	Retries  int

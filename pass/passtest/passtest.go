@@ -132,6 +132,7 @@ func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Re
 	out.Stderr = replayAdvice.ReplaceAllString(out.Stderr, "")
 	r.Stderr = out.Stderr
 	r.Funcs, r.Findings = watch.results()
+	watch.addGathered(r, files)
 
 	sums, err := readReport(report)
 	refused := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity == "error" })
@@ -141,6 +142,9 @@ func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Re
 	own := sums.Passes[len(sums.Passes)-2] // an observer follows it
 	if own.Skipped > 0 || len(r.Funcs) == 0 {
 		t.Fatalf("%s did not run on all of %s, or no function was compiled:\n%s", p.Name, strings.Join(files, " "), out.Stderr)
+	}
+	if own.WholeBuild != nil && own.WholeBuild.Result == "failed" {
+		t.Fatalf("the whole-build step of %s failed:\n%s", p.Name, out.Stderr)
 	}
 	r.Counters = own.Counters
 	checkWants(t, files, r.Findings)
@@ -155,8 +159,9 @@ type summary struct {
 	Units       int
 	FailedUnits int `json:"failed_units"`
 	Passes      []struct {
-		Skipped  int
-		Counters map[string]int
+		Skipped    int
+		Counters   map[string]int
+		WholeBuild *struct{ Result string } `json:"whole_build"`
 	}
 }
 

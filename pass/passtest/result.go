@@ -16,12 +16,13 @@ import (
 
 // A Result is what a pass made of some source files.
 type Result struct {
-	Funcs    []Func         // all that were compiled, in source order
-	Findings []Finding      // in source order
-	Counters map[string]int // the sums of the pass's Count calls
-	Stderr   string         // of gimbal and the compiler
-	File     string         // the object, or the program
-	Output   Output         // of the program, after Run
+	Funcs    []Func            // all that were compiled, in source order
+	Findings []Finding         // in source order
+	Counters map[string]int    // the sums of the pass's Count calls
+	Outputs  map[string]string // what Gather would write, by option; no file is touched
+	Stderr   string            // of gimbal and the compiler
+	File     string            // the object, or the program
+	Output   Output            // of the program, after Run
 
 	t testing.TB
 }

@@ -19,8 +19,9 @@ import (
 type watcher struct {
 	pass *pass.Pass
 
-	mu   sync.Mutex
-	seen map[identity]*sighting
+	mu       sync.Mutex
+	seen     map[identity]*sighting
+	gathered *wire.GatherReply
 }
 
 type identity struct {
@@ -54,7 +55,7 @@ func (w *watcher) passes() []host.Pass {
 	}
 	return []host.Pass{
 		observer("passtest-before", func(s *sighting, fn *ir.Func) { s.Before = fn }),
-		{Info: w.pass.Host().Info, Run: w.run},
+		{Info: w.pass.Host().Info, Run: w.run, Gather: w.gather},
 		observer("passtest-after", func(s *sighting, fn *ir.Func) { s.After = fn }),
 	}
 }

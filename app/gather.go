@@ -1,0 +1,167 @@
+package app
+
+// The whole-build steps of passes.
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/facts"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// Gather runs the passes' whole-build steps once a build has ended with the
+// status given, and returns the run's. Findings and errors go to stderr.
+func (e *Engine) Gather(ctx context.Context, status int, stderr io.Writer) int {
+	failed := false
+	for _, step := range e.crew.Plan.Steps {
+		if step.Info.Gathers {
+			g := gathering{Engine: e, step: step, stderr: stderr, outcome: report.WholeBuild{Files: []string{}}}
+			g.run(ctx, status)
+			e.crew.Tally.Gathered(step.Index, g.outcome, g.retries, g.counters, g.findings)
+			failed = failed || g.failsRun
+		}
+	}
+	if failed {
+		return cmp.Or(status, 1)
+	}
+	return status
+}
+
+// A gathering is one pass's whole-build step.
+type gathering struct {
+	*Engine
+	step   *plan.Step
+	stderr io.Writer
+
+	outcome  report.WholeBuild
+	retries  int
+	counters []*wire.Counter
+	findings []sarif.Finding
+	failsRun bool
+}
+
+func (g *gathering) warnf(format string, args ...any) {
+	g.warnings = append(g.warnings, fmt.Sprintf(format, args...))
+}
+
+func (g *gathering) run(ctx context.Context, status int) {
+	name := g.step.Info.Name
+	finished, _ := g.crew.Facts.Units()
+	gaps := g.gaps(status)
+	err := ctx.Err()
+	if finished > 0 && err == nil {
+		err = g.call(ctx, len(gaps) > 0)
+	}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		g.outcome.Result, g.failsRun = report.NotRun, true
+		g.warnf("%s has no result for the whole build, since the run was interrupted", name)
+	case finished == 0: // the last run's files are worth more than empty ones
+		g.outcome.Result = report.NotRun
+		g.warnf("%s has no result for the whole build, since no unit was compiled", name)
+	case err != nil:
+		g.fail(err)
+	case len(gaps) > 0:
+		g.outcome.Result = report.Incomplete
+		g.warnf("the result of %s for the whole build is incomplete: %s", name, strings.Join(gaps, "; "))
+	default:
+		g.outcome.Result = report.Complete
+	}
+}
+
+// gaps lists the reasons to think that facts are missing.
+func (g *gathering) gaps(status int) (reasons []string) {
+	note := func(holds bool, reason string) {
+		if holds {
+			reasons = append(reasons, reason)
+		}
+	}
+	_, unfinished := g.crew.Facts.Units()
+	sums := g.crew.Tally.Report().Passes[g.step.Index]
+	note(status != 0, "the build failed")
+	note(unfinished > 0, report.Plural(unfinished, "unit")+" did not compile")
+	note(sums.Skipped+sums.Excluded > 0, "it did not run on "+report.Plural(sums.Skipped+sums.Excluded, "function"))
+	note(g.crew.Tally.AwaitsLink(g.step.Index), "no LTO link has run it")
+	note(g.unhooked, "a compiler may not have been hooked")
+	return reasons
+}
+
+func (g *gathering) call(ctx context.Context, incomplete bool) error {
+	units, err := g.crew.Facts.Take(g.step.Index)
+	if err != nil {
+		return err
+	}
+	for _, unit := range units {
+		g.outcome.Facts += len(unit.Facts)
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	var reply *wire.GatherReply
+	reply, g.retries, err = g.crew.Gather(ctx, g.step, &wire.GatherRequest{
+		Pass: g.step.Info.Name, Options: g.step.Options, Units: units, Directory: []byte(facts.Resolve(here)), Incomplete: incomplete,
+	})
+	if err != nil {
+		return err
+	}
+	g.counters = reply.Counters
+	for _, finding := range reply.Findings {
+		g.print(finding, here)
+	}
+	for _, output := range reply.Outputs {
+		err = errors.Join(err, g.write(g.step.Options[output.Option], output.Contents))
+	}
+	return err
+}
+
+func (g *gathering) print(f *wire.BuildFinding, here string) {
+	name, pos := g.step.Info.Name, ir.Pos{File: string(f.File), Line: int(f.Line), Column: int(f.Column)}
+	place := strings.TrimSuffix(pos.String(), ":0")
+	if pos.File == "" {
+		pos, place = ir.Pos{}, "gimbal"
+	} else if !filepath.IsAbs(pos.File) {
+		pos.File = filepath.Join(here, pos.File)
+	}
+	_, _ = fmt.Fprintf(g.stderr, "%s: %s: %s [%s]\n", place, strings.ToLower(f.Severity.String()), f.Message, name)
+	g.findings = append(g.findings, sarif.Finding{Pos: pos, Pass: name, Severity: f.Severity, Message: f.Message})
+	g.failsRun = g.failsRun || f.Severity == wire.Finding_ERROR
+}
+
+func (g *gathering) write(path string, contents []byte) error {
+	if path == "" {
+		return nil
+	}
+	if err := writeOutput(path, contents); err != nil {
+		g.failsRun = true // not the pass's fault, so not for --on-failure to excuse
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	g.outcome.Files = append(g.outcome.Files, path)
+	return nil
+}
+
+func (g *gathering) fail(cause error) {
+	g.outcome.Result = report.Failed
+	text := fmt.Sprintf("pass '%s' failed on the whole build", g.step.Info.Name)
+	if g.retries > 0 {
+		text += fmt.Sprintf(" %d times", g.retries+1)
+	}
+	if g.options.Settings.OnFailure == config.Skip && !g.failsRun {
+		g.warnf("%s, and is skipped there: %v", text, cause)
+		return
+	}
+	g.failsRun = true
+	_, _ = fmt.Fprintf(g.stderr, "gimbal: error: %s: %v\n", text, cause)
+}

@@ -1,0 +1,2 @@
+// Package gather tests the whole-build step, with real builds.
+package gather

@@ -1,0 +1,51 @@
+package report
+
+import (
+	"github.com/gimbal-gcc/gimbal/internal/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+)
+
+// The results of a whole-build step.
+const (
+	Complete   = "complete"
+	Incomplete = "incomplete" // it ran, on the facts of part of the build
+	Failed     = "failed"
+	NotRun     = "not run"
+)
+
+// WholeBuild is how a pass's whole-build step went.
+type WholeBuild struct {
+	Result string   `json:"result"`
+	Facts  int      `json:"facts"`
+	Files  []string `json:"files"` // written
+}
+
+// Gathered counts a step's whole-build step.
+func (t *Tally) Gathered(step int, outcome WholeBuild, retries int, counters []*wire.Counter, findings []sarif.Finding) {
+	t.update(func() {
+		pass := &t.report.Passes[step]
+		pass.WholeBuild = &outcome
+		pass.Retries += retries
+		pass.Findings += len(findings)
+		for _, counter := range counters {
+			pass.Count(counter.Name, counter.Add)
+		}
+		for _, finding := range findings {
+			t.evidence.Found(finding)
+		}
+	})
+}
+
+// AwaitsLink reports whether units have left a step to an LTO link that has not come.
+func (t *Tally) AwaitsLink(step int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for i, position := range t.plan.Positions {
+		for _, s := range position.Steps {
+			if s.Index == step {
+				return t.positions[i].deferred > 0 && !t.linked
+			}
+		}
+	}
+	return false
+}
