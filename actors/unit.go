@@ -50,7 +50,6 @@ type unit struct {
 
 func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 	var err error
-	returned := u.crew.now()
 	switch message := message.(type) {
 	case messages.Frames:
 		err = u.noteFrames(self, message)
@@ -62,8 +61,7 @@ func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 		job := message.Job
 		if arrived, ok := u.journal.takeBack(job); ok && u.crew.Hops != nil {
 			u.crew.Hops.Record(report.HopQueue, job.Began.Sub(arrived))
-			returned = job.Began.Add(job.Took)
-			defer u.crew.Hops.Since(report.HopReply, returned)
+			defer u.crew.Hops.Since(report.HopReply, job.Began.Add(job.Took))
 		}
 	case messages.HungUp:
 		u.end()
