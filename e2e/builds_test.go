@@ -206,6 +206,20 @@ func TestReadOnlyPassesChangeNoByte(t *testing.T) {
 	})
 }
 
+func TestReadOnlyPassesChangeNoByteOfAnLTOLink(t *testing.T) {
+	t.Parallel()
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		d := project(t)
+		command := []string{"make", "-B", "CC=" + c.CC, "CXX=" + c.CXX, "CFLAGS=-O2 -g -fchecking -flto -frandom-seed=1"}
+		d.Run(command[0], command[1:]...).OK()
+		want := d.Read("program")
+		_, r := run(t, d, forbid+" --pass stats,at=late", command...)
+		if d.Read("program") != want || r.Passes[1].Functions == 0 {
+			t.Errorf("want the same program, and the late pass run in lto1: %+v", r)
+		}
+	})
+}
+
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	result := testenv.NewDir(t, nil).Run(testenv.Root()+"/examples/demo/show.sh", testenv.Binary(t)).OK().Says("report.c:9:")
