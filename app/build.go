@@ -66,7 +66,8 @@ func wait(build *exec.Cmd, signals <-chan os.Signal) error {
 	done := make(chan error, 1)
 	go func() { done <- build.Wait() }()
 	interrupted := family{}
-	// Without a witness, every signal is passed on.
+	// Without a witness, every signal is passed on. It starts after the build, or
+	// it could see a signal that the build has missed.
 	bystander, _ := startWitness()
 	defer func() { bystander.dismiss() }()
 	for {

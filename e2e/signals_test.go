@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -114,6 +115,7 @@ func TestASignalReachesTheBuildOnce(t *testing.T) {
 			cmd, stderr := session(t, testenv.NewDir(t, nil), runArgs(forbid, "sh", "-c", script))
 			lines := startWithLines(t, cmd)
 			lines.Scan()
+			awaitWitness(t, cmd.Process.Pid)
 			if err := syscall.Kill(direction*cmd.Process.Pid, signal); err != nil {
 				t.Fatal(err)
 			}
@@ -123,6 +125,21 @@ func TestASignalReachesTheBuildOnce(t *testing.T) {
 			}
 		}
 	}
+}
+
+// awaitWitness waits for the process by which gimbal tells a signal to its
+// group, and which starts just after the build.
+func awaitWitness(t *testing.T, leader int) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		members, _ := proc.InSession(leader)
+		for _, p := range members {
+			if command, _ := p.CmdLine(); slices.Contains(command, "read -r line") {
+				return
+			}
+		}
+	}
+	t.Fatal("gimbal started no witness")
 }
 
 func TestSignalWhileTheShimIsBuilt(t *testing.T) {
