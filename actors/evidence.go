@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/narrow"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/replay"
@@ -24,20 +25,41 @@ type evidence struct {
 	saved  []*plan.Step // those that have a snapshot from this unit
 }
 
-func (e *evidence) function(task *work.Task) narrow.Function {
-	snapshot := task.Snapshot
-	return narrow.Function{Name: snapshot.Name, Symbol: string(snapshot.Symbol), Source: string(e.shared.Hello.Source), Number: int(snapshot.Function)}
+func (e *evidence) function(member *link.Member) narrow.Function {
+	return narrow.Function{Name: member.Name, Symbol: string(member.Symbol), Source: string(e.shared.Hello.Source), Number: int(member.Function)}
 }
 
-// excludes reports whether the user keeps the function from being rewritten.
-func (e *evidence) excludes(task *work.Task) bool {
+// exclude marks the functions that the user keeps from being rewritten.
+func (e *evidence) exclude(task *work.Task) {
 	rule := &e.crew.Settings.Narrow
-	return rule.Active() && !rule.Includes(e.function(task))
+	if !rule.Active() {
+		return
+	}
+	body := slices.Clip(task.Snapshot.Body)
+	task.Excluded = 0
+	for n, member := range task.Members() {
+		if !rule.Includes(e.function(member)) {
+			task.Excluded++
+			if wire.IsModule(body) {
+				body = wire.Exclude(body, n+1)
+			}
+		}
+	}
+	task.Snapshot.Body = body
 }
 
 func (e *evidence) noteChoice(sums *report.Unit, task *work.Task) {
-	if rule := e.crew.Settings.Narrow; rule.Active() {
-		sums.Narrowed.Note(rule, e.function(task), task.Patch != nil)
+	rule := e.crew.Settings.Narrow
+	if !rule.Active() {
+		return
+	}
+	var changed []uint32
+	if task.Patch != nil {
+		changed = task.Results[len(task.Results)-1].Changed
+	}
+	for n, member := range task.Members() {
+		_, found := slices.BinarySearch(changed, uint32(n+1))
+		sums.Narrowed.Note(rule, e.function(member), found)
 	}
 }
 
@@ -51,7 +73,7 @@ func (e *evidence) noteFindings(sums *report.Unit, task *work.Task, step *plan.S
 		positions, err = host.LocateAll(unit, task.Snapshot.Body, findings)
 	}
 	for i, f := range findings {
-		finding := sarif.Finding{Pass: step.Info.Name, Severity: f.Severity, Message: f.Message, Function: task.Snapshot.Name}
+		finding := sarif.Finding{Pass: step.Info.Name, Severity: f.Severity, Message: f.Message, Function: memberOf(task, f).GetName()}
 		if err == nil { // or else it is kept without a place
 			finding.Pos = positions[i]
 			finding.Pos.File = sourcefile.Path(unit, positions[i])

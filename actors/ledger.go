@@ -46,11 +46,13 @@ func newLedger(crew *Crew, shared *work.Unit) ledger {
 // enter counts a task. What comes after the unit's failure counts as skipped,
 // whether or not a worker happened to reach it.
 func (l *ledger) enter(task *work.Task) {
-	l.functions[task.Snapshot.Function] = true
+	for _, member := range task.Members() {
+		l.functions[member.Function] = true
+	}
 	l.evidence.noteChoice(&l.unit, task)
 	for i, step := range task.Position.Steps[task.Snapshot.FirstStep:] {
 		if l.unit.Failed {
-			l.unit.Passes[step.Index].Skipped++
+			l.unit.Passes[step.Index].Skipped += task.Size()
 			continue
 		}
 		if i == len(task.Results) {
@@ -64,18 +66,16 @@ func (l *ledger) count(task *work.Task, step *plan.Step, result *work.Result) {
 	pass := &l.unit.Passes[step.Index]
 	pass.Retries += result.Retries
 	if result.Failure != nil {
-		pass.Skipped++
+		pass.Skipped += task.Size()
 		l.fail(task, step, result)
 		return
 	}
-	if result.Excluded {
-		pass.Excluded++
-		return
+	pass.Functions += task.Size()
+	if step.Info.Rewrites {
+		pass.Functions -= task.Excluded
+		pass.Excluded += task.Excluded
 	}
-	pass.Functions++
-	if result.Changed {
-		pass.Changed++
-	}
+	pass.Changed += len(result.Changed)
 	for _, counter := range result.Counters {
 		pass.Count(counter.Name, counter.Add)
 	}
@@ -83,7 +83,7 @@ func (l *ledger) count(task *work.Task, step *plan.Step, result *work.Result) {
 	pass.Findings += len(result.Findings)
 	l.evidence.noteFindings(&l.unit, task, step, result.Findings)
 	for _, finding := range result.Findings {
-		l.remark(task.Snapshot, step, severity(finding.Severity), finding.Stmt, finding.Message+" ["+step.Info.Name+"]")
+		l.remark(task, step, severity(finding.Severity), finding, finding.Message+" ["+step.Info.Name+"]")
 	}
 }
 
@@ -99,8 +99,11 @@ func severity(of wire.Finding_Severity) link.Diagnostic_Severity {
 }
 
 func (l *ledger) fail(task *work.Task, step *plan.Step, result *work.Result) {
-	snapshot := task.Snapshot
-	level, text := link.Diagnostic_ERROR, fmt.Sprintf("gimbal: pass '%s' failed on function '%s'", step.Info.Name, snapshot.Name)
+	subject := "function '" + task.Snapshot.Name + "'"
+	if task.Position.WholeUnit {
+		subject = "the unit '" + string(l.evidence.shared.Hello.Source) + "'"
+	}
+	level, text := link.Diagnostic_ERROR, fmt.Sprintf("gimbal: pass '%s' failed on %s", step.Info.Name, subject)
 	if result.Retries > 0 {
 		text += fmt.Sprintf(" %d times", result.Retries+1)
 	}
@@ -109,12 +112,23 @@ func (l *ledger) fail(task *work.Task, step *plan.Step, result *work.Result) {
 	} else {
 		l.unit.Failed = true
 	}
-	l.remark(snapshot, step, level, 0, text+": "+strings.TrimSpace(result.Failure.Error())+l.evidence.save(task, step))
+	l.remark(task, step, level, &wire.Finding{}, text+": "+strings.TrimSpace(result.Failure.Error())+l.evidence.save(task, step))
 }
 
-func (l *ledger) remark(snapshot *link.Snapshot, step *plan.Step, level link.Diagnostic_Severity, stmt uint32, text string) {
-	diagnostic := &link.Diagnostic{Severity: level, Seq: snapshot.Seq, Stmt: stmt, Text: text}
-	l.remarks = append(l.remarks, remark{snapshot.Function, step.Index, diagnostic})
+// memberOf returns the function that a verified finding is about, or nil for the whole unit.
+func memberOf(task *work.Task, at *wire.Finding) *link.Member {
+	if task.Position.WholeUnit && at.Function == 0 {
+		return nil
+	}
+	return task.Members()[max(at.Function, 1)-1]
+}
+
+func (l *ledger) remark(task *work.Task, step *plan.Step, level link.Diagnostic_Severity, at *wire.Finding, text string) {
+	member, diagnostic := memberOf(task, at), &link.Diagnostic{Severity: level, Text: text}
+	if member != nil {
+		diagnostic.Seq, diagnostic.Member, diagnostic.Stmt = task.Snapshot.Seq, at.Function, at.Stmt
+	}
+	l.remarks = append(l.remarks, remark{member.GetFunction(), step.Index, diagnostic})
 }
 
 // close completes the unit's sums, and returns what the compiler is to print.

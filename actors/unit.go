@@ -148,7 +148,7 @@ func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {
 	if task.Blocks() && !snapshot.Waits {
 		return fmt.Errorf("the compiler does not wait for snapshot %d, as its passes require", snapshot.Seq)
 	}
-	task.Excluded = u.ledger.evidence.excludes(task)
+	u.ledger.evidence.exclude(task)
 	task.PassOver()
 	return u.journal.add(task, at)
 }

@@ -13,16 +13,13 @@ import (
 )
 
 // checkPatch returns the patch encoded, or nil if it changes nothing.
-func checkPatch(unit *work.Unit, step *plan.Step, task *work.Task, patch *wire.Patch) ([]byte, error) {
-	if patch.SizeVT() == 0 {
-		return nil, nil
+func checkPatch(unit *work.Unit, step *plan.Step, task *work.Task, reply *wire.Reply) ([]byte, error) {
+	encoded, err := reply.EncodedPatch(task.Position.WholeUnit)
+	if encoded == nil {
+		return nil, err
 	}
 	if !step.Info.Rewrites {
 		return nil, errors.New("it returned a patch, but does not declare that it rewrites")
-	}
-	encoded, err := patch.MarshalVT()
-	if err != nil {
-		return nil, err
 	}
 	tables, err := unit.IR(task)
 	if err != nil {
@@ -34,13 +31,21 @@ func checkPatch(unit *work.Unit, step *plan.Step, task *work.Task, patch *wire.P
 	return encoded, nil
 }
 
+// changed says which of the task's members its patch is for.
+func changed(task *work.Task, reply *wire.Reply) []uint32 {
+	if task.Patch != nil && !task.Position.WholeUnit {
+		return []uint32{1}
+	}
+	return reply.ModulePatch.Touched(task.Size())
+}
+
 func checkFindings(unit *work.Unit, task *work.Task, findings []*wire.Finding) error {
 	placed := false
 	for _, finding := range findings {
 		if _, known := wire.Finding_Severity_name[int32(finding.Severity)]; !known {
 			return fmt.Errorf("invalid finding: there is no severity %d", finding.Severity)
 		}
-		placed = placed || finding.Stmt != 0
+		placed = placed || finding.Stmt != 0 || finding.Function != 0
 	}
 	if !placed {
 		return nil
@@ -59,18 +64,28 @@ func checkQuery(step *plan.Step, task *work.Task, query *wire.Query) error {
 	if !step.Info.Asks {
 		return errors.New("it sent a query, but does not declare that it asks")
 	}
-	function := &wire.Function{}
-	if err := function.UnmarshalVT(task.Snapshot.Body); err != nil {
+	module, first := &wire.Module{Functions: []*wire.Function{{}}}, uint32(0)
+	decode := module.Functions[0].UnmarshalVT
+	if task.Position.WholeUnit {
+		module.Functions, decode, first = nil, module.UnmarshalVT, 1
+	}
+	if err := decode(task.Snapshot.Body); err != nil {
 		return err
 	}
-	stmts := 0
-	for _, block := range function.Blocks {
-		stmts += len(block.Stmts)
-	}
-	isPlace := func(value uint32) bool {
-		return value > 0 && int(value) <= len(function.Values) && function.Values[value-1].Flags&uint32(wire.Value_PLACE) != 0
+	counts := make([]int, len(module.Functions))
+	for n, function := range module.Functions {
+		for _, block := range function.Blocks {
+			counts[n] += len(block.Stmts)
+		}
 	}
 	for _, q := range query.Questions {
+		if q.Function-first >= uint32(len(counts)) {
+			return fmt.Errorf("invalid query: there is no function number %d", q.Function)
+		}
+		function, stmts := module.Functions[q.Function-first], counts[q.Function-first]
+		isPlace := func(value uint32) bool {
+			return value > 0 && int(value) <= len(function.Values) && function.Values[value-1].Flags&uint32(wire.Value_PLACE) != 0
+		}
 		_, known := wire.Question_Kind_name[int32(q.Kind)]
 		aliasing := q.Kind == wire.Question_MAY_ALIAS
 		switch {

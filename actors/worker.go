@@ -170,7 +170,7 @@ func (w *worker) accept(unit *work.Unit, step *plan.Step, c *call) error {
 	if err := checkFindings(unit, task, reply.Findings); err != nil {
 		return err
 	}
-	patch, err := checkPatch(unit, step, task, reply.Patch)
+	patch, err := checkPatch(unit, step, task, reply)
 	if err != nil {
 		return err
 	}
@@ -180,7 +180,7 @@ func (w *worker) accept(unit *work.Unit, step *plan.Step, c *call) error {
 		}
 	}
 	task.Patch = patch
-	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Facts: reply.Facts, Changed: patch != nil, Retries: c.attempt})
+	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Facts: reply.Facts, Changed: changed(task, reply), Retries: c.attempt})
 	task.PassOver()
 	for _, hit := range c.suffered {
 		hit.Recovered()

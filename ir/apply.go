@@ -14,9 +14,13 @@ func (f *Func) Apply(patch []byte) error {
 	if err := w.UnmarshalVT(patch); err != nil {
 		return fmt.Errorf("undecodable patch: %w", err)
 	}
+	return f.apply(&w)
+}
+
+func (f *Func) apply(w *wire.Patch) error {
 	a := applier{decoder: decoder{resolver: resolver{tables: f.tables}, fn: f, values: slices.Clip(f.values)}}
 	for _, step := range []func(*wire.Patch){a.addTypes, a.addGlobals, a.addValues, a.rebuildBlocks} {
-		if step(&w); a.err != nil {
+		if step(w); a.err != nil {
 			return a.err
 		}
 	}
@@ -37,16 +41,23 @@ func (a *applier) note(err error) {
 
 func (a *applier) addTypes(p *wire.Patch) {
 	for _, w := range p.Types {
-		if w.Kind < 0 || w.Kind > wire.Type_VECTOR || w.Family != 0 || len(w.Fields) > 0 {
-			a.failf("a patch cannot declare such a type")
-		}
 		t := new(Type)
-		if a.fillType(t, w); a.err != nil {
+		if a.note(a.declareType(t, w)); a.err != nil {
 			return
 		}
-		a.note(a.fn.layOut(t))
 		a.types = append(a.types, t)
 	}
+}
+
+// declareType fills in a type that a patch declares, and checks it.
+func (r *resolver) declareType(t *Type, w *wire.Type) error {
+	if w.Kind < 0 || w.Kind > wire.Type_VECTOR || w.Family != 0 || len(w.Fields) > 0 && w.Kind != wire.Type_STRUCT {
+		r.failf("a patch cannot declare such a type")
+	}
+	if r.fillType(t, w); r.err != nil {
+		return r.err
+	}
+	return r.layOut(t)
 }
 
 func (a *applier) addGlobals(p *wire.Patch) {

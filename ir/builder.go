@@ -106,8 +106,8 @@ func (b *Builder) Store(place, v *Value) *Instr {
 	return i
 }
 
-// Call calls a function declared with [Editor.Extern], and returns its result,
-// or nil if that is void. Arguments are converted to the parameters' types.
+// Call calls a function from [Editor.Extern], or one that the pass has added, and
+// returns its result, or nil if that is void. Arguments are converted as in C.
 func (b *Builder) Call(callee *Value, args ...*Value) *Value {
 	signature := callee.typ
 	if signature.kind != FuncType {
@@ -117,6 +117,10 @@ func (b *Builder) Call(callee *Value, args ...*Value) *Value {
 	for n, arg := range args {
 		if i.args[n] = b.operand(arg); n < len(signature.params) {
 			i.args[n] = b.Convert(i.args[n], signature.params[n])
+		} else if t := arg.typ; t.kind == FloatType && t.bits < 64 {
+			i.args[n] = b.Convert(arg, b.FloatType(64))
+		} else if (t.kind == IntType || t.kind == BoolType) && t.bits < b.CIntType().bits {
+			i.args[n] = b.Convert(arg, b.CIntType())
 		}
 	}
 	if signature.elem.kind != VoidType {

@@ -35,6 +35,8 @@ func (f *Func) checkNewOperands(i *Instr) error {
 		return errors.Join(checkAccess(i.args[0], false), checkAccepts(result.typ, i.args[0]))
 	case i.op == Copy && i.args[0].kind == Addr:
 		return checkAccepts(result.typ, i.args[0])
+	case i.op == Return && len(i.args) == 1 && i.args[0].isStructLocal() && f.typ.elem != nil:
+		return checkAccepts(f.typ.elem, i.args[0])
 	case i.op == Phi || i.op == Copy:
 		return checkOperands(result.typ, i.args...)
 	}
@@ -102,8 +104,8 @@ func checkStore(place, v *Value) error {
 
 func checkNewCall(i *Instr) error {
 	callee := i.callee.global
-	if callee == nil || callee.id != 0 || callee.typ.kind != FuncType {
-		return errors.New("a new call must go to a function that the pass has declared")
+	if callee == nil || callee.id != 0 && !callee.added || callee.typ.kind != FuncType || callee.Is(NoReturn) || !callee.typ.callable() {
+		return errors.New("a new call must go to a function that the pass has declared or added, with scalar parameters and result")
 	}
 	params := callee.typ.params
 	if len(i.args) < len(params) || len(i.args) > len(params) && !callee.typ.IsVariadic() {
@@ -170,6 +172,9 @@ func convertible(from, to *Type) bool {
 // checkCopy checks an instruction against the snapshot's statement that it
 // came from. That was valid, so it is enough that each operand is as good.
 func (f *Func) checkCopy(i *Instr) error {
+	if i.isRedirected() {
+		return f.checkRedirected(i)
+	}
 	w := i.source()
 	old := func(id uint32) *Value { return at(f.values, int(id)-1) }
 	if i.op != Op(w.Op) || len(i.results) != len(w.Results) || i.op != Phi && len(i.args) != len(w.Args) {

@@ -21,6 +21,7 @@ const (
 
 var (
 	symbolSyntax = regexp.MustCompile(`^[A-Za-z_\x{80}-\x{10FFFF}][A-Za-z0-9_.$\x{80}-\x{10FFFF}]*$`)
+	plainName    = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	floatSyntax  = regexp.MustCompile(`^([-+]?(0x[0-9a-f]+(\.[0-9a-f]+)?p[-+][0-9]{1,5}|Inf)|NaN)$`)
 	// GCC knows these functions by name, and needs edges or frames for them that a new call lacks.
 	specialCallee = regexp.MustCompile(`^(__builtin_.*|_{0,2}x?(setjmp|sigsetjmp|savectx|vfork|getcontext|alloca))$`)
@@ -31,7 +32,7 @@ func (t *Type) wholeBytes() bool {
 }
 
 // layOut checks a new type, and fills in what follows from its shape.
-func (f *Func) layOut(t *Type) error {
+func (in tables) layOut(t *Type) error {
 	allowed, ok := wire.Type_Flag(0), true
 	switch t.kind {
 	case VoidType:
@@ -44,7 +45,7 @@ func (f *Func) layOut(t *Type) error {
 	case FloatType:
 		ok = t.bits == 32 || t.bits == 64
 	case PointerType:
-		t.bits = int(f.tables.info.PointerBits)
+		t.bits = int(in.info.PointerBits)
 	case ArrayType:
 		ok = t.elem.ordinary() && t.elem.size > 0 && t.elem.size%int64(max(t.elem.align, 1)) == 0 &&
 			t.length > 0 && t.length <= maxObjectSize/t.elem.size
@@ -53,10 +54,12 @@ func (f *Func) layOut(t *Type) error {
 		allowed, t.bits = wire.Type_VARIADIC, 0
 		ok = (t.elem.kind == VoidType || t.elem.IsScalar()) && (len(t.params) > 0 || !t.IsVariadic()) &&
 			!slices.ContainsFunc(t.params, func(p *Type) bool { return !p.IsScalar() })
+	case StructType:
+		t.bits, ok = 0, t.id != 0 && t.layOutFields()
 	default:
 		ok = false
 	}
-	if t.kind != ArrayType {
+	if !t.aggregate() {
 		t.size = int64(t.bits+7) / 8
 		t.align = int(t.size)
 	}
@@ -64,6 +67,21 @@ func (f *Func) layOut(t *Type) error {
 		return fmt.Errorf("a pass cannot declare the type %v", t)
 	}
 	return nil
+}
+
+func (t *Type) layOutFields() bool {
+	t.size, t.align = 0, 1
+	for n, field := range t.fields {
+		size := field.Type.size
+		if !field.Type.IsScalar() || size <= 0 || size&(size-1) != 0 || field.Type.align > int(size) || !plainName.MatchString(field.Name) {
+			return false
+		}
+		offset := (t.size + size - 1) &^ (size - 1)
+		t.fields[n] = Field{Name: field.Name, Type: field.Type, BitOffset: 8 * offset}
+		t.size, t.align = offset+size, max(t.align, int(size))
+	}
+	t.size = (t.size + int64(t.align) - 1) &^ (int64(t.align) - 1)
+	return len(t.fields) > 0 && len(t.fields) <= maxFields
 }
 
 func checkGlobal(g *Global) error {
@@ -121,7 +139,7 @@ func (f *Func) checkValue(v *Value) error {
 		return checkObjectType(t)
 	case GlobalRef:
 		// The snapshot's globals have values already; another may be gone from the unit.
-		ok = v.global.id == 0 && t == v.global.typ
+		ok = v.global.id == 0 || f.module != nil && f.module.named[v.global]
 	case Deref:
 		p := v.args[0]
 		ok = len(v.args) == 1 && p.kind == Reg && p.typ.kind == PointerType && p.typ.IsScalar() && t.ordinary() &&
@@ -133,7 +151,8 @@ func (f *Func) checkValue(v *Value) error {
 		ok = len(v.args) == 2 && array.divisible() && array.typ.kind == ArrayType && array.typ.elem == t && t.ordinary() &&
 			isIndex(index)
 	case Addr:
-		ok = len(v.args) == 1 && v.args[0].HasAddress() && t.kind == PointerType && t.IsScalar() && t.elem == v.args[0].typ
+		ok = len(v.args) == 1 && v.args[0].HasAddress() && t.kind == PointerType && t.IsScalar() &&
+			(t.elem == v.args[0].typ || t.elem.kind == FuncType && v.args[0].typ.kind == FuncType)
 	}
 	if !ok {
 		return fmt.Errorf("%v is not a valid value of type %v", v, t)

@@ -30,7 +30,7 @@ func (e *Editor) makeType(key typeKey) *Type {
 		} else {
 			t.bits = int(key.n)
 		}
-		must(e.fn.layOut(t))
+		must(e.fn.tables.layOut(t))
 		e.types[key] = t
 	}
 	return e.types[key]
@@ -72,14 +72,14 @@ func (e *Editor) ArrayOf(t *Type, n int64) *Type {
 // FuncType returns the type of a function whose result and parameters are scalars.
 func (e *Editor) FuncType(result *Type, params ...*Type) *Type {
 	t := &Type{kind: FuncType, elem: result, params: slices.Clone(params)}
-	must(e.fn.layOut(t))
+	must(e.fn.tables.layOut(t))
 	return t
 }
 
 // VariadicType is like FuncType, for a function such as printf.
 func (e *Editor) VariadicType(result *Type, params ...*Type) *Type {
 	t := &Type{kind: FuncType, flags: wire.Type_VARIADIC, elem: result, params: slices.Clone(params)}
-	must(e.fn.layOut(t))
+	must(e.fn.tables.layOut(t))
 	return t
 }
 

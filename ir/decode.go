@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -32,15 +33,18 @@ type decoder struct {
 }
 
 func (u *Unit) build(w *wire.Function) (*Func, error) {
-	t := u.view()
-	if t.info == nil || int(w.TypeCount) > len(t.types) || int(w.GlobalCount) > len(t.globals) {
-		return nil, fmt.Errorf("some of its unit's tables are missing")
+	t, err := u.view().upTo(w.TypeCount, w.GlobalCount)
+	if err != nil {
+		return nil, err
 	}
+	return u.buildWith(t, w)
+}
+
+func (u *Unit) buildWith(t tables, w *wire.Function) (*Func, error) {
 	if len(w.Blocks) == 0 {
 		return nil, fmt.Errorf("it has no blocks")
 	}
-	// Clipped, so that a patch's additions cannot write into the unit's lists.
-	t.types, t.globals = slices.Clip(t.types[:w.TypeCount]), slices.Clip(t.globals[:w.GlobalCount])
+	t = t.clipped()
 	fn := &Func{unit: u, snapshot: w, tables: t}
 	d := decoder{resolver: resolver{tables: t}, fn: fn, values: make([]*Value, 0, len(w.Values))}
 	fn.Global = lookup(&d.resolver, "global", d.globals, w.Self)
@@ -55,7 +59,7 @@ func (u *Unit) build(w *wire.Function) (*Func, error) {
 	fn.params = d.valueList(w.Params)
 	fn.variables = make([]Variable, len(w.Variables))
 	for n, v := range w.Variables {
-		fn.variables[n] = Variable{v.Name, d.typ(v.Type), d.pos(v.Pos), v.Param, texts(v.Annotations)}
+		fn.variables[n] = Variable{v.Name, d.typ(v.Type), d.pos(v.Pos), v.Param, v.Attributes, texts(v.Annotations)}
 	}
 
 	blocks := make([]Block, len(w.Blocks))
@@ -69,11 +73,11 @@ func (u *Unit) build(w *wire.Function) (*Func, error) {
 	for n, b := range w.Blocks {
 		d.addEdges(fn.blocks[n], b)
 	}
-	instrs := make([]Instr, count)
+	fn.instrs = make([]Instr, count)
 	fn.stmts = make([]sourceStmt, 0, count)
 	for n, b := range w.Blocks {
 		for _, s := range b.Stmts {
-			i := &instrs[len(fn.stmts)]
+			i := &fn.instrs[len(fn.stmts)]
 			fn.stmts = append(fn.stmts, sourceStmt{s, uint32(n + 1)})
 			i.id = uint32(len(fn.stmts))
 			d.inherit(i, i.id)
@@ -114,9 +118,9 @@ func (d *decoder) valueList(ids []uint32) []*Value {
 }
 
 func (d *decoder) fillValue(v *Value, w *wire.Value) {
-	*v = Value{
-		kind: Kind(w.Kind), typ: d.typ(w.Type), args: d.valueList(w.Args),
-		name: w.Name, text: string(w.Text), small: w.Int,
+	*v = Value{kind: Kind(w.Kind), args: d.valueList(w.Args), name: w.Name, text: string(w.Text), small: w.Int}
+	if w.Kind != wire.Value_GLOBAL {
+		v.typ = d.typ(w.Type)
 	}
 	parts := 0
 	switch w.Kind {
@@ -133,6 +137,7 @@ func (d *decoder) fillValue(v *Value, w *wire.Value) {
 		}
 	case wire.Value_GLOBAL:
 		v.global = lookup(&d.resolver, "global", d.globals, w.Index)
+		v.typ = cmp.Or(v.global.typ, new(Type))
 	case wire.Value_FIELD:
 		v.number, parts = int32(w.Index)-1, 1
 	case wire.Value_DEREF, wire.Value_ADDR:

@@ -26,6 +26,9 @@
 // asked for again. An [Editor] changes a function, and its [Builder]s add code.
 // [Func.Verify] holds the rules that the result must meet.
 //
+// A [Module] holds all the functions of a unit, with its call graph. A
+// [ModuleEditor] adds functions to it, and clones them with other signatures.
+//
 // This is no front end: there are no macros, comments or templates in it, and
 // it cannot make a function from source.
 package ir

@@ -37,7 +37,7 @@ func (e *Editor) Branch(b *Block, compare Op, x, y *Value, yes, no Target) (*Ins
 }
 
 // Return is like Jump, but ends the block by returning v, which is nil in a
-// void function. It cannot return a struct or union.
+// void function, and a local for a struct or union.
 func (e *Editor) Return(b *Block, v *Value) error {
 	ret := &Instr{op: Return}
 	if v != nil {

@@ -23,6 +23,15 @@ type Func struct {
 	values   []*Value
 	stmts    []sourceStmt
 
+	instrs []Instr // as decoded, by id
+
+	// In a module.
+	module    *Module
+	number    uint32
+	origin    *Func
+	newResult bool // its type is not that of the snapshot's returns
+	excluded  bool
+
 	usesIndexed bool
 	analyses    analyses
 }
@@ -46,6 +55,7 @@ type Variable struct {
 	Type        *Type
 	Pos         Pos
 	IsParam     bool
+	Attributes  []string // their names, such as "unused"
 	Annotations []string
 }
 

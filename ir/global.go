@@ -28,6 +28,7 @@ const (
 	IfuncResolver = Trait(wire.Global_IFUNC_RESOLVER) // runs before calls into libraries work
 	Artificial    = Trait(wire.Global_ARTIFICIAL)     // made by the compiler
 	System        = Trait(wire.Global_SYSTEM)         // declared in a system header
+	AddressTaken  = Trait(wire.Global_ADDRESS_TAKEN)  // somewhere in this unit
 )
 
 // A Global is a function, or a variable with static storage. It is immutable.
@@ -40,6 +41,7 @@ type Global struct {
 	pos         Pos
 	attributes  []string
 	annotations []string
+	added       bool // a function that a unit pass has made
 }
 
 // Name returns the name in the source, with C++ scopes: "std::vector::size".
@@ -59,6 +61,9 @@ func (g *Global) Pos() Pos { return g.pos }
 
 // Is reports whether g has any of the traits.
 func (g *Global) Is(traits Trait) bool { return g.flags&traits != 0 }
+
+// IsNew reports whether g is a function that this pass has added to its module.
+func (g *Global) IsNew() bool { return g.added }
 
 // HasAttribute reports whether g is declared with an attribute, such as "noinline".
 func (g *Global) HasAttribute(name string) bool { return slices.Contains(g.attributes, name) }

@@ -26,6 +26,7 @@ func (b *Block) insert(i, before *Instr) {
 		}
 	}
 	b.fn.noteUses(i)
+	b.fn.module.noteCall(i)
 	if i.op == Phi {
 		b.phis = append(b.phis, i)
 		return

@@ -82,7 +82,7 @@ func (i *Instr) CalleeValue() *Value { return i.callee }
 
 // Signature returns the function type that a call goes through, or nil.
 func (i *Instr) Signature() *Type {
-	if w := i.source(); w != nil {
+	if w := i.source(); w != nil && !i.isRedirected() {
 		return at(i.block.fn.tables.types, int(w.Signature)-1)
 	}
 	if i.callee != nil {

@@ -9,7 +9,16 @@ import (
 // Patch returns an encoded gimbal.v1.Patch that turns the snapshot into the
 // function as it is now, or nil if they are the same. It drops unreachable blocks.
 func (e *Editor) Patch() []byte {
-	f := e.fn
+	patch := e.fn.patch()
+	if patch == nil {
+		return nil
+	}
+	encoded, err := patch.MarshalVT()
+	must(err)
+	return encoded
+}
+
+func (f *Func) patch() *wire.Patch {
 	f.prune()
 	enc := encoder{fn: f, types: map[*Type]uint32{}, globals: map[*Global]uint32{}, values: map[*Value]uint32{}}
 	// The patch numbers new blocks without the gaps that dropped ones leave.
@@ -34,9 +43,7 @@ func (e *Editor) Patch() []byte {
 	if len(enc.patch.Blocks) == 0 {
 		return nil
 	}
-	encoded, err := enc.patch.MarshalVT()
-	must(err)
-	return encoded
+	return &enc.patch
 }
 
 // unchanged reports whether b is as the snapshot has it.
@@ -170,17 +177,18 @@ func (enc *encoder) value(v *Value) uint32 {
 		return enc.values[v]
 	}
 	w := &wire.Value{Args: enc.valueList(v.args)}
-	if v.origin != nil {
+	switch {
+	case v.origin != nil:
 		w.Origin = v.origin.id
-	} else {
+	case v.kind == GlobalRef:
+		w.Kind, w.Index = wire.Value_GLOBAL, enc.global(v.global)
+	default:
 		w.Kind, w.Type, w.Name, w.Text, w.Int = wire.Value_Kind(v.kind), enc.typ(v.typ), v.name, []byte(v.text), v.small
 		switch {
 		case v.wide != nil:
 			w.Words = toWords(v.wide)
 		case v.kind == Member:
 			w.Index = uint32(v.number + 1)
-		case v.kind == GlobalRef:
-			w.Index = enc.global(v.global)
 		}
 	}
 	enc.patch.Values = append(enc.patch.Values, w)
@@ -195,7 +203,7 @@ func (enc *encoder) global(g *Global) uint32 {
 	if enc.globals[g] == 0 {
 		w := &wire.Global{Name: g.name, Type: enc.typ(g.typ), Flags: uint32(g.flags & linkageTraits)}
 		enc.patch.Globals = append(enc.patch.Globals, w)
-		enc.globals[g] = enc.fn.snapshot.GlobalCount + uint32(len(enc.patch.Globals))
+		enc.globals[g] = uint32(len(enc.fn.tables.globals) + len(enc.patch.Globals))
 	}
 	return enc.globals[g]
 }
@@ -208,15 +216,18 @@ func (enc *encoder) typ(t *Type) uint32 {
 		return t.id
 	}
 	if enc.types[t] == 0 {
-		w := &wire.Type{
-			Kind: wire.Type_Kind(t.kind), Flags: uint32(t.flags), Bits: uint32(t.bits),
-			Length: uint64(t.length), Elem: enc.typ(t.elem),
-		}
-		for _, p := range t.params {
-			w.Params = append(w.Params, enc.typ(p))
-		}
+		w := t.encode(enc.typ)
 		enc.patch.Types = append(enc.patch.Types, w)
-		enc.types[t] = enc.fn.snapshot.TypeCount + uint32(len(enc.patch.Types))
+		enc.types[t] = uint32(len(enc.fn.tables.types) + len(enc.patch.Types))
 	}
 	return enc.types[t]
+}
+
+// encode states a type that a pass has made, given a way to number its parts.
+func (t *Type) encode(number func(*Type) uint32) *wire.Type {
+	w := &wire.Type{Kind: wire.Type_Kind(t.kind), Flags: uint32(t.flags), Bits: uint32(t.bits), Length: uint64(t.length), Elem: number(t.elem)}
+	for _, p := range t.params {
+		w.Params = append(w.Params, number(p))
+	}
+	return w
 }

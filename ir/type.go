@@ -49,6 +49,18 @@ type Type struct {
 	elem   *Type
 	fields []Field
 	params []*Type
+
+	contracts  []Contract
+	allocSize  []uint32 // parameters, from 1
+	convention string
+}
+
+// A Contract is what a function's declaration asks of a pointer argument.
+type Contract struct {
+	NonNull       bool
+	Reads, Writes bool  // through it, by the attribute `access`
+	CountParam    int   // the index of the parameter that says how many elements it points to, or -1
+	MinCount      int64 // as in `int a[static 4]`
 }
 
 // A Field is a member of a struct or union.
@@ -86,6 +98,18 @@ func (t *Type) Fields() []Field { return slices.Clone(t.fields) }
 
 // Params returns a function's parameter types. A method's first is `this`.
 func (t *Type) Params() []*Type { return slices.Clone(t.params) }
+
+// Contract returns what a function type asks of its parameter n.
+func (t *Type) Contract(n int) Contract {
+	if n < 0 || n >= len(t.contracts) {
+		return Contract{CountParam: -1}
+	}
+	return t.contracts[n]
+}
+
+// Convention returns a function type's calling convention, such as "ms_abi", or
+// "" for the target's usual one.
+func (t *Type) Convention() string { return t.convention }
 
 // IsUnsigned reports whether t is an unsigned integer, a bool or a pointer.
 func (t *Type) IsUnsigned() bool { return t.kind == PointerType || t.has(wire.Type_UNSIGNED) }

@@ -2,7 +2,9 @@ package ir
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/gimbal-gcc/gimbal/internal/wire"
@@ -21,6 +23,21 @@ type tables struct {
 	types   []*Type
 	globals []*Global
 	files   []string
+}
+
+// upTo returns the tables as they were when a snapshot was taken.
+func (t tables) upTo(types, globals uint32) (tables, error) {
+	if t.info == nil || int(types) > len(t.types) || int(globals) > len(t.globals) {
+		return t, errors.New("some of its unit's tables are missing")
+	}
+	t.types, t.globals = t.types[:types], t.globals[:globals]
+	return t.clipped(), nil
+}
+
+// clipped returns tables to which a patch can add without writing into t's lists.
+func (t tables) clipped() tables {
+	t.types, t.globals = slices.Clip(t.types), slices.Clip(t.globals)
+	return t
 }
 
 // A Pos is a place in the source. Its Line is 0 if the place is unknown.
@@ -142,6 +159,10 @@ func (r *resolver) fillType(t *Type, w *wire.Type) {
 	*t = Type{
 		id: t.id, kind: TypeKind(w.Kind), flags: wire.Type_Flag(w.Flags), name: w.Name, size: int64(w.Size),
 		align: int(w.Align), bits: int(w.Bits), length: int64(w.Length), family: w.Family,
+		allocSize: w.AllocSize, convention: w.Convention,
+	}
+	for _, c := range w.Contracts {
+		t.contracts = append(t.contracts, Contract{c.Nonnull, c.Reads, c.Writes, int(c.CountParam) - 1, int64(c.MinCount)})
 	}
 	if w.Kind < 0 || w.Kind > wire.Type_VECTOR {
 		t.kind = OtherType

@@ -66,7 +66,7 @@ func (v *verifier) failf(format string, args ...any) {
 
 // original returns the function as the snapshot has it, or nil after a failure.
 func (v *verifier) original() *Func {
-	fn, err := v.fn.unit.build(v.fn.snapshot)
+	fn, err := v.fn.unit.buildWith(v.fn.tables, v.fn.snapshot)
 	if err != nil {
 		v.failf("%w", err)
 		return nil
@@ -91,6 +91,9 @@ func (v *verifier) checkInstr(i *Instr) {
 	}
 	if i.MustTail() {
 		v.checkTailCall(i)
+	}
+	if i.op == Return && i.origin != 0 && v.fn.newResult {
+		v.failf("%v: `%v` must be replaced, as the function now returns %v", i.block, i, v.fn.typ.elem)
 	}
 	if i.unchanged() {
 		return

@@ -45,12 +45,15 @@ func (c *Context) Ask(questions ...Question) ([]bool, error) {
 	if !c.pass.Asks {
 		return nil, fmt.Errorf("pass %s asks GCC, so it must set Asks", c.pass.Name)
 	}
+	if c.pass.takesUnit() && (c.fn == nil || c.fn.IsNew()) {
+		return nil, fmt.Errorf("pass %s must use In to ask about a function that GCC sent", c.pass.Name)
+	}
 	answers := make([]bool, len(questions))
 	var query wire.Query
 	var asked []int
 	for n, q := range questions {
 		if answers[n] = true; q.a != 0 && q.b != 0 {
-			query.Questions = append(query.Questions, &wire.Question{Kind: q.kind, A: uint32(q.a), B: uint32(q.b)})
+			query.Questions = append(query.Questions, &wire.Question{Kind: q.kind, A: uint32(q.a), B: uint32(q.b), Function: subject(c.fn)})
 			asked = append(asked, n)
 		}
 	}

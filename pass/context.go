@@ -10,21 +10,27 @@ import (
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 
-// A Context takes what a pass has to say about one function. All of it counts
-// exactly once, however often the function is tried.
+// A Context takes what a pass has to say about one function or unit. All of it
+// counts exactly once, however often that is tried.
 type Context struct {
-	ctx      context.Context
-	pass     *Pass
-	call     host.Call
-	reply    *wire.Reply
-	counters map[string]*wire.Counter
+	*attempt
+	fn *ir.Func // in a unit pass, the one that In was given
+}
+
+// An attempt is one run of a pass.
+type attempt struct {
+	needsRuntime bool
+	ctx          context.Context
+	pass         *Pass
+	call         host.Call
+	reply        *wire.Reply
+	counters     map[string]*wire.Counter
 }
 
 // An Editor is a [Context] that can also change the function.
 type Editor struct {
 	*Context
 	*ir.Editor
-	needsRuntime bool
 }
 
 // Done returns a channel that is closed once nobody waits for the result.
@@ -48,7 +54,11 @@ func (c *Context) Notef(at *ir.Instr, format string, args ...any) {
 
 func (c *Context) report(severity wire.Finding_Severity, at *ir.Instr, message string) {
 	finding := &wire.Finding{Severity: severity, Message: strings.ToValidUTF8(message, "\uFFFD")}
-	if at != nil {
+	finding.Function = subject(c.fn)
+	if at != nil && at.Block() != nil {
+		finding.Function = subject(at.Block().Func())
+	}
+	if at != nil && (finding.Function != 0 || !c.pass.takesUnit()) {
 		finding.Stmt = uint32(at.ID())
 	}
 	c.reply.Findings = append(c.reply.Findings, finding)

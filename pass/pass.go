@@ -29,6 +29,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/replay"
@@ -36,7 +37,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 
-// A Pass describes a pass. Set exactly one of Run and Rewrite.
+// A Pass describes a pass. Set exactly one of Run, Rewrite, RunUnit and RewriteUnit.
 type Pass struct {
 	// Name is made of letters, digits, - and _.
 	Name string
@@ -73,6 +74,13 @@ type Pass struct {
 	// result does not verify, none of its changes are made.
 	Rewrite func(e *Editor, fn *ir.Func) error
 
+	// RunUnit is like Run, but gets all the functions of a unit at once. It runs
+	// only at "early".
+	RunUnit func(c *Context, m *ir.Module) error
+
+	// RewriteUnit is like RunUnit, but may change and add functions, as one edit.
+	RewriteUnit func(e *UnitEditor, m *ir.Module) error
+
 	// Gather, if set, runs after the build, on the facts that the pass has given to
 	// [Context.Emit]. It implies Totals. It too may be run again after a fault.
 	Gather func(b *Build) error
@@ -97,8 +105,8 @@ func Serve(passes ...*Pass) {
 func serve(passes []*Pass) error {
 	var hosted []host.Pass
 	for _, p := range passes {
-		if (p.Run == nil) == (p.Rewrite == nil) {
-			return fmt.Errorf("pass %s must set exactly one of Run and Rewrite", p.Name)
+		if err := p.check(); err != nil {
+			return err
 		}
 		hosted = append(hosted, p.Host())
 	}
@@ -108,23 +116,37 @@ func serve(passes []*Pass) error {
 	return host.Serve(hosted...)
 }
 
+func (p *Pass) check() error {
+	set := []bool{p.Run != nil, p.Rewrite != nil, p.RunUnit != nil, p.RewriteUnit != nil}
+	if first := slices.Index(set, true); first < 0 || slices.Contains(set[first+1:], true) {
+		return fmt.Errorf("pass %s must set exactly one of Run, Rewrite, RunUnit and RewriteUnit", p.Name)
+	}
+	return nil
+}
+
+func (p *Pass) takesUnit() bool { return p.RunUnit != nil || p.RewriteUnit != nil }
+
 // Host returns the pass in the form that gimbal's own drivers run. A pass has no use for it.
 func (p *Pass) Host() host.Pass {
 	info := &wire.PassInfo{
 		Name: p.Name, Doc: p.Doc, At: p.At, Runtime: p.Runtime,
-		Rewrites: p.Rewrite != nil, Asks: p.Asks, Totals: p.Totals, Gathers: p.Gather != nil,
+		Rewrites: p.Rewrite != nil || p.RewriteUnit != nil, Asks: p.Asks, Totals: p.Totals, Gathers: p.Gather != nil,
 	}
+	info.WholeUnit = p.takesUnit()
 	for _, option := range p.Options {
 		info.Options = append(info.Options, option.info())
 	}
 	for _, op := range p.Wants {
 		info.Wants = append(info.Wants, wire.Op(op))
 	}
-	return host.Pass{Info: info, Run: p.run, Gather: p.gather}
+	return host.Pass{Info: info, Run: p.run, RunModule: p.runUnit, Gather: p.gather}
 }
 
 func (p *Pass) run(ctx context.Context, fn *ir.Func, call host.Call, reply *wire.Reply) error {
-	c := &Context{ctx: ctx, pass: p, call: call, reply: reply}
+	if err := p.check(); err != nil {
+		return err
+	}
+	c := &Context{attempt: &attempt{ctx: ctx, pass: p, call: call, reply: reply}}
 	if p.Rewrite == nil {
 		return p.Run(c, fn)
 	}

@@ -34,6 +34,7 @@ const (
 	fieldOptions
 	fieldFunction
 	fieldAnswers
+	fieldModule
 )
 
 // A Stream carries one unit's requests to a process, for one goroutine at a time.
@@ -106,7 +107,11 @@ func (s *Stream) Send(heading []byte, tables [][]byte, function []byte) {
 	for _, table := range fresh {
 		request = appendField(request, fieldTables, table)
 	}
-	request = appendField(append(request, heading...), fieldFunction, function)
+	field := fieldFunction
+	if wire.IsModule(function) {
+		field = fieldModule
+	}
+	request = appendField(append(request, heading...), field, function)
 	s.sizes, s.ahead = append(s.sizes, size), s.ahead+size
 	_ = s.grpc.SendMsg(request)
 }

@@ -74,6 +74,9 @@ constexpr unsigned f_length = 8;
 constexpr unsigned f_fields = 9;
 constexpr unsigned f_params = 10;
 constexpr unsigned f_family = 11;
+constexpr unsigned f_contracts = 12;
+constexpr unsigned f_alloc_size = 13;
+constexpr unsigned f_convention = 14;
 enum Kind : unsigned {
   kOTHER = 0,
   kVOID = 1,
@@ -101,6 +104,13 @@ enum Flag : unsigned {
   kUNSIZED = 256,
   kSPECIAL = 512,
 };
+}
+namespace Contract {
+constexpr unsigned f_nonnull = 1;
+constexpr unsigned f_reads = 2;
+constexpr unsigned f_writes = 3;
+constexpr unsigned f_count_param = 4;
+constexpr unsigned f_min_count = 5;
 }
 namespace Field {
 constexpr unsigned f_name = 1;
@@ -136,6 +146,7 @@ enum Flag : unsigned {
   kIFUNC_RESOLVER = 16384,
   kARTIFICIAL = 32768,
   kSYSTEM = 65536,
+  kADDRESS_TAKEN = 131072,
 };
 }
 namespace Function {
@@ -155,6 +166,9 @@ enum Flag : unsigned {
   kOPTIMIZED = 8,
   kAFTER_IPA = 16,
   kSTRICT_ALIASING = 32,
+  kALL_CALLS_KNOWN = 64,
+  kCLONEABLE = 128,
+  kINTERPOSABLE = 256,
 };
 }
 namespace Variable {
@@ -163,6 +177,7 @@ constexpr unsigned f_type = 2;
 constexpr unsigned f_pos = 3;
 constexpr unsigned f_param = 4;
 constexpr unsigned f_annotations = 5;
+constexpr unsigned f_attributes = 6;
 }
 namespace Value {
 constexpr unsigned f_kind = 1;
@@ -260,6 +275,39 @@ constexpr unsigned f_globals = 2;
 constexpr unsigned f_values = 3;
 constexpr unsigned f_blocks = 4;
 }
+namespace Module {
+constexpr unsigned f_type_count = 64;
+constexpr unsigned f_global_count = 65;
+constexpr unsigned f_functions = 66;
+constexpr unsigned f_definitions = 67;
+constexpr unsigned f_flags = 68;
+constexpr unsigned f_excluded = 69;
+}
+namespace Definition {
+constexpr unsigned f_global = 1;
+constexpr unsigned f_alias_of = 2;
+constexpr unsigned f_refs = 3;
+}
+namespace ModulePatch {
+constexpr unsigned f_types = 1;
+constexpr unsigned f_additions = 2;
+constexpr unsigned f_changes = 3;
+}
+namespace Addition {
+constexpr unsigned f_name = 1;
+constexpr unsigned f_origin = 2;
+constexpr unsigned f_params = 3;
+constexpr unsigned f_result = 4;
+}
+namespace Param {
+constexpr unsigned f_keep = 1;
+constexpr unsigned f_name = 2;
+constexpr unsigned f_type = 3;
+}
+namespace Change {
+constexpr unsigned f_function = 1;
+constexpr unsigned f_patch = 2;
+}
 namespace Query {
 constexpr unsigned f_questions = 1;
 }
@@ -267,6 +315,7 @@ namespace Question {
 constexpr unsigned f_kind = 1;
 constexpr unsigned f_a = 2;
 constexpr unsigned f_b = 3;
+constexpr unsigned f_function = 4;
 enum Kind : unsigned {
   kMAY_ALIAS = 0,
   kMAY_WRITE = 1,
@@ -594,6 +643,7 @@ constexpr unsigned f_anchor = 2;
 constexpr unsigned f_instance = 3;
 constexpr unsigned f_before = 4;
 constexpr unsigned f_steps = 5;
+constexpr unsigned f_whole_unit = 20;
 }
 namespace Step {
 constexpr unsigned f_name = 1;
@@ -612,6 +662,12 @@ constexpr unsigned f_ops = 7;
 constexpr unsigned f_waits = 8;
 constexpr unsigned f_tables = 9;
 constexpr unsigned f_body = 10;
+constexpr unsigned f_members = 20;
+}
+namespace Member {
+constexpr unsigned f_function = 1;
+constexpr unsigned f_name = 2;
+constexpr unsigned f_symbol = 3;
 }
 namespace Outcome {
 constexpr unsigned f_seq = 1;
@@ -641,6 +697,7 @@ constexpr unsigned f_severity = 1;
 constexpr unsigned f_seq = 2;
 constexpr unsigned f_stmt = 3;
 constexpr unsigned f_text = 4;
+constexpr unsigned f_member = 20;
 enum Severity : unsigned {
   kWARNING = 0,
   kERROR = 1,

@@ -10,18 +10,19 @@ struct Finding {
   location_t where = UNKNOWN_LOCATION;
 };
 
-Finding read_finding(Reader in, const std::vector<Sites>& sites) {
+Finding read_finding(Reader in, const std::vector<std::vector<Sites>>& sites) {
   Finding finding;
-  Id seq = 0, stmt = 0;
+  Id seq = 0, stmt = 0, member = 1;
   while (in.next()) switch (in.tag()) {
       case lk::Diagnostic::f_severity: finding.severity = in.get_uint32(); break;
       case lk::Diagnostic::f_seq: seq = in.get_uint32(); break;
       case lk::Diagnostic::f_stmt: stmt = in.get_uint32(); break;
+      case lk::Diagnostic::f_member: member = in.get_uint32(); break;
       case lk::Diagnostic::f_text: finding.text = in.get_string(); break;
       default: in.skip();
     }
-  if (seq == 0 || seq > sites.size()) return finding;
-  const Sites& site = sites[seq - 1];
+  if (seq == 0 || seq > sites.size() || member - 1 >= sites[seq - 1].size()) return finding;
+  const Sites& site = sites[seq - 1][member - 1];
   finding.function = site.function;
   location_t where = stmt && stmt <= site.stmts.size() ? site.stmts[stmt - 1] : UNKNOWN_LOCATION;
   if (LOCATION_LOCUS(where) <= BUILTINS_LOCATION) where = DECL_SOURCE_LOCATION(site.function);
@@ -62,7 +63,7 @@ void print_notice(const Finding& finding) {
 
 }  // namespace
 
-void print_verdict(Reader verdict, const std::vector<Sites>& sites) {
+void print_verdict(Reader verdict, const std::vector<std::vector<Sites>>& sites) {
   std::vector<Finding> findings;
   while (verdict.next(lk::Verdict::f_diagnostics))
     findings.push_back(read_finding(verdict.get_message(), sites));

@@ -11,7 +11,7 @@ struct Sites {
   std::vector<location_t> stmts;  // their scope blocks may have been freed
 };
 
-// `sites` has one entry for each snapshot.
-void print_verdict(Reader verdict, const std::vector<Sites>& sites);
+// `sites` has an entry for each snapshot, and in it one for each function.
+void print_verdict(Reader verdict, const std::vector<std::vector<Sites>>& sites);
 
 }  // namespace gimbal

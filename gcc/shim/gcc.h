@@ -44,6 +44,7 @@
 #include "cfganal.h"
 #include "cfgcleanup.h"
 #include "cfgloop.h"
+#include "debug.h"
 #include "except.h"
 #include "fold-const.h"
 #include "gimple-iterator.h"
@@ -60,8 +61,10 @@
 #include "tree-cfg.h"
 #include "tree-dfa.h"
 #include "tree-eh.h"
+#include "tree-inline.h"
 #include "tree-into-ssa.h"
 #include "tree-scalar-evolution.h"
+#include "tree-ssa.h"
 #include "tree-ssa-loop-manip.h"
 #include "tree-ssa-loop-niter.h"
 #include "value-prof.h"
@@ -113,8 +116,22 @@ constexpr unsigned flag_if(bool condition, unsigned flag) { return condition ? f
 
 // Whether GCC has acted on what it knew of other functions than the current one.
 inline bool after_ipa() {
-  return in_lto_p || cfun->after_inlining || symtab->state >= IPA_SSA_AFTER_INLINING;
+  return in_lto_p || (cfun && cfun->after_inlining) || symtab->state >= IPA_SSA_AFTER_INLINING;
 }
+
+// Makes a function the current one for a while.
+class InFunction {
+ public:
+  explicit InFunction(function* fn) : entered_(fn != cfun) {
+    if (entered_) push_cfun(fn);
+  }
+  ~InFunction() {
+    if (entered_) pop_cfun();
+  }
+
+ private:
+  bool entered_;
+};
 
 inline gimple* last_real_stmt(basic_block bb) {
   gimple* last = gsi_stmt(gsi_last_nondebug_bb(bb));

@@ -81,7 +81,8 @@ unsigned call_flags(gcall* call, bool first) {
          flag_if(first && receives_abnormal_jumps(call), kSTARTS_BLOCK) |
          flag_if(is_unique_call(call), kUNIQUE) |
          flag_if(gimple_call_must_tail_p(call), kMUST_TAIL) |
-         flag_if(gimple_call_internal_p(call) || (callee && fndecl_built_in_p(callee)),
+         flag_if(gimple_call_internal_p(call) || gimple_call_va_arg_pack_p(call) ||
+                     (callee && fndecl_built_in_p(callee)),
                  kEXACT_ARGS);
 }
 

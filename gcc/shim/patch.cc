@@ -133,6 +133,7 @@ class Surgery {
       }
     }
     for (tree name : operands_.new_regs()) note_undefined(name);
+    for (tree name : snapshot_.former_params) note_undefined(name);
   }
 
   void note_undefined(tree name) { bitmap_set_bit(undefined_, SSA_NAME_VERSION(name)); }
@@ -152,7 +153,7 @@ class Surgery {
         gimple*& successor = successors_.get_or_insert(snapshot_.stmts[spec.source() - 1]);
         if (spec.keep || !successor) successor = stmt;
       }
-      if (prepared.prelude) gsi_insert_after(&at, prepared.prelude, GSI_NEW_STMT);
+      for (gimple* step : prepared.prelude) gsi_insert_after(&at, step, GSI_NEW_STMT);
       gsi_insert_after_without_update(&at, unlinked(stmt), GSI_NEW_STMT);
 
       Slots results, args;
@@ -167,7 +168,7 @@ class Surgery {
   void introduce(const Prepared& prepared, const Slots& results, const Slots& args, bool last) {
     gimple* stmt = prepared.stmt;
     for (tree* arg : args) note_address(*arg);
-    if (prepared.prelude) note_address(gimple_assign_rhs1(prepared.prelude));
+    for (gimple* step : prepared.prelude) note_address(gimple_assign_rhs1(step));
     if (gcall* call = dyn_cast<gcall*>(stmt)) {
       notice_special_calls(call);
       if (last && gimple_call_noreturn_p(call) && !has_next_edge(gimple_bb(call)))

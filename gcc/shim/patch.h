@@ -7,11 +7,16 @@
 namespace gimbal {
 
 struct Patch {
+  struct Field {
+    std::string name;
+    Id type = 0;
+  };
   struct Type {
     unsigned kind = 0, flags = 0, bits = 0;
     Id elem = 0;
     uint64_t length = 0;
     Ids params;
+    std::vector<Field> fields;
   };
   struct Global {
     std::string name;
@@ -50,7 +55,29 @@ struct Patch {
   std::vector<Block> blocks;
 };
 
+// A gimbal.v1.ModulePatch, decoded.
+struct ModulePatch {
+  struct Param {
+    Id keep = 0, type = 0;
+    std::string name;
+  };
+  struct Addition {
+    std::string name;
+    Id origin = 0, result = 0;
+    std::vector<Param> params;
+  };
+  struct Change {
+    Id function = 0;
+    Patch patch;
+  };
+
+  Patch shared;  // has only types
+  std::vector<Addition> additions;
+  std::vector<Change> changes;
+};
+
 Patch read_patch(Reader in);
+ModulePatch read_module_patch(Reader in);
 
 // Whether every number in the patch names something.
 bool ids_in_range(const Patch& patch, const Snapshot& snapshot);

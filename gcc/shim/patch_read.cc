@@ -18,6 +18,14 @@ void read_words(Reader& in, std::vector<HOST_WIDE_INT>& words) {
   for (uint64_t word : in.get_packed_fixed64()) words.push_back(word);
 }
 
+void decode(Reader in, Patch::Field& field) {
+  while (in.next()) switch (in.tag()) {
+      case pb::Field::f_name: field.name = in.get_string(); break;
+      case pb::Field::f_type: field.type = in.get_uint32(); break;
+      default: in.skip();
+    }
+}
+
 void decode(Reader in, Patch::Type& type) {
   using namespace pb::Type;
   while (in.next()) switch (in.tag()) {
@@ -27,6 +35,7 @@ void decode(Reader in, Patch::Type& type) {
       case f_elem: type.elem = in.get_uint32(); break;
       case f_length: type.length = in.get_uint64(); break;
       case f_params: read_ids(in, type.params); break;
+      case f_fields: decode(in.get_message(), type.fields.emplace_back()); break;
       default: in.skip();
     }
 }
@@ -93,6 +102,35 @@ void decode(Reader in, Patch::Block& block) {
     }
 }
 
+void decode(Reader in, ModulePatch::Param& param) {
+  using namespace pb::Param;
+  while (in.next()) switch (in.tag()) {
+      case f_keep: param.keep = in.get_uint32(); break;
+      case f_name: param.name = in.get_string(); break;
+      case f_type: param.type = in.get_uint32(); break;
+      default: in.skip();
+    }
+}
+
+void decode(Reader in, ModulePatch::Addition& addition) {
+  using namespace pb::Addition;
+  while (in.next()) switch (in.tag()) {
+      case f_name: addition.name = in.get_string(); break;
+      case f_origin: addition.origin = in.get_uint32(); break;
+      case f_params: decode(in.get_message(), addition.params.emplace_back()); break;
+      case f_result: addition.result = in.get_uint32(); break;
+      default: in.skip();
+    }
+}
+
+void decode(Reader in, ModulePatch::Change& change) {
+  while (in.next()) switch (in.tag()) {
+      case pb::Change::f_function: change.function = in.get_uint32(); break;
+      case pb::Change::f_patch: change.patch = read_patch(in.get_message()); break;
+      default: in.skip();
+    }
+}
+
 bool within(Id id, size_t count) { return id >= 1 && id <= count; }
 
 bool within(const Ids& ids, size_t count) {
@@ -114,6 +152,18 @@ Patch read_patch(Reader in) {
   return patch;
 }
 
+ModulePatch read_module_patch(Reader in) {
+  using namespace pb::ModulePatch;
+  ModulePatch patch;
+  while (in.next()) switch (in.tag()) {
+      case f_types: decode(in.get_message(), patch.shared.types.emplace_back()); break;
+      case f_additions: decode(in.get_message(), patch.additions.emplace_back()); break;
+      case f_changes: decode(in.get_message(), patch.changes.emplace_back()); break;
+      default: in.skip();
+    }
+  return patch;
+}
+
 bool ids_in_range(const Patch& patch, const Snapshot& snapshot) {
   size_t types = snapshot.type_count, values = snapshot.values.size();
   size_t globals = snapshot.global_count + patch.globals.size();
@@ -121,6 +171,7 @@ bool ids_in_range(const Patch& patch, const Snapshot& snapshot) {
   bool ok = true;
   for (auto& type : patch.types) {
     ok &= type.elem <= types && within(type.params, types);
+    for (auto& field : type.fields) ok &= within(field.type, types);
     types++;
   }
   for (auto& global : patch.globals) ok &= within(global.type, types);

@@ -17,6 +17,8 @@ class StmtBuilder {
 
   gimple* copy(gimple* origin) {
     if (stmt_op(origin) != spec_.op) return nullptr;
+    if (callee_ && TREE_CODE(callee_) == FUNCTION_DECL && callee_ != gimple_call_fndecl(origin))
+      return redirect(as_a<gcall*>(origin));
     gimple* stmt = gimple_copy(origin);
     if (gimple_has_mem_ops(stmt)) {
       gimple_set_vdef(stmt, nullptr);
@@ -40,7 +42,7 @@ class StmtBuilder {
     return stmt;
   }
 
-  gimple* make(gimple*& prelude) {
+  gimple* make() {
     switch (spec_.op) {
       case pb::kOP_CALL: return make_call();
       case pb::kOP_RETURN:
@@ -56,10 +58,12 @@ class StmtBuilder {
       case pb::kOP_COPY:
       case pb::kOP_LOAD:
       case pb::kOP_STORE: return has(1, 1) ? gimple_build_assign(results_[0], args_[0]) : nullptr;
-      case pb::kOP_CONVERT: return has(1, 1) ? make_conversion(prelude) : nullptr;
+      case pb::kOP_CONVERT: return has(1, 1) ? make_conversion() : nullptr;
       default: return make_arithmetic();
     }
   }
+
+  const std::vector<gimple*>& prelude() const { return prelude_; }
 
  private:
   static bool is_comparison(unsigned op) { return op >= pb::kOP_EQ && op <= pb::kOP_GE; }
@@ -82,26 +86,48 @@ class StmtBuilder {
     return true;
   }
 
+  // A call to a function that the patch adds, in the place of another.
+  gimple* redirect(gcall* origin) {
+    if (results_.length() > 1) return nullptr;
+    gcall* call = gimple_build_call_vec(callee_, args_);
+    gimple_call_copy_flags(call, origin);
+    gimple_call_set_tail(call, false);
+    tree result = results_.is_empty() ? nullptr : results_[0], old = gimple_call_lhs(origin);
+    gimple_set_op(call, 0, result);
+    if (!result || !old || !operand_equal_p(result, old))
+      gimple_call_set_return_slot_opt(call, false);
+    return call;
+  }
+
   gimple* make_call() {
     if (!callee_ || TREE_CODE(callee_) != FUNCTION_DECL || results_.length() > 1) return nullptr;
     if (DECL_STATIC_CHAIN(callee_) || (flags_from_decl_or_type(callee_) & ECF_RETURNS_TWICE))
       return operands_.refuse("a new statement cannot call " + scoped_name(callee_));
+    // A callee compiled from C may count on getting a char or a short as an int.
+    for (tree& arg : args_)
+      if (INTEGRAL_TYPE_P(TREE_TYPE(arg)) &&
+          TYPE_PRECISION(TREE_TYPE(arg)) < TYPE_PRECISION(integer_type_node) &&
+          targetm.calls.promote_prototypes(TREE_TYPE(callee_)))
+        arg = converted(arg, integer_type_node);
     gcall* call = gimple_build_call_vec(callee_, args_);
     if (!results_.is_empty()) gimple_set_op(call, 0, results_[0]);
     gimple_call_set_nothrow(call, true);
     return call;
   }
 
-  gimple* make_conversion(gimple*& prelude) {
+  tree converted(tree value, tree type) {
+    prelude_.push_back(gimple_build_assign(make_ssa_name(type), NOP_EXPR, value));
+    return gimple_assign_lhs(prelude_.back());
+  }
+
+  gimple* make_conversion() {
     tree result = results_[0], arg = args_[0], to = TREE_TYPE(result), from = TREE_TYPE(arg);
     if (TREE_CODE(to) == BOOLEAN_TYPE && TREE_CODE(from) != BOOLEAN_TYPE)
       return gimple_build_assign(result, NE_EXPR, arg, build_zero_cst(from));
     if (FLOAT_TYPE_P(to) != FLOAT_TYPE_P(from))
       return gimple_build_assign(result, FLOAT_TYPE_P(to) ? FLOAT_EXPR : FIX_TRUNC_EXPR, arg);
-    if (POINTER_TYPE_P(from) && !POINTER_TYPE_P(to) && TYPE_PRECISION(to) > TYPE_PRECISION(from)) {
-      prelude = gimple_build_assign(make_ssa_name(pointer_sized_int_node), NOP_EXPR, arg);
-      arg = gimple_assign_lhs(prelude);
-    }
+    if (POINTER_TYPE_P(from) && !POINTER_TYPE_P(to) && TYPE_PRECISION(to) > TYPE_PRECISION(from))
+      arg = converted(arg, pointer_sized_int_node);
     return gimple_build_assign(result, NOP_EXPR, arg);
   }
 
@@ -117,6 +143,7 @@ class StmtBuilder {
   Operands& operands_;
   auto_vec<tree, 8> results_, args_;
   tree callee_ = nullptr, chain_ = nullptr;
+  std::vector<gimple*> prelude_;
 };
 
 location_t near_location(const Patch::Stmt& spec, const Snapshot& snapshot) {
@@ -132,16 +159,17 @@ bool is_phi(const Patch::Stmt& spec, const Snapshot& snapshot) {
 
 Prepared prepare_stmt(const Patch::Stmt& spec, const Snapshot& snapshot, Operands& operands) {
   gimple* source = spec.source() ? snapshot.stmts[spec.source() - 1] : nullptr;
-  Prepared prepared = {&spec, source, nullptr, source ? lookup_stmt_eh_lp(source) : 0};
+  Prepared prepared = {&spec, source, {}, source ? lookup_stmt_eh_lp(source) : 0};
   if (spec.keep) return prepared;
 
   StmtBuilder builder(spec, operands);
   prepared.stmt = nullptr;
   if (!operands.refusal().empty()) return prepared;
-  prepared.stmt = source ? builder.copy(source) : builder.make(prepared.prelude);
+  prepared.stmt = source ? builder.copy(source) : builder.make();
+  prepared.prelude = builder.prelude();
   if (!prepared.stmt) operands.refuse("it has a statement that cannot be made");
-  for (gimple* stmt : {prepared.prelude, prepared.stmt})
-    if (stmt) gimple_set_location(stmt, near_location(spec, snapshot));
+  for (gimple* step : prepared.prelude) gimple_set_location(step, near_location(spec, snapshot));
+  if (prepared.stmt) gimple_set_location(prepared.stmt, near_location(spec, snapshot));
   return prepared;
 }
 

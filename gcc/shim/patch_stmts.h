@@ -8,9 +8,9 @@ namespace gimbal {
 // A statement that is ready to be put in its block.
 struct Prepared {
   const Patch::Stmt* spec;
-  gimple* stmt;               // null if the patch is refused
-  gimple* prelude = nullptr;  // goes before it, where GIMPLE needs two steps
-  int landing_pad = 0;        // GCC's number, from the statement that it is or copies
+  gimple* stmt;                  // null if the patch is refused
+  std::vector<gimple*> prelude;  // conversions that GIMPLE needs before it
+  int landing_pad = 0;           // GCC's number, from the statement that it is or copies
 };
 
 // Phis are always made anew, since their arguments live on edges that may not survive.

@@ -26,7 +26,7 @@ bool accepts_new_uses(tree decl) {
   if (DECL_EXTERNAL(decl) && TREE_PUBLIC(decl) && !DECL_COMDAT(decl) && !(node && node->definition))
     return true;
   if (!node) return false;
-  if (!after_ipa()) return node->definition;
+  if (!after_ipa()) return true;
   // IPA has drawn conclusions from the uses that it saw, and dropped what had none.
   if (VAR_P(decl)) return TREE_ADDRESSABLE(decl) || node->externally_visible;
   cgraph_node* function = as_a<cgraph_node*>(node);

@@ -99,7 +99,26 @@ std::nullptr_t Operands::refuse(const std::string& reason) {
 }
 
 tree Operands::type(Id id) {
-  return id <= snapshot_.type_count ? tables_.type(id) : types_[id - snapshot_.type_count - 1];
+  if (id > snapshot_.type_count) return types_[id - snapshot_.type_count - 1];
+  return snapshot_.added ? snapshot_.added->type(tables_, id) : tables_.type(id);
+}
+
+tree Operands::make_struct(const Patch::Type& spec) {
+  tree record = make_node(RECORD_TYPE), reversed = nullptr;
+  for (const Patch::Field& member : spec.fields) {
+    tree of = TYPE_MAIN_VARIANT(type(member.type));
+    if (!is_gimple_reg_type(of) || !pow2p_hwi(int_size_in_bytes(of))) return nullptr;
+    tree field = build_decl(BUILTINS_LOCATION, FIELD_DECL, get_identifier(member.name.c_str()), of);
+    // So that the layout is the one that the pass was told, on any target.
+    SET_DECL_ALIGN(field, int_size_in_bytes(of) * BITS_PER_UNIT);
+    DECL_USER_ALIGN(field) = true;
+    DECL_CHAIN(field) = std::exchange(reversed, field);
+  }
+  unsigned packing = std::exchange(maximum_field_alignment, 0);
+  finish_builtin_struct(record, "gimbal_struct", reversed, nullptr);
+  maximum_field_alignment = packing;
+  TYPE_ARTIFICIAL(record) = true;
+  return record;
 }
 
 tree Operands::make_type(const Patch::Type& spec) {
@@ -107,6 +126,7 @@ tree Operands::make_type(const Patch::Type& spec) {
   switch (spec.kind) {
     case kVOID: return void_type_node;
     case kBOOL: return boolean_type_node;
+    case kSTRUCT: return make_struct(spec);
     case kINT: return integer_type(spec.bits, spec.flags & kUNSIGNED);
     case kFLOAT:
       return spec.bits == 32 ? float_type_node : spec.bits == 64 ? double_type_node : nullptr;
@@ -136,6 +156,8 @@ tree Operands::global(Id id) {
     const Patch::Global& spec = patch_.globals[id - snapshot_.global_count - 1];
     return symbols_.declare(spec.name, type(spec.type), spec.flags, refusal_);
   }
+  if (const Added* added = snapshot_.added; added && id > added->global_count)
+    return added->functions[id - added->global_count - 1];
   tree decl = tables_.global(id);
   if (!used_globals_.contains(decl) && !accepts_new_uses(decl))
     return refuse("it is too late to use " + scoped_name(decl));

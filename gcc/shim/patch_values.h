@@ -18,10 +18,12 @@ class Operands {
   const std::string& refusal() const { return refusal_; }
 
   const std::vector<tree>& new_regs() const { return new_regs_; }
+  const std::vector<tree>& new_types() const { return types_; }
 
  private:
   tree type(Id id);
   tree make_type(const Patch::Type& spec);
+  tree make_struct(const Patch::Type& spec);
   tree global(Id id);
   tree value(Id id);
   tree make_value(const Patch::Value& spec);

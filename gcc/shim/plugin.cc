@@ -40,8 +40,9 @@ void on_start_unit(void*, void* data) {
   Plugin& plugin = *static_cast<Plugin*>(data);
   if (!makes_code()) return;
   if (!plugin.pin && plugin.socket.empty())
-    fatal_error(UNKNOWN_LOCATION,
-                "gimbal: no engine to talk to: build under %<gimbal run%>, or set GIMBAL_SOCKET");
+    fatal_error(
+        UNKNOWN_LOCATION,
+        "gimbal: no engine to talk to: build under %<gimbal run%>, or set %<GIMBAL_SOCKET%>");
   plugin.session =
       new Session(plugin.pin ? reach_pin_engine(*plugin.pin) : Link(plugin.socket), plugin.digest);
 }

@@ -180,6 +180,7 @@ std::vector<Position> read_plan(Reader plan) {
         case lk::Position::f_anchor: position.anchor = in.get_string(); break;
         case lk::Position::f_instance: position.instance = in.get_uint32(); break;
         case lk::Position::f_before: position.before = in.get_bool(); break;
+        case lk::Position::f_whole_unit: position.whole_unit = in.get_bool(); break;
         case lk::Position::f_steps: position.steps.push_back(read_step(in.get_message())); break;
         default: in.skip();
       }

@@ -14,13 +14,17 @@ struct Step {
 struct Position {
   std::string label, anchor;
   unsigned instance = 0;
-  bool before = false;
+  bool before = false, whole_unit = false;
   std::vector<Step> steps;
 
   bool after_ipa = false;
   std::vector<bool> reached;  // by function number
 
   bool early() const { return anchor.empty(); }
+  void reach(Id function) {
+    reached.resize(std::max<size_t>(reached.size(), function));
+    reached[function - 1] = true;
+  }
 };
 
 std::vector<Position> read_plan(Reader plan);

@@ -30,16 +30,19 @@ bool ask_oracle(const Snapshot& snapshot, unsigned kind, Id a, Id b) {
 
 }  // namespace
 
-std::string answer(const Snapshot& snapshot, Reader query) {
+std::string answer(const std::vector<Snapshot>& snapshots, Reader query) {
   std::vector<int64_t> answers;
   while (query.next(pb::Query::f_questions)) {
-    unsigned kind = 0, a = 0, b = 0;
+    unsigned kind = 0, a = 0, b = 0, function = 0;
     for (Reader in = query.get_message(); in.next();) switch (in.tag()) {
         case pb::Question::f_kind: kind = in.get_uint32(); break;
         case pb::Question::f_a: a = in.get_uint32(); break;
         case pb::Question::f_b: b = in.get_uint32(); break;
+        case pb::Question::f_function: function = in.get_uint32(); break;
         default: in.skip();
       }
+    const Snapshot& snapshot = snapshots.at(std::max(function, 1u) - 1);
+    InFunction scope(snapshot.fn);
     answers.push_back(ask_oracle(snapshot, kind, a, b));
   }
   std::string bytes;

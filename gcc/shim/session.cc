@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "module.h"
 #include "names.h"
 #include "patch.h"
 
@@ -13,6 +14,16 @@ constexpr size_t kWindow = 64;
 lk::Hello::Role role() {
   if (in_lto_p) return lk::Hello::kLTO_LINK;
   return flag_generate_lto && !flag_fat_lto_objects ? lk::Hello::kLTO_COMPILE : lk::Hello::kCOMPILE;
+}
+
+// In the order in which GCC met them.
+std::vector<cgraph_node*> ready_functions() {
+  std::vector<cgraph_node*> nodes;
+  cgraph_node* node;
+  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
+    if (is_ready(DECL_STRUCT_FUNCTION(node->decl))) nodes.push_back(node);
+  std::sort(nodes.begin(), nodes.end(), [](auto* a, auto* b) { return a->order < b->order; });
+  return nodes;
 }
 
 }  // namespace
@@ -63,33 +74,36 @@ Id Session::function_id(tree decl) {
 }
 
 void Session::run_early() {
-  std::vector<cgraph_node*> nodes;
-  cgraph_node* node;
-  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) nodes.push_back(node);
-  std::sort(nodes.begin(), nodes.end(), [](auto* a, auto* b) { return a->order < b->order; });
-  for (cgraph_node* node : nodes) functions_[function_id(node->decl) - 1].before_ipa = true;
-
+  for (cgraph_node* node : ready_functions()) function_id(node->decl);
   for (unsigned i = 0; i < positions_.size(); i++) {
     if (!positions_[i].early()) continue;
-    auto& steps = positions_[i].steps;
-    bool asks = std::any_of(steps.begin(), steps.end(), [](auto& step) { return step.asks; });
-    for (cgraph_node* node : nodes) {
-      function* fn = DECL_STRUCT_FUNCTION(node->decl);
-      if (!is_ready(fn)) continue;
-      {
-        InFunction scope(fn);
-        offer(i, 0);
-      }
-      // Half a window at a time, so that snapshots leave in batches.
-      if (asks || waiting_.size() >= kWindow) settle(asks ? 0 : kWindow / 2);
-    }
+    if (positions_[i].whole_unit)
+      offer(i, 0);
+    else
+      run_on_each(i);
     settle(0);
   }
+  cgraph_node* node;
+  FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
+    functions_[function_id(node->decl) - 1].before_ipa = true;
   // The engine can then finish, and free the tables, while GCC optimizes. For a small unit that is
   // not worth waking it.
-  if (sites_.size() < kWindow) return;
+  if (functions_.size() < kWindow) return;
   link_.send(lk::ToEngine::f_early_done, "");
   link_.flush();
+}
+
+void Session::run_on_each(unsigned position) {
+  auto& steps = positions_[position].steps;
+  bool asks = std::any_of(steps.begin(), steps.end(), [](auto& step) { return step.asks; });
+  for (cgraph_node* node : ready_functions()) {
+    {
+      InFunction scope(DECL_STRUCT_FUNCTION(node->decl));
+      offer(position, 0);
+    }
+    // Half a window at a time, so that snapshots leave in batches.
+    if (asks || waiting_.size() >= kWindow) settle(asks ? 0 : kWindow / 2);
+  }
 }
 
 void Session::start_function() { functions_[function_id(cfun->decl) - 1].after_ipa = true; }
@@ -99,15 +113,34 @@ void Session::run_at(unsigned position) {
   settle(0);
 }
 
-// Sends the current function to the steps of a position.
+// Sends the current function, or the whole unit, to the steps of a position.
 void Session::offer(unsigned index, unsigned first_step) {
   using namespace lk::Snapshot;
   Position& position = positions_[index];
-  Id function = function_id(cfun->decl);
-  position.reached.resize(functions_.size());
-  position.reached[function - 1] = true;
+  auto nodes = position.whole_unit ? ready_functions() : std::vector{cgraph_node::get(cfun->decl)};
+  if (nodes.empty()) return;
+  std::string message;
+  Writer out(message);
+  std::vector<Sites>& sites = sites_.emplace_back();
+  uint64_t ops = 0;
+  for (cgraph_node* node : nodes) {
+    InFunction scope(DECL_STRUCT_FUNCTION(node->decl));
+    ops |= ops_used();
+    sites.push_back({node->decl, {}});
+    Id function = function_id(node->decl);
+    position.reach(function);
+    if (position.whole_unit) {
+      Writer member(out, f_members);
+      put(member, lk::Member::f_function, function);
+      put(member, lk::Member::f_name, tables_->name_of(node->decl));
+      put(member, lk::Member::f_symbol, symbol_name(node->decl));
+    } else {
+      put(out, f_function, function);
+      put(out, f_name, tables_->name_of(node->decl));
+      put(out, f_symbol, symbol_name(node->decl));
+    }
+  }
 
-  uint64_t ops = ops_used();
   bool wanted = false, waits = false;
   for (size_t i = first_step; i < position.steps.size(); i++) {
     const Step& step = position.steps[i];
@@ -115,25 +148,22 @@ void Session::offer(unsigned index, unsigned first_step) {
     wanted = true;
     waits |= step.rewrites || step.asks;
   }
-  Sites& sites = sites_.emplace_back(Sites{cfun->decl, {}});
   Id seq = sites_.size();
-
-  std::string message;
-  Writer out(message);
   put(out, f_seq, seq);
   put(out, f_position, index);
   put(out, f_first_step, first_step);
-  put(out, f_function, function);
-  put(out, f_name, tables_->name_of(cfun->decl));
-  put(out, f_symbol, symbol_name(cfun->decl));
   put(out, f_ops, ops);
   put(out, f_waits, waits);
   if (wanted) {
-    Snapshot snapshot;
-    put(out, f_body, take_snapshot(*tables_, snapshot));
-    sites.stmts.reserve(snapshot.stmts.size());
-    for (gimple* stmt : snapshot.stmts) sites.stmts.push_back(gimple_location(stmt));
-    if (waits) waiting_.push_back({seq, index, std::move(snapshot)});
+    std::vector<Snapshot> snapshots;
+    put(out, f_body,
+        position.whole_unit ? take_module(*tables_, nodes, snapshots)
+                            : take_snapshot(*tables_, snapshots.emplace_back()));
+    for (size_t i = 0; i < sites.size(); i++) {
+      sites[i].stmts.reserve(snapshots[i].stmts.size());
+      for (gimple* stmt : snapshots[i].stmts) sites[i].stmts.push_back(gimple_location(stmt));
+    }
+    if (waits) waiting_.push_back({seq, index, std::move(snapshots)});
   }
   put(out, f_tables, tables_->take_news());
   link_.send(lk::ToEngine::f_snapshot, message);
@@ -160,8 +190,7 @@ void Session::answer_query(Reader in) {
     }
   const Waiting& asked = waiting_.front();
   if (seq != asked.seq) protocol_error("a query is about the wrong function");
-  InFunction scope(asked.snapshot.fn);
-  link_.send(lk::ToEngine::f_answers, answer(asked.snapshot, query));
+  link_.send(lk::ToEngine::f_answers, answer(asked.snapshots, query));
 }
 
 void Session::take_outcome(Reader in) {
@@ -181,16 +210,17 @@ void Session::take_outcome(Reader in) {
   if (seq != done.seq) protocol_error("an outcome is for the wrong function");
   if (seen_error() || (!patch && assembly.empty())) return;
 
-  InFunction scope(done.snapshot.fn);
+  const Position& position = positions_[done.position];
+  InFunction scope(position.whole_unit ? cfun : done.snapshots[0].fn);
   runtime_.add(assembly);
   if (!patch) return;
-  const std::vector<Step>& steps = positions_[done.position].steps;
-  if (step >= steps.size()) protocol_error("a patch is from no step");
-  std::string refusal = apply_patch(read_patch(patch), done.snapshot, *tables_, symbols_);
+  if (step >= position.steps.size()) protocol_error("a patch is from no step");
+  std::string refusal = apply(done, patch);
   if (!refusal.empty())
-    error_at(DECL_SOURCE_LOCATION(cfun->decl), "gimbal: pass %qs cannot change %qs: %s",
-             steps[step].name.c_str(), tables_->name_of(cfun->decl).c_str(), refusal.c_str());
-  else if (step + 1 < steps.size())
+    error_at(cfun ? DECL_SOURCE_LOCATION(cfun->decl) : UNKNOWN_LOCATION,
+             "gimbal: pass %qs cannot change %qs: %s", position.steps[step].name.c_str(),
+             cfun ? tables_->name_of(cfun->decl).c_str() : main_input_filename, refusal.c_str());
+  else if (step + 1 < position.steps.size())
     offer(done.position, step + 1);
 }
 
@@ -203,6 +233,18 @@ std::pair<unsigned, tree> Session::count_missed(std::vector<bool> reached, bool 
     if (due && !reached[n] && missed++ == 0) example = functions_[n].decl;
   }
   return {missed, example};
+}
+
+std::string Session::apply(Waiting& done, Reader patch) {
+  if (!positions_[done.position].whole_unit)
+    return apply_patch(read_patch(patch), done.snapshots[0], *tables_, symbols_);
+  std::vector<tree> added;
+  std::string refusal = apply_module_patch(patch, done.snapshots, *tables_, symbols_, added);
+  // A new function has not missed the positions that came before it existed.
+  for (tree decl : added)
+    for (Position& position : positions_)
+      if (!position.reached.empty()) position.reach(function_id(decl));
+  return refusal;
 }
 
 std::string Session::finish_message() {

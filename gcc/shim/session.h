@@ -15,20 +15,6 @@ namespace gimbal {
 // Whether a function is in the form that passes work on.
 bool is_ready(function* fn);
 
-// Makes a function the current one for a while.
-class InFunction {
- public:
-  explicit InFunction(function* fn) : entered_(fn != cfun) {
-    if (entered_) push_cfun(fn);
-  }
-  ~InFunction() {
-    if (entered_) pop_cfun();
-  }
-
- private:
-  bool entered_;
-};
-
 class Session {
  public:
   // Says hello. The plan is not read until it is needed, so the engine can answer meanwhile.
@@ -52,12 +38,14 @@ class Session {
   struct Waiting {
     Id seq;
     unsigned position;
-    Snapshot snapshot;
+    std::vector<Snapshot> snapshots;  // several for a whole unit
   };
 
   void follow_plan(bool with_pin);
   Id function_id(tree decl);
+  void run_on_each(unsigned position);
   void offer(unsigned position, unsigned first_step);
+  std::string apply(Waiting& done, Reader patch);
   void settle(size_t window);
   void answer_query(Reader query);
   void take_outcome(Reader outcome);
@@ -73,7 +61,7 @@ class Session {
   std::unique_ptr<pin::Hooks> pin_;  // only if the run has a PIN server
   std::vector<Function> functions_;
   std::unordered_map<tree, Id> function_ids_;
-  std::vector<Sites> sites_;  // by seq
+  std::vector<std::vector<Sites>> sites_;  // by seq
   std::deque<Waiting> waiting_;
 };
 

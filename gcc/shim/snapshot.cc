@@ -36,14 +36,6 @@ bool has_loop_hints(basic_block bb) {
           loop->dont_vectorize);
 }
 
-unsigned function_flags() {
-  using namespace pb::Function;
-  return flag_if(flag_wrapv, kWRAPV) | flag_if(flag_trapv && !flag_wrapv, kTRAPV) |
-         flag_if(cfun->can_throw_non_call_exceptions, kNON_CALL_EXCEPTIONS) |
-         flag_if(optimize, kOPTIMIZED) | flag_if(after_ipa(), kAFTER_IPA) |
-         flag_if(flag_strict_aliasing, kSTRICT_ALIASING);
-}
-
 std::string_view opaque_name(gimple* stmt) {
   if (is_gimple_assign(stmt)) return get_tree_code_name(gimple_assign_rhs_code(stmt));
   return gimple_code_name[gimple_code(stmt)] + strlen("gimple_");
@@ -100,6 +92,7 @@ class FunctionEncoder {
     tables_.put_pos(out, f_pos, DECL_SOURCE_LOCATION(decl));
     put(out, f_param, TREE_CODE(decl) == PARM_DECL);
     put_annotations(out, f_annotations, decl);
+    put_attribute_names(out, f_attributes, DECL_ATTRIBUTES(decl));
   }
 
   void put_block(Writer& out, basic_block bb) {
@@ -200,6 +193,15 @@ class FunctionEncoder {
 };
 
 }  // namespace
+
+unsigned function_flags() {
+  using namespace pb::Function;
+  return flag_if(flag_wrapv, kWRAPV) | flag_if(flag_trapv && !flag_wrapv, kTRAPV) |
+         flag_if(cfun ? cfun->can_throw_non_call_exceptions : flag_non_call_exceptions,
+                 kNON_CALL_EXCEPTIONS) |
+         flag_if(optimize, kOPTIMIZED) | flag_if(after_ipa(), kAFTER_IPA) |
+         flag_if(flag_strict_aliasing, kSTRICT_ALIASING);
+}
 
 uint64_t ops_used() {
   uint64_t ops = 0;

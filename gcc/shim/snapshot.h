@@ -6,6 +6,16 @@
 
 namespace gimbal {
 
+// What a ModulePatch adds to the unit's tables, for the patches in it.
+struct Added {
+  Id type_count = 0, global_count = 0;  // before it
+  std::vector<tree> types, functions;
+
+  tree type(const Tables& tables, Id id) const {
+    return id <= type_count ? tables.type(id) : types[id - type_count - 1];
+  }
+};
+
 // What the numbers in a snapshot stand for. GCC's collector runs only between passes, and a
 // Snapshot never outlives the pass that took it, so it needs no rooting.
 struct Snapshot {
@@ -13,8 +23,13 @@ struct Snapshot {
   std::vector<basic_block> blocks;
   std::vector<gimple*> stmts;
   std::vector<tree> values;  // an unused parameter has no SSA name yet, and is its PARM_DECL
-  Id type_count = 0, global_count = 0;
+  Id type_count = 0, global_count = 0;  // with those in `added`
+  const Added* added = nullptr;
+  std::vector<tree> former_params;  // of a clone: SSA names that nothing defines yet
 };
+
+// The gimbal.v1.Function.Flag of the current function, or without one, of the unit's options.
+unsigned function_flags();
 
 // Bit n says that the function has a statement of Op n.
 uint64_t ops_used();
@@ -22,8 +37,8 @@ uint64_t ops_used();
 // Fills `snapshot`, and returns it as a gimbal.v1.Function.
 std::string take_snapshot(Tables& tables, Snapshot& snapshot);
 
-// Answers a gimbal.v1.Query with gimbal.v1.Answers.
-std::string answer(const Snapshot& snapshot, Reader query);
+// Answers a gimbal.v1.Query with gimbal.v1.Answers. There are several snapshots for a Module.
+std::string answer(const std::vector<Snapshot>& snapshots, Reader query);
 
 // Numbers operands as they are met, and writes each once.
 class ValueEncoder {

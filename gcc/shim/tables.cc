@@ -18,10 +18,11 @@ unsigned global_flags(tree decl) {
   using namespace pb::Global;
   symtab_node* node = symtab_node::get(decl);
   bool defined = !DECL_EXTERNAL(decl) && (TREE_ASM_WRITTEN(decl) || (node && node->definition));
-  unsigned flags = flag_if(TREE_PUBLIC(decl), kPUBLIC) | flag_if(defined, kDEFINED) |
-                   flag_if(DECL_WEAK(decl), kWEAK) | flag_if(may_take_address(decl), kADDRESSABLE) |
-                   flag_if(DECL_ARTIFICIAL(decl), kARTIFICIAL) |
-                   flag_if(DECL_IN_SYSTEM_HEADER(decl), kSYSTEM);
+  unsigned flags =
+      flag_if(TREE_PUBLIC(decl), kPUBLIC) | flag_if(defined, kDEFINED) |
+      flag_if(DECL_WEAK(decl), kWEAK) | flag_if(may_take_address(decl), kADDRESSABLE) |
+      flag_if(DECL_ARTIFICIAL(decl), kARTIFICIAL) | flag_if(DECL_IN_SYSTEM_HEADER(decl), kSYSTEM) |
+      flag_if(VAR_P(decl) ? TREE_ADDRESSABLE(decl) : node && node->address_taken, kADDRESS_TAKEN);
   if (VAR_P(decl))
     return flags | flag_if(TREE_READONLY(decl), kREAD_ONLY) |
            flag_if(DECL_THREAD_LOCAL_P(decl), kTHREAD_LOCAL);
@@ -112,8 +113,8 @@ Id Tables::global_id(tree decl) {
     put(out, f_type, type_id(TREE_TYPE(decl)));
     put(out, f_flags, flags);
     put_pos(out, f_pos, DECL_SOURCE_LOCATION(decl));
-    for (tree attribute = DECL_ATTRIBUTES(decl); attribute; attribute = TREE_CHAIN(attribute))
-      put(out, f_attributes, plain_name(get_attribute_name(attribute)));
+    put_attribute_names(out, f_attributes, DECL_ATTRIBUTES(decl));
+    if (!VAR_P(decl)) put_attribute_names(out, f_attributes, TYPE_ATTRIBUTES(TREE_TYPE(decl)));
     put_annotations(out, f_annotations, decl);
   });
   return entry.id;

@@ -68,4 +68,7 @@ bool may_take_address(tree decl);
 
 pb::Type::Kind type_kind(tree type);
 
+// Writes the fields of a gimbal.v1.Type that come from a function type's attributes.
+void describe_calls(Writer& out, tree type);
+
 }  // namespace gimbal

@@ -165,6 +165,7 @@ void Tables::describe_type(Writer& out, tree type) {
          param = TREE_CHAIN(param))
       params.push_back(type_id(TREE_VALUE(param)));
     put(out, f_params, params);
+    describe_calls(out, type);
   }
 }
 

@@ -44,10 +44,11 @@ type request struct {
 	function []byte
 }
 
-// The numbers of those two fields in pass.proto.
+// The numbers of those fields in pass.proto.
 const (
 	tablesField   = 2
 	functionField = 5
+	moduleField   = 7
 )
 
 func (r *request) UnmarshalVT(data []byte) error {
@@ -58,7 +59,7 @@ func (r *request) UnmarshalVT(data []byte) error {
 		}
 		field := data[:size]
 		data = data[size:]
-		if kind != protowire.BytesType || number != tablesField && number != functionField {
+		if kind != protowire.BytesType || number != tablesField && number != functionField && number != moduleField {
 			if err := r.Request.UnmarshalVT(field); err != nil {
 				return err
 			}

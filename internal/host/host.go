@@ -17,6 +17,8 @@ type Pass struct {
 	Info *wire.PassInfo
 	// Run works on a private copy of a function, and fills in the reply.
 	Run func(ctx context.Context, fn *ir.Func, call Call, reply *wire.Reply) error
+	// RunModule takes its place if Info.WholeUnit.
+	RunModule func(ctx context.Context, m *ir.Module, call Call, reply *wire.Reply) error
 	// Gather is the whole-build step, if Info declares one.
 	Gather func(ctx context.Context, request *wire.GatherRequest, reply *wire.GatherReply) error
 }
@@ -24,7 +26,7 @@ type Pass struct {
 // A Call is one request to a pass.
 type Call struct {
 	Options  map[string]string // as Options returned them
-	Function []byte            // an encoded wire.Function
+	Function []byte            // an encoded wire.Function, or wire.Module
 	Ask      func(*wire.Query) (*wire.Answers, error)
 }
 
@@ -36,15 +38,29 @@ func Run(ctx context.Context, p Pass, unit *ir.Unit, call Call) (reply *wire.Rep
 			reply = &wire.Reply{Error: validText(fmt.Sprintf("panic: %v%s", cause, panicSite()))}
 		}
 	}()
-	fn, err := unit.Decode(call.Function)
-	if reply = new(wire.Reply); err == nil {
-		err = p.Run(ctx, fn, call, reply)
-	}
+	reply, err := RunUnguarded(ctx, p, unit, call)
 	if err != nil {
 		// An empty Error would pass for success.
 		return &wire.Reply{Error: validText(strings.TrimSpace("returned an error: " + err.Error()))}
 	}
 	return reply
+}
+
+// RunUnguarded is like Run, but leaves a panic alone.
+func RunUnguarded(ctx context.Context, p Pass, unit *ir.Unit, call Call) (*wire.Reply, error) {
+	reply := new(wire.Reply)
+	if p.Info.WholeUnit {
+		m, err := unit.DecodeModule(call.Function)
+		if err != nil {
+			return nil, err
+		}
+		return reply, p.RunModule(ctx, m, call, reply)
+	}
+	fn, err := unit.Decode(call.Function)
+	if err != nil {
+		return nil, err
+	}
+	return reply, p.Run(ctx, fn, call, reply)
 }
 
 func validText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
@@ -67,41 +83,4 @@ func panicSite() string {
 			return ""
 		}
 	}
-}
-
-// Verify checks an encoded patch against the snapshot that it was made for.
-func Verify(unit *ir.Unit, function, patch []byte) (err error) {
-	// The patch comes from another process; a fault here must not take the engine down.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the verifier failed: %v", cause)
-		}
-	}()
-	fn, err := unit.Decode(function)
-	if err != nil {
-		return err
-	}
-	return fn.Apply(patch)
-}
-
-// LocateAll returns the source position of each finding on a snapshot.
-func LocateAll(unit *ir.Unit, function []byte, findings []*wire.Finding) ([]ir.Pos, error) {
-	fn, err := unit.Decode(function)
-	if err != nil {
-		return nil, err
-	}
-	known := map[int]ir.Pos{0: fn.Pos()}
-	for i := range fn.Instrs() {
-		if known[i.ID()] = i.Pos(); i.Pos().Line == 0 {
-			known[i.ID()] = fn.Pos()
-		}
-	}
-	positions := make([]ir.Pos, len(findings))
-	for n, finding := range findings {
-		var ok bool
-		if positions[n], ok = known[int(finding.Stmt)]; !ok {
-			return nil, fmt.Errorf("there is no statement number %d", finding.Stmt)
-		}
-	}
-	return positions, nil
 }

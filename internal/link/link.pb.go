@@ -139,7 +139,7 @@ func (x Diagnostic_Severity) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Diagnostic_Severity.Descriptor instead.
 func (Diagnostic_Severity) EnumDescriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{14, 0}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{15, 0}
 }
 
 type ToEngine struct {
@@ -757,6 +757,7 @@ type Position struct {
 	Instance      uint32                 `protobuf:"varint,3,opt,name=instance,proto3" json:"instance,omitempty"` // of the anchor, from 1
 	Before        bool                   `protobuf:"varint,4,opt,name=before,proto3" json:"before,omitempty"`
 	Steps         []*Step                `protobuf:"bytes,5,rep,name=steps,proto3" json:"steps,omitempty"`
+	WholeUnit     bool                   `protobuf:"varint,20,opt,name=whole_unit,json=wholeUnit,proto3" json:"whole_unit,omitempty"` // one snapshot holds all functions
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -824,6 +825,13 @@ func (x *Position) GetSteps() []*Step {
 		return x.Steps
 	}
 	return nil
+}
+
+func (x *Position) GetWholeUnit() bool {
+	if x != nil {
+		return x.WholeUnit
+	}
+	return false
 }
 
 // Step is one pass at a position.
@@ -897,17 +905,20 @@ func (x *Step) GetWants() uint64 {
 
 // Snapshot offers a function to the steps of a position, from first_step on.
 type Snapshot struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seq           uint32                 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"` // from 1, through the unit
-	Position      uint32                 `protobuf:"varint,2,opt,name=position,proto3" json:"position,omitempty"`
-	FirstStep     uint32                 `protobuf:"varint,3,opt,name=first_step,json=firstStep,proto3" json:"first_step,omitempty"`
-	Function      uint32                 `protobuf:"varint,4,opt,name=function,proto3" json:"function,omitempty"` // from 1; the same for one function at every position
-	Name          string                 `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
-	Symbol        []byte                 `protobuf:"bytes,6,opt,name=symbol,proto3" json:"symbol,omitempty"`
-	Ops           uint64                 `protobuf:"varint,7,opt,name=ops,proto3" json:"ops,omitempty"`      // bit n if it has a statement of gimbal.v1.Op n
-	Waits         bool                   `protobuf:"varint,8,opt,name=waits,proto3" json:"waits,omitempty"`  // a step that wants it rewrites or asks: an Outcome is due
-	Tables        []byte                 `protobuf:"bytes,9,opt,name=tables,proto3" json:"tables,omitempty"` // gimbal.v1.Tables: what is new; may be empty
-	Body          []byte                 `protobuf:"bytes,10,opt,name=body,proto3" json:"body,omitempty"`    // gimbal.v1.Function; empty if no step wants it
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Seq       uint32                 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"` // from 1, through the unit
+	Position  uint32                 `protobuf:"varint,2,opt,name=position,proto3" json:"position,omitempty"`
+	FirstStep uint32                 `protobuf:"varint,3,opt,name=first_step,json=firstStep,proto3" json:"first_step,omitempty"`
+	Function  uint32                 `protobuf:"varint,4,opt,name=function,proto3" json:"function,omitempty"` // from 1; the same for one function at every position
+	Name      string                 `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
+	Symbol    []byte                 `protobuf:"bytes,6,opt,name=symbol,proto3" json:"symbol,omitempty"`
+	Ops       uint64                 `protobuf:"varint,7,opt,name=ops,proto3" json:"ops,omitempty"`      // bit n if it has a statement of gimbal.v1.Op n
+	Waits     bool                   `protobuf:"varint,8,opt,name=waits,proto3" json:"waits,omitempty"`  // a step that wants it rewrites or asks: an Outcome is due
+	Tables    []byte                 `protobuf:"bytes,9,opt,name=tables,proto3" json:"tables,omitempty"` // gimbal.v1.Tables: what is new; may be empty
+	Body      []byte                 `protobuf:"bytes,10,opt,name=body,proto3" json:"body,omitempty"`    // gimbal.v1.Function; empty if no step wants it
+	// At a position with whole_unit, `body` is a gimbal.v1.Module, and these take
+	// the place of function, name and symbol.
+	Members       []*Member `protobuf:"bytes,20,rep,name=members,proto3" json:"members,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1012,12 +1023,79 @@ func (x *Snapshot) GetBody() []byte {
 	return nil
 }
 
+func (x *Snapshot) GetMembers() []*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+type Member struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Function      uint32                 `protobuf:"varint,1,opt,name=function,proto3" json:"function,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Symbol        []byte                 `protobuf:"bytes,3,opt,name=symbol,proto3" json:"symbol,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Member) Reset() {
+	*x = Member{}
+	mi := &file_internal_link_link_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Member) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Member) ProtoMessage() {}
+
+func (x *Member) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Member.ProtoReflect.Descriptor instead.
+func (*Member) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Member) GetFunction() uint32 {
+	if x != nil {
+		return x.Function
+	}
+	return 0
+}
+
+func (x *Member) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Member) GetSymbol() []byte {
+	if x != nil {
+		return x.Symbol
+	}
+	return nil
+}
+
 // Outcome lets the compiler go on. A patch ends the snapshot's way through the
 // steps: the shim applies it, and offers a fresh one to the steps after `step`.
 type Outcome struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Seq           uint32                 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"`
-	Patch         []byte                 `protobuf:"bytes,2,opt,name=patch,proto3" json:"patch,omitempty"` // a verified gimbal.v1.Patch; empty if no step changed it
+	Patch         []byte                 `protobuf:"bytes,2,opt,name=patch,proto3" json:"patch,omitempty"` // a verified gimbal.v1.Patch or ModulePatch; empty if no step changed it
 	Step          uint32                 `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
 	Runtime       []byte                 `protobuf:"bytes,4,opt,name=runtime,proto3" json:"runtime,omitempty"` // assembly to add to the unit; send each text once
 	unknownFields protoimpl.UnknownFields
@@ -1026,7 +1104,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_internal_link_link_proto_msgTypes[9]
+	mi := &file_internal_link_link_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1038,7 +1116,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[9]
+	mi := &file_internal_link_link_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1051,7 +1129,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{9}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Outcome) GetSeq() uint32 {
@@ -1092,7 +1170,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_internal_link_link_proto_msgTypes[10]
+	mi := &file_internal_link_link_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1104,7 +1182,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[10]
+	mi := &file_internal_link_link_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1117,7 +1195,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{10}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Query) GetSeq() uint32 {
@@ -1145,7 +1223,7 @@ type Finish struct {
 
 func (x *Finish) Reset() {
 	*x = Finish{}
-	mi := &file_internal_link_link_proto_msgTypes[11]
+	mi := &file_internal_link_link_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1157,7 +1235,7 @@ func (x *Finish) String() string {
 func (*Finish) ProtoMessage() {}
 
 func (x *Finish) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[11]
+	mi := &file_internal_link_link_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1170,7 +1248,7 @@ func (x *Finish) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finish.ProtoReflect.Descriptor instead.
 func (*Finish) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{11}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Finish) GetMissed() []*Missed {
@@ -1206,7 +1284,7 @@ type Missed struct {
 
 func (x *Missed) Reset() {
 	*x = Missed{}
-	mi := &file_internal_link_link_proto_msgTypes[12]
+	mi := &file_internal_link_link_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1218,7 +1296,7 @@ func (x *Missed) String() string {
 func (*Missed) ProtoMessage() {}
 
 func (x *Missed) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[12]
+	mi := &file_internal_link_link_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1231,7 +1309,7 @@ func (x *Missed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Missed.ProtoReflect.Descriptor instead.
 func (*Missed) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{12}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Missed) GetPosition() uint32 {
@@ -1266,7 +1344,7 @@ type Verdict struct {
 
 func (x *Verdict) Reset() {
 	*x = Verdict{}
-	mi := &file_internal_link_link_proto_msgTypes[13]
+	mi := &file_internal_link_link_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1278,7 +1356,7 @@ func (x *Verdict) String() string {
 func (*Verdict) ProtoMessage() {}
 
 func (x *Verdict) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[13]
+	mi := &file_internal_link_link_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1291,7 +1369,7 @@ func (x *Verdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Verdict.ProtoReflect.Descriptor instead.
 func (*Verdict) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{13}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Verdict) GetDiagnostics() []*Diagnostic {
@@ -1307,13 +1385,14 @@ type Diagnostic struct {
 	Seq           uint32                 `protobuf:"varint,2,opt,name=seq,proto3" json:"seq,omitempty"`   // 0 for the unit as a whole
 	Stmt          uint32                 `protobuf:"varint,3,opt,name=stmt,proto3" json:"stmt,omitempty"` // 0 for the function as a whole
 	Text          string                 `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	Member        uint32                 `protobuf:"varint,20,opt,name=member,proto3" json:"member,omitempty"` // of a whole unit's snapshot, from 1
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Diagnostic) Reset() {
 	*x = Diagnostic{}
-	mi := &file_internal_link_link_proto_msgTypes[14]
+	mi := &file_internal_link_link_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1325,7 +1404,7 @@ func (x *Diagnostic) String() string {
 func (*Diagnostic) ProtoMessage() {}
 
 func (x *Diagnostic) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[14]
+	mi := &file_internal_link_link_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1338,7 +1417,7 @@ func (x *Diagnostic) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Diagnostic.ProtoReflect.Descriptor instead.
 func (*Diagnostic) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{14}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Diagnostic) GetSeverity() Diagnostic_Severity {
@@ -1367,6 +1446,13 @@ func (x *Diagnostic) GetText() string {
 		return x.Text
 	}
 	return ""
+}
+
+func (x *Diagnostic) GetMember() uint32 {
+	if x != nil {
+		return x.Member
+	}
+	return 0
 }
 
 var File_internal_link_link_proto protoreflect.FileDescriptor
@@ -1417,18 +1503,20 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\bLTO_LINK\x10\x02\"n\n" +
 	"\x04Plan\x123\n" +
 	"\tpositions\x18\x01 \x03(\v2\x15.gimbal.link.PositionR\tpositions\x121\n" +
-	"\tpin_hooks\x18\x0e \x03(\v2\x14.gimbal.link.PinHookR\bpinHooks\"\x95\x01\n" +
+	"\tpin_hooks\x18\x0e \x03(\v2\x14.gimbal.link.PinHookR\bpinHooks\"\xb4\x01\n" +
 	"\bPosition\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x16\n" +
 	"\x06anchor\x18\x02 \x01(\tR\x06anchor\x12\x1a\n" +
 	"\binstance\x18\x03 \x01(\rR\binstance\x12\x16\n" +
 	"\x06before\x18\x04 \x01(\bR\x06before\x12'\n" +
-	"\x05steps\x18\x05 \x03(\v2\x11.gimbal.link.StepR\x05steps\"`\n" +
+	"\x05steps\x18\x05 \x03(\v2\x11.gimbal.link.StepR\x05steps\x12\x1d\n" +
+	"\n" +
+	"whole_unit\x18\x14 \x01(\bR\twholeUnit\"`\n" +
 	"\x04Step\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\brewrites\x18\x02 \x01(\bR\brewrites\x12\x12\n" +
 	"\x04asks\x18\x03 \x01(\bR\x04asks\x12\x14\n" +
-	"\x05wants\x18\x04 \x01(\x04R\x05wants\"\xf3\x01\n" +
+	"\x05wants\x18\x04 \x01(\x04R\x05wants\"\xa2\x02\n" +
 	"\bSnapshot\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\rR\x03seq\x12\x1a\n" +
 	"\bposition\x18\x02 \x01(\rR\bposition\x12\x1d\n" +
@@ -1441,7 +1529,12 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\x05waits\x18\b \x01(\bR\x05waits\x12\x16\n" +
 	"\x06tables\x18\t \x01(\fR\x06tables\x12\x12\n" +
 	"\x04body\x18\n" +
-	" \x01(\fR\x04body\"_\n" +
+	" \x01(\fR\x04body\x12-\n" +
+	"\amembers\x18\x14 \x03(\v2\x13.gimbal.link.MemberR\amembers\"P\n" +
+	"\x06Member\x12\x1a\n" +
+	"\bfunction\x18\x01 \x01(\rR\bfunction\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
+	"\x06symbol\x18\x03 \x01(\fR\x06symbol\"_\n" +
 	"\aOutcome\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\rR\x03seq\x12\x14\n" +
 	"\x05patch\x18\x02 \x01(\fR\x05patch\x12\x12\n" +
@@ -1459,13 +1552,14 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\tfunctions\x18\x02 \x01(\rR\tfunctions\x12\x18\n" +
 	"\aexample\x18\x03 \x01(\tR\aexample\"D\n" +
 	"\aVerdict\x129\n" +
-	"\vdiagnostics\x18\x01 \x03(\v2\x17.gimbal.link.DiagnosticR\vdiagnostics\"\xbe\x01\n" +
+	"\vdiagnostics\x18\x01 \x03(\v2\x17.gimbal.link.DiagnosticR\vdiagnostics\"\xd6\x01\n" +
 	"\n" +
 	"Diagnostic\x12<\n" +
 	"\bseverity\x18\x01 \x01(\x0e2 .gimbal.link.Diagnostic.SeverityR\bseverity\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\rR\x03seq\x12\x12\n" +
 	"\x04stmt\x18\x03 \x01(\rR\x04stmt\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\"8\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\x12\x16\n" +
+	"\x06member\x18\x14 \x01(\rR\x06member\"8\n" +
 	"\bSeverity\x12\v\n" +
 	"\aWARNING\x10\x00\x12\t\n" +
 	"\x05ERROR\x10\x01\x12\b\n" +
@@ -1486,7 +1580,7 @@ func file_internal_link_link_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_internal_link_link_proto_goTypes = []any{
 	(Hello_Role)(0),          // 0: gimbal.link.Hello.Role
 	(Diagnostic_Severity)(0), // 1: gimbal.link.Diagnostic.Severity
@@ -1499,48 +1593,50 @@ var file_internal_link_link_proto_goTypes = []any{
 	(*Position)(nil),         // 8: gimbal.link.Position
 	(*Step)(nil),             // 9: gimbal.link.Step
 	(*Snapshot)(nil),         // 10: gimbal.link.Snapshot
-	(*Outcome)(nil),          // 11: gimbal.link.Outcome
-	(*Query)(nil),            // 12: gimbal.link.Query
-	(*Finish)(nil),           // 13: gimbal.link.Finish
-	(*Missed)(nil),           // 14: gimbal.link.Missed
-	(*Verdict)(nil),          // 15: gimbal.link.Verdict
-	(*Diagnostic)(nil),       // 16: gimbal.link.Diagnostic
-	(*PinEvent)(nil),         // 17: gimbal.link.PinEvent
-	(*PinAnswer)(nil),        // 18: gimbal.link.PinAnswer
-	(*PinQuery)(nil),         // 19: gimbal.link.PinQuery
-	(*PinResume)(nil),        // 20: gimbal.link.PinResume
-	(*PinHello)(nil),         // 21: gimbal.link.PinHello
-	(*PinHook)(nil),          // 22: gimbal.link.PinHook
-	(*PinFinish)(nil),        // 23: gimbal.link.PinFinish
+	(*Member)(nil),           // 11: gimbal.link.Member
+	(*Outcome)(nil),          // 12: gimbal.link.Outcome
+	(*Query)(nil),            // 13: gimbal.link.Query
+	(*Finish)(nil),           // 14: gimbal.link.Finish
+	(*Missed)(nil),           // 15: gimbal.link.Missed
+	(*Verdict)(nil),          // 16: gimbal.link.Verdict
+	(*Diagnostic)(nil),       // 17: gimbal.link.Diagnostic
+	(*PinEvent)(nil),         // 18: gimbal.link.PinEvent
+	(*PinAnswer)(nil),        // 19: gimbal.link.PinAnswer
+	(*PinQuery)(nil),         // 20: gimbal.link.PinQuery
+	(*PinResume)(nil),        // 21: gimbal.link.PinResume
+	(*PinHello)(nil),         // 22: gimbal.link.PinHello
+	(*PinHook)(nil),          // 23: gimbal.link.PinHook
+	(*PinFinish)(nil),        // 24: gimbal.link.PinFinish
 }
 var file_internal_link_link_proto_depIdxs = []int32{
 	6,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
 	10, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
-	13, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
-	17, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
-	18, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
+	14, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
+	18, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
+	19, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
 	4,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
 	7,  // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
-	11, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
-	12, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
-	15, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
-	19, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
-	20, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
+	12, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
+	13, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
+	16, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
+	20, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
+	21, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
 	5,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
 	0,  // 13: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
-	21, // 14: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
+	22, // 14: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
 	8,  // 15: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
-	22, // 16: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
+	23, // 16: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
 	9,  // 17: gimbal.link.Position.steps:type_name -> gimbal.link.Step
-	14, // 18: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
-	23, // 19: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
-	16, // 20: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
-	1,  // 21: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	11, // 18: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
+	15, // 19: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
+	24, // 20: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
+	17, // 21: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
+	1,  // 22: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_internal_link_link_proto_init() }
@@ -1575,7 +1671,7 @@ func file_internal_link_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_link_link_proto_rawDesc), len(file_internal_link_link_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -24,6 +24,9 @@ type Position struct {
 	Label string
 	Steps []*Step
 	point point
+	// WholeUnit says that its steps take a unit at a time. They share no position
+	// with the other kind, so "early" can come several times.
+	WholeUnit bool
 }
 
 type point struct {
@@ -81,13 +84,21 @@ func (p *Plan) Add(info *wire.PassInfo, options map[string]string, label string)
 		}
 		step.wants |= 1 << op
 	}
-	p.Steps = append(p.Steps, step)
-	i := slices.IndexFunc(p.Positions, func(position *Position) bool { return position.point == at })
-	if i < 0 {
-		i = len(p.Positions)
-		p.Positions = append(p.Positions, &Position{Label: label, point: at})
+	if info.WholeUnit && at != (point{}) {
+		return fmt.Errorf("it takes a whole unit, so it runs only at early, not at %s", label)
 	}
-	p.Positions[i].Steps = append(p.Positions[i].Steps, step)
+	p.Steps = append(p.Steps, step)
+	var last *Position
+	for _, position := range p.Positions {
+		if position.point == at {
+			last = position
+		}
+	}
+	if last == nil || last.WholeUnit != info.WholeUnit {
+		last = &Position{Label: label, point: at, WholeUnit: info.WholeUnit}
+		p.Positions = append(p.Positions, last)
+	}
+	last.Steps = append(last.Steps, step)
 	return nil
 }
 
@@ -115,7 +126,7 @@ func (p *Plan) Message() *link.Plan {
 	message := &link.Plan{}
 	for _, position := range p.Positions {
 		at := position.point
-		out := &link.Position{Label: position.Label, Anchor: at.anchor, Instance: at.instance, Before: at.before}
+		out := &link.Position{Label: position.Label, Anchor: at.anchor, Instance: at.instance, Before: at.before, WholeUnit: position.WholeUnit}
 		for _, s := range position.Steps {
 			out.Steps = append(out.Steps, &link.Step{Name: s.Info.Name, Rewrites: s.Info.Rewrites, Asks: s.Info.Asks, Wants: s.wants})
 		}

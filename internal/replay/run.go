@@ -43,19 +43,34 @@ func (s *Snapshot) Run(out io.Writer, info *wire.PassInfo, given map[string]stri
 	if err != nil {
 		return err
 	}
-	fn, err := s.decode()
+	funcs, err := s.decode()
 	if err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(out, "// before %s, at %s\n%v\n", info.Name, s.At, fn)
-	reply, err := attempt(fn.Unit(), host.Call{Options: options, Function: s.Function, Ask: s.asker(out)})
+	if info.WholeUnit != wire.IsModule(s.Function) {
+		return fmt.Errorf("one of the snapshot and the pass %s is for a whole unit, and the other for a function", info.Name)
+	}
+	unit, subject := funcs[0].Unit(), "function '"+funcs[0].Name()+"'"
+	if info.WholeUnit {
+		subject = "the unit '" + unit.Source() + "'"
+	}
+	_, _ = fmt.Fprintf(out, "// before %s, at %s\n%s\n", info.Name, s.At, text(funcs))
+	reply, err := attempt(unit, host.Call{Options: options, Function: s.Function, Ask: s.asker(out)})
 	if err == nil {
-		err = s.show(out, info, fn, reply)
+		err = s.show(out, info, unit, reply)
 	}
 	if err != nil {
-		return fmt.Errorf("pass '%s' %w on function '%s': %w", info.Name, ErrFailed, fn.Name(), err)
+		return fmt.Errorf("pass '%s' %w on %s: %w", info.Name, ErrFailed, subject, err)
 	}
 	return nil
+}
+
+func text(funcs []*ir.Func) string {
+	texts := make([]string, len(funcs))
+	for n, fn := range funcs {
+		texts[n] = fn.String()
+	}
+	return strings.Join(texts, "\n")
 }
 
 // options drops those that the pass has since given up.
@@ -91,11 +106,11 @@ func (s *Snapshot) asker(out io.Writer) func(*wire.Query) (*wire.Answers, error)
 	}
 }
 
-func (s *Snapshot) show(out io.Writer, info *wire.PassInfo, fn *ir.Func, reply *wire.Reply) error {
+func (s *Snapshot) show(out io.Writer, info *wire.PassInfo, unit *ir.Unit, reply *wire.Reply) error {
 	if reply.Error != "" {
 		return errors.New(reply.Error)
 	}
-	positions, err := host.LocateAll(fn.Unit(), s.Function, reply.Findings)
+	positions, err := host.LocateAll(unit, s.Function, reply.Findings)
 	if err != nil {
 		return fmt.Errorf("invalid finding: %w", err)
 	}
@@ -105,24 +120,22 @@ func (s *Snapshot) show(out io.Writer, info *wire.PassInfo, fn *ir.Func, reply *
 	for _, counter := range reply.Counters {
 		_, _ = fmt.Fprintf(out, "// counted %d: %s\n", counter.Add, counter.Name)
 	}
-	if reply.Patch.SizeVT() == 0 {
+	patch, err := reply.EncodedPatch(info.WholeUnit)
+	if err != nil {
+		return err
+	}
+	if patch == nil {
 		_, err := fmt.Fprintf(out, "// %s changes nothing\n", info.Name)
 		return err
 	}
 	if !info.Rewrites {
 		return errors.New("it returned a patch, but does not declare that it rewrites")
 	}
-	patch, err := reply.Patch.MarshalVT()
-	if err == nil {
-		err = host.Verify(fn.Unit(), s.Function, patch)
-	}
-	if err == nil {
-		err = fn.Apply(patch)
-	}
+	funcs, err := host.Funcs(unit, s.Function, patch)
 	if err != nil {
 		return fmt.Errorf("invalid patch: %w", err)
 	}
-	_, err = fmt.Fprintf(out, "// after %s\n%v", info.Name, fn)
+	_, err = fmt.Fprintf(out, "// after %s\n%s", info.Name, text(funcs))
 	return err
 }
 
@@ -142,11 +155,6 @@ func Here(path string, passes []host.Pass) error {
 		return err
 	}
 	return s.Run(os.Stdout, infos[i], nil, func(unit *ir.Unit, call host.Call) (*wire.Reply, error) {
-		fn, err := unit.Decode(call.Function)
-		if err != nil {
-			return nil, err
-		}
-		reply := &wire.Reply{}
-		return reply, passes[i].Run(context.Background(), fn, call, reply)
+		return host.RunUnguarded(context.Background(), passes[i], unit, call)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/prune"
 	"github.com/gimbal-gcc/gimbal/internal/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -35,7 +36,7 @@ type Snapshot struct {
 	Options  map[string]string `json:"options"`
 	Answers  []Answer          `json:"answers"`
 	Tables   [][]byte          `json:"tables"`   // each a gimbal.v1.Tables
-	Function []byte            `json:"function"` // a gimbal.v1.Function
+	Function []byte            `json:"function"` // a gimbal.v1.Function or Module
 }
 
 // An Answer is what GCC said to a gimbal.v1.Question.
@@ -46,12 +47,13 @@ type Answer struct {
 
 // A Question has the fields of a gimbal.v1.Question.
 type Question struct {
-	Kind int32  `json:"kind"`
-	A    uint32 `json:"a"`
-	B    uint32 `json:"b"`
+	Kind     int32  `json:"kind"`
+	A        uint32 `json:"a"`
+	B        uint32 `json:"b"`
+	Function uint32 `json:"function,omitempty"`
 }
 
-func questionOf(q *wire.Question) Question { return Question{int32(q.Kind), q.A, q.B} }
+func questionOf(q *wire.Question) Question { return Question{int32(q.Kind), q.A, q.B, q.Function} }
 
 // Save writes the snapshot into dir, under a name that follows from its
 // contents, and removes the oldest ones if dir has grown too large.
@@ -119,12 +121,16 @@ func read(file *os.File) (*Snapshot, error) {
 	return s, nil
 }
 
-func (s *Snapshot) decode() (*ir.Func, error) {
+func (s *Snapshot) decode() ([]*ir.Func, error) {
 	unit := ir.NewUnit()
 	for _, tables := range s.Tables {
 		if err := unit.AddTables(tables); err != nil {
 			return nil, err
 		}
 	}
-	return unit.Decode(s.Function)
+	funcs, err := host.Funcs(unit, s.Function, nil)
+	if err == nil && len(funcs) == 0 {
+		err = errors.New("it has no function")
+	}
+	return funcs, err
 }

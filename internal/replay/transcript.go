@@ -43,6 +43,6 @@ func (t *Transcript) Answers() []Answer {
 		}
 	}
 	return slices.SortedFunc(maps.Values(known), func(a, b Answer) int {
-		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.A, b.A), cmp.Compare(a.B, b.B))
+		return cmp.Or(cmp.Compare(a.Function, b.Function), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.A, b.A), cmp.Compare(a.B, b.B))
 	})
 }

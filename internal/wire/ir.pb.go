@@ -343,31 +343,33 @@ const (
 	Global_CONST          Global_Flag = 4096
 	Global_NAKED          Global_Flag = 8192
 	Global_IFUNC_RESOLVER Global_Flag = 16384
-	Global_ARTIFICIAL     Global_Flag = 32768 // made by the compiler
-	Global_SYSTEM         Global_Flag = 65536 // declared in a system header
+	Global_ARTIFICIAL     Global_Flag = 32768  // made by the compiler
+	Global_SYSTEM         Global_Flag = 65536  // declared in a system header
+	Global_ADDRESS_TAKEN  Global_Flag = 131072 // somewhere in this unit
 )
 
 // Enum value maps for Global_Flag.
 var (
 	Global_Flag_name = map[int32]string{
-		0:     "NO_FLAG",
-		1:     "PUBLIC",
-		2:     "DEFINED",
-		4:     "WEAK",
-		8:     "READ_ONLY",
-		16:    "THREAD_LOCAL",
-		32:    "ADDRESSABLE",
-		64:    "INLINE",
-		128:   "BUILTIN",
-		256:   "NO_RETURN",
-		512:   "NO_THROW",
-		1024:  "RETURNS_TWICE",
-		2048:  "PURE",
-		4096:  "CONST",
-		8192:  "NAKED",
-		16384: "IFUNC_RESOLVER",
-		32768: "ARTIFICIAL",
-		65536: "SYSTEM",
+		0:      "NO_FLAG",
+		1:      "PUBLIC",
+		2:      "DEFINED",
+		4:      "WEAK",
+		8:      "READ_ONLY",
+		16:     "THREAD_LOCAL",
+		32:     "ADDRESSABLE",
+		64:     "INLINE",
+		128:    "BUILTIN",
+		256:    "NO_RETURN",
+		512:    "NO_THROW",
+		1024:   "RETURNS_TWICE",
+		2048:   "PURE",
+		4096:   "CONST",
+		8192:   "NAKED",
+		16384:  "IFUNC_RESOLVER",
+		32768:  "ARTIFICIAL",
+		65536:  "SYSTEM",
+		131072: "ADDRESS_TAKEN",
 	}
 	Global_Flag_value = map[string]int32{
 		"NO_FLAG":        0,
@@ -388,6 +390,7 @@ var (
 		"IFUNC_RESOLVER": 16384,
 		"ARTIFICIAL":     32768,
 		"SYSTEM":         65536,
+		"ADDRESS_TAKEN":  131072,
 	}
 )
 
@@ -415,7 +418,7 @@ func (x Global_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Global_Flag.Descriptor instead.
 func (Global_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{5, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{6, 0}
 }
 
 type Function_Flag int32
@@ -428,18 +431,25 @@ const (
 	Function_OPTIMIZED           Function_Flag = 8  // not -O0
 	Function_AFTER_IPA           Function_Flag = 16 // GCC has acted on what it knew of other functions
 	Function_STRICT_ALIASING     Function_Flag = 32
+	// These are set only in a Module.
+	Function_ALL_CALLS_KNOWN Function_Flag = 64 // only the module's direct calls can reach it
+	Function_CLONEABLE       Function_Flag = 128
+	Function_INTERPOSABLE    Function_Flag = 256 // the linker or loader may put another body in its place
 )
 
 // Enum value maps for Function_Flag.
 var (
 	Function_Flag_name = map[int32]string{
-		0:  "NO_FLAG",
-		1:  "WRAPV",
-		2:  "TRAPV",
-		4:  "NON_CALL_EXCEPTIONS",
-		8:  "OPTIMIZED",
-		16: "AFTER_IPA",
-		32: "STRICT_ALIASING",
+		0:   "NO_FLAG",
+		1:   "WRAPV",
+		2:   "TRAPV",
+		4:   "NON_CALL_EXCEPTIONS",
+		8:   "OPTIMIZED",
+		16:  "AFTER_IPA",
+		32:  "STRICT_ALIASING",
+		64:  "ALL_CALLS_KNOWN",
+		128: "CLONEABLE",
+		256: "INTERPOSABLE",
 	}
 	Function_Flag_value = map[string]int32{
 		"NO_FLAG":             0,
@@ -449,6 +459,9 @@ var (
 		"OPTIMIZED":           8,
 		"AFTER_IPA":           16,
 		"STRICT_ALIASING":     32,
+		"ALL_CALLS_KNOWN":     64,
+		"CLONEABLE":           128,
+		"INTERPOSABLE":        256,
 	}
 )
 
@@ -476,7 +489,7 @@ func (x Function_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Function_Flag.Descriptor instead.
 func (Function_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{6, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7, 0}
 }
 
 type Value_Kind int32
@@ -549,7 +562,7 @@ func (x Value_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Value_Kind.Descriptor instead.
 func (Value_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9, 0}
 }
 
 type Value_Flag int32
@@ -619,7 +632,7 @@ func (x Value_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Value_Flag.Descriptor instead.
 func (Value_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8, 1}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9, 1}
 }
 
 type Edge_Kind int32
@@ -680,7 +693,7 @@ func (x Edge_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Edge_Kind.Descriptor instead.
 func (Edge_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11, 0}
 }
 
 type Stmt_Flag int32
@@ -756,7 +769,7 @@ func (x Stmt_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Stmt_Flag.Descriptor instead.
 func (Stmt_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12, 0}
 }
 
 type Question_Kind int32
@@ -805,7 +818,7 @@ func (x Question_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Question_Kind.Descriptor instead.
 func (Question_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{21, 0}
 }
 
 // Tables hold what the functions of one unit share. Each entry is sent once:
@@ -1056,7 +1069,11 @@ type Type struct {
 	Params []uint32               `protobuf:"varint,10,rep,packed,name=params,proto3" json:"params,omitempty"`
 	// Tells apart types that look alike but that GCC does not let stand for each
 	// other. It is 0 for integers, and for ordinary pointers and floats.
-	Family        uint32 `protobuf:"varint,11,opt,name=family,proto3" json:"family,omitempty"`
+	Family uint32 `protobuf:"varint,11,opt,name=family,proto3" json:"family,omitempty"`
+	// What attributes say of a FUNCTION. Parameters are numbered from 1.
+	Contracts     []*Contract `protobuf:"bytes,12,rep,name=contracts,proto3" json:"contracts,omitempty"`                          // one for each parameter, or none at all
+	AllocSize     []uint32    `protobuf:"varint,13,rep,packed,name=alloc_size,json=allocSize,proto3" json:"alloc_size,omitempty"` // the result points to as many bytes as these multiply to
+	Convention    string      `protobuf:"bytes,14,opt,name=convention,proto3" json:"convention,omitempty"`                        // such as "ms_abi"; empty for the usual one
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1168,6 +1185,104 @@ func (x *Type) GetFamily() uint32 {
 	return 0
 }
 
+func (x *Type) GetContracts() []*Contract {
+	if x != nil {
+		return x.Contracts
+	}
+	return nil
+}
+
+func (x *Type) GetAllocSize() []uint32 {
+	if x != nil {
+		return x.AllocSize
+	}
+	return nil
+}
+
+func (x *Type) GetConvention() string {
+	if x != nil {
+		return x.Convention
+	}
+	return ""
+}
+
+// Contract is what a function's declaration asks of a pointer argument.
+type Contract struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Nonnull       bool                   `protobuf:"varint,1,opt,name=nonnull,proto3" json:"nonnull,omitempty"`
+	Reads         bool                   `protobuf:"varint,2,opt,name=reads,proto3" json:"reads,omitempty"` // through it, by the attribute `access`
+	Writes        bool                   `protobuf:"varint,3,opt,name=writes,proto3" json:"writes,omitempty"`
+	CountParam    uint32                 `protobuf:"varint,4,opt,name=count_param,json=countParam,proto3" json:"count_param,omitempty"` // the parameter that says how many elements it points to
+	MinCount      uint64                 `protobuf:"varint,5,opt,name=min_count,json=minCount,proto3" json:"min_count,omitempty"`       // as in `int a[static 4]`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Contract) Reset() {
+	*x = Contract{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Contract) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Contract) ProtoMessage() {}
+
+func (x *Contract) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Contract.ProtoReflect.Descriptor instead.
+func (*Contract) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Contract) GetNonnull() bool {
+	if x != nil {
+		return x.Nonnull
+	}
+	return false
+}
+
+func (x *Contract) GetReads() bool {
+	if x != nil {
+		return x.Reads
+	}
+	return false
+}
+
+func (x *Contract) GetWrites() bool {
+	if x != nil {
+		return x.Writes
+	}
+	return false
+}
+
+func (x *Contract) GetCountParam() uint32 {
+	if x != nil {
+		return x.CountParam
+	}
+	return 0
+}
+
+func (x *Contract) GetMinCount() uint64 {
+	if x != nil {
+		return x.MinCount
+	}
+	return 0
+}
+
 // Field is a member of a STRUCT or UNION.
 type Field struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1182,7 +1297,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1194,7 +1309,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1207,7 +1322,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Field) GetName() string {
@@ -1261,7 +1376,7 @@ type Global struct {
 
 func (x *Global) Reset() {
 	*x = Global{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1273,7 +1388,7 @@ func (x *Global) String() string {
 func (*Global) ProtoMessage() {}
 
 func (x *Global) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1286,7 +1401,7 @@ func (x *Global) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Global.ProtoReflect.Descriptor instead.
 func (*Global) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{5}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Global) GetName() string {
@@ -1357,7 +1472,7 @@ type Function struct {
 
 func (x *Function) Reset() {
 	*x = Function{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1369,7 +1484,7 @@ func (x *Function) String() string {
 func (*Function) ProtoMessage() {}
 
 func (x *Function) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1382,7 +1497,7 @@ func (x *Function) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Function.ProtoReflect.Descriptor instead.
 func (*Function) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{6}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Function) GetSelf() uint32 {
@@ -1449,13 +1564,14 @@ type Variable struct {
 	Pos           *Pos                   `protobuf:"bytes,3,opt,name=pos,proto3" json:"pos,omitempty"`
 	Param         bool                   `protobuf:"varint,4,opt,name=param,proto3" json:"param,omitempty"`
 	Annotations   [][]byte               `protobuf:"bytes,5,rep,name=annotations,proto3" json:"annotations,omitempty"`
+	Attributes    []string               `protobuf:"bytes,6,rep,name=attributes,proto3" json:"attributes,omitempty"` // names only: "unused"
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Variable) Reset() {
 	*x = Variable{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1467,7 +1583,7 @@ func (x *Variable) String() string {
 func (*Variable) ProtoMessage() {}
 
 func (x *Variable) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1480,7 +1596,7 @@ func (x *Variable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Variable.ProtoReflect.Descriptor instead.
 func (*Variable) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Variable) GetName() string {
@@ -1518,12 +1634,19 @@ func (x *Variable) GetAnnotations() [][]byte {
 	return nil
 }
 
+func (x *Variable) GetAttributes() []string {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
 // Value is an operand. LOCAL, GLOBAL, STRING, DEREF, FIELD and INDEX are places
 // in memory.
 type Value struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Kind  Value_Kind             `protobuf:"varint,1,opt,name=kind,proto3,enum=gimbal.v1.Value_Kind" json:"kind,omitempty"`
-	Type  uint32                 `protobuf:"varint,2,opt,name=type,proto3" json:"type,omitempty"`
+	Type  uint32                 `protobuf:"varint,2,opt,name=type,proto3" json:"type,omitempty"`   // a patch can leave out that of a GLOBAL
 	Flags uint32                 `protobuf:"varint,3,opt,name=flags,proto3" json:"flags,omitempty"` // a sum of Flag; ignored in a patch
 	Args  []uint32               `protobuf:"varint,4,rep,packed,name=args,proto3" json:"args,omitempty"`
 	Int   int64                  `protobuf:"zigzag64,5,opt,name=int,proto3" json:"int,omitempty"`
@@ -1542,7 +1665,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1554,7 +1677,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1567,7 +1690,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Value) GetKind() Value_Kind {
@@ -1654,7 +1777,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1666,7 +1789,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1679,7 +1802,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Block) GetStmts() []*Stmt {
@@ -1728,7 +1851,7 @@ type Edge struct {
 
 func (x *Edge) Reset() {
 	*x = Edge{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1740,7 +1863,7 @@ func (x *Edge) String() string {
 func (*Edge) ProtoMessage() {}
 
 func (x *Edge) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1753,7 +1876,7 @@ func (x *Edge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edge.ProtoReflect.Descriptor instead.
 func (*Edge) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Edge) GetKind() Edge_Kind {
@@ -1806,7 +1929,7 @@ type Stmt struct {
 
 func (x *Stmt) Reset() {
 	*x = Stmt{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1818,7 +1941,7 @@ func (x *Stmt) String() string {
 func (*Stmt) ProtoMessage() {}
 
 func (x *Stmt) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1831,7 +1954,7 @@ func (x *Stmt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stmt.ProtoReflect.Descriptor instead.
 func (*Stmt) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Stmt) GetOp() Op {
@@ -1977,7 +2100,7 @@ type Patch struct {
 
 func (x *Patch) Reset() {
 	*x = Patch{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1989,7 +2112,7 @@ func (x *Patch) String() string {
 func (*Patch) ProtoMessage() {}
 
 func (x *Patch) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2002,7 +2125,7 @@ func (x *Patch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Patch.ProtoReflect.Descriptor instead.
 func (*Patch) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Patch) GetTypes() []*Type {
@@ -2033,6 +2156,417 @@ func (x *Patch) GetBlocks() []*Block {
 	return nil
 }
 
+// Module is a snapshot of a whole unit, for a pass with PassInfo.whole_unit. Its
+// field numbers are none of Function's, so the first byte tells the two apart.
+type Module struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How long the unit's tables were. These replace each function's own.
+	TypeCount   uint32        `protobuf:"varint,64,opt,name=type_count,json=typeCount,proto3" json:"type_count,omitempty"`
+	GlobalCount uint32        `protobuf:"varint,65,opt,name=global_count,json=globalCount,proto3" json:"global_count,omitempty"`
+	Functions   []*Function   `protobuf:"bytes,66,rep,name=functions,proto3" json:"functions,omitempty"` // in the order in which GCC met them
+	Definitions []*Definition `protobuf:"bytes,67,rep,name=definitions,proto3" json:"definitions,omitempty"`
+	Flags       uint32        `protobuf:"varint,68,opt,name=flags,proto3" json:"flags,omitempty"` // a sum of Function.Flag, for a function without an origin
+	// Functions that --only or --bisect leave out. A patch cannot clone them, and
+	// changes them only if they come to call a function that it adds.
+	Excluded      []uint32 `protobuf:"varint,69,rep,packed,name=excluded,proto3" json:"excluded,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Module) Reset() {
+	*x = Module{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Module) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Module) ProtoMessage() {}
+
+func (x *Module) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Module.ProtoReflect.Descriptor instead.
+func (*Module) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Module) GetTypeCount() uint32 {
+	if x != nil {
+		return x.TypeCount
+	}
+	return 0
+}
+
+func (x *Module) GetGlobalCount() uint32 {
+	if x != nil {
+		return x.GlobalCount
+	}
+	return 0
+}
+
+func (x *Module) GetFunctions() []*Function {
+	if x != nil {
+		return x.Functions
+	}
+	return nil
+}
+
+func (x *Module) GetDefinitions() []*Definition {
+	if x != nil {
+		return x.Definitions
+	}
+	return nil
+}
+
+func (x *Module) GetFlags() uint32 {
+	if x != nil {
+		return x.Flags
+	}
+	return 0
+}
+
+func (x *Module) GetExcluded() []uint32 {
+	if x != nil {
+		return x.Excluded
+	}
+	return nil
+}
+
+// Definition is a global that the unit defines, but that has no body.
+type Definition struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Global        uint32                 `protobuf:"varint,1,opt,name=global,proto3" json:"global,omitempty"`
+	AliasOf       uint32                 `protobuf:"varint,2,opt,name=alias_of,json=aliasOf,proto3" json:"alias_of,omitempty"` // the Global that an alias names, or that a C++ thunk calls
+	Refs          []uint32               `protobuf:"varint,3,rep,packed,name=refs,proto3" json:"refs,omitempty"`               // Globals whose addresses a variable starts with
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Definition) Reset() {
+	*x = Definition{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Definition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Definition) ProtoMessage() {}
+
+func (x *Definition) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Definition.ProtoReflect.Descriptor instead.
+func (*Definition) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Definition) GetGlobal() uint32 {
+	if x != nil {
+		return x.Global
+	}
+	return 0
+}
+
+func (x *Definition) GetAliasOf() uint32 {
+	if x != nil {
+		return x.AliasOf
+	}
+	return 0
+}
+
+func (x *Definition) GetRefs() []uint32 {
+	if x != nil {
+		return x.Refs
+	}
+	return nil
+}
+
+// ModulePatch changes several functions at once, and adds new ones. The engine
+// verifies it, and GCC gets all of it or none.
+type ModulePatch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Numbered on from Module.type_count, and as in Patch. Also allowed is a STRUCT
+	// of scalars, each aligned to its size; give its fields' names and types.
+	Types []*Type `protobuf:"bytes,1,rep,name=types,proto3" json:"types,omitempty"`
+	// As functions they are numbered on from Module.functions, and as globals
+	// from Module.global_count.
+	Additions     []*Addition `protobuf:"bytes,2,rep,name=additions,proto3" json:"additions,omitempty"`
+	Changes       []*Change   `protobuf:"bytes,3,rep,name=changes,proto3" json:"changes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ModulePatch) Reset() {
+	*x = ModulePatch{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ModulePatch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ModulePatch) ProtoMessage() {}
+
+func (x *ModulePatch) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ModulePatch.ProtoReflect.Descriptor instead.
+func (*ModulePatch) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ModulePatch) GetTypes() []*Type {
+	if x != nil {
+		return x.Types
+	}
+	return nil
+}
+
+func (x *ModulePatch) GetAdditions() []*Addition {
+	if x != nil {
+		return x.Additions
+	}
+	return nil
+}
+
+func (x *ModulePatch) GetChanges() []*Change {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+// Addition is a new function, private to the unit. It starts as a copy of its
+// origin's snapshot, with the same numbers for everything, or else as one block
+// that holds a bare return. A Change then makes it fit its signature:
+//
+//   - Each new parameter is a value, numbered on from the snapshot's.
+//   - A parameter that it does not keep is no PARAM any more: a REG that nothing
+//     defines yet, or an uninitialised LOCAL.
+//   - With a new result, every return must be a new statement.
+//
+// To call it, copy a call and give the copy a GLOBAL value for it as `callee`,
+// one arg of the right type for each parameter, and any result that fits.
+type Addition struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`      // with an origin, a suffix for its symbol
+	Origin        uint32                 `protobuf:"varint,2,opt,name=origin,proto3" json:"origin,omitempty"` // a CLONEABLE function of the module
+	Params        []*Param               `protobuf:"bytes,3,rep,name=params,proto3" json:"params,omitempty"`
+	Result        uint32                 `protobuf:"varint,4,opt,name=result,proto3" json:"result,omitempty"` // a type; 0 keeps the origin's
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Addition) Reset() {
+	*x = Addition{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Addition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Addition) ProtoMessage() {}
+
+func (x *Addition) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Addition.ProtoReflect.Descriptor instead.
+func (*Addition) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Addition) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Addition) GetOrigin() uint32 {
+	if x != nil {
+		return x.Origin
+	}
+	return 0
+}
+
+func (x *Addition) GetParams() []*Param {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
+func (x *Addition) GetResult() uint32 {
+	if x != nil {
+		return x.Result
+	}
+	return 0
+}
+
+// Param is a parameter of an Addition.
+type Param struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Keep          uint32                 `protobuf:"varint,1,opt,name=keep,proto3" json:"keep,omitempty"` // that parameter of the origin; nothing else is set
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Type          uint32                 `protobuf:"varint,3,opt,name=type,proto3" json:"type,omitempty"` // a scalar
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Param) Reset() {
+	*x = Param{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Param) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Param) ProtoMessage() {}
+
+func (x *Param) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Param.ProtoReflect.Descriptor instead.
+func (*Param) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Param) GetKeep() uint32 {
+	if x != nil {
+		return x.Keep
+	}
+	return 0
+}
+
+func (x *Param) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Param) GetType() uint32 {
+	if x != nil {
+		return x.Type
+	}
+	return 0
+}
+
+// Change is a ModulePatch's part for one function.
+type Change struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Function uint32                 `protobuf:"varint,1,opt,name=function,proto3" json:"function,omitempty"`
+	// Its types and globals are numbered on from the ModulePatch's. Its values may
+	// name any global that the module does.
+	Patch         *Patch `protobuf:"bytes,2,opt,name=patch,proto3" json:"patch,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Change) Reset() {
+	*x = Change{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Change) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Change) ProtoMessage() {}
+
+func (x *Change) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Change.ProtoReflect.Descriptor instead.
+func (*Change) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Change) GetFunction() uint32 {
+	if x != nil {
+		return x.Function
+	}
+	return 0
+}
+
+func (x *Change) GetPatch() *Patch {
+	if x != nil {
+		return x.Patch
+	}
+	return nil
+}
+
 // Query asks GCC about the snapshot that a pass is working on.
 type Query struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2043,7 +2577,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2055,7 +2589,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2068,7 +2602,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Query) GetQuestions() []*Question {
@@ -2084,13 +2618,14 @@ type Question struct {
 	Kind          Question_Kind          `protobuf:"varint,1,opt,name=kind,proto3,enum=gimbal.v1.Question_Kind" json:"kind,omitempty"`
 	A             uint32                 `protobuf:"varint,2,opt,name=a,proto3" json:"a,omitempty"`
 	B             uint32                 `protobuf:"varint,3,opt,name=b,proto3" json:"b,omitempty"`
+	Function      uint32                 `protobuf:"varint,4,opt,name=function,proto3" json:"function,omitempty"` // which of a Module's it is about
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2102,7 +2637,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2115,7 +2650,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Question) GetKind() Question_Kind {
@@ -2139,6 +2674,13 @@ func (x *Question) GetB() uint32 {
 	return 0
 }
 
+func (x *Question) GetFunction() uint32 {
+	if x != nil {
+		return x.Function
+	}
+	return 0
+}
+
 // Answers has one number for each Question: 1 for yes, 0 for no.
 type Answers struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2149,7 +2691,7 @@ type Answers struct {
 
 func (x *Answers) Reset() {
 	*x = Answers{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2161,7 +2703,7 @@ func (x *Answers) String() string {
 func (*Answers) ProtoMessage() {}
 
 func (x *Answers) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2174,7 +2716,7 @@ func (x *Answers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answers.ProtoReflect.Descriptor instead.
 func (*Answers) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{15}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Answers) GetValues() []int64 {
@@ -2207,7 +2749,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x03Pos\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\rR\x04file\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\rR\x04line\x12\x16\n" +
-	"\x06column\x18\x03 \x01(\rR\x06column\"\xd1\x04\n" +
+	"\x06column\x18\x03 \x01(\rR\x06column\"\xc3\x05\n" +
 	"\x04Type\x12(\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x14.gimbal.v1.Type.KindR\x04kind\x12\x14\n" +
 	"\x05flags\x18\x02 \x01(\rR\x05flags\x12\x12\n" +
@@ -2220,7 +2762,13 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06fields\x18\t \x03(\v2\x10.gimbal.v1.FieldR\x06fields\x12\x16\n" +
 	"\x06params\x18\n" +
 	" \x03(\rR\x06params\x12\x16\n" +
-	"\x06family\x18\v \x01(\rR\x06family\"\x8f\x01\n" +
+	"\x06family\x18\v \x01(\rR\x06family\x121\n" +
+	"\tcontracts\x18\f \x03(\v2\x13.gimbal.v1.ContractR\tcontracts\x12\x1d\n" +
+	"\n" +
+	"alloc_size\x18\r \x03(\rR\tallocSize\x12\x1e\n" +
+	"\n" +
+	"convention\x18\x0e \x01(\tR\n" +
+	"convention\"\x8f\x01\n" +
 	"\x04Kind\x12\t\n" +
 	"\x05OTHER\x10\x00\x12\b\n" +
 	"\x04VOID\x10\x01\x12\b\n" +
@@ -2248,14 +2796,21 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\bVARIADIC\x10@\x12\x11\n" +
 	"\fUNPROTOTYPED\x10\x80\x01\x12\f\n" +
 	"\aUNSIZED\x10\x80\x02\x12\f\n" +
-	"\aSPECIAL\x10\x80\x04\"\x8d\x01\n" +
+	"\aSPECIAL\x10\x80\x04\"\x90\x01\n" +
+	"\bContract\x12\x18\n" +
+	"\anonnull\x18\x01 \x01(\bR\anonnull\x12\x14\n" +
+	"\x05reads\x18\x02 \x01(\bR\x05reads\x12\x16\n" +
+	"\x06writes\x18\x03 \x01(\bR\x06writes\x12\x1f\n" +
+	"\vcount_param\x18\x04 \x01(\rR\n" +
+	"countParam\x12\x1b\n" +
+	"\tmin_count\x18\x05 \x01(\x04R\bminCount\"\x8d\x01\n" +
 	"\x05Field\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\rR\x04type\x12\x1d\n" +
 	"\n" +
 	"bit_offset\x18\x03 \x01(\x12R\tbitOffset\x12\x1b\n" +
 	"\tbit_width\x18\x04 \x01(\rR\bbitWidth\x12 \n" +
-	"\vannotations\x18\x05 \x03(\fR\vannotations\"\xd3\x03\n" +
+	"\vannotations\x18\x05 \x03(\fR\vannotations\"\xe8\x03\n" +
 	"\x06Global\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06symbol\x18\x02 \x01(\fR\x06symbol\x12\x12\n" +
@@ -2265,7 +2820,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"attributes\x18\x06 \x03(\tR\n" +
 	"attributes\x12 \n" +
-	"\vannotations\x18\a \x03(\fR\vannotations\"\x8e\x02\n" +
+	"\vannotations\x18\a \x03(\fR\vannotations\"\xa3\x02\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\n" +
 	"\n" +
@@ -2289,7 +2844,8 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x0eIFUNC_RESOLVER\x10\x80\x80\x01\x12\x10\n" +
 	"\n" +
 	"ARTIFICIAL\x10\x80\x80\x02\x12\f\n" +
-	"\x06SYSTEM\x10\x80\x80\x04\"\x8c\x03\n" +
+	"\x06SYSTEM\x10\x80\x80\x04\x12\x13\n" +
+	"\rADDRESS_TAKEN\x10\x80\x80\b\"\xc5\x03\n" +
 	"\bFunction\x12\x12\n" +
 	"\x04self\x18\x01 \x01(\rR\x04self\x12\x14\n" +
 	"\x05flags\x18\x02 \x01(\rR\x05flags\x12\x16\n" +
@@ -2299,7 +2855,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06blocks\x18\x06 \x03(\v2\x10.gimbal.v1.BlockR\x06blocks\x12\x1d\n" +
 	"\n" +
 	"type_count\x18\a \x01(\rR\ttypeCount\x12!\n" +
-	"\fglobal_count\x18\b \x01(\rR\vglobalCount\"u\n" +
+	"\fglobal_count\x18\b \x01(\rR\vglobalCount\"\xad\x01\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05WRAPV\x10\x01\x12\t\n" +
@@ -2307,13 +2863,19 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x13NON_CALL_EXCEPTIONS\x10\x04\x12\r\n" +
 	"\tOPTIMIZED\x10\b\x12\r\n" +
 	"\tAFTER_IPA\x10\x10\x12\x13\n" +
-	"\x0fSTRICT_ALIASING\x10 \"\x8c\x01\n" +
+	"\x0fSTRICT_ALIASING\x10 \x12\x13\n" +
+	"\x0fALL_CALLS_KNOWN\x10@\x12\x0e\n" +
+	"\tCLONEABLE\x10\x80\x01\x12\x11\n" +
+	"\fINTERPOSABLE\x10\x80\x02\"\xac\x01\n" +
 	"\bVariable\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\rR\x04type\x12 \n" +
 	"\x03pos\x18\x03 \x01(\v2\x0e.gimbal.v1.PosR\x03pos\x12\x14\n" +
 	"\x05param\x18\x04 \x01(\bR\x05param\x12 \n" +
-	"\vannotations\x18\x05 \x03(\fR\vannotations\"\xfd\x03\n" +
+	"\vannotations\x18\x05 \x03(\fR\vannotations\x12\x1e\n" +
+	"\n" +
+	"attributes\x18\x06 \x03(\tR\n" +
+	"attributes\"\xfd\x03\n" +
 	"\x05Value\x12)\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x15.gimbal.v1.Value.KindR\x04kind\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\rR\x04type\x12\x14\n" +
@@ -2412,13 +2974,43 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x05types\x18\x01 \x03(\v2\x0f.gimbal.v1.TypeR\x05types\x12+\n" +
 	"\aglobals\x18\x02 \x03(\v2\x11.gimbal.v1.GlobalR\aglobals\x12(\n" +
 	"\x06values\x18\x03 \x03(\v2\x10.gimbal.v1.ValueR\x06values\x12(\n" +
-	"\x06blocks\x18\x04 \x03(\v2\x10.gimbal.v1.BlockR\x06blocks\":\n" +
+	"\x06blocks\x18\x04 \x03(\v2\x10.gimbal.v1.BlockR\x06blocks\"\xe8\x01\n" +
+	"\x06Module\x12\x1d\n" +
+	"\n" +
+	"type_count\x18@ \x01(\rR\ttypeCount\x12!\n" +
+	"\fglobal_count\x18A \x01(\rR\vglobalCount\x121\n" +
+	"\tfunctions\x18B \x03(\v2\x13.gimbal.v1.FunctionR\tfunctions\x127\n" +
+	"\vdefinitions\x18C \x03(\v2\x15.gimbal.v1.DefinitionR\vdefinitions\x12\x14\n" +
+	"\x05flags\x18D \x01(\rR\x05flags\x12\x1a\n" +
+	"\bexcluded\x18E \x03(\rR\bexcluded\"S\n" +
+	"\n" +
+	"Definition\x12\x16\n" +
+	"\x06global\x18\x01 \x01(\rR\x06global\x12\x19\n" +
+	"\balias_of\x18\x02 \x01(\rR\aaliasOf\x12\x12\n" +
+	"\x04refs\x18\x03 \x03(\rR\x04refs\"\x94\x01\n" +
+	"\vModulePatch\x12%\n" +
+	"\x05types\x18\x01 \x03(\v2\x0f.gimbal.v1.TypeR\x05types\x121\n" +
+	"\tadditions\x18\x02 \x03(\v2\x13.gimbal.v1.AdditionR\tadditions\x12+\n" +
+	"\achanges\x18\x03 \x03(\v2\x11.gimbal.v1.ChangeR\achanges\"x\n" +
+	"\bAddition\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06origin\x18\x02 \x01(\rR\x06origin\x12(\n" +
+	"\x06params\x18\x03 \x03(\v2\x10.gimbal.v1.ParamR\x06params\x12\x16\n" +
+	"\x06result\x18\x04 \x01(\rR\x06result\"C\n" +
+	"\x05Param\x12\x12\n" +
+	"\x04keep\x18\x01 \x01(\rR\x04keep\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
+	"\x04type\x18\x03 \x01(\rR\x04type\"L\n" +
+	"\x06Change\x12\x1a\n" +
+	"\bfunction\x18\x01 \x01(\rR\bfunction\x12&\n" +
+	"\x05patch\x18\x02 \x01(\v2\x10.gimbal.v1.PatchR\x05patch\":\n" +
 	"\x05Query\x121\n" +
-	"\tquestions\x18\x01 \x03(\v2\x13.gimbal.v1.QuestionR\tquestions\"\x88\x01\n" +
+	"\tquestions\x18\x01 \x03(\v2\x13.gimbal.v1.QuestionR\tquestions\"\xa4\x01\n" +
 	"\bQuestion\x12,\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x18.gimbal.v1.Question.KindR\x04kind\x12\f\n" +
 	"\x01a\x18\x02 \x01(\rR\x01a\x12\f\n" +
-	"\x01b\x18\x03 \x01(\rR\x01b\"2\n" +
+	"\x01b\x18\x03 \x01(\rR\x01b\x12\x1a\n" +
+	"\bfunction\x18\x04 \x01(\rR\bfunction\"2\n" +
 	"\x04Kind\x12\r\n" +
 	"\tMAY_ALIAS\x10\x00\x12\r\n" +
 	"\tMAY_WRITE\x10\x01\x12\f\n" +
@@ -2496,63 +3088,78 @@ func file_gimbal_v1_ir_proto_rawDescGZIP() []byte {
 }
 
 var file_gimbal_v1_ir_proto_enumTypes = make([]protoimpl.EnumInfo, 10)
-var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_gimbal_v1_ir_proto_goTypes = []any{
-	(Op)(0),            // 0: gimbal.v1.Op
-	(Type_Kind)(0),     // 1: gimbal.v1.Type.Kind
-	(Type_Flag)(0),     // 2: gimbal.v1.Type.Flag
-	(Global_Flag)(0),   // 3: gimbal.v1.Global.Flag
-	(Function_Flag)(0), // 4: gimbal.v1.Function.Flag
-	(Value_Kind)(0),    // 5: gimbal.v1.Value.Kind
-	(Value_Flag)(0),    // 6: gimbal.v1.Value.Flag
-	(Edge_Kind)(0),     // 7: gimbal.v1.Edge.Kind
-	(Stmt_Flag)(0),     // 8: gimbal.v1.Stmt.Flag
-	(Question_Kind)(0), // 9: gimbal.v1.Question.Kind
-	(*Tables)(nil),     // 10: gimbal.v1.Tables
-	(*Unit)(nil),       // 11: gimbal.v1.Unit
-	(*Pos)(nil),        // 12: gimbal.v1.Pos
-	(*Type)(nil),       // 13: gimbal.v1.Type
-	(*Field)(nil),      // 14: gimbal.v1.Field
-	(*Global)(nil),     // 15: gimbal.v1.Global
-	(*Function)(nil),   // 16: gimbal.v1.Function
-	(*Variable)(nil),   // 17: gimbal.v1.Variable
-	(*Value)(nil),      // 18: gimbal.v1.Value
-	(*Block)(nil),      // 19: gimbal.v1.Block
-	(*Edge)(nil),       // 20: gimbal.v1.Edge
-	(*Stmt)(nil),       // 21: gimbal.v1.Stmt
-	(*Patch)(nil),      // 22: gimbal.v1.Patch
-	(*Query)(nil),      // 23: gimbal.v1.Query
-	(*Question)(nil),   // 24: gimbal.v1.Question
-	(*Answers)(nil),    // 25: gimbal.v1.Answers
+	(Op)(0),             // 0: gimbal.v1.Op
+	(Type_Kind)(0),      // 1: gimbal.v1.Type.Kind
+	(Type_Flag)(0),      // 2: gimbal.v1.Type.Flag
+	(Global_Flag)(0),    // 3: gimbal.v1.Global.Flag
+	(Function_Flag)(0),  // 4: gimbal.v1.Function.Flag
+	(Value_Kind)(0),     // 5: gimbal.v1.Value.Kind
+	(Value_Flag)(0),     // 6: gimbal.v1.Value.Flag
+	(Edge_Kind)(0),      // 7: gimbal.v1.Edge.Kind
+	(Stmt_Flag)(0),      // 8: gimbal.v1.Stmt.Flag
+	(Question_Kind)(0),  // 9: gimbal.v1.Question.Kind
+	(*Tables)(nil),      // 10: gimbal.v1.Tables
+	(*Unit)(nil),        // 11: gimbal.v1.Unit
+	(*Pos)(nil),         // 12: gimbal.v1.Pos
+	(*Type)(nil),        // 13: gimbal.v1.Type
+	(*Contract)(nil),    // 14: gimbal.v1.Contract
+	(*Field)(nil),       // 15: gimbal.v1.Field
+	(*Global)(nil),      // 16: gimbal.v1.Global
+	(*Function)(nil),    // 17: gimbal.v1.Function
+	(*Variable)(nil),    // 18: gimbal.v1.Variable
+	(*Value)(nil),       // 19: gimbal.v1.Value
+	(*Block)(nil),       // 20: gimbal.v1.Block
+	(*Edge)(nil),        // 21: gimbal.v1.Edge
+	(*Stmt)(nil),        // 22: gimbal.v1.Stmt
+	(*Patch)(nil),       // 23: gimbal.v1.Patch
+	(*Module)(nil),      // 24: gimbal.v1.Module
+	(*Definition)(nil),  // 25: gimbal.v1.Definition
+	(*ModulePatch)(nil), // 26: gimbal.v1.ModulePatch
+	(*Addition)(nil),    // 27: gimbal.v1.Addition
+	(*Param)(nil),       // 28: gimbal.v1.Param
+	(*Change)(nil),      // 29: gimbal.v1.Change
+	(*Query)(nil),       // 30: gimbal.v1.Query
+	(*Question)(nil),    // 31: gimbal.v1.Question
+	(*Answers)(nil),     // 32: gimbal.v1.Answers
 }
 var file_gimbal_v1_ir_proto_depIdxs = []int32{
 	11, // 0: gimbal.v1.Tables.unit:type_name -> gimbal.v1.Unit
 	13, // 1: gimbal.v1.Tables.types:type_name -> gimbal.v1.Type
-	15, // 2: gimbal.v1.Tables.globals:type_name -> gimbal.v1.Global
+	16, // 2: gimbal.v1.Tables.globals:type_name -> gimbal.v1.Global
 	1,  // 3: gimbal.v1.Type.kind:type_name -> gimbal.v1.Type.Kind
-	14, // 4: gimbal.v1.Type.fields:type_name -> gimbal.v1.Field
-	12, // 5: gimbal.v1.Global.pos:type_name -> gimbal.v1.Pos
-	17, // 6: gimbal.v1.Function.variables:type_name -> gimbal.v1.Variable
-	18, // 7: gimbal.v1.Function.values:type_name -> gimbal.v1.Value
-	19, // 8: gimbal.v1.Function.blocks:type_name -> gimbal.v1.Block
-	12, // 9: gimbal.v1.Variable.pos:type_name -> gimbal.v1.Pos
-	5,  // 10: gimbal.v1.Value.kind:type_name -> gimbal.v1.Value.Kind
-	21, // 11: gimbal.v1.Block.stmts:type_name -> gimbal.v1.Stmt
-	20, // 12: gimbal.v1.Block.edges:type_name -> gimbal.v1.Edge
-	7,  // 13: gimbal.v1.Edge.kind:type_name -> gimbal.v1.Edge.Kind
-	0,  // 14: gimbal.v1.Stmt.op:type_name -> gimbal.v1.Op
-	0,  // 15: gimbal.v1.Stmt.compare:type_name -> gimbal.v1.Op
-	13, // 16: gimbal.v1.Patch.types:type_name -> gimbal.v1.Type
-	15, // 17: gimbal.v1.Patch.globals:type_name -> gimbal.v1.Global
-	18, // 18: gimbal.v1.Patch.values:type_name -> gimbal.v1.Value
-	19, // 19: gimbal.v1.Patch.blocks:type_name -> gimbal.v1.Block
-	24, // 20: gimbal.v1.Query.questions:type_name -> gimbal.v1.Question
-	9,  // 21: gimbal.v1.Question.kind:type_name -> gimbal.v1.Question.Kind
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	15, // 4: gimbal.v1.Type.fields:type_name -> gimbal.v1.Field
+	14, // 5: gimbal.v1.Type.contracts:type_name -> gimbal.v1.Contract
+	12, // 6: gimbal.v1.Global.pos:type_name -> gimbal.v1.Pos
+	18, // 7: gimbal.v1.Function.variables:type_name -> gimbal.v1.Variable
+	19, // 8: gimbal.v1.Function.values:type_name -> gimbal.v1.Value
+	20, // 9: gimbal.v1.Function.blocks:type_name -> gimbal.v1.Block
+	12, // 10: gimbal.v1.Variable.pos:type_name -> gimbal.v1.Pos
+	5,  // 11: gimbal.v1.Value.kind:type_name -> gimbal.v1.Value.Kind
+	22, // 12: gimbal.v1.Block.stmts:type_name -> gimbal.v1.Stmt
+	21, // 13: gimbal.v1.Block.edges:type_name -> gimbal.v1.Edge
+	7,  // 14: gimbal.v1.Edge.kind:type_name -> gimbal.v1.Edge.Kind
+	0,  // 15: gimbal.v1.Stmt.op:type_name -> gimbal.v1.Op
+	0,  // 16: gimbal.v1.Stmt.compare:type_name -> gimbal.v1.Op
+	13, // 17: gimbal.v1.Patch.types:type_name -> gimbal.v1.Type
+	16, // 18: gimbal.v1.Patch.globals:type_name -> gimbal.v1.Global
+	19, // 19: gimbal.v1.Patch.values:type_name -> gimbal.v1.Value
+	20, // 20: gimbal.v1.Patch.blocks:type_name -> gimbal.v1.Block
+	17, // 21: gimbal.v1.Module.functions:type_name -> gimbal.v1.Function
+	25, // 22: gimbal.v1.Module.definitions:type_name -> gimbal.v1.Definition
+	13, // 23: gimbal.v1.ModulePatch.types:type_name -> gimbal.v1.Type
+	27, // 24: gimbal.v1.ModulePatch.additions:type_name -> gimbal.v1.Addition
+	29, // 25: gimbal.v1.ModulePatch.changes:type_name -> gimbal.v1.Change
+	28, // 26: gimbal.v1.Addition.params:type_name -> gimbal.v1.Param
+	23, // 27: gimbal.v1.Change.patch:type_name -> gimbal.v1.Patch
+	31, // 28: gimbal.v1.Query.questions:type_name -> gimbal.v1.Question
+	9,  // 29: gimbal.v1.Question.kind:type_name -> gimbal.v1.Question.Kind
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_gimbal_v1_ir_proto_init() }
@@ -2566,7 +3173,7 @@ func file_gimbal_v1_ir_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gimbal_v1_ir_proto_rawDesc), len(file_gimbal_v1_ir_proto_rawDesc)),
 			NumEnums:      10,
-			NumMessages:   16,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -292,7 +292,9 @@ type PassInfo struct {
 	// unit that needs it, so all that it defines must be weak or static.
 	Runtime string `protobuf:"bytes,8,opt,name=runtime,proto3" json:"runtime,omitempty"`
 	// Its counters are its result, so it must see each unit: ccache is bypassed.
-	Totals        bool `protobuf:"varint,9,opt,name=totals,proto3" json:"totals,omitempty"`
+	Totals bool `protobuf:"varint,9,opt,name=totals,proto3" json:"totals,omitempty"`
+	// It gets one Module for each unit in place of each Function, and runs only at "early".
+	WholeUnit     bool `protobuf:"varint,10,opt,name=whole_unit,json=wholeUnit,proto3" json:"whole_unit,omitempty"`
 	Gathers       bool `protobuf:"varint,11,opt,name=gathers,proto3" json:"gathers,omitempty"` // it emits facts, and answers Gather; implies totals
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -387,6 +389,13 @@ func (x *PassInfo) GetRuntime() string {
 func (x *PassInfo) GetTotals() bool {
 	if x != nil {
 		return x.Totals
+	}
+	return false
+}
+
+func (x *PassInfo) GetWholeUnit() bool {
+	if x != nil {
+		return x.WholeUnit
 	}
 	return false
 }
@@ -492,6 +501,7 @@ type Request struct {
 	Options       map[string]string      `protobuf:"bytes,4,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"` // all of them, defaults filled in
 	Function      *Function              `protobuf:"bytes,5,opt,name=function,proto3" json:"function,omitempty"`
 	Answers       *Answers               `protobuf:"bytes,6,opt,name=answers,proto3" json:"answers,omitempty"` // if set, only `id` is set too
+	Module        *Module                `protobuf:"bytes,7,opt,name=module,proto3" json:"module,omitempty"`   // in place of `function`, for a pass with whole_unit
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -568,6 +578,13 @@ func (x *Request) GetAnswers() *Answers {
 	return nil
 }
 
+func (x *Request) GetModule() *Module {
+	if x != nil {
+		return x.Module
+	}
+	return nil
+}
+
 // Reply ends a request, unless it holds a Query.
 type Reply struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -578,6 +595,7 @@ type Reply struct {
 	Error         string                 `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`                                    // the pass failed; all else is ignored
 	Query         *Query                 `protobuf:"bytes,6,opt,name=query,proto3" json:"query,omitempty"`                                    // the next request on this stream answers it
 	NeedsRuntime  bool                   `protobuf:"varint,7,opt,name=needs_runtime,json=needsRuntime,proto3" json:"needs_runtime,omitempty"` // the patch calls into PassInfo.runtime
+	ModulePatch   *ModulePatch           `protobuf:"bytes,8,opt,name=module_patch,json=modulePatch,proto3" json:"module_patch,omitempty"`     // in place of `patch`, in reply to a Module
 	Facts         [][]byte               `protobuf:"bytes,9,rep,name=facts,proto3" json:"facts,omitempty"`                                    // for Gather, in any format
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -662,6 +680,13 @@ func (x *Reply) GetNeedsRuntime() bool {
 	return false
 }
 
+func (x *Reply) GetModulePatch() *ModulePatch {
+	if x != nil {
+		return x.ModulePatch
+	}
+	return nil
+}
+
 func (x *Reply) GetFacts() [][]byte {
 	if x != nil {
 		return x.Facts
@@ -675,6 +700,7 @@ type Finding struct {
 	Severity      Finding_Severity       `protobuf:"varint,1,opt,name=severity,proto3,enum=gimbal.v1.Finding_Severity" json:"severity,omitempty"`
 	Stmt          uint32                 `protobuf:"varint,2,opt,name=stmt,proto3" json:"stmt,omitempty"` // of the snapshot; 0 for the function as a whole
 	Message       string                 `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
+	Function      uint32                 `protobuf:"varint,4,opt,name=function,proto3" json:"function,omitempty"` // which of a Module's; 0 for the unit as a whole
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -728,6 +754,13 @@ func (x *Finding) GetMessage() string {
 		return x.Message
 	}
 	return ""
+}
+
+func (x *Finding) GetFunction() uint32 {
+	if x != nil {
+		return x.Function
+	}
+	return 0
 }
 
 // Counter adds to a sum over the whole build.
@@ -1131,7 +1164,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\"X\n" +
 	"\rDescribeReply\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12+\n" +
-	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\x92\x02\n" +
+	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\xb1\x02\n" +
 	"\bPassInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03doc\x18\x02 \x01(\tR\x03doc\x12/\n" +
@@ -1141,7 +1174,10 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x04asks\x18\x06 \x01(\bR\x04asks\x12#\n" +
 	"\x05wants\x18\a \x03(\x0e2\r.gimbal.v1.OpR\x05wants\x12\x18\n" +
 	"\aruntime\x18\b \x01(\tR\aruntime\x12\x16\n" +
-	"\x06totals\x18\t \x01(\bR\x06totals\x12\x18\n" +
+	"\x06totals\x18\t \x01(\bR\x06totals\x12\x1d\n" +
+	"\n" +
+	"whole_unit\x18\n" +
+	" \x01(\bR\twholeUnit\x12\x18\n" +
 	"\agathers\x18\v \x01(\bR\agathers\"\x86\x02\n" +
 	"\n" +
 	"OptionInfo\x12\x12\n" +
@@ -1160,17 +1196,18 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\n" +
 	"\x06CHOICE\x10\x04\x12\n" +
 	"\n" +
-	"\x06OUTPUT\x10\x05\"\xae\x02\n" +
+	"\x06OUTPUT\x10\x05\"\xd9\x02\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12)\n" +
 	"\x06tables\x18\x02 \x03(\v2\x11.gimbal.v1.TablesR\x06tables\x12\x12\n" +
 	"\x04pass\x18\x03 \x01(\tR\x04pass\x129\n" +
 	"\aoptions\x18\x04 \x03(\v2\x1f.gimbal.v1.Request.OptionsEntryR\aoptions\x12/\n" +
 	"\bfunction\x18\x05 \x01(\v2\x13.gimbal.v1.FunctionR\bfunction\x12,\n" +
-	"\aanswers\x18\x06 \x01(\v2\x12.gimbal.v1.AnswersR\aanswers\x1a:\n" +
+	"\aanswers\x18\x06 \x01(\v2\x12.gimbal.v1.AnswersR\aanswers\x12)\n" +
+	"\x06module\x18\a \x01(\v2\x11.gimbal.v1.ModuleR\x06module\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x98\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd3\x02\n" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12&\n" +
 	"\x05patch\x18\x02 \x01(\v2\x10.gimbal.v1.PatchR\x05patch\x12.\n" +
@@ -1178,12 +1215,14 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bcounters\x18\x04 \x03(\v2\x12.gimbal.v1.CounterR\bcounters\x12\x14\n" +
 	"\x05error\x18\x05 \x01(\tR\x05error\x12&\n" +
 	"\x05query\x18\x06 \x01(\v2\x10.gimbal.v1.QueryR\x05query\x12#\n" +
-	"\rneeds_runtime\x18\a \x01(\bR\fneedsRuntime\x12\x14\n" +
-	"\x05facts\x18\t \x03(\fR\x05facts\"\x9e\x01\n" +
+	"\rneeds_runtime\x18\a \x01(\bR\fneedsRuntime\x129\n" +
+	"\fmodule_patch\x18\b \x01(\v2\x16.gimbal.v1.ModulePatchR\vmodulePatch\x12\x14\n" +
+	"\x05facts\x18\t \x03(\fR\x05facts\"\xba\x01\n" +
 	"\aFinding\x127\n" +
 	"\bseverity\x18\x01 \x01(\x0e2\x1b.gimbal.v1.Finding.SeverityR\bseverity\x12\x12\n" +
 	"\x04stmt\x18\x02 \x01(\rR\x04stmt\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\",\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\x12\x1a\n" +
+	"\bfunction\x18\x04 \x01(\rR\bfunction\",\n" +
 	"\bSeverity\x12\v\n" +
 	"\aWARNING\x10\x00\x12\t\n" +
 	"\x05ERROR\x10\x01\x12\b\n" +
@@ -1265,8 +1304,10 @@ var file_gimbal_v1_pass_proto_goTypes = []any{
 	(*Tables)(nil),          // 19: gimbal.v1.Tables
 	(*Function)(nil),        // 20: gimbal.v1.Function
 	(*Answers)(nil),         // 21: gimbal.v1.Answers
-	(*Patch)(nil),           // 22: gimbal.v1.Patch
-	(*Query)(nil),           // 23: gimbal.v1.Query
+	(*Module)(nil),          // 22: gimbal.v1.Module
+	(*Patch)(nil),           // 23: gimbal.v1.Patch
+	(*Query)(nil),           // 24: gimbal.v1.Query
+	(*ModulePatch)(nil),     // 25: gimbal.v1.ModulePatch
 }
 var file_gimbal_v1_pass_proto_depIdxs = []int32{
 	5,  // 0: gimbal.v1.DescribeReply.passes:type_name -> gimbal.v1.PassInfo
@@ -1277,28 +1318,30 @@ var file_gimbal_v1_pass_proto_depIdxs = []int32{
 	16, // 5: gimbal.v1.Request.options:type_name -> gimbal.v1.Request.OptionsEntry
 	20, // 6: gimbal.v1.Request.function:type_name -> gimbal.v1.Function
 	21, // 7: gimbal.v1.Request.answers:type_name -> gimbal.v1.Answers
-	22, // 8: gimbal.v1.Reply.patch:type_name -> gimbal.v1.Patch
-	9,  // 9: gimbal.v1.Reply.findings:type_name -> gimbal.v1.Finding
-	10, // 10: gimbal.v1.Reply.counters:type_name -> gimbal.v1.Counter
-	23, // 11: gimbal.v1.Reply.query:type_name -> gimbal.v1.Query
-	2,  // 12: gimbal.v1.Finding.severity:type_name -> gimbal.v1.Finding.Severity
-	17, // 13: gimbal.v1.GatherRequest.options:type_name -> gimbal.v1.GatherRequest.OptionsEntry
-	12, // 14: gimbal.v1.GatherRequest.units:type_name -> gimbal.v1.UnitFacts
-	14, // 15: gimbal.v1.GatherReply.findings:type_name -> gimbal.v1.BuildFinding
-	10, // 16: gimbal.v1.GatherReply.counters:type_name -> gimbal.v1.Counter
-	15, // 17: gimbal.v1.GatherReply.outputs:type_name -> gimbal.v1.Output
-	2,  // 18: gimbal.v1.BuildFinding.severity:type_name -> gimbal.v1.Finding.Severity
-	3,  // 19: gimbal.v1.PassService.Describe:input_type -> gimbal.v1.DescribeRequest
-	7,  // 20: gimbal.v1.PassService.Run:input_type -> gimbal.v1.Request
-	11, // 21: gimbal.v1.PassService.Gather:input_type -> gimbal.v1.GatherRequest
-	4,  // 22: gimbal.v1.PassService.Describe:output_type -> gimbal.v1.DescribeReply
-	8,  // 23: gimbal.v1.PassService.Run:output_type -> gimbal.v1.Reply
-	13, // 24: gimbal.v1.PassService.Gather:output_type -> gimbal.v1.GatherReply
-	22, // [22:25] is the sub-list for method output_type
-	19, // [19:22] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	22, // 8: gimbal.v1.Request.module:type_name -> gimbal.v1.Module
+	23, // 9: gimbal.v1.Reply.patch:type_name -> gimbal.v1.Patch
+	9,  // 10: gimbal.v1.Reply.findings:type_name -> gimbal.v1.Finding
+	10, // 11: gimbal.v1.Reply.counters:type_name -> gimbal.v1.Counter
+	24, // 12: gimbal.v1.Reply.query:type_name -> gimbal.v1.Query
+	25, // 13: gimbal.v1.Reply.module_patch:type_name -> gimbal.v1.ModulePatch
+	2,  // 14: gimbal.v1.Finding.severity:type_name -> gimbal.v1.Finding.Severity
+	17, // 15: gimbal.v1.GatherRequest.options:type_name -> gimbal.v1.GatherRequest.OptionsEntry
+	12, // 16: gimbal.v1.GatherRequest.units:type_name -> gimbal.v1.UnitFacts
+	14, // 17: gimbal.v1.GatherReply.findings:type_name -> gimbal.v1.BuildFinding
+	10, // 18: gimbal.v1.GatherReply.counters:type_name -> gimbal.v1.Counter
+	15, // 19: gimbal.v1.GatherReply.outputs:type_name -> gimbal.v1.Output
+	2,  // 20: gimbal.v1.BuildFinding.severity:type_name -> gimbal.v1.Finding.Severity
+	3,  // 21: gimbal.v1.PassService.Describe:input_type -> gimbal.v1.DescribeRequest
+	7,  // 22: gimbal.v1.PassService.Run:input_type -> gimbal.v1.Request
+	11, // 23: gimbal.v1.PassService.Gather:input_type -> gimbal.v1.GatherRequest
+	4,  // 24: gimbal.v1.PassService.Describe:output_type -> gimbal.v1.DescribeReply
+	8,  // 25: gimbal.v1.PassService.Run:output_type -> gimbal.v1.Reply
+	13, // 26: gimbal.v1.PassService.Gather:output_type -> gimbal.v1.GatherReply
+	24, // [24:27] is the sub-list for method output_type
+	21, // [21:24] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_gimbal_v1_pass_proto_init() }

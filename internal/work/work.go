@@ -72,7 +72,7 @@ type Task struct {
 	Snapshot *link.Snapshot
 	Position *plan.Position
 	Tables   [][]byte // all that the unit has sent up to this snapshot
-	Excluded bool     // by --only or --bisect, from the steps that rewrite
+	Excluded int      // of its functions, how many --only or --bisect keep from the steps that rewrite
 	Asked    replay.Transcript
 
 	Next    int      // the step that it has come to
@@ -81,6 +81,17 @@ type Task struct {
 	Runtime []byte   // assembly that the patch needs
 	Failed  bool     // at step Next-1, and the unit with it
 }
+
+// Members lists the functions in the snapshot.
+func (t *Task) Members() []*link.Member {
+	if s := t.Snapshot; !t.Position.WholeUnit {
+		return []*link.Member{{Function: s.Function, Name: s.Name, Symbol: s.Symbol}}
+	}
+	return t.Snapshot.Members
+}
+
+// Size is the length of Members.
+func (t *Task) Size() int { return max(len(t.Snapshot.Members), 1) }
 
 // Ended reports whether no step is left for the snapshot.
 func (t *Task) Ended() bool { return t.Patch != nil || t.Failed || t.Next == len(t.Position.Steps) }
@@ -98,11 +109,11 @@ func (t *Task) Record(result Result) {
 func (t *Task) PassOver() {
 	for !t.Ended() {
 		step := t.Position.Steps[t.Next]
-		excluded := t.Excluded && step.Info.Rewrites
+		excluded := t.Excluded == t.Size() && step.Info.Rewrites
 		if !excluded && step.Wants(t.Snapshot) {
 			return
 		}
-		t.Record(Result{Excluded: excluded})
+		t.Record(Result{})
 	}
 }
 
@@ -111,8 +122,7 @@ type Result struct {
 	Findings []*wire.Finding
 	Counters []*wire.Counter
 	Facts    [][]byte
-	Changed  bool
-	Excluded bool
+	Changed  []uint32 // which of the members, from 1
 	Retries  int
 	Failure  error // why the step gave up; only Retries is then set too
 }

@@ -15,13 +15,13 @@ const updateVariable = "GIMBAL_UPDATE"
 // Positions would make a golden file change with each edit to the lines above.
 var positionComment = regexp.MustCompile(`(?m) +// (\d+:\d+|[^"\n]*:\d+:\d+)$`)
 
-// Golden fails the test unless the file holds the IR of the changed functions,
+// Golden fails the test unless the file holds the IR of the changed and added functions,
 // as they are after the pass. With GIMBAL_UPDATE=1 it writes the file instead.
 func (r *Result) Golden(path string) {
 	r.t.Helper()
 	var texts []string
 	for _, f := range r.Funcs {
-		if f.Changed {
+		if (f.Changed || f.Before == nil) && f.After != nil {
 			texts = append(texts, positionComment.ReplaceAllString(f.After.String(), ""))
 		}
 	}

@@ -27,7 +27,8 @@ type Result struct {
 	t testing.TB
 }
 
-// A Func is a function on either side of the pass. Both come from GCC.
+// A Func is a function on either side of the pass. Both come from GCC. Before is
+// nil if a unit pass added it, and After is nil if it is then no longer needed.
 type Func struct {
 	Before, After *ir.Func
 	Changed       bool
@@ -50,7 +51,7 @@ func (o Output) String() string {
 	return fmt.Sprintf("status %d, stdout %q, stderr %q", o.Status, o.Stdout, o.Stderr)
 }
 
-// Changed returns the names of the functions that the pass changed, sorted.
+// Changed returns the names of the functions that the pass changed or cloned, sorted.
 func (r *Result) Changed() []string {
 	var names []string
 	for _, f := range r.Funcs {
@@ -62,10 +63,22 @@ func (r *Result) Changed() []string {
 	return names
 }
 
+// Added returns the functions that a unit pass added and that are used. A clone
+// has its origin's name.
+func (r *Result) Added() []*ir.Func {
+	var added []*ir.Func
+	for _, f := range r.Funcs {
+		if f.Before == nil {
+			added = append(added, f.After)
+		}
+	}
+	return added
+}
+
 // Func returns the first function with this name or symbol, or ends the test.
 func (r *Result) Func(name string) Func {
 	r.t.Helper()
-	i := slices.IndexFunc(r.Funcs, func(f Func) bool { return f.Before.Named(name) })
+	i := slices.IndexFunc(r.Funcs, func(f Func) bool { return f.Before != nil && f.Before.Named(name) })
 	if i < 0 {
 		r.t.Fatalf("no function %s was compiled; GCC drops one that is unused or inlined", name)
 	}

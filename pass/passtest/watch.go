@@ -3,7 +3,6 @@ package passtest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -55,18 +54,32 @@ func (w *watcher) passes() []host.Pass {
 	}
 	return []host.Pass{
 		observer("passtest-before", func(s *sighting, fn *ir.Func) { s.Before = fn }),
-		{Info: w.pass.Host().Info, Run: w.run, Gather: w.gather},
+		{Info: w.pass.Host().Info, Run: w.run, RunModule: w.runUnit, Gather: w.gather},
 		observer("passtest-after", func(s *sighting, fn *ir.Func) { s.After = fn }),
 	}
 }
 
 func (w *watcher) run(ctx context.Context, fn *ir.Func, call host.Call, reply *wire.Reply) error {
-	if (w.pass.Run == nil) == (w.pass.Rewrite == nil) {
-		return errors.New("a pass must set exactly one of Run and Rewrite")
-	}
 	if err := w.pass.Host().Run(ctx, fn, call, reply); err != nil {
 		return err
 	}
+	w.note(fn, func(s *sighting) { s.Changed = reply.Patch.SizeVT() > 0 })
+	return w.noteFindings(fn, call, reply)
+}
+
+func (w *watcher) runUnit(ctx context.Context, m *ir.Module, call host.Call, reply *wire.Reply) error {
+	funcs := m.Funcs()
+	if err := w.pass.Host().RunModule(ctx, m, call, reply); err != nil {
+		return err
+	}
+	for _, n := range reply.ModulePatch.Touched(len(funcs)) {
+		w.note(funcs[n-1], func(s *sighting) { s.Changed = true })
+	}
+	return w.noteFindings(funcs[0], call, reply)
+}
+
+// noteFindings files a reply's findings with one function, so that a repeat replaces them.
+func (w *watcher) noteFindings(fn *ir.Func, call host.Call, reply *wire.Reply) error {
 	positions, err := host.LocateAll(fn.Unit(), call.Function, reply.Findings)
 	if err != nil {
 		return err
@@ -75,7 +88,7 @@ func (w *watcher) run(ctx context.Context, fn *ir.Func, call host.Call, reply *w
 	for i, f := range reply.Findings {
 		findings[i] = Finding{positions[i], strings.ToLower(f.Severity.String()), f.Message}
 	}
-	w.note(fn, func(s *sighting) { s.Changed, s.findings = reply.Patch.SizeVT() > 0, findings })
+	w.note(fn, func(s *sighting) { s.findings = findings })
 	return nil
 }
 

@@ -1,0 +1,54 @@
+// New functions. GCC's own cloning folds each statement as it goes, so the numbers in a snapshot
+// of the original would not fit its result.
+#pragma once
+
+#include "snapshot.h"
+
+namespace gimbal {
+
+struct Signature {
+  struct Param {
+    tree kept;  // the origin's declaration; or null, with a name and a type
+    std::string name;
+    tree type;
+  };
+  tree result;  // null keeps the origin's
+  std::vector<Param> params;
+};
+
+// Whether the current function, whose node this is, can be given to clone_function.
+bool can_clone(cgraph_node* node);
+
+// These return the snapshot that gimbal.v1.Addition describes. Its function is of no use to GCC
+// until a patch has been applied to it.
+Snapshot clone_function(const Snapshot& origin, const std::string& suffix,
+                        const Signature& signature);
+Snapshot new_function(const std::string& name, const Signature& signature, unsigned properties);
+
+// Maps what belongs to one function to its counterpart in a clone, which it makes on first sight.
+class Counterparts {
+ public:
+  Counterparts(tree origin, tree clone) : origin_(origin), clone_(clone) {}
+
+  // A declaration, an SSA name or a scope; or what is not the origin's own, as it is.
+  tree of(tree node);
+  location_t of(location_t where);
+  // Replaces the parts of an expression that nothing shares.
+  void rewrite(tree& expression);
+
+  void set(tree node, tree counterpart) { map_.put(node, counterpart); }
+  // Has a variable stand for a parameter or result that the clone does not have.
+  tree demote(tree decl);
+
+ private:
+  tree adopt(tree decl, tree copy);
+
+  tree origin_, clone_;
+  hash_map<tree, tree> map_;
+};
+
+// Copies the blocks and statements of `origin` into the current function, whose one block is
+// `first`, and lists them in `clone`.
+void clone_body(const Snapshot& origin, basic_block first, Counterparts& map, Snapshot& clone);
+
+}  // namespace gimbal

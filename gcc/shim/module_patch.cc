@@ -1,0 +1,111 @@
+// Applying a ModulePatch. The new functions are made first, as clones copy what has not changed.
+#include "clone.h"
+#include "module.h"
+#include "patch_values.h"
+
+namespace gimbal {
+namespace {
+
+constexpr char kBadNumber[] = "it has a number that names nothing";
+
+// Shows a debugger the value that a parameter had, if the patch has worked it out again.
+void bind_former_params(const Snapshot& snapshot) {
+  for (tree name : snapshot.former_params) {
+    if (SSA_NAME_IN_FREE_LIST(name) || !target_for_debug_bind(SSA_NAME_VAR(name))) continue;
+    gimple* definition = SSA_NAME_DEF_STMT(name);
+    if (!is_gimple_assign(definition) || stmt_ends_bb_p(definition)) continue;
+    auto at = gsi_for_stmt(definition);
+    gsi_insert_after(&at, gimple_build_debug_bind(SSA_NAME_VAR(name), name, definition),
+                     GSI_SAME_STMT);
+  }
+}
+
+class ModuleSurgery {
+ public:
+  ModuleSurgery(std::vector<Snapshot>& snapshots, const Tables& tables, Symbols& symbols)
+      : snapshots_(snapshots), originals_(snapshots.size()), tables_(tables), symbols_(symbols) {
+    added_.type_count = snapshots[0].type_count;
+    added_.global_count = snapshots[0].global_count;
+  }
+
+  std::string apply(const ModulePatch& patch) {
+    if (!ids_in_range(patch.shared, snapshots_[0])) return kBadNumber;
+    Operands shared(patch.shared, snapshots_[0], tables_, symbols_);
+    if (!shared.refusal().empty()) return shared.refusal();
+    added_.types = shared.new_types();
+    for (const ModulePatch::Addition& addition : patch.additions)
+      if (!add(addition)) return kBadNumber;
+
+    // A new function needs the repairs that follow a patch, even if it gets none.
+    const Patch nothing;
+    std::vector<const Patch*> patches(originals_);
+    patches.resize(snapshots_.size(), &nothing);
+    for (const auto& [function, change] : patch.changes) {
+      if (function == 0 || function > patches.size()) return kBadNumber;
+      patches[function - 1] = &change;
+    }
+    for (size_t i = 0; i < patches.size(); i++)
+      if (std::string refusal = patches[i] ? change(snapshots_[i], *patches[i]) : "";
+          !refusal.empty())
+        return refusal;
+    return {};
+  }
+
+  const std::vector<tree>& functions() const { return added_.functions; }
+
+ private:
+  tree type(Id id) const {
+    return id == 0 || id > added_.type_count + added_.types.size() ? nullptr
+                                                                   : added_.type(tables_, id);
+  }
+
+  bool add(const ModulePatch::Addition& addition) {
+    if (addition.origin > originals_) return false;
+    const Snapshot* origin = addition.origin ? &snapshots_[addition.origin - 1] : nullptr;
+    Signature signature = {type(addition.result), {}};
+    if (!signature.result && (addition.result || !origin)) return false;
+    for (const ModulePatch::Param& param : addition.params) {
+      tree kept = origin && param.keep
+                      ? chain_index(param.keep - 1, DECL_ARGUMENTS(origin->fn->decl))
+                      : nullptr;
+      if (!kept && !type(param.type)) return false;
+      signature.params.push_back({kept, param.name, type(param.type)});
+    }
+    Snapshot made = origin
+                        ? clone_function(*origin, addition.name, signature)
+                        : new_function(addition.name, signature, snapshots_[0].fn->curr_properties);
+    added_.functions.push_back(made.fn->decl);
+    snapshots_.push_back(std::move(made));
+    return true;
+  }
+
+  std::string change(Snapshot& snapshot, const Patch& patch) {
+    snapshot.added = &added_;
+    snapshot.type_count = added_.type_count + added_.types.size();
+    snapshot.global_count = added_.global_count + added_.functions.size();
+    InFunction scope(snapshot.fn);
+    std::string refusal = apply_patch(patch, snapshot, tables_, symbols_);
+    if (refusal.empty() && MAY_HAVE_DEBUG_BIND_STMTS) bind_former_params(snapshot);
+    return refusal;
+  }
+
+  std::vector<Snapshot>& snapshots_;
+  size_t originals_;
+  const Tables& tables_;
+  Symbols& symbols_;
+  Added added_;
+};
+
+}  // namespace
+
+std::string apply_module_patch(Reader patch, std::vector<Snapshot>& snapshots, const Tables& tables,
+                               Symbols& symbols, std::vector<tree>& added) {
+  ModuleSurgery surgery(snapshots, tables, symbols);
+  std::string refusal = surgery.apply(read_module_patch(patch));
+  added = surgery.functions();
+  // The next pass should not take the calls in a replaced function for real ones.
+  if (refusal.empty() && !added.empty()) symtab->remove_unreachable_nodes(nullptr);
+  return refusal;
+}
+
+}  // namespace gimbal

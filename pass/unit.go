@@ -1,0 +1,53 @@
+package pass
+
+import (
+	"context"
+
+	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// A UnitEditor is a [Context] that can also change a whole unit.
+type UnitEditor struct {
+	*Context
+	*ir.ModuleEditor
+}
+
+// In returns the editor for one function of the unit.
+func (e *UnitEditor) In(fn *ir.Func) *Editor { return &Editor{e.Context.In(fn), e.Edit(fn)} }
+
+// In returns, in a unit pass, a context whose questions, and whose findings
+// without an instruction, are about one function.
+func (c *Context) In(fn *ir.Func) *Context { return &Context{c.attempt, fn} }
+
+// subject returns the number that GCC knows a function of a unit by, or 0.
+func subject(fn *ir.Func) uint32 {
+	switch {
+	case fn == nil || fn.IsNew() && fn.Origin() == nil:
+		return 0
+	case fn.IsNew():
+		return uint32(fn.Origin().Number())
+	}
+	return uint32(fn.Number())
+}
+
+func (p *Pass) runUnit(ctx context.Context, m *ir.Module, call host.Call, reply *wire.Reply) error {
+	if err := p.check(); err != nil {
+		return err
+	}
+	c := &Context{attempt: &attempt{ctx: ctx, pass: p, call: call, reply: reply}}
+	if p.RewriteUnit == nil {
+		return p.RunUnit(c, m)
+	}
+	e := &UnitEditor{c, ir.EditModule(m)}
+	if err := p.RewriteUnit(e, m); err != nil {
+		return err
+	}
+	patch := e.Patch()
+	if patch == nil {
+		return nil
+	}
+	reply.ModulePatch, reply.NeedsRuntime = new(wire.ModulePatch), c.needsRuntime
+	return reply.ModulePatch.UnmarshalVT(patch)
+}
