@@ -12,6 +12,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/wire"
 	"github.com/gimbal-gcc/gimbal/internal/work"
 	"github.com/gimbal-gcc/gimbal/messages"
@@ -32,6 +33,7 @@ type pinFiring struct {
 // run sets f.err if it gives up.
 func (f *pinFiring) run() {
 	crew := f.unit.crew
+	defer crew.Hops.Since(report.HopPass, crew.now())
 	for ; ; f.attempt++ {
 		f.roll()
 		if f.err = f.try(); f.err == nil {

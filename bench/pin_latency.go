@@ -108,19 +108,15 @@ func pinLatencySection(rows []pinLatencyRow) section {
 		Note:   "What a client adds to one `gcc -O2 -S`. The first unit shows the fixed cost, which the cost of a function leaves out.",
 		Header: []string{"client", "functions", "statements", "compiles", "times the pass said so", "p50", "p90", "to original", "each function"},
 	}
-	p := plot{Title: "Each function", X: "statements", Y: "microseconds", LogX: true, LogY: true}
+	p := plot{Title: "p50", X: "statements in a function", Y: "milliseconds", LogX: true}
 	for i, row := range rows {
 		var original time.Duration
 		if next := rows[min(i+1, len(rows)-1)]; next.Client == pinOriginal && row.Client != pinOriginal {
 			original = next.P50
 		}
 		s.add(row.Client, row.Functions, row.Statements, row.Compiles, optional(row.Marks), row.P50, row.P90, times(row.P50, original), row.PerFunction)
-		if row.PerFunction > 0 {
-			p.add(row.Client, float64(row.Statements), float64(row.PerFunction)/float64(time.Microsecond))
-		}
+		p.add(row.Client, float64(row.Statements), max(0, row.P50.Seconds()*1e3))
 	}
-	if len(p.Lines) > 0 {
-		s.Plots = []plot{p}
-	}
+	s.Plots = []plot{p}
 	return s
 }

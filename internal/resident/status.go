@@ -98,7 +98,9 @@ func (s Status) Print(w io.Writer) error {
 		}
 		row("\n  hop\tcount\tp50\tp99")
 		for _, hop := range engine.Hops {
-			row("  %s\t%d\t%v\t%v", hop.Name, hop.Count, hop.P50.Round(time.Microsecond), hop.P99.Round(time.Microsecond))
+			if hop.Count > 0 {
+				row("  %s\t%d\t%v\t%v", hop.Name, hop.Count, hop.P50.Round(time.Microsecond), hop.P99.Round(time.Microsecond))
+			}
 		}
 	}
 	return table.Flush()
