@@ -175,6 +175,9 @@ func TestRatioOfPairedRuns(t *testing.T) {
 	if r := compare(make([]usage, 3), baseline, wall); r != nil {
 		t.Errorf("got %v for what was not measured", r)
 	}
+	if got := median([]usage{{Wall: 30}, {Wall: 10}}, func(u usage) time.Duration { return u.Wall }); got != 20 {
+		t.Errorf("the median of 10 and 30 is %d", got)
+	}
 	for freedom, want := range map[int]float64{6: 2.447, 9: 2.262, 30: 2.042} {
 		if got := studentT(freedom); math.Abs(got-want) > 0.005 {
 			t.Errorf("t for %d degrees of freedom is %.3f, want %.3f", freedom, got, want)

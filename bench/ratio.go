@@ -72,5 +72,9 @@ func median[T ~int64, R any](runs []R, value func(R) T) T {
 	for _, run := range runs {
 		values = append(values, value(run))
 	}
-	return percentile(values, 50)
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
