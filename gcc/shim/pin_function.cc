@@ -41,7 +41,10 @@ void View::put_function(Writer& out, function* fn) {
   put(out, f_has_dominators, dom_info_available_p(fn, CDI_DOMINATORS));
   put(out, f_has_post_dominators, dom_info_available_p(fn, CDI_POST_DOMINATORS));
   if (gimple_in_ssa_p(fn)) {
-    put(out, f_next_version, vec_safe_length(SSANAMES(fn)));
+    Ids versions = {vec_safe_length(SSANAMES(fn))};
+    for (tree name : fn->gimple_df->free_ssanames) versions.push_back(SSA_NAME_VERSION(name));
+    std::reverse(versions.begin(), versions.end());
+    put(out, f_free_versions, versions);
     put(out, f_memory, value(gimple_vop(fn)));
   }
   if (!loops_for_fn(fn)) return;

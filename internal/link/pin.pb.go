@@ -1375,7 +1375,7 @@ type PinFunction struct {
 	HasDominators     bool                   `protobuf:"varint,8,opt,name=has_dominators,json=hasDominators,proto3" json:"has_dominators,omitempty"`
 	HasPostDominators bool                   `protobuf:"varint,9,opt,name=has_post_dominators,json=hasPostDominators,proto3" json:"has_post_dominators,omitempty"`
 	RecordsExits      bool                   `protobuf:"varint,10,opt,name=records_exits,json=recordsExits,proto3" json:"records_exits,omitempty"`
-	NextVersion       uint32                 `protobuf:"varint,11,opt,name=next_version,json=nextVersion,proto3" json:"next_version,omitempty"` // of an SSA name
+	FreeVersions      []uint32               `protobuf:"varint,11,rep,packed,name=free_versions,json=freeVersions,proto3" json:"free_versions,omitempty"` // of SSA names, in the order of their use; all after the last too
 	NextLoop          uint32                 `protobuf:"varint,12,opt,name=next_loop,json=nextLoop,proto3" json:"next_loop,omitempty"`
 	Memory            uint64                 `protobuf:"varint,13,opt,name=memory,proto3" json:"memory,omitempty"` // the variable behind the virtual operands
 	Frozen            string                 `protobuf:"bytes,14,opt,name=frozen,proto3" json:"frozen,omitempty"`  // why it cannot be changed here, if so
@@ -1483,11 +1483,11 @@ func (x *PinFunction) GetRecordsExits() bool {
 	return false
 }
 
-func (x *PinFunction) GetNextVersion() uint32 {
+func (x *PinFunction) GetFreeVersions() []uint32 {
 	if x != nil {
-		return x.NextVersion
+		return x.FreeVersions
 	}
-	return 0
+	return nil
 }
 
 func (x *PinFunction) GetNextLoop() uint32 {
@@ -2333,7 +2333,7 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"definition\x18\x04 \x01(\bR\n" +
 	"definition\x12\x12\n" +
 	"\x04real\x18\x05 \x01(\bR\x04real\x12\x12\n" +
-	"\x04name\x18\x06 \x01(\fR\x04name\"\xcd\x03\n" +
+	"\x04name\x18\x06 \x01(\fR\x04name\"\xcf\x03\n" +
 	"\vPinFunction\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x16\n" +
 	"\x06number\x18\x02 \x01(\rR\x06number\x12\x12\n" +
@@ -2345,8 +2345,8 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\x0ehas_dominators\x18\b \x01(\bR\rhasDominators\x12.\n" +
 	"\x13has_post_dominators\x18\t \x01(\bR\x11hasPostDominators\x12#\n" +
 	"\rrecords_exits\x18\n" +
-	" \x01(\bR\frecordsExits\x12!\n" +
-	"\fnext_version\x18\v \x01(\rR\vnextVersion\x12\x1b\n" +
+	" \x01(\bR\frecordsExits\x12#\n" +
+	"\rfree_versions\x18\v \x03(\rR\ffreeVersions\x12\x1b\n" +
 	"\tnext_loop\x18\f \x01(\rR\bnextLoop\x12\x16\n" +
 	"\x06memory\x18\r \x01(\x04R\x06memory\x12\x16\n" +
 	"\x06frozen\x18\x0e \x01(\tR\x06frozen\"\xc6\x01\n" +

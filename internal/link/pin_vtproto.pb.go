@@ -851,10 +851,25 @@ func (m *PinFunction) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i--
 		dAtA[i] = 0x60
 	}
-	if m.NextVersion != 0 {
-		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.NextVersion))
+	if len(m.FreeVersions) > 0 {
+		var pksize2 int
+		for _, num := range m.FreeVersions {
+			pksize2 += protohelpers.SizeOfVarint(uint64(num))
+		}
+		i -= pksize2
+		j1 := i
+		for _, num := range m.FreeVersions {
+			for num >= 1<<7 {
+				dAtA[j1] = uint8(uint64(num)&0x7f | 0x80)
+				num >>= 7
+				j1++
+			}
+			dAtA[j1] = uint8(num)
+			j1++
+		}
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(pksize2))
 		i--
-		dAtA[i] = 0x58
+		dAtA[i] = 0x5a
 	}
 	if m.RecordsExits {
 		i--
@@ -2063,8 +2078,12 @@ func (m *PinFunction) SizeVT() (n int) {
 	if m.RecordsExits {
 		n += 2
 	}
-	if m.NextVersion != 0 {
-		n += 1 + protohelpers.SizeOfVarint(uint64(m.NextVersion))
+	if len(m.FreeVersions) > 0 {
+		l = 0
+		for _, e := range m.FreeVersions {
+			l += protohelpers.SizeOfVarint(uint64(e))
+		}
+		n += 1 + protohelpers.SizeOfVarint(uint64(l)) + l
 	}
 	if m.NextLoop != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.NextLoop))
@@ -4810,23 +4829,80 @@ func (m *PinFunction) UnmarshalVT(dAtA []byte) error {
 			}
 			m.RecordsExits = bool(v != 0)
 		case 11:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field NextVersion", wireType)
-			}
-			m.NextVersion = 0
-			for shift := uint(0); ; shift += 7 {
-				if shift >= 64 {
-					return protohelpers.ErrIntOverflow
+			if wireType == 0 {
+				var v uint32
+				for shift := uint(0); ; shift += 7 {
+					if shift >= 64 {
+						return protohelpers.ErrIntOverflow
+					}
+					if iNdEx >= l {
+						return io.ErrUnexpectedEOF
+					}
+					b := dAtA[iNdEx]
+					iNdEx++
+					v |= uint32(b&0x7F) << shift
+					if b < 0x80 {
+						break
+					}
 				}
-				if iNdEx >= l {
+				m.FreeVersions = append(m.FreeVersions, v)
+			} else if wireType == 2 {
+				var packedLen int
+				for shift := uint(0); ; shift += 7 {
+					if shift >= 64 {
+						return protohelpers.ErrIntOverflow
+					}
+					if iNdEx >= l {
+						return io.ErrUnexpectedEOF
+					}
+					b := dAtA[iNdEx]
+					iNdEx++
+					packedLen |= int(b&0x7F) << shift
+					if b < 0x80 {
+						break
+					}
+				}
+				if packedLen < 0 {
+					return protohelpers.ErrInvalidLength
+				}
+				postIndex := iNdEx + packedLen
+				if postIndex < 0 {
+					return protohelpers.ErrInvalidLength
+				}
+				if postIndex > l {
 					return io.ErrUnexpectedEOF
 				}
-				b := dAtA[iNdEx]
-				iNdEx++
-				m.NextVersion |= uint32(b&0x7F) << shift
-				if b < 0x80 {
-					break
+				var elementCount int
+				var count int
+				for _, integer := range dAtA[iNdEx:postIndex] {
+					if integer < 128 {
+						count++
+					}
 				}
+				elementCount = count
+				if elementCount != 0 && len(m.FreeVersions) == 0 {
+					m.FreeVersions = make([]uint32, 0, elementCount)
+				}
+				for iNdEx < postIndex {
+					var v uint32
+					for shift := uint(0); ; shift += 7 {
+						if shift >= 64 {
+							return protohelpers.ErrIntOverflow
+						}
+						if iNdEx >= l {
+							return io.ErrUnexpectedEOF
+						}
+						b := dAtA[iNdEx]
+						iNdEx++
+						v |= uint32(b&0x7F) << shift
+						if b < 0x80 {
+							break
+						}
+					}
+					m.FreeVersions = append(m.FreeVersions, v)
+				}
+			} else {
+				return fmt.Errorf("proto: wrong wireType = %d for field FreeVersions", wireType)
 			}
 		case 12:
 			if wireType != 0 {

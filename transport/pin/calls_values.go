@@ -84,13 +84,16 @@ func (f *Firing) newValue(v *link.PinValue) *link.PinValue {
 	return v
 }
 
-// newName numbers its versions on from the function's highest.
+// newName gives it the version that GCC would.
 func (f *Firing) newName(typ uint64) *link.PinValue {
-	version := int64(f.versions)
-	if fn := f.current(); fn != nil {
-		version += int64(fn.NextVersion)
+	var version int64
+	if fn := f.current(); fn != nil && len(fn.FreeVersions) > 0 {
+		if version = int64(fn.FreeVersions[0]); len(fn.FreeVersions) > 1 {
+			fn.FreeVersions = fn.FreeVersions[1:]
+		} else {
+			fn.FreeVersions[0]++
+		}
 	}
-	f.versions++
 	return f.newValue(&link.PinValue{Code: link.PinValue_SSA, Type: typ, Number: version})
 }
 

@@ -84,7 +84,8 @@ func (fn *function) findDominators(way direction) map[*block]*block {
 			changed, parents[b] = changed || parents[b] != parent, parent
 		}
 	}
-	delete(parents, root)
+	delete(parents, fn.entry()) // GCC gives neither a dominator, in either direction
+	delete(parents, fn.exit())
 	return parents
 }
 

@@ -53,7 +53,6 @@ type Firing struct {
 	constants   map[constant]uint64
 	currentDefs map[uint64]uint64
 	replacers   map[uint64][]uint64 // an SSA name's new definitions, until UpdateSSA
-	versions    uint32              // of the names that the pass has made
 }
 
 // Begin starts a firing.
