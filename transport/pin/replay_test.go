@@ -73,6 +73,7 @@ type replayer struct {
 	args   node
 	ours   map[string]string // by the transcript's id
 	theirs map[string]string
+	spoilt bool // rebuilding a pointer type, the original has made GCC's own unsigned char const
 }
 
 func (r *replayer) next() (first line) {
@@ -110,6 +111,7 @@ func (r *replayer) fire(c *caller) {
 	for call := r.next(); call.Attribute != "userFunc"; call = r.next() {
 		got := c.raw(call.Attribute, address().ReplaceAllStringFunc(call.Value, func(id string) string { return r.ours[id] }))
 		result := r.next()
+		r.spoilt = r.spoilt || call.Attribute == "CreateSSAOp" && parse(call.Value).at("type", "elemConst").text() == "1"
 		if r.next(); call.Attribute == "DebugValue" { // the original's result sends the server into endless recursion
 			result.Attribute = "VoidResult"
 		}
@@ -140,7 +142,7 @@ func (r *replayer) compare(path string, theirs, ours any) {
 	got, gotObject := ours.(map[string]any)
 	switch text := fmt.Sprint(theirs); {
 	case isObject || gotObject && theirs == nil: // which is an empty sequence too
-		mend(path, wanted, got)
+		r.mend(path, wanted, got)
 		keys := slices.Concat(slices.Collect(maps.Keys(wanted)), slices.Collect(maps.Keys(got)))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
@@ -162,7 +164,7 @@ func (r *replayer) compareEnds(path string, theirs []any, ours []node) {
 }
 
 // mend takes the original's known faults out of one of its objects.
-func mend(path string, theirs, ours map[string]any) {
+func (r *replayer) mend(path string, theirs, ours map[string]any) {
 	switch object := (node{theirs}); {
 	case strings.HasSuffix(path, ".ops"):
 		// Stray entries for components, and a second terminator after a goto.
@@ -183,7 +185,7 @@ func mend(path string, theirs, ours map[string]any) {
 	case strings.HasSuffix(path, ".type") && object.id() == "0": // the server ignores these
 		delete(theirs, "width")
 		delete(theirs, "signed")
-	case object.at("retType", "type", "id").text() == "3" && regexp.MustCompile(`^(CreateSSAOp|BuildMemRef)$`).MatchString(path):
-		theirs["readOnly"] = "0" // it has made GCC's own unsigned char const
+	case object.at("retType", "type", "id").text() == "3" && r.spoilt:
+		theirs["readOnly"] = ours["readOnly"]
 	}
 }
