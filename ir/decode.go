@@ -48,6 +48,9 @@ func (u *Unit) buildWith(t tables, w *wire.Function) (*Func, error) {
 	fn := &Func{unit: u, snapshot: w, tables: t}
 	d := decoder{resolver: resolver{tables: t}, fn: fn, values: make([]*Value, 0, len(w.Values))}
 	fn.Global = lookup(&d.resolver, "global", d.globals, w.Self)
+	if d.err == nil && fn.typ.kind != FuncType {
+		d.failf("%s is not a function", fn.name)
+	}
 
 	values := make([]Value, len(w.Values))
 	for n, v := range w.Values {

@@ -155,8 +155,8 @@ func (f *Func) Origin() *Func { return f.origin }
 // not public, has no alias, and its address is not taken. Outside a module it is false.
 func (f *Func) AllCallsKnown() bool { return f.has(wire.Function_ALL_CALLS_KNOWN) }
 
-// IsInterposable reports whether the linker or loader may put another body in the
-// place of this one, so that it says nothing of what a call does. It is known only in a module.
+// IsInterposable reports whether the body says nothing of what a call does: the linker
+// or loader may put another in its place, or it is noipa. It is known only in a module.
 func (f *Func) IsInterposable() bool { return f.has(wire.Function_INTERPOSABLE) }
 
 // IsExcluded reports whether --only or --bisect leaves the function out. A unit

@@ -25,6 +25,7 @@ func All() []*pass.Pass {
 		failcalls.Pass,
 		forbidcalls.Pass,
 		identity.Pass,
+		identity.Unit,
 		interchangeloops.Pass,
 		licm.Pass,
 		loopchecks.Pass,

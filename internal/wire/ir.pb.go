@@ -434,7 +434,7 @@ const (
 	// These are set only in a Module.
 	Function_ALL_CALLS_KNOWN Function_Flag = 64 // only the module's direct calls can reach it
 	Function_CLONEABLE       Function_Flag = 128
-	Function_INTERPOSABLE    Function_Flag = 256 // the linker or loader may put another body in its place
+	Function_INTERPOSABLE    Function_Flag = 256 // noipa, or the linker or loader may put another body in its place
 )
 
 // Enum value maps for Function_Flag.

@@ -1,4 +1,4 @@
-// Package identity has a rewriting pass that changes nothing.
+// Package identity has rewriting passes that change nothing.
 package identity
 
 import (
@@ -18,6 +18,20 @@ GCC waits for it as for any rewriting pass, so it shows what that costs.`,
 			visited++
 		}
 		e.Count("instructions", visited)
+		return nil
+	},
+}
+
+// Unit is identity-unit.
+var Unit = &pass.Pass{
+	Name: "identity-unit",
+	Doc:  "like identity, but take a whole unit at a time",
+	RewriteUnit: func(e *pass.UnitEditor, m *ir.Module) error {
+		for _, fn := range m.Funcs() {
+			if err := Pass.Rewrite(e.In(fn), fn); err != nil {
+				return err
+			}
+		}
 		return nil
 	},
 }
