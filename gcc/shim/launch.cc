@@ -44,7 +44,7 @@ int try_engine(const std::string& path) {
   ucred peer = {};
   socklen_t size = sizeof peer;
   if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid())
-    fatal_error(UNKNOWN_LOCATION, "gimbal: %qs belongs to another user: set GIMBAL_RUNTIME_DIR",
+    fatal_error(UNKNOWN_LOCATION, "gimbal: %qs belongs to another user: set %<GIMBAL_RUNTIME_DIR%>",
                 path.c_str());
   char greeting;
   if (TEMP_FAILURE_RETRY(read(fd, &greeting, 1)) == 1) return fd;
