@@ -91,6 +91,7 @@ func checkQuery(step *plan.Step, task *work.Task, query *wire.Query) error {
 		switch {
 		case !known:
 			return fmt.Errorf("invalid query: there is no kind of question %d", q.Kind)
+		case q.Kind == wire.Question_PASSING:
 		case aliasing && !isPlace(q.A):
 			return fmt.Errorf("invalid query: value %d is not a place in memory", q.A)
 		case !aliasing && (q.A == 0 || int(q.A) > stmts):

@@ -42,11 +42,8 @@ func placeID(v *ir.Value) int {
 // what the pass made itself, the answer is yes. At "early" GCC has not yet worked
 // out what pointers point to, and says yes more often.
 func (c *Context) Ask(questions ...Question) ([]bool, error) {
-	if !c.pass.Asks {
-		return nil, fmt.Errorf("pass %s asks GCC, so it must set Asks", c.pass.Name)
-	}
-	if c.pass.takesUnit() && (c.fn == nil || c.fn.IsNew()) {
-		return nil, fmt.Errorf("pass %s must use In to ask about a function that GCC sent", c.pass.Name)
+	if err := c.mayAsk(); err != nil {
+		return nil, err
 	}
 	answers := make([]bool, len(questions))
 	var query wire.Query
@@ -71,4 +68,14 @@ func (c *Context) Ask(questions ...Question) ([]bool, error) {
 		answers[n] = got.Values[k] != 0
 	}
 	return answers, nil
+}
+
+func (c *Context) mayAsk() error {
+	if !c.pass.Asks {
+		return fmt.Errorf("pass %s asks GCC, so it must set Asks", c.pass.Name)
+	}
+	if c.pass.takesUnit() && (c.fn == nil || c.fn.IsNew()) {
+		return fmt.Errorf("pass %s must use In to ask about a function that GCC sent", c.pass.Name)
+	}
+	return nil
 }

@@ -4,6 +4,7 @@ package passes
 
 import (
 	"github.com/gimbal-gcc/gimbal/pass"
+	"github.com/gimbal-gcc/gimbal/passes/argusage"
 	"github.com/gimbal-gcc/gimbal/passes/cleanphis"
 	"github.com/gimbal-gcc/gimbal/passes/failcalls"
 	"github.com/gimbal-gcc/gimbal/passes/forbidcalls"
@@ -21,6 +22,7 @@ import (
 // All returns the built-in passes, ordered by name.
 func All() []*pass.Pass {
 	return []*pass.Pass{
+		argusage.Pass,
 		cleanphis.Pass,
 		failcalls.Pass,
 		forbidcalls.Pass,

@@ -320,10 +320,26 @@ enum Kind : unsigned {
   kMAY_ALIAS = 0,
   kMAY_WRITE = 1,
   kMAY_READ = 2,
+  kPASSING = 3,
 };
 }
 namespace Answers {
 constexpr unsigned f_values = 1;
+constexpr unsigned f_passings = 2;
+}
+namespace Passing {
+constexpr unsigned f_result = 1;
+constexpr unsigned f_params = 2;
+}
+namespace Location {
+constexpr unsigned f_indirect = 1;
+constexpr unsigned f_parts = 2;
+}
+namespace Part {
+constexpr unsigned f_reg = 1;
+constexpr unsigned f_stack = 2;
+constexpr unsigned f_offset = 3;
+constexpr unsigned f_size = 4;
 }
 }
 

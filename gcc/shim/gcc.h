@@ -77,6 +77,12 @@
 #endif
 #include "ipa-prop.h"
 #include "ipa-fnsummary.h"
+#include "rtl.h"
+#include "memmodel.h"
+#include "tm_p.h"
+#include "emit-rtl.h"
+#include "explow.h"
+#include "ggc-internal.h"
 
 // From here on nothing is exported, so that nothing binds to a symbol of GCC's by accident.
 #pragma GCC visibility push(hidden)

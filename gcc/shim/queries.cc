@@ -1,4 +1,5 @@
 // GCC's alias oracle. To whatever it cannot be asked, the answer is the safe one: yes.
+#include "abi.h"
 #include "model.h"
 #include "snapshot.h"
 
@@ -32,6 +33,9 @@ bool ask_oracle(const Snapshot& snapshot, unsigned kind, Id a, Id b) {
 
 std::string answer(const std::vector<Snapshot>& snapshots, Reader query) {
   std::vector<int64_t> answers;
+  std::string bytes;
+  Writer out(bytes);
+  Id passings = 0;
   while (query.next(pb::Query::f_questions)) {
     unsigned kind = 0, a = 0, b = 0, function = 0;
     for (Reader in = query.get_message(); in.next();) switch (in.tag()) {
@@ -43,10 +47,11 @@ std::string answer(const std::vector<Snapshot>& snapshots, Reader query) {
       }
     const Snapshot& snapshot = snapshots.at(std::max(function, 1u) - 1);
     InFunction scope(snapshot.fn);
-    answers.push_back(ask_oracle(snapshot, kind, a, b));
+    bool passing = kind == pb::Question::kPASSING;
+    if (passing) put_passing(out);
+    answers.push_back(passing ? ++passings : ask_oracle(snapshot, kind, a, b));
   }
-  std::string bytes;
-  Writer(bytes).add_packed_sint64(pb::Answers::f_values, answers.begin(), answers.end());
+  out.add_packed_sint64(pb::Answers::f_values, answers.begin(), answers.end());
   return bytes;
 }
 

@@ -86,18 +86,20 @@ func (s *Snapshot) options(info *wire.PassInfo, given map[string]string) (map[st
 }
 
 func (s *Snapshot) asker(out io.Writer) func(*wire.Query) (*wire.Answers, error) {
-	known := map[Question]int64{}
+	known := map[Question]Answer{}
 	for _, answer := range s.Answers {
-		known[answer.Question] = answer.Value
+		known[answer.Question] = answer
 	}
 	return func(query *wire.Query) (*wire.Answers, error) {
 		answers, guessed := &wire.Answers{}, 0
 		for _, q := range query.Questions {
-			value, saved := known[questionOf(q)]
+			answer, saved := known[questionOf(q)]
 			if !saved {
-				value, guessed = 1, guessed+1
+				answer, guessed = Answer{Question: questionOf(q), Value: 1}, guessed+1
 			}
-			answers.Values = append(answers.Values, value)
+			if err := answer.addTo(answers); err != nil {
+				return nil, err
+			}
 		}
 		if guessed > 0 {
 			_, _ = fmt.Fprintf(out, "// GCC was never asked %d of %d questions; they get the cautious answer, yes\n", guessed, len(query.Questions))

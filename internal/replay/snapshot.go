@@ -42,7 +42,8 @@ type Snapshot struct {
 // An Answer is what GCC said to a gimbal.v1.Question.
 type Answer struct {
 	Question
-	Value int64 `json:"value"`
+	Value   int64  `json:"value"`
+	Passing []byte `json:"passing,omitempty"` // a gimbal.v1.Passing
 }
 
 // A Question has the fields of a gimbal.v1.Question.

@@ -39,7 +39,7 @@ func (t *Transcript) Answers() []Answer {
 			continue
 		}
 		for i, q := range x.query.Questions {
-			known[questionOf(q)] = Answer{questionOf(q), int64(answers.Values[i])}
+			known[questionOf(q)] = answerTo(q, &answers, answers.Values[i])
 		}
 	}
 	return slices.SortedFunc(maps.Values(known), func(a, b Answer) int {

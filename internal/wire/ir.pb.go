@@ -778,6 +778,7 @@ const (
 	Question_MAY_ALIAS Question_Kind = 0 // may the places `a` and `b` overlap?
 	Question_MAY_WRITE Question_Kind = 1 // may statement `a` change the place `b`?
 	Question_MAY_READ  Question_Kind = 2 // may statement `a` read the place `b`?
+	Question_PASSING   Question_Kind = 3 // where do the function's parameters arrive, and its result leave?
 )
 
 // Enum value maps for Question_Kind.
@@ -786,11 +787,13 @@ var (
 		0: "MAY_ALIAS",
 		1: "MAY_WRITE",
 		2: "MAY_READ",
+		3: "PASSING",
 	}
 	Question_Kind_value = map[string]int32{
 		"MAY_ALIAS": 0,
 		"MAY_WRITE": 1,
 		"MAY_READ":  2,
+		"PASSING":   3,
 	}
 )
 
@@ -2685,6 +2688,7 @@ func (x *Question) GetFunction() uint32 {
 type Answers struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Values        []int64                `protobuf:"zigzag64,1,rep,packed,name=values,proto3" json:"values,omitempty"`
+	Passings      []*Passing             `protobuf:"bytes,2,rep,name=passings,proto3" json:"passings,omitempty"` // the number for a PASSING names one of these
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2724,6 +2728,188 @@ func (x *Answers) GetValues() []int64 {
 		return x.Values
 	}
 	return nil
+}
+
+func (x *Answers) GetPassings() []*Passing {
+	if x != nil {
+		return x.Passings
+	}
+	return nil
+}
+
+// Passing is how the target calls a function. It is empty if GCC cannot tell.
+type Passing struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Result        *Location              `protobuf:"bytes,1,opt,name=result,proto3" json:"result,omitempty"`
+	Params        []*Location            `protobuf:"bytes,2,rep,name=params,proto3" json:"params,omitempty"` // as in Function.params
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Passing) Reset() {
+	*x = Passing{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Passing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Passing) ProtoMessage() {}
+
+func (x *Passing) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Passing.ProtoReflect.Descriptor instead.
+func (*Passing) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Passing) GetResult() *Location {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+func (x *Passing) GetParams() []*Location {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
+// Location is where one parameter or result is.
+type Location struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Indirect      bool                   `protobuf:"varint,1,opt,name=indirect,proto3" json:"indirect,omitempty"` // the parts hold its address, which the caller gives
+	Parts         []*Part                `protobuf:"bytes,2,rep,name=parts,proto3" json:"parts,omitempty"`        // none for void, or for what takes no room
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Location) Reset() {
+	*x = Location{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Location) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Location) ProtoMessage() {}
+
+func (x *Location) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Location.ProtoReflect.Descriptor instead.
+func (*Location) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *Location) GetIndirect() bool {
+	if x != nil {
+		return x.Indirect
+	}
+	return false
+}
+
+func (x *Location) GetParts() []*Part {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+// Part is some bytes of a value, in one register or on the stack.
+type Part struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reg           string                 `protobuf:"bytes,1,opt,name=reg,proto3" json:"reg,omitempty"`        // as in assembly: "rdi", "xmm0"; empty for the stack
+	Stack         int64                  `protobuf:"zigzag64,2,opt,name=stack,proto3" json:"stack,omitempty"` // bytes from the start of the caller's argument area
+	Offset        uint64                 `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"` // in the value
+	Size          uint64                 `protobuf:"varint,4,opt,name=size,proto3" json:"size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Part) Reset() {
+	*x = Part{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Part) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Part) ProtoMessage() {}
+
+func (x *Part) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Part.ProtoReflect.Descriptor instead.
+func (*Part) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *Part) GetReg() string {
+	if x != nil {
+		return x.Reg
+	}
+	return ""
+}
+
+func (x *Part) GetStack() int64 {
+	if x != nil {
+		return x.Stack
+	}
+	return 0
+}
+
+func (x *Part) GetOffset() uint64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *Part) GetSize() uint64 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
 }
 
 var File_gimbal_v1_ir_proto protoreflect.FileDescriptor
@@ -3005,18 +3191,31 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\bfunction\x18\x01 \x01(\rR\bfunction\x12&\n" +
 	"\x05patch\x18\x02 \x01(\v2\x10.gimbal.v1.PatchR\x05patch\":\n" +
 	"\x05Query\x121\n" +
-	"\tquestions\x18\x01 \x03(\v2\x13.gimbal.v1.QuestionR\tquestions\"\xa4\x01\n" +
+	"\tquestions\x18\x01 \x03(\v2\x13.gimbal.v1.QuestionR\tquestions\"\xb1\x01\n" +
 	"\bQuestion\x12,\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x18.gimbal.v1.Question.KindR\x04kind\x12\f\n" +
 	"\x01a\x18\x02 \x01(\rR\x01a\x12\f\n" +
 	"\x01b\x18\x03 \x01(\rR\x01b\x12\x1a\n" +
-	"\bfunction\x18\x04 \x01(\rR\bfunction\"2\n" +
+	"\bfunction\x18\x04 \x01(\rR\bfunction\"?\n" +
 	"\x04Kind\x12\r\n" +
 	"\tMAY_ALIAS\x10\x00\x12\r\n" +
 	"\tMAY_WRITE\x10\x01\x12\f\n" +
-	"\bMAY_READ\x10\x02\"!\n" +
+	"\bMAY_READ\x10\x02\x12\v\n" +
+	"\aPASSING\x10\x03\"Q\n" +
 	"\aAnswers\x12\x16\n" +
-	"\x06values\x18\x01 \x03(\x12R\x06values*\xce\x03\n" +
+	"\x06values\x18\x01 \x03(\x12R\x06values\x12.\n" +
+	"\bpassings\x18\x02 \x03(\v2\x12.gimbal.v1.PassingR\bpassings\"c\n" +
+	"\aPassing\x12+\n" +
+	"\x06result\x18\x01 \x01(\v2\x13.gimbal.v1.LocationR\x06result\x12+\n" +
+	"\x06params\x18\x02 \x03(\v2\x13.gimbal.v1.LocationR\x06params\"M\n" +
+	"\bLocation\x12\x1a\n" +
+	"\bindirect\x18\x01 \x01(\bR\bindirect\x12%\n" +
+	"\x05parts\x18\x02 \x03(\v2\x0f.gimbal.v1.PartR\x05parts\"Z\n" +
+	"\x04Part\x12\x10\n" +
+	"\x03reg\x18\x01 \x01(\tR\x03reg\x12\x14\n" +
+	"\x05stack\x18\x02 \x01(\x12R\x05stack\x12\x16\n" +
+	"\x06offset\x18\x03 \x01(\x04R\x06offset\x12\x12\n" +
+	"\x04size\x18\x04 \x01(\x04R\x04size*\xce\x03\n" +
 	"\x02Op\x12\r\n" +
 	"\tOP_OPAQUE\x10\x00\x12\n" +
 	"\n" +
@@ -3088,7 +3287,7 @@ func file_gimbal_v1_ir_proto_rawDescGZIP() []byte {
 }
 
 var file_gimbal_v1_ir_proto_enumTypes = make([]protoimpl.EnumInfo, 10)
-var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_gimbal_v1_ir_proto_goTypes = []any{
 	(Op)(0),             // 0: gimbal.v1.Op
 	(Type_Kind)(0),      // 1: gimbal.v1.Type.Kind
@@ -3123,6 +3322,9 @@ var file_gimbal_v1_ir_proto_goTypes = []any{
 	(*Query)(nil),       // 30: gimbal.v1.Query
 	(*Question)(nil),    // 31: gimbal.v1.Question
 	(*Answers)(nil),     // 32: gimbal.v1.Answers
+	(*Passing)(nil),     // 33: gimbal.v1.Passing
+	(*Location)(nil),    // 34: gimbal.v1.Location
+	(*Part)(nil),        // 35: gimbal.v1.Part
 }
 var file_gimbal_v1_ir_proto_depIdxs = []int32{
 	11, // 0: gimbal.v1.Tables.unit:type_name -> gimbal.v1.Unit
@@ -3155,11 +3357,15 @@ var file_gimbal_v1_ir_proto_depIdxs = []int32{
 	23, // 27: gimbal.v1.Change.patch:type_name -> gimbal.v1.Patch
 	31, // 28: gimbal.v1.Query.questions:type_name -> gimbal.v1.Question
 	9,  // 29: gimbal.v1.Question.kind:type_name -> gimbal.v1.Question.Kind
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	33, // 30: gimbal.v1.Answers.passings:type_name -> gimbal.v1.Passing
+	34, // 31: gimbal.v1.Passing.result:type_name -> gimbal.v1.Location
+	34, // 32: gimbal.v1.Passing.params:type_name -> gimbal.v1.Location
+	35, // 33: gimbal.v1.Location.parts:type_name -> gimbal.v1.Part
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_gimbal_v1_ir_proto_init() }
@@ -3173,7 +3379,7 @@ func file_gimbal_v1_ir_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gimbal_v1_ir_proto_rawDesc), len(file_gimbal_v1_ir_proto_rawDesc)),
 			NumEnums:      10,
-			NumMessages:   23,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
