@@ -5,6 +5,7 @@ package passes
 import (
 	"github.com/gimbal-gcc/gimbal/pass"
 	"github.com/gimbal-gcc/gimbal/passes/argusage"
+	"github.com/gimbal-gcc/gimbal/passes/callgraph"
 	"github.com/gimbal-gcc/gimbal/passes/cleanphis"
 	"github.com/gimbal-gcc/gimbal/passes/failcalls"
 	"github.com/gimbal-gcc/gimbal/passes/forbidcalls"
@@ -23,6 +24,7 @@ import (
 func All() []*pass.Pass {
 	return []*pass.Pass{
 		argusage.Pass,
+		callgraph.Pass,
 		cleanphis.Pass,
 		failcalls.Pass,
 		forbidcalls.Pass,

@@ -1,0 +1,6 @@
+#include "shape.h"
+namespace { int hidden() { return shared(0); } }
+int main() {
+  Shape shape(2), *volatile any = &shape;
+  return any->area() + hidden();
+}
