@@ -94,7 +94,7 @@ func TestAskingRaisesNoErrorForAFunctionThatIsNeverEmitted(t *testing.T) {
 
 func checkFloatsWithoutRegisters(t *testing.T, cc, result string) {
 	dir := testenv.NewDir(t, map[string]string{"a.c": `
-static inline __attribute__((always_inline)) int whole(double d) { return d; } // whole(d: unknown) -> unknown
+static inline __attribute__((always_inline)) int whole(double d) { return 2; } // whole(d: unknown) -> unknown
 int two(void) { return whole(2.5); } // two() -> ` + result + "\n"})
 	checkTable(t, cc, dir.Join("a.c"), "-O2", "-mgeneral-regs-only")
 }

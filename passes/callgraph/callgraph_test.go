@@ -84,11 +84,11 @@ func TestAProgramInCXX(t *testing.T) {
 		got := outline(t, testenv.Passtest(t, c, "-O0", "-fno-exceptions").Run(t, callgraph.Pass, "testdata/shape.cc", "testdata/user.cc").Outputs["json"])
 		expect(t, got,
 			"public _Z4leafd", "public _Z4leafi", "inline _Z6sharedIiET_S0_", "public _ZN5Shape4areaEv taken", "public _ZN5ShapeC2Ei [_ZN5ShapeC1Ei]",
-			"public main", "static shape.cc:_ZN12_GLOBAL__N_16hiddenEv", "static user.cc:_ZN12_GLOBAL__N_16hiddenEv",
+			"public main", "static shape.cc:_ZL6hiddenv", "static user.cc:_ZL6hiddenv",
 			"_Z6sharedIiET_S0_ -> _Z4leafi at shape.h:8",
-			"_ZN5Shape4areaEv -> shape.cc:_ZN12_GLOBAL__N_16hiddenEv at shape.cc:6", "_ZN5ShapeC2Ei -> _Z6sharedIiET_S0_ at shape.cc:5",
-			"main -> _ZN5ShapeC2Ei at user.cc:4", "main -> user.cc:_ZN12_GLOBAL__N_16hiddenEv at user.cc:5",
-			"user.cc:_ZN12_GLOBAL__N_16hiddenEv -> _Z6sharedIiET_S0_ at user.cc:2",
+			"_ZN5Shape4areaEv -> shape.cc:_ZL6hiddenv at shape.cc:6", "_ZN5ShapeC2Ei -> _Z6sharedIiET_S0_ at shape.cc:5",
+			"main -> _ZN5ShapeC2Ei at user.cc:4", "main -> user.cc:_ZL6hiddenv at user.cc:5",
+			"user.cc:_ZL6hiddenv -> _Z6sharedIiET_S0_ at user.cc:2",
 			"main -> *")
 	})
 }

@@ -1,5 +1,5 @@
 #include "shape.h"
-namespace { int hidden() { return 0; } }
+static int hidden() { return 0; }
 int leaf(int n) { return n; }
 int leaf(double) { return 0; }
 Shape::Shape(int n) : side(shared(n)) {}

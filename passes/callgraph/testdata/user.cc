@@ -1,5 +1,5 @@
 #include "shape.h"
-namespace { int hidden() { return shared(0); } }
+static int hidden() { return shared(0); }
 int main() {
   Shape shape(2), *volatile any = &shape;
   return any->area() + hidden();
