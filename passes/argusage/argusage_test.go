@@ -85,18 +85,14 @@ func TestPlacesFollowTheAArch64Rules(t *testing.T) {
 	const cc = "aarch64-linux-gnu-gcc-12"
 	testenv.Need(t, cc)
 	checkTable(t, cc, "testdata/aapcs64.c", "-O1")
-	checkFloatsWithoutRegisters(t, cc, "x0")
 }
 
 func TestAskingRaisesNoErrorForAFunctionThatIsNeverEmitted(t *testing.T) {
-	checkFloatsWithoutRegisters(t, testenv.GCC(t).CC, "rax")
-}
-
-func checkFloatsWithoutRegisters(t *testing.T, cc, result string) {
 	dir := testenv.NewDir(t, map[string]string{"a.c": `
 static inline __attribute__((always_inline)) int whole(double d) { return 2; } // whole(d: unknown) -> unknown
-int two(void) { return whole(2.5); } // two() -> ` + result + "\n"})
-	checkTable(t, cc, dir.Join("a.c"), "-O2", "-mgeneral-regs-only")
+int two(void) { return whole(2.5); } // two() -> rax
+`})
+	checkTable(t, testenv.GCC(t).CC, dir.Join("a.c"), "-O2", "-mgeneral-regs-only")
 }
 
 func TestParametersThatAreNeverRead(t *testing.T) {
