@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/grpc/status"
+
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/pinconfig"
 	"github.com/gimbal-gcc/gimbal/messages"
@@ -121,6 +123,8 @@ func (t *pinTalk) say(now *turn) (heard pin.Message, err error) {
 	began := time.Now()
 	if heard, err = t.hear(said...); err == nil {
 		t.warnIfSlow(time.Since(began))
+	} else if now.call.Attribute != "" {
+		err = fmt.Errorf("after %s was answered with %.40s, %w", now.call.Attribute, now.result.Value, err)
 	}
 	return heard, err
 }
@@ -136,7 +140,7 @@ func (t *pinTalk) hear(said ...pin.Message) (pin.Message, error) {
 	if late, ok := context.Cause(t.started.Life).(timeout); ok {
 		return heard, late
 	}
-	return heard, fmt.Errorf("its server crashed or hung up (%w): %s", err, obituary(process, t.unshown(process.Printed())))
+	return heard, fmt.Errorf("its server crashed or hung up (%s): %s", status.Convert(err).Message(), obituary(process, t.unshown(process.Printed())))
 }
 
 func (t *pinTalk) warnIfSlow(took time.Duration) {
