@@ -70,7 +70,7 @@ func TestCallThatMayThrow(t *testing.T) {
 }
 
 func TestCallsThatCannotFailAreNoted(t *testing.T) {
-	r := config(t, "names=nothing+real+stop+twice+narrow,value=300").Compile(t, failcalls.Pass, "testdata/declined.c")
+	r := config(t, "names=nothing+real+stop+always+twice+narrow,value=300").Compile(t, failcalls.Pass, "testdata/declined.c")
 	if changed := r.Changed(); len(changed) > 0 {
 		t.Errorf("changed %v", changed)
 	}
