@@ -31,22 +31,27 @@ func (r *Residence) check(hello *link.Hello) error {
 	return nil
 }
 
-// warn has the compiler say which passes have not run on its unit.
+// warn has the compiler say which passes wait for a link that may never come.
 func (r *Residence) warn(verdict *link.Verdict, finish *link.Finish, positions []*plan.Position) {
 	if r == nil {
 		return
 	}
-	notice := func(format string, args ...any) {
-		verdict.Diagnostics = append(verdict.Diagnostics, &link.Diagnostic{Severity: link.Diagnostic_NOTICE, Text: fmt.Sprintf(format, args...)})
-	}
-	for _, missed := range finish.Missed {
-		at := positions[missed.Position]
-		notice("gimbal: %s did not run on %s, such as '%s': GCC compiled them without reaching %s",
-			at.Names(), report.Plural(int(missed.Functions), "function"), missed.Example, at.Label)
-	}
 	for _, deferred := range finish.Deferred {
 		if at := positions[deferred]; !r.linked.Load() {
-			notice("gimbal: %s has not run yet: with -flto, %s comes at link time, so the link needs gimbal's flags too", at.Names(), at.Label)
+			noticef(verdict, "gimbal: %s has not run yet: with -flto, %s comes at link time, so the link needs gimbal's flags too", at.Names(), at.Label)
 		}
 	}
+}
+
+// warnOfMissed has the compiler say which passes have not run on its unit.
+func warnOfMissed(verdict *link.Verdict, finish *link.Finish, positions []*plan.Position) {
+	for _, missed := range finish.Missed {
+		at := positions[missed.Position]
+		noticef(verdict, "gimbal: %s did not run on %s, such as '%s': GCC compiled them without reaching %s",
+			at.Names(), report.Plural(int(missed.Functions), "function"), missed.Example, at.Label)
+	}
+}
+
+func noticef(verdict *link.Verdict, format string, args ...any) {
+	verdict.Diagnostics = append(verdict.Diagnostics, &link.Diagnostic{Severity: link.Diagnostic_NOTICE, Text: fmt.Sprintf(format, args...)})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/proc"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/work"
 	"github.com/gimbal-gcc/gimbal/messages"
@@ -197,6 +198,10 @@ func (u *unit) advance(self messages.Address) error {
 	verdict, err := u.ledger.close(u.finish)
 	if err == nil {
 		u.crew.Residence.warn(verdict, u.finish, u.crew.Plan.Positions)
+		// A later hit replays the compiler's messages, and the run would know nothing of it.
+		if len(u.finish.Missed) > 0 && (u.crew.Residence != nil || proc.Under(int(u.shared.Hello.Pid), "ccache")) {
+			warnOfMissed(verdict, u.finish, u.crew.Plan.Positions)
+		}
 		err = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Verdict{Verdict: verdict}})
 	}
 	if err != nil {

@@ -36,8 +36,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		Env:           command.Env,
 		Command:       command.Args,
 		ReadOnlyCache: settings.OnFailure == config.Skip,
-		Recache: e.options.EveryUnit || settings.Report != "" || settings.Sarif != "" || settings.Narrow.Bisect != nil ||
-			len(settings.Faults) > 0 || e.passes.sumsUp(),
+		Recache:       e.NeedsEveryUnit(),
 	})
 	if err != nil {
 		return 0, err
@@ -60,6 +59,13 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		return exit.ExitCode(), nil
 	}
 	return 0, err
+}
+
+// NeedsEveryUnit reports whether a compiler cache's hit would be missing from the results.
+func (e *Engine) NeedsEveryUnit() bool {
+	settings := e.options.Settings
+	return e.options.EveryUnit || settings.Report != "" || settings.Sarif != "" || settings.Narrow.Bisect != nil ||
+		len(settings.Faults) > 0 || e.passes.sumsUp()
 }
 
 func wait(build *exec.Cmd, signals <-chan os.Signal) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -66,15 +65,8 @@ func PINClient(ctx context.Context, cc string, launch []string) (string, error) 
 
 // shimOf returns the shim for a compiler that the user has named.
 func shimOf(ctx context.Context, cc string) (string, error) {
-	path, err := exec.LookPath(cc)
+	path, err := toolchain.LookDriver(cc)
 	if err != nil {
-		return "", err
-	}
-	// A link to ccache works only under its own name.
-	if real, err := realPath(path); err == nil && toolchain.NamesDriver(real) {
-		path = real
-	}
-	if path, err = filepath.Abs(path); err != nil {
 		return "", err
 	}
 	failures, err := os.MkdirTemp("", "gimbal-flags")

@@ -19,9 +19,11 @@ var wrapperScript string
 const condaSpecs = "*self_spec:\n+ -B%:getenv(" + envHooks + " /)\n\n"
 
 const (
-	digestFile  = "digest"    // among the wrappers
-	failuresDir = "unhooked"  // in the run's directory
-	clangLog    = "clang.csv" // in the run's directory
+	digestFile  = "digest"       // among the wrappers
+	keyFile     = "key"          // among the wrappers: the digest of the passes and the shim
+	sccacheFile = "sccache.toml" // among the wrappers
+	failuresDir = "unhooked"     // in the run's directory
+	clangLog    = "clang.csv"    // in the run's directory
 )
 
 // HookOptions describes a build to hook.
@@ -78,12 +80,7 @@ func Hook(o HookOptions) (*Hooks, error) {
 	env.set(envRun, o.Dir)
 	env.set(envSelf, o.Self)
 	env.set(envSocket, o.Socket)
-	if o.ReadOnlyCache {
-		env.set("CCACHE_READONLY", "1")
-	}
-	if o.Recache {
-		env.set("CCACHE_RECACHE", "1")
-	}
+	guardCaches(&env, hooks, o)
 	if env.get("CC_PRINT_PROC_STAT") == "" {
 		// Clang logs each job there, however it is called.
 		env.set("CC_PRINT_PROC_STAT", "1")
@@ -110,7 +107,7 @@ func writeWrappers(root, digest string) (string, error) {
 	}
 	for name, text := range map[string]string{
 		"cc1": wrapperScript, "cc1plus": wrapperScript, "lto1": wrapperScript,
-		"conda.specs": condaSpecs, digestFile: digest,
+		"conda.specs": condaSpecs, digestFile: digest, keyFile: filepath.Base(dir), sccacheFile: sccacheRefusal,
 	} {
 		if err := publish(filepath.Join(dir, name), text, time.Time{}); err != nil {
 			return "", err

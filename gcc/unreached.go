@@ -64,7 +64,9 @@ func launcherWarnings(where, words string) []string {
 	var warnings []string
 	for _, word := range strings.Fields(strings.ReplaceAll(words, "=", " ")) {
 		switch name := filepath.Base(word); name {
-		case "distcc", "icecc", "sccache":
+		case "sccache":
+			warnings = append(warnings, where+" uses sccache, which gimbal refuses: use ccache instead")
+		case "distcc", "icecc":
 			warnings = append(warnings, fmt.Sprintf("%s uses %s: objects from its servers or its cache reached no pass", where, name))
 		}
 	}

@@ -24,6 +24,7 @@ func Main(args []string) int {
 	root := &cobra.Command{
 		Use:           "gimbal",
 		Short:         "Run GCC passes, written in Go or any language with gRPC, over a whole parallel build",
+		Version:       version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -39,11 +40,14 @@ func Main(args []string) int {
 		launchCommand(),
 		pinEngineCommand(),
 		benchCommand(),
+		doctorCommand(),
+		versionCommand(),
 		engineCommand(),
 		serveBuiltinsCommand(),
 		prepareCommand(),
 		floorCommand(),
 	)
+	addCompletions(root)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(args)
 	err := root.Execute()

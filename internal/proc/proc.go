@@ -1,8 +1,8 @@
-// Package proc looks at the processes of a command that the caller started as
-// the leader of a new session.
+// Package proc looks at the processes of a build.
 package proc
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,4 +25,22 @@ func PassServers(leader int) ([]procfs.Proc, error) {
 		env, _ := p.Environ()
 		return !slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GIMBAL_PASS_SOCKET=") })
 	}), err
+}
+
+// Under reports whether a process descends from one that runs the named program.
+func Under(pid int, program string) bool {
+	for {
+		p, err := procfs.NewProc(pid)
+		if err != nil {
+			return false
+		}
+		if path, _ := p.Executable(); filepath.Base(path) == program {
+			return true
+		}
+		stat, err := p.Stat()
+		if err != nil {
+			return false
+		}
+		pid = stat.PPID
+	}
 }

@@ -164,7 +164,7 @@ func (t *Tally) Warnings() []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.hooked {
-		return []string{"no compiler was hooked, so no pass ran: the command compiled nothing, or used a compiler that gimbal cannot reach"}
+		return []string{"no compiler was hooked, so no pass ran: the command compiled nothing, took all from ccache, or used a compiler that gimbal cannot reach"}
 	}
 	// A build may hide what its compilers say, and go on: ./configure does both.
 	var warnings []string

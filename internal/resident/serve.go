@@ -58,6 +58,9 @@ func (s Service) Serve(engine *app.Engine, signals <-chan os.Signal) error {
 	if err := d.openInquiries(); err != nil {
 		return err
 	}
+	if engine.NeedsEveryUnit() {
+		s.sayf("a hit in a compiler cache will be missing from the sums; with ccache, build with CCACHE_RECACHE=1")
+	}
 	s.sayf("serving at %s", s.Socket)
 	return d.run(signals, engine.Failed(), func(inside int) {
 		s.sayf("waiting for %s; another signal stops at once", report.Plural(inside, "compiler"))

@@ -26,6 +26,19 @@ func NamesDriver(path string) bool {
 	return driverName.MatchString(filepath.Base(path))
 }
 
+// LookDriver returns the absolute path of a compiler that the user has named.
+func LookDriver(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", err
+	}
+	// A link to ccache works only under its own name.
+	if real, err := filepath.EvalSymlinks(path); err == nil && NamesDriver(real) {
+		path = real
+	}
+	return filepath.Abs(path)
+}
+
 // Sibling returns where the same toolchain would keep another tool: for "g++",
 // /usr/bin/gcc-12 has /usr/bin/g++-12.
 func (d Driver) Sibling(tool string) string {

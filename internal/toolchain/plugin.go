@@ -23,10 +23,31 @@ type Kit struct {
 	Headers string // GCC's plugin headers
 	driver  Driver
 	native  bool
+	debian  string // the package of the headers
 }
 
 // Kit finds the driver's plugin headers, or says how to install them.
 func (d Driver) Kit(ctx context.Context) (*Kit, error) {
+	kit, err := d.findKit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return kit, kit.checkHeaders()
+}
+
+// Lacks names all that is missing to build a plugin with protozero, where Kit
+// and Build stop at the first.
+func (d Driver) Lacks(ctx context.Context) error {
+	kit, err := d.findKit(ctx)
+	if err != nil {
+		return err
+	}
+	_, noCompiler := kit.hostCompiler()
+	_, noProtozero := kit.protozero()
+	return errors.Join(kit.checkHeaders(), noCompiler, noProtozero)
+}
+
+func (d Driver) findKit(ctx context.Context) (*Kit, error) {
 	version, err := d.Ask(ctx, "-dumpversion")
 	if err != nil {
 		return nil, err
@@ -43,15 +64,18 @@ func (d Driver) Kit(ctx context.Context) (*Kit, error) {
 	if err != nil {
 		return nil, err
 	}
-	kit := &Kit{Headers: filepath.Join(dir, "include"), driver: d, native: targetsHost(target)}
-	if !filepath.IsAbs(dir) || !exists(filepath.Join(kit.Headers, "gcc-plugin.h")) {
-		pkg := "gcc-" + major + "-plugin-dev"
-		if !kit.native {
-			pkg += "-" + strings.ReplaceAll(target, "_", "-")
-		}
-		return nil, missing("the plugin headers of "+d.Path, pkg, "gcc-plugin-devel")
+	kit := &Kit{Headers: filepath.Join(dir, "include"), driver: d, native: targetsHost(target), debian: "gcc-" + major + "-plugin-dev"}
+	if !kit.native {
+		kit.debian += "-" + strings.ReplaceAll(target, "_", "-")
 	}
 	return kit, nil
+}
+
+func (k *Kit) checkHeaders() error {
+	if !filepath.IsAbs(k.Headers) || !exists(filepath.Join(k.Headers, "gcc-plugin.h")) {
+		return Missing("the plugin headers of "+k.driver.Path, k.debian, "gcc-plugin-devel")
+	}
+	return nil
 }
 
 // targetsHost reports whether code for target can be loaded into a compiler here.
@@ -64,7 +88,8 @@ func targetsHost(target string) bool {
 		strings.Contains(target, "-linux") && !strings.HasSuffix(target, "musl")
 }
 
-func missing(what, debian, fedora string) error {
+// Missing returns an error with the commands that install a package.
+func Missing(what, debian, fedora string) error {
 	return fmt.Errorf("cannot find %s; install with\n\tsudo apt-get install %s\t(Debian, Ubuntu)\n\tsudo dnf install %s\t(Fedora)",
 		what, debian, fedora)
 }
@@ -91,10 +116,8 @@ func (k *Kit) Build(ctx context.Context, p Plugin, out string) (err error) {
 	if err := writeUnit(work, p.Source); err != nil {
 		return err
 	}
-	// A relocated toolchain keeps gmp.h under its prefix, outside its sysroot.
-	prefixInclude := filepath.Join(filepath.Dir(k.driver.Path), "..", "include")
 	if p.Protozero {
-		if err := linkProtozero(work, prefixInclude, "/usr/local/include", "/usr/include"); err != nil {
+		if err := k.linkProtozero(work); err != nil {
 			return err
 		}
 	}
@@ -103,7 +126,7 @@ func (k *Kit) Build(ctx context.Context, p Plugin, out string) (err error) {
 		"-std=gnu++17", "-O2", "-shared", "-fPIC", "-fno-rtti", "-pipe", "-s",
 		"-static-libstdc++", "-static-libgcc", "-Wl,--exclude-libs,ALL", "-Wl,--version-script=exports.map",
 		"-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-fvisibility-inlines-hidden",
-		"-isystem", k.Headers, "-isystem", "include", "-idirafter", prefixInclude,
+		"-isystem", k.Headers, "-isystem", "include", "-idirafter", k.prefixInclude(),
 		"unit.cc", "-o", "plugin.so",
 	}
 	cmd := exec.CommandContext(ctx, cxx, append(args, p.Flags...)...)
@@ -117,7 +140,7 @@ func (k *Kit) Build(ctx context.Context, p Plugin, out string) (err error) {
 			return ctx.Err()
 		}
 		if strings.Contains(string(output), "gmp.h: No such file") {
-			return missing("gmp.h, which GCC's plugin headers include (conda-forge calls it gmp)", "libgmp-dev", "gmp-devel")
+			return Missing("gmp.h, which GCC's plugin headers include (conda-forge calls it gmp)", "libgmp-dev", "gmp-devel")
 		}
 		return fmt.Errorf("cannot build a plugin for %s with %s: %w\n%s", k.driver.Path, cxx, err, output)
 	}
@@ -132,7 +155,7 @@ func (k *Kit) hostCompiler() (string, error) {
 	}
 	cxx, err := exec.LookPath("g++")
 	if err != nil {
-		return "", missing("g++, which builds the plugin for "+k.driver.Path, "g++", "gcc-c++ libstdc++-static")
+		return "", Missing("g++, which builds the plugin for "+k.driver.Path, "g++", "gcc-c++ libstdc++-static")
 	}
 	return cxx, nil
 }
@@ -156,13 +179,26 @@ func writeUnit(work string, source fs.FS) error {
 		os.Mkdir(filepath.Join(work, "include"), 0o755))
 }
 
+// prefixInclude is where a relocated toolchain keeps gmp.h, outside its sysroot.
+func (k *Kit) prefixInclude() string {
+	return filepath.Join(filepath.Dir(k.driver.Path), "..", "include")
+}
+
 // linkProtozero shows protozero alone to the compiler: one with a sysroot must
 // not see the rest of /usr/include.
-func linkProtozero(work string, includeDirs ...string) error {
-	for _, dir := range includeDirs {
+func (k *Kit) linkProtozero(work string) error {
+	headers, err := k.protozero()
+	if err != nil {
+		return err
+	}
+	return os.Symlink(headers, filepath.Join(work, "include", "protozero"))
+}
+
+func (k *Kit) protozero() (string, error) {
+	for _, dir := range []string{k.prefixInclude(), "/usr/local/include", "/usr/include"} {
 		if headers := filepath.Join(dir, "protozero"); exists(headers) {
-			return os.Symlink(headers, filepath.Join(work, "include", "protozero"))
+			return headers, nil
 		}
 	}
-	return missing("protozero's headers", "libprotozero-dev", "protozero-devel")
+	return "", Missing("protozero's headers", "libprotozero-dev", "protozero-devel")
 }
