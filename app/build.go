@@ -36,7 +36,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		Env:           command.Env,
 		Command:       command.Args,
 		ReadOnlyCache: settings.OnFailure == config.Skip,
-		Recache:       e.NeedsEveryUnit(),
+		Recache:       e.NeedsEveryUnit() || e.passes.unsummed,
 	})
 	if err != nil {
 		return 0, err

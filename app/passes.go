@@ -52,13 +52,14 @@ func Builtin(name string) (host.Pass, error) {
 
 // A passSet turns the user's passes into the crew's plan.
 type passSet struct {
-	options Options
-	crew    *actors.Crew
-	loading context.Context
-	files   map[string]*checksum.File
-	servers map[string]*source // by executable
-	given   []config.Pass      // for each step
-	digest  *xxhash.Digest     // of all that decides what the passes do
+	options  Options
+	crew     *actors.Crew
+	loading  context.Context
+	files    map[string]*checksum.File
+	servers  map[string]*source // by executable
+	given    []config.Pass      // for each step
+	digest   *xxhash.Digest     // of all that decides what the passes do
+	unsummed bool               // a script may load code that the digest does not cover
 }
 
 // A source is what one --pass names.
@@ -146,6 +147,7 @@ func (p *passSet) serve(name, path string, args ...string) (*source, error) {
 		if err := checkOffer(offered); err != nil {
 			return nil, fmt.Errorf("the server %s %w", name, err)
 		}
+		p.unsummed = p.unsummed || executable.Script && slices.ContainsFunc(offered, func(info *wire.PassInfo) bool { return info.Digest == "" })
 		p.servers[executable.Path] = &source{offered, executable.Sum, server.Runner}
 	}
 	return p.servers[executable.Path], nil
@@ -195,7 +197,7 @@ func (p *passSet) add(pass config.Pass, from *source) error {
 		}
 		p.given = append(p.given, pass)
 		p.crew.Runners = append(p.crew.Runners, from.runner(p.crew.Plan.Steps[len(p.crew.Runners)]))
-		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q\n", from.code, info.Name, at, options)
+		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q %q\n", from.code, info.Digest, info.Name, at, options)
 		if err := p.observe(pass, "after", info.Name, at); err != nil {
 			return err
 		}

@@ -12,9 +12,10 @@ import (
 
 // A File is a file's contents at one time.
 type File struct {
-	Path string
-	Sum  uint64
-	info os.FileInfo
+	Path   string
+	Sum    uint64
+	Script bool // it starts with #!
+	info   os.FileInfo
 }
 
 // Read sums the file at path.
@@ -32,7 +33,9 @@ func Read(path string) (*File, error) {
 	if _, err := io.Copy(hash, file); err != nil {
 		return nil, err
 	}
-	return &File{Path: path, Sum: hash.Sum64(), info: info}, nil
+	var start [2]byte
+	_, _ = file.ReadAt(start[:], 0)
+	return &File{Path: path, Sum: hash.Sum64(), Script: string(start[:]) == "#!", info: info}, nil
 }
 
 // Verify returns an error if the contents have changed. It reads the file only

@@ -294,8 +294,11 @@ type PassInfo struct {
 	// Its counters are its result, so it must see each unit: ccache is bypassed.
 	Totals bool `protobuf:"varint,9,opt,name=totals,proto3" json:"totals,omitempty"`
 	// It gets one Module for each unit in place of each Function, and runs only at "early".
-	WholeUnit     bool `protobuf:"varint,10,opt,name=whole_unit,json=wholeUnit,proto3" json:"whole_unit,omitempty"`
-	Gathers       bool `protobuf:"varint,11,opt,name=gathers,proto3" json:"gathers,omitempty"` // it emits facts, and answers Gather; implies totals
+	WholeUnit bool `protobuf:"varint,10,opt,name=whole_unit,json=wholeUnit,proto3" json:"whole_unit,omitempty"`
+	Gathers   bool `protobuf:"varint,11,opt,name=gathers,proto3" json:"gathers,omitempty"` // it emits facts, and answers Gather; implies totals
+	// Any text that changes with the pass's code, for compiler caches. The engine
+	// sums the server's executable itself; this is for what that loads.
+	Digest        string `protobuf:"bytes,12,opt,name=digest,proto3" json:"digest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -405,6 +408,13 @@ func (x *PassInfo) GetGathers() bool {
 		return x.Gathers
 	}
 	return false
+}
+
+func (x *PassInfo) GetDigest() string {
+	if x != nil {
+		return x.Digest
+	}
+	return ""
 }
 
 // OptionInfo declares an option. The engine checks values before the build.
@@ -1164,7 +1174,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\"X\n" +
 	"\rDescribeReply\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12+\n" +
-	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\xb1\x02\n" +
+	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\xc9\x02\n" +
 	"\bPassInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03doc\x18\x02 \x01(\tR\x03doc\x12/\n" +
@@ -1178,7 +1188,8 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\n" +
 	"whole_unit\x18\n" +
 	" \x01(\bR\twholeUnit\x12\x18\n" +
-	"\agathers\x18\v \x01(\bR\agathers\"\x86\x02\n" +
+	"\agathers\x18\v \x01(\bR\agathers\x12\x16\n" +
+	"\x06digest\x18\f \x01(\tR\x06digest\"\x86\x02\n" +
 	"\n" +
 	"OptionInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
