@@ -9,6 +9,9 @@ volatile char launch_command[8192] = "the command that starts an engine goes her
 // An attempt fails only if an engine exits just as we come.
 constexpr int kAttempts = 100;
 
+// The kernel's answer, as the engine gets it; under fakeroot geteuid says 0.
+uid_t user() { return syscall(SYS_geteuid); }
+
 std::vector<std::string> launch_words() {
   std::vector<std::string> words;
   for (const volatile char* at = launch_command; *at; at++)
@@ -32,7 +35,7 @@ std::string engine_socket(const std::vector<std::string>& command) {
       key += ' ' + std::to_string(file.st_dev) + ' ' + std::to_string(file.st_ino);
 
   const char* chosen = getenv("GIMBAL_RUNTIME_DIR");
-  std::string directory = chosen && *chosen ? chosen : "/tmp/gimbal-" + std::to_string(geteuid());
+  std::string directory = chosen && *chosen ? chosen : "/tmp/gimbal-" + std::to_string(user());
   return directory + "/pin-" + std::to_string(std::hash<std::string>()(key));
 }
 
@@ -43,7 +46,7 @@ int try_engine(const std::string& path) {
   if (fd < 0) return -1;
   ucred peer = {};
   socklen_t size = sizeof peer;
-  if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid())
+  if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != user())
     fatal_error(UNKNOWN_LOCATION, "gimbal: %qs belongs to another user: set %<GIMBAL_RUNTIME_DIR%>",
                 path.c_str());
   char greeting;

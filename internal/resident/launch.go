@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"syscall"
+
+	"github.com/gimbal-gcc/gimbal/gcc"
 )
 
 // The descriptor at which a launched process finds its socket, already listening.
@@ -43,8 +45,12 @@ func Launch(socket string, command []string) error {
 		return err
 	}
 
-	// It keeps neither the build's terminal, nor its signals, nor its directory.
+	// It keeps nothing of this build, whose terminal, directory and TMPDIR may not last.
 	engine := exec.Command(command[0], command[1:]...)
+	engine.Env = []string{"TMPDIR=" + directory}
+	if cache, err := gcc.CacheDir(); err == nil {
+		engine.Env = append(engine.Env, "GIMBAL_CACHE="+cache)
+	}
 	engine.Dir, engine.Stderr, engine.ExtraFiles = "/", crashes, []*os.File{listening}
 	engine.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := engine.Start(); err != nil {

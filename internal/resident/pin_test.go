@@ -29,7 +29,6 @@ func newPINHome(t *testing.T, settings ...string) (*home, []string) {
 			awaitEnd(t, status.PID, unix.SIGTERM)
 		}
 	})
-	h.Env = append(h.Env, "TMPDIR="+t.TempDir())
 	return h, append(h.flags(append(settings, "--pin")...), argument+"server_path="+h.InstallPIN("pin", "first"))
 }
 
@@ -136,10 +135,13 @@ func TestEngineHoldsNothingOfTheBuild(t *testing.T) {
 
 func TestEachCompilerGetsItsOwnPass(t *testing.T) {
 	h, flags := newPINHome(t, "--idle", "1h")
-	engine := h.engineOf(h.compile(flags, "-c", "a.c").Says("pass=first args=null level=1 "))
+	h.must(os.Mkdir(h.Join("brief"), 0o700))
+	first := h.Run("env", slices.Concat([]string{"TMPDIR=" + h.Join("brief"), "PIN_ECHO=early", h.cc, "-c", "a.c"}, flags)...)
+	engine := h.engineOf(first.Says("pass=first args=null level=1 ", "env=early"))
+	h.must(os.RemoveAll(h.Join("brief")))
 	same := fmt.Sprint("engine=", engine)
 	h.compile(flags, "-c", "a.c", argument+"bare", argument+"at=a,b -fPIE", argument+"log_level=2").OK().
-		Says(`args={"at":"a,b -fPIE","bare":""} level=2`, "hardening option -fPIE", same)
+		Says(`args={"at":"a,b -fPIE","bare":""} level=2`, "env= ", "hardening option -fPIE", same)
 
 	for _, place := range []string{"x y", "z"} {
 		h.InstallPIN(place+"/pin", place)
