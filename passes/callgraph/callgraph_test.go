@@ -123,7 +123,7 @@ func TestTheSameBytesHoweverItIsBuilt(t *testing.T) {
 		"-- make -j1", "--isolate -- make -j16 F=-g", "-- make -j16 F=-flto",
 		"--seed 3 --retries 9 --timeout 500ms --fault crash,rate=0.2 --fault duplicate,rate=0.3 --fault drop,rate=0.1 -- make -j16",
 	} {
-		dir.Gimbal(strings.Fields("run --pass callgraph " + args + " -B")...).OK().
+		dir.Gimbal(strings.Fields("run --pass callgraph "+args+" -B")...).OK().
 			Says("u00.c:2:25: warning: recursion across files: own (u00.c) -> f01 (u01.c) -> own (u01.c) -> f02", "-> f00 (u00.c) -> own [callgraph]")
 		got := dir.Read("callgraph.json") + dir.Read("callgraph.dot")
 		if first == "" {
