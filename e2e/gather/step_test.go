@@ -41,18 +41,26 @@ func TestFindingsArePrintedCountedAndLogged(t *testing.T) {
 	expect(t, "SARIF", fmt.Sprint(log.Runs[0].Results), "[{note [{{{} {0}}}]} {warning [{{{a.c} {1}}}]} {error [{{{a.c} {2}}}]}]")
 }
 
+// timeoutFor gives a short time only where it is to run out, so that a busy machine fails no test.
+func timeoutFor(failure string) string {
+	if strings.Contains(failure, "timed out") {
+		return "--timeout 500ms "
+	}
+	return ""
+}
+
 func TestAFailedStepLeavesNoResult(t *testing.T) {
 	for then, want := range map[string]string{
 		"refuse": ": returned an error: unwilling",
 		"panic":  ": panic: oh no (at ",
 		"exit":   " 2 times: its server ",
-		"hang":   " 2 times: timed out after 1s",
+		"hang":   " 2 times: timed out after 500ms",
 		"repeat": " 2 times: invalid output: there are two for the option out",
 		"stray":  ` 2 times: invalid output: "then" is not one of its options of type OUTPUT`,
 	} {
 		t.Run(then, func(t *testing.T) {
 			dir := project(t, map[string]string{"a.c": source("dubious"), "roster.txt": "old"})
-			got := run(t, dir, ",then="+then, "--retries 1 --timeout 1s -- make").Says("gimbal: error: pass 'roster' failed on the whole build" + want)
+			got := run(t, dir, ",then="+then, timeoutFor(want)+"--retries 1 -- make").Says("gimbal: error: pass 'roster' failed on the whole build" + want)
 			expect(t, "status", got.Status, 1)
 			own := sums(t, dir).Passes[0]
 			expect(t, "result", fmt.Sprint(own.WholeBuild.Result, own.Findings, own.Counters, dir.Read("roster.txt")), fmt.Sprint(report.Failed, 0, map[int]int{}, "old"))
@@ -77,8 +85,8 @@ func TestInjectedFaultsHitTheStep(t *testing.T) {
 				expect(t, "faults", sums(t, dir).Faults, 1)
 				return
 			}
-			run(t, dir, "", "--retries 0 --timeout 500ms --fault "+kind+",rate=1 -- make").Fails().Says("failed on the whole build", failure)
-			run(t, dir, "", "--retries 9 --timeout 500ms --seed 2 --fault "+kind+",rate=0.5 -- make -B").OK()
+			run(t, dir, "", timeoutFor(failure)+"--retries 0 --fault "+kind+",rate=1 -- make").Fails().Says("failed on the whole build", failure)
+			run(t, dir, "", timeoutFor(failure)+"--retries 9 --seed 2 --fault "+kind+",rate=0.5 -- make -B").OK()
 			own := sums(t, dir).Passes[0]
 			expect(t, "recovered", own.Retries > 0 && own.WholeBuild.Result == report.Complete, true)
 		})
