@@ -5,10 +5,12 @@ package passes
 import (
 	"github.com/gimbal-gcc/gimbal/pass"
 	"github.com/gimbal-gcc/gimbal/passes/argusage"
+	"github.com/gimbal-gcc/gimbal/passes/burstloads"
 	"github.com/gimbal-gcc/gimbal/passes/callgraph"
 	"github.com/gimbal-gcc/gimbal/passes/cleanphis"
 	"github.com/gimbal-gcc/gimbal/passes/failcalls"
 	"github.com/gimbal-gcc/gimbal/passes/forbidcalls"
+	"github.com/gimbal-gcc/gimbal/passes/hoistextends"
 	"github.com/gimbal-gcc/gimbal/passes/identity"
 	"github.com/gimbal-gcc/gimbal/passes/interchangeloops"
 	"github.com/gimbal-gcc/gimbal/passes/licm"
@@ -24,10 +26,12 @@ import (
 func All() []*pass.Pass {
 	return []*pass.Pass{
 		argusage.Pass,
+		burstloads.Pass,
 		callgraph.Pass,
 		cleanphis.Pass,
 		failcalls.Pass,
 		forbidcalls.Pass,
+		hoistextends.Pass,
 		identity.Pass,
 		identity.Unit,
 		interchangeloops.Pass,

@@ -50,6 +50,8 @@ KEEP static unsigned walk(const unsigned* from, const unsigned* to) {
   return hash;
 }
 
+KEEP static long spread(int by, long n) { return n & 1 ? n * by : n - by; }
+
 int main(void) {
   unsigned* factor = malloc(sizeof *factor);
   if (!factor) return 1;
@@ -61,6 +63,7 @@ int main(void) {
     scale(grid[n], COLUMNS, &grid[n][3], 2, n);
     printf("%u %u %u\n", sum_by_columns(), rotate(1, 2, 3, n), walk(grid[n], grid[n] + n * 5));
   }
+  printf("%ld %ld\n", spread(-3, 5), spread(-3, 6));
   free(factor);
   return 0;
 }
