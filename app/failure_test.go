@@ -200,8 +200,10 @@ func TestBadPassesAreRefusedBeforeTheBuild(t *testing.T) {
 		"permission denied":                          {Source: plain},
 		"exit status 4; its stderr:\n    no module":  {Source: failing},
 		"is not listening":                           {Source: script(t, "echo 'gimbal: ready'; exec cat")},
-		"version 7 of the pass protocol":             served(t, "raw:future"),
 		"offers no pass":                             served(t, "raw:empty"),
+
+		"version 7 of the pass protocol, and this gimbal speaks version 1": served(t, "raw:future"),
+		"version 0 of the pass protocol, and this gimbal speaks version 1": served(t, "raw:past"),
 	} {
 		settings := settingsFor(pass)
 		settings.Log = filepath.Join(t.TempDir(), "log")

@@ -96,6 +96,8 @@ func (s rawServer) Describe(context.Context, *wire.DescribeRequest) (*wire.Descr
 	switch s.role {
 	case "raw:future":
 		reply.Protocol = 7
+	case "raw:past":
+		reply.Protocol = 0
 	case "raw:empty":
 		reply.Passes = nil
 	}

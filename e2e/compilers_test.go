@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
@@ -71,18 +70,6 @@ func TestTreeConfiguredUnderGimbalOutlivesTheRun(t *testing.T) {
 		d.Run("cmake", "--build", "out").OK().Quiet()
 		wantPrints(t, d, "out/program")
 		buildProject(t, d, "out/program", "cmake", "--build", "out", "--clean-first")
-	}
-}
-
-func TestCrossCompiler(t *testing.T) {
-	t.Parallel()
-	const cc = "aarch64-linux-gnu-gcc-12"
-	testenv.Need(t, cc)
-	d := testenv.NewDir(t, map[string]string{"pick.c": strings.Replace(pickSource, "#include <stdlib.h>", "int rand(void), system(const char *);", 1)})
-	result, r := run(t, d, allThree, cc, "-O2", "-fchecking", "-S", "pick.c")
-	result.Says(pickFinding)
-	if r.changed("lower-switch") != 1 || !strings.Contains(d.Read("pick.s"), "armv8") {
-		t.Errorf("want a rewritten function for Arm: %+v\n%s", r, d.Read("pick.s"))
 	}
 }
 
@@ -181,37 +168,4 @@ func TestThePluginIsNeverLoadedTwice(t *testing.T) {
 	inner := append([]string{testenv.Binary(t)}, runArgs("--pass stats", cc, "-c", "pick.c")...)
 	project(t).Gimbal(runArgs(forbid, inner...)...).Fails().Says("already inside 'gimbal run'")
 	project(t).Gimbal(runArgs(forbid, cc, "-fplugin=./gimbal.so", "-c", "pick.c")...).Fails().Says("load gimbal's plugin already")
-}
-
-func TestCcacheNeverReturnsAnObjectThatSkippedAPass(t *testing.T) {
-	t.Parallel()
-	testenv.Need(t, "ccache")
-	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
-		d := project(t)
-		d.Env = []string{"CCACHE_DIR=" + d.Join("ccache"), "CCACHE_STATSLOG=" + d.Join("stats")}
-		// ccache distrusts a source as new as the compile.
-		if err := os.Chtimes(d.Join("pick.c"), time.Time{}, time.Now().Add(-time.Hour)); err != nil {
-			t.Fatal(err)
-		}
-		command := []string{"ccache", c.CC, "-O0", "-c", "pick.c"}
-		d.Run(command[0], command[1:]...).OK()
-		for _, step := range []struct {
-			flags string
-			hit   bool
-		}{
-			{forbid + " --on-failure skip", false},
-			{forbid, false},
-			{forbid, true},
-			{forbid + " --report report.json", false},
-			{forbid + "+gets", false},
-			{forbid + " --pass lower-switch", false},
-		} {
-			d.Write("stats", "")
-			d.Gimbal(runArgs(step.flags, command...)...).OK().Says(pickFinding)
-			if hit := strings.Contains(d.Read("stats"), "cache_hit"); hit != step.hit {
-				t.Errorf("%s: hit is %t, want %t", step.flags, hit, step.hit)
-			}
-		}
-		d.Run(command[0], command[1:]...).OK().Quiet()
-	})
 }

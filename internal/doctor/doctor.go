@@ -56,7 +56,7 @@ func Examine(ctx context.Context, out io.Writer, self string, named []string) bo
 			return false
 		case err != nil && len(named) > 0:
 			c.check(name, err)
-		case err == nil && !checked[found.cc1]:
+		case err == nil && (len(named) > 0 || !checked[found.cc1]):
 			checked[found.cc1] = true
 			c.check(found.String(), found.try(ctx, self))
 		}
