@@ -5,7 +5,8 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 RUN_PACKAGES := make g++ gcc-12-plugin-dev libprotozero-dev
 TEST_PACKAGES := $(RUN_PACKAGES) g++-11 gcc-11-plugin-dev \
-	gcc-12-aarch64-linux-gnu gcc-12-plugin-dev-aarch64-linux-gnu \
+	gcc-12-aarch64-linux-gnu gcc-12-plugin-dev-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
+	autoconf automake gdb meson sccache mypy-protobuf python3-grpcio python3-grpc-tools \
 	ccache clang clang-format cmake csmith libcsmith-dev git googletest graphviz libstb-dev ninja-build
 
 # The newest GCC under test comes from conda-forge, and is kept outside the tree.
@@ -18,6 +19,9 @@ GIMBAL_TEST_CONDA ?= $(if $(CONDA),$(CONDA_PREFIX_GCC))
 # golangci-lint takes minutes to compile, so conda-forge's build is preferred.
 LINT_VERSION := 2.12.2
 LINT := $(TOOLS)/lint$(LINT_VERSION)/bin/golangci-lint
+# Debian has neither ruff nor protobuf's types.
+PYTHON_LINTERS := ruff=0.16 mypy=2.3 types-protobuf=7
+PYTHON_LINT := $(TOOLS)/python-lint$(firstword $(shell echo $(PYTHON_LINTERS) | cksum))
 
 # go test's cache doesn't know that tests run the gimbal binary and GCC, and 'lint' runs vet.
 TEST := GIMBAL_TEST_STRICT=1 GIMBAL_TEST_CONDA='$(GIMBAL_TEST_CONDA)' $(GO) test -count=1 -vet=off
@@ -25,10 +29,15 @@ ENGINE := actors app supervisor transport
 SHIM_TEST := TestShimCompilesWithoutWarnings
 GENERATED := '*.pb.go' '*.pb.h'
 
-.PHONY: build demo test test-long set-up shims unit race lint generated run-packages test-packages conda-gcc
+.PHONY: build package demo test test-long set-up shims unit race lint lint-python generated run-packages test-packages conda-gcc
 
 build:
 	$(GO) build -o bin/gimbal ./cmd/gimbal
+
+# Static, so that the tarball needs no particular C library.
+package:
+	CGO_ENABLED=0 $(GO) build -trimpath -ldflags='-s -w' -o build/static/gimbal ./cmd/gimbal
+	GO='$(GO)' packaging/package.sh build/static/gimbal build/package
 
 demo: run-packages build
 	@examples/demo/show.sh "$(CURDIR)/bin/gimbal"
@@ -43,7 +52,7 @@ test-long: shims
 
 # Go compiles while the rest is downloaded.
 set-up: run-packages
-	@$(MAKE) --no-print-directory -j3 test-packages conda-gcc '$(LINT)' build
+	@$(MAKE) --no-print-directory -j3 test-packages conda-gcc '$(LINT)' $(if $(CONDA),'$(PYTHON_LINT)/.complete') build
 
 # This builds the shims with -Wall -Werror, and the other tests use those.
 shims: set-up
@@ -56,10 +65,17 @@ unit: shims
 race: shims
 	$(TEST) -timeout 30m -race $(ENGINE:%=./%/...)
 
-lint: set-up
+lint: set-up lint-python
 	$(GO) vet ./...
 	'$(LINT)' run
 	find gcc bench \( -name '*.cc' -o -name '*.h' \) ! -name '*.pb.h' ! -path '*/testdata/*' -exec clang-format --dry-run -Werror {} +
+
+lint-python: set-up
+ifeq ($(CONDA),)
+	@echo "examples/python is not linted: that needs micromamba, mamba or conda in PATH."
+else
+	@$(MAKE) -s -C examples/python lint LINTERS='$(PYTHON_LINT)/bin/'
+endif
 
 generated: set-up
 	@sums() { git ls-files -z --cached --others --exclude-standard $(GENERATED) | xargs -0 cksum; }; \
@@ -94,3 +110,8 @@ else
 	rm -rf '$(@D:/bin=)'
 	$(CONDA) create -qy -p '$(@D:/bin=)' --override-channels -c conda-forge golangci-lint=$(LINT_VERSION)
 endif
+
+$(PYTHON_LINT)/.complete: | $(LINT)
+	rm -rf '$(@D)'
+	$(CONDA) create -qy -p '$(@D)' --override-channels -c conda-forge $(PYTHON_LINTERS)
+	touch '$@'

@@ -134,13 +134,11 @@ func TestDoctor(t *testing.T) {
 
 	// Each compiler counts once, however many names it has.
 	compilers := testenv.Compilers(t)
+	d.Run("/bin/mkdir", "bin").OK()
+	d.Run("/bin/ln", "-s", "/usr/bin/as", "/usr/bin/ld", "bin").OK()
 	for _, c := range compilers {
-		for _, driver := range []string{c.CC, c.CXX} {
-			if err := os.MkdirAll(d.Join("bin"), 0o755); err != nil {
-				t.Fatal(err)
-			}
-			_ = os.Symlink(driver, d.Join("bin/"+c.Name+"-"+filepath.Base(driver)))
-		}
+		d.Run("/bin/ln", "-s", c.CC, c.CXX, "bin").OK()
+		d.Run("/bin/ln", "-s", c.CC, "bin/"+c.Name+"-cc").OK()
 	}
 	if said := doctor(0); strings.Count(said, ", GCC ") != len(compilers) {
 		t.Errorf("want %d compilers:\n%s", len(compilers), said)

@@ -4,7 +4,7 @@ PROTO ?= ../../proto
 PROTOS := $(PROTO)/gimbal/v1/ir.proto $(PROTO)/gimbal/v1/pass.proto
 PROTOC := /usr/bin/python3 -m grpc_tools.protoc -I '$(PROTO)'
 
-.PHONY: run stubs types clean
+.PHONY: run stubs lint clean
 
 run: stubs
 	'$(GIMBAL)' run --pass ./server.py -- $(CC) -O2 -fchecking example.c -o example
@@ -15,9 +15,13 @@ stubs: gimbal/v1/pass_pb2_grpc.py
 gimbal/v1/pass_pb2_grpc.py: $(PROTOS)
 	$(PROTOC) --python_out=. --grpc_python_out=. $^
 
-# Only mypy reads these, and they need mypy-protobuf.
-types: stubs
+# This needs mypy-protobuf, types-protobuf, mypy and ruff too.
+lint: stubs
 	$(PROTOC) --mypy_out=quiet:. $(PROTOS)
+	mkdir -p gimbal/namespaces/google
+	'$(LINTERS)ruff' check --no-cache
+	'$(LINTERS)ruff' format --no-cache --diff
+	'$(LINTERS)mypy' --cache-dir /dev/null
 
 clean:
 	rm -rf example gimbal __pycache__
