@@ -112,6 +112,7 @@ void Hooks::start() {
 }
 
 void Hooks::fire_all(unsigned point, void* data) {
+  if (data == error_mark_node) return;  // C++ has tried a parse that it will take back
   for (unsigned i = 0; i < hooks_.size(); i++)
     if (hooks_[i].point == point) fire(i, data);
 }

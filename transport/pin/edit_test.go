@@ -16,6 +16,7 @@ func editScripts() map[string]script {
 	return map[string]script{
 		"edits":         {hooks: []string{"2 1 0"}, run: editByName},
 		"late edits":    {hooks: []string{"4 1 0"}, run: editByName},
+		"loop edits":    {hooks: []string{"3 1 2"}, run: editByName},
 		"unit edits":    {hooks: []string{"7"}, run: editAll},
 		"bad edit":      {hooks: []string{"2 1 0"}, run: editBadly},
 		"edit at cfg":   {hooks: []string{"0 1 0"}, run: addBlock},
@@ -34,7 +35,7 @@ func TestEdits(t *testing.T) {
 }
 
 func TestEditsElsewhere(t *testing.T) {
-	for name, args := range map[string][]string{"late edits": {"-flto"}, "unit edits": {"-O0"}} {
+	for name, args := range map[string][]string{"late edits": {"-flto"}, "loop edits": {"-g"}, "unit edits": {"-O0"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, name, testdata(t, "edit.c"))

@@ -116,6 +116,13 @@ func TestServerThatCannotStart(t *testing.T) {
 	r.counts(0, 0, 2)
 }
 
+func TestErrorInTheSource(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "count", map[string]string{"a.c": "int f(void) { return missing; }"})
+	stderr := r.compile("-c", "a.c").Fails().Says("'missing' undeclared").Stderr
+	equal(t, "whether gimbal takes the blame", strings.Contains(stderr, "gimbal"), false)
+}
+
 func TestChecksum(t *testing.T) {
 	t.Parallel()
 	r := small(t, "count")
@@ -151,7 +158,7 @@ func TestFunctionPastTheServersLimit(t *testing.T) {
 func TestCompilerDoesNotWaitForTheExit(t *testing.T) {
 	t.Parallel()
 	r := small(t, "slow to exit")
-	r.build("sh", "-c", "mkfifo fifo && "+r.cc+" -c a.c && echo compiled 1<>fifo >fifo").OK().Says("last words: compiled")
+	r.build("sh", "-c", "mkfifo fifo && "+r.cc+" -c a.c && timeout 60 sh -c 'echo compiled >fifo'").OK().Says("last words: compiled")
 	if _, err := os.Stat(semaphore(r.Read("port"))); err == nil {
 		t.Error("the server's semaphore is left behind")
 	}

@@ -29,6 +29,17 @@ func TestDeclarations(t *testing.T) {
 		"later: origin, of type 17\n", "steps = [4 5 6]\n")
 }
 
+func TestDeclarationsInCPlusPlus(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "declarations", map[string]string{"a.cpp": `
+template <class T> struct box { T item[sizeof(T)]; auto get() { return [this] { return item[0]; }; } };
+struct point { int x, y; };
+struct point origin;
+int walk() { struct point *p = &origin; return box<int>{}.get()() + p->x; }`})
+	r.compile("-c", "a.cpp", "-w").OK().Says("0 box a.cpp:2:27 [item] 0\n", "1 origin a.cpp:4:14 [x y] 64\n", "later: origin")
+	r.leavesAlone("a.cpp", "-w")
+}
+
 func readDeclarations() func(*caller) {
 	var kept string
 	return func(c *caller) {
