@@ -8,6 +8,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/passes/burstloads"
 	"github.com/gimbal-gcc/gimbal/passes/callgraph"
 	"github.com/gimbal-gcc/gimbal/passes/cleanphis"
+	"github.com/gimbal-gcc/gimbal/passes/dropreturns"
 	"github.com/gimbal-gcc/gimbal/passes/failcalls"
 	"github.com/gimbal-gcc/gimbal/passes/forbidcalls"
 	"github.com/gimbal-gcc/gimbal/passes/hoistextends"
@@ -16,6 +17,9 @@ import (
 	"github.com/gimbal-gcc/gimbal/passes/licm"
 	"github.com/gimbal-gcc/gimbal/passes/loopchecks"
 	"github.com/gimbal-gcc/gimbal/passes/lowerswitch"
+	"github.com/gimbal-gcc/gimbal/passes/promoteargs"
+	"github.com/gimbal-gcc/gimbal/passes/returnoutargs"
+	"github.com/gimbal-gcc/gimbal/passes/specialize"
 	"github.com/gimbal-gcc/gimbal/passes/splitcriticaledges"
 	"github.com/gimbal-gcc/gimbal/passes/splitloops"
 	"github.com/gimbal-gcc/gimbal/passes/stats"
@@ -29,15 +33,18 @@ func All() []*pass.Pass {
 		burstloads.Pass,
 		callgraph.Pass,
 		cleanphis.Pass,
+		dropreturns.Pass,
 		failcalls.Pass,
 		forbidcalls.Pass,
 		hoistextends.Pass,
 		identity.Pass,
-		identity.Unit,
 		interchangeloops.Pass,
 		licm.Pass,
 		loopchecks.Pass,
 		lowerswitch.Pass,
+		promoteargs.Pass,
+		returnoutargs.Pass,
+		specialize.Pass,
 		splitcriticaledges.Pass,
 		splitloops.Pass,
 		stats.Pass,

@@ -1,0 +1,115 @@
+package signature
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// Effects say what code may do that its function's caller could notice.
+type Effects uint8
+
+// The effects. What may synchronise with another thread has them all.
+const (
+	Reads  Effects = 1 << iota // memory outside the function's frame
+	Writes                     // likewise
+	Stops                      // it may throw, exit, jump away or never end
+
+	anything = Reads | Writes | Stops
+)
+
+// EffectsOf returns what an instruction may do, with all that it calls.
+func (u *Unit) EffectsOf(i *ir.Instr) Effects {
+	var effects Effects
+	for _, arg := range i.Args() {
+		effects |= touching(arg, Reads)
+	}
+	for _, result := range i.Results() {
+		effects |= touching(result, Writes)
+	}
+	if i.Op() == ir.Call {
+		if callee := u.bodyOf(i); callee != nil {
+			return effects | u.summary(callee)
+		}
+	}
+	if i.Op() == ir.Asm || i.HasSideEffects() && i.Op() != ir.Clobber {
+		return anything
+	}
+	if i.Op() == ir.Call || i.Op() == ir.Opaque {
+		if i.Reads() {
+			effects |= Reads
+		}
+		if i.Writes() {
+			effects |= Writes
+		}
+	}
+	if i.MayThrow() || i.MayTrap() && i.Op() != ir.Load && i.Op() != ir.Store && i.Block().Func().SignedTraps() {
+		effects |= Stops
+	}
+	return effects
+}
+
+func touching(v *ir.Value, effect Effects) Effects {
+	if !v.IsPlace() {
+		return 0
+	}
+	if v.IsVolatile() {
+		return anything
+	}
+	if root := Locate(v).Root; root.Kind() == ir.Local || effect == Reads && IsReadOnly(root) {
+		return 0
+	}
+	return effect
+}
+
+// IsReadOnly reports whether an object never changes.
+func IsReadOnly(object *ir.Value) bool {
+	return object.Kind() == ir.StringConst || object.Kind() == ir.GlobalRef && object.Global().Is(ir.ReadOnly) && !object.IsVolatile()
+}
+
+func (u *Unit) summary(fn *ir.Func) Effects {
+	if effects, known := u.effects[fn]; known {
+		return effects
+	}
+	u.effects[fn] = anything // the answer for functions that call each other
+	var effects Effects
+	if len(fn.Loops()) > 0 {
+		effects = Stops
+	}
+	for i := range fn.Instrs() {
+		// A call to itself adds nothing, unless it passes or takes a struct.
+		if i.Callee() == fn.Global && u.bodyOf(i) == fn && !slices.ContainsFunc(append(i.Args(), i.Results()...), (*ir.Value).IsPlace) {
+			effects |= Stops
+		} else if effects |= u.EffectsOf(i); effects == anything {
+			break
+		}
+	}
+	u.effects[fn] = effects
+	return effects
+}
+
+// Following returns the instructions that may run after one that is picked.
+func Following(fn *ir.Func, picked func(*ir.Instr) bool) map[*ir.Instr]bool {
+	following, entered := map[*ir.Instr]bool{}, map[*ir.Block]bool{}
+	var work []*ir.Block
+	leave := func(b *ir.Block, rest []*ir.Instr) {
+		for _, i := range rest {
+			following[i] = true
+		}
+		for _, edge := range b.Succs() {
+			if !entered[edge.To()] {
+				entered[edge.To()], work = true, append(work, edge.To())
+			}
+		}
+	}
+	for _, b := range fn.Blocks() {
+		instrs := b.Instrs()
+		if n := slices.IndexFunc(instrs, picked); n >= 0 {
+			leave(b, instrs[n+1:])
+		}
+	}
+	for n := 0; n < len(work); n++ {
+		leave(work[n], work[n].Instrs())
+	}
+	return following
+}

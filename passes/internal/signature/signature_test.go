@@ -1,0 +1,67 @@
+package signature_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
+	"github.com/gimbal-gcc/gimbal/pass"
+	"github.com/gimbal-gcc/gimbal/passes/dropreturns"
+	"github.com/gimbal-gcc/gimbal/passes/internal/looptest"
+	"github.com/gimbal-gcc/gimbal/passes/promoteargs"
+	"github.com/gimbal-gcc/gimbal/passes/returnoutargs"
+	"github.com/gimbal-gcc/gimbal/passes/specialize"
+)
+
+func all() []*pass.Pass {
+	return []*pass.Pass{dropreturns.Pass, promoteargs.Pass, returnoutargs.Pass, specialize.Pass}
+}
+
+func TestEachDeclinesWhatItDoesNotOwn(t *testing.T) {
+	for _, p := range all() {
+		t.Run(p.Name, func(t *testing.T) {
+			if got := looptest.Explained(t, testenv.GCC(t), p, "testdata/declines.c", "-w").Changed(); len(got) > 0 {
+				t.Errorf("changed %v", got)
+			}
+		})
+	}
+}
+
+// build runs GCC with all four passes.
+func build(t *testing.T, d *testenv.Dir, args ...string) {
+	command := []string{"run"}
+	for _, p := range all() {
+		command = append(command, "--pass", p.Name)
+	}
+	d.Gimbal(slices.Concat(command, []string{"--", testenv.GCC(t).CC, "-fchecking"}, args)...).OK()
+}
+
+func TestDebuggerShowsTheSource(t *testing.T) {
+	testenv.Need(t, "gdb")
+	d := testenv.NewDir(t, map[string]string{"stacked.c": testenv.ReadFile(t, "testdata/stacked.c")})
+	build(t, d, "-O0", "-g", "stacked.c", "-o", "stacked")
+	shown := d.Run("gdb", "-nx", "-batch", "-ex", "break stacked.c:5", "-ex", "run", "-ex", "info symbol $pc",
+		"-ex", "print mode", "-ex", "print read", "-ex", "continue", "./stacked").OK().Stdout
+	for _, want := range []string{`Breakpoint 1(\.\d+)?, convert \(.*kept=2.*\) at stacked.c:5`, `convert.*noresult.*promoted.*returning.*specialized`, `\$1 = 1\n`, `\$2 = 40\n`, `(?m)^42$`} {
+		if !regexp.MustCompile(want).MatchString(shown) {
+			t.Errorf("gdb does not show %s:\n%s", want, shown)
+		}
+	}
+}
+
+func TestDebugInfoChangesNoCode(t *testing.T) {
+	d := testenv.NewDir(t, nil)
+	for _, source := range []string{"promoteargs/testdata/promotes.c", "returnoutargs/testdata/returns.c"} {
+		d.Write("input.c", testenv.ReadFile(t, "../../"+source))
+		var code []string
+		for _, debug := range []string{"-g0", "-g"} {
+			build(t, d, "-O2", "-fno-inline", debug, "-c", "input.c")
+			code = append(code, d.Run("objdump", "-d", "input.o").OK().Stdout)
+		}
+		if code[0] != code[1] || !strings.Contains(code[0], ".specialized") {
+			t.Errorf("%s: without -g:\n%s\nwith it:\n%s", source, code[0], code[1])
+		}
+	}
+}
