@@ -118,6 +118,11 @@ func (m *Module) addFunc(w *wire.Addition) (*Func, error) {
 	return fn, err
 }
 
+// CanCopy reports whether a pass may copy a value of type t, name its parts, or change a
+// result of this type. It may not if t is of variable size, in another byte order, or a
+// C++ class that must stay where it was built.
+func (t *Type) CanCopy() bool { return t.ordinary() }
+
 func (t *Type) returnable() bool {
 	return t.kind == VoidType || t.ordinary() && t.kind != ArrayType
 }

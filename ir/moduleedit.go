@@ -197,7 +197,7 @@ func (e *Editor) Ref(g *Global) *Value {
 // the module has: a number, or the address of a string or of (part of) a global.
 // It returns nil for any other value.
 func (e *Editor) Import(v *Value) *Value {
-	if !v.IsConst() {
+	if !v.IsConst() && v.kind != Addr {
 		return nil
 	}
 	return e.rebuilt(v)

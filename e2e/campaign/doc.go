@@ -1,8 +1,8 @@
 // Package campaign tests that the built-in rewriting passes keep what programs do.
 //
 // A cell of its matrix is a compiler, one pass or all of them stacked, a position
-// (early or late) and a level (-O0; -O2 with and without -g; -O2 -flto). These
-// variables choose what runs:
+// (early or late) and a level (-O0; -O2 with and without -g; -O2 -flto). A unit
+// pass runs early, in a late stack too. These variables choose what runs:
 //
 //	GIMBAL_CAMPAIGN            slice (the default): a few cells, in which every pass,
 //	                           position, level and compiler occurs; stacked; or full

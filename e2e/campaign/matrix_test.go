@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
+	"github.com/gimbal-gcc/gimbal/pass"
 	"github.com/gimbal-gcc/gimbal/passes"
 	"github.com/gimbal-gcc/gimbal/passes/identity"
 )
@@ -39,11 +40,19 @@ func positions() []string { return []string{"early", "late"} }
 func rewriting() []string {
 	var names []string
 	for _, p := range passes.All() {
-		if p.Rewrite != nil && p != identity.Pass {
+		if p.Rewrite != nil && p != identity.Pass || p.RewriteUnit != nil {
 			names = append(names, p.Name)
 		}
 	}
 	return names
+}
+
+// position returns where a pass runs in a cell that is at some position. A unit pass has no choice.
+func position(name, at string) string {
+	if slices.ContainsFunc(passes.All(), func(p *pass.Pass) bool { return p.Name == name && p.RewriteUnit != nil }) {
+		return "early"
+	}
+	return at
 }
 
 type cell struct {
@@ -64,10 +73,11 @@ func (c cell) passFlags() []string {
 	}
 	var flags []string
 	for _, name := range names {
+		at := position(name, c.at)
 		if name == "fail-calls" {
 			name += ",names=" + failable
 		}
-		flags = append(flags, "--pass", name+",at="+c.at)
+		flags = append(flags, "--pass", name+",at="+at)
 	}
 	return flags
 }
@@ -94,6 +104,9 @@ func product(compilers []testenv.Compiler, rows ...string) []cell {
 	for _, compiler := range compilers {
 		for _, row := range rows {
 			for _, at := range positions() {
+				if position(row, at) != at {
+					continue
+				}
 				for _, level := range levels() {
 					all = append(all, cell{compiler, row, at, level})
 				}
@@ -109,7 +122,7 @@ func slice(compilers []testenv.Compiler, seed uint64) []cell {
 	nextAt, nextLevel, nextCompiler := deal(random, positions()), deal(random, levels()), deal(random, compilers)
 	chosen := product(compilers[:1], stacked)
 	for _, row := range rewriting() {
-		chosen = append(chosen, cell{row: row, at: nextAt(), level: nextLevel()})
+		chosen = append(chosen, cell{row: row, at: position(row, nextAt()), level: nextLevel()})
 	}
 	for n := range chosen {
 		chosen[n].compiler = nextCompiler()

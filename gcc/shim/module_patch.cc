@@ -20,6 +20,27 @@ void bind_former_params(const Snapshot& snapshot) {
   }
 }
 
+// Where the result is in memory, GCC counts on each return to name it and no other variable.
+void return_through_result() {
+  tree result = DECL_RESULT(cfun->decl);
+  if (VOID_TYPE_P(TREE_TYPE(result)) || DECL_BY_REFERENCE(result) ||
+      !aggregate_value_p(result, cfun->decl))
+    return;
+  for (edge e : EXIT_BLOCK_PTR_FOR_FN(cfun)->preds) {
+    auto at = gsi_last_bb(e->src);
+    auto* stmt = safe_dyn_cast<greturn*>(gsi_stmt(at));
+    if (!stmt || !gimple_return_retval(stmt) || gimple_return_retval(stmt) == result) continue;
+    gimple* copy = gimple_build_assign(result, gimple_return_retval(stmt));
+    gimple_set_location(copy, gimple_location(stmt));
+    gimple_set_vuse(copy, gimple_vuse(stmt));
+    gimple_set_vdef(copy, make_ssa_name(gimple_vop(cfun), copy));
+    gsi_insert_before(&at, copy, GSI_SAME_STMT);
+    gimple_return_set_retval(stmt, result);
+    gimple_set_vuse(stmt, gimple_vdef(copy));
+    update_stmt(stmt);
+  }
+}
+
 class ModuleSurgery {
  public:
   ModuleSurgery(std::vector<Snapshot>& snapshots, const Tables& tables, Symbols& symbols)
@@ -85,6 +106,7 @@ class ModuleSurgery {
     snapshot.global_count = added_.global_count + added_.functions.size();
     InFunction scope(snapshot.fn);
     std::string refusal = apply_patch(patch, snapshot, tables_, symbols_);
+    if (refusal.empty()) return_through_result();
     if (refusal.empty() && MAY_HAVE_DEBUG_BIND_STMTS) bind_former_params(snapshot);
     return refusal;
   }

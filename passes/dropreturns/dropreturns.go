@@ -28,8 +28,7 @@ for results which go counts as unused.`,
 			}
 			clone, err := u.Replace(fn, "noresult", u.Edit(fn).VoidType(), params)
 			if err != nil {
-				u.Notef(fn, "result kept: it is built in place")
-				continue
+				return err
 			}
 			u.Notef(fn, "result dropped")
 			clones = append(clones, clone)
@@ -68,7 +67,7 @@ func unusedResults(u *signature.Unit) []*ir.Func {
 	candidates := u.Candidates(func(fn *ir.Func) bool { return fn.Type().Elem().Kind() != ir.VoidType && !fn.Is(ir.NoReturn) })
 	unused, calls := map[*ir.Func]bool{}, map[*ir.Func][]*ir.Instr{}
 	for _, fn := range candidates {
-		unused[fn] = true
+		unused[fn] = fn.Type().Elem().CanCopy()
 		for _, call := range u.CallsOf(fn) {
 			if caller := call.Block().Func(); call.Result() != nil {
 				calls[caller] = append(calls[caller], call)
@@ -80,29 +79,38 @@ func unusedResults(u *signature.Unit) []*ir.Func {
 		if len(calls[caller]) == 0 {
 			continue
 		}
-		// Whether another type can be dropped shows only when the function is cloned.
-		live := liveRegs(caller, !unused[caller] || !caller.Type().Elem().IsScalar())
+		live := liveRegs(caller, !unused[caller])
 		for _, call := range calls[caller] {
 			result, callee := call.Result(), u.Body(call.Callee())
-			if unused[callee] && (live[result] || result.IsPlace() && mayBeRead(u, caller, result, !unused[caller])) {
+			if unused[callee] && (live[result] || result.IsPlace() && mayBeRead(u, caller, result, !unused[caller], map[*ir.Value]bool{})) {
 				unused[callee], work = false, append(work, callee)
 			}
 		}
 	}
 	return slices.DeleteFunc(candidates, func(fn *ir.Func) bool {
-		if !unused[fn] {
+		if !fn.Type().Elem().CanCopy() {
+			u.Notef(fn, "result kept: it is built in place")
+		} else if !unused[fn] {
 			u.Notef(fn, "result kept: a caller uses it")
 		}
 		return !unused[fn]
 	})
 }
 
-func mayBeRead(u *signature.Unit, fn *ir.Func, place *ir.Value, returns bool) bool {
+// mayBeRead reports whether what is put in a place can matter, through any copies of it.
+func mayBeRead(u *signature.Unit, fn *ir.Func, place *ir.Value, returns bool, seen map[*ir.Value]bool) bool {
+	if seen[place] {
+		return false
+	}
+	seen[place] = true
 	// A local of the result's type may be the result itself, which a return need not name.
-	if place.Kind() != ir.Local || place.IsVolatile() || place.Escapes() || returns && place.Type().Accepts(fn.Type().Elem()) {
+	if place.Kind() != ir.Local || place.IsVolatile() || returns && place.Type().Accepts(fn.Type().Elem()) {
 		return true
 	}
 	return slices.ContainsFunc(u.Uses(fn, place), func(use signature.Use) bool {
+		if use.Kind == signature.Read && use.Instr.Op() == ir.Store {
+			return mayBeRead(u, fn, use.Instr.Result(), returns, seen)
+		}
 		return use.Kind != signature.Write && (returns || use.Instr.Op() != ir.Return)
 	})
 }

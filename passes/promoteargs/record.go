@@ -64,7 +64,7 @@ func (r *record) collect(at leaf, limit int) error {
 		return r.collect(leaf{append(slices.Clone(at.path), n), at.offset + offset, t}, limit)
 	}
 	t := at.typ
-	size, sized := t.Size()
+	size, _ := t.Size()
 	switch {
 	case t.IsVolatile():
 		return errors.New("it has a volatile part")
@@ -74,7 +74,7 @@ func (r *record) collect(at leaf, limit int) error {
 		if r.leaves = append(r.leaves, at); len(r.leaves) > limit {
 			return fmt.Errorf("it would become more than %d values", limit)
 		}
-	case t.Kind() == ir.StructType && sized:
+	case t.Kind() == ir.StructType && t.CanCopy():
 		for n, field := range t.Fields() {
 			if field.BitWidth != 0 || field.BitOffset%8 != 0 {
 				return errors.New("it has a bit-field")
@@ -83,7 +83,7 @@ func (r *record) collect(at leaf, limit int) error {
 				return err
 			}
 		}
-	case t.Kind() == ir.ArrayType && sized && size > 0 && t.Len() > 0:
+	case t.Kind() == ir.ArrayType && t.CanCopy() && size > 0 && t.Len() > 0:
 		if t.Len() > int64(limit) {
 			return fmt.Errorf("it would become more than %d values", limit)
 		}
@@ -93,7 +93,7 @@ func (r *record) collect(at leaf, limit int) error {
 			}
 		}
 	default:
-		return errors.New("it has a part that is not a scalar")
+		return errors.New("it has a part that is not a plain scalar")
 	}
 	return nil
 }

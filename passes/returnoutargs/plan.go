@@ -93,9 +93,21 @@ func newOut(u *signature.Unit, fn *ir.Func, n int) (*out, error) {
 		if call.NeverReturns() || call.EndsBlock() && call.Block().Succ(ir.Next) == nil {
 			return nil, errors.New("a call does not return")
 		}
-		o.private = o.private && u.IsPrivate(call, n) && (!throws || call.Block().Succ(ir.Exception) == nil)
+		o.private = o.private && u.IsPrivate(call, n) && (!throws || !handlerUses(u, call, n))
 	}
 	return o, nil
+}
+
+// handlerUses reports whether a caller may look at the local that it passes as argument n, once the call has thrown.
+func handlerUses(u *signature.Unit, call *ir.Instr, n int) bool {
+	thrown := call.Block().Succ(ir.Exception)
+	if thrown == nil {
+		return false
+	}
+	after := signature.Reachable(thrown.To())
+	return slices.ContainsFunc(u.Uses(call.Block().Func(), signature.Locate(call.Arg(n)).Root), func(use signature.Use) bool {
+		return after[use.Instr.Block()] && use.Instr.Op() != ir.Clobber
+	})
 }
 
 func fitsBox(t *ir.Type) bool {

@@ -52,6 +52,13 @@ KEEP static unsigned walk(const unsigned* from, const unsigned* to) {
 
 KEEP static long spread(int by, long n) { return n & 1 ? n * by : n - by; }
 
+static unsigned split(const unsigned* whole, unsigned* high, unsigned* low, int bits) {
+  unsigned n = *whole;
+  *high = bits ? n >> bits : n;
+  *low = n & ((1u << bits) - 1);
+  return n;
+}
+
 int main(void) {
   unsigned* factor = malloc(sizeof *factor);
   if (!factor) return 1;
@@ -64,6 +71,8 @@ int main(void) {
     printf("%u %u %u\n", sum_by_columns(), rotate(1, 2, 3, n), walk(grid[n], grid[n] + n * 5));
   }
   printf("%ld %ld\n", spread(-3, 5), spread(-3, 6));
+  split(&grid[5][7], factor, &grid[0][0], 3);
+  printf("%u %u\n", *factor, grid[0][0]);
   free(factor);
   return 0;
 }

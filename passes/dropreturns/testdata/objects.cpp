@@ -5,7 +5,7 @@ struct Noisy {
   ~Noisy() { puts("gone"); }
 };
 
-Noisy built() { return Noisy(); } // want "result kept"
+Noisy built() { return Noisy(); } // want "result kept: it is built in place"
 
 int throws(int n) { // want "result dropped"
   Noisy guard;

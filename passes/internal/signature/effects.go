@@ -88,28 +88,38 @@ func (u *Unit) summary(fn *ir.Func) Effects {
 	return effects
 }
 
-// Following returns the instructions that may run after one that is picked.
-func Following(fn *ir.Func, picked func(*ir.Instr) bool) map[*ir.Instr]bool {
-	following, entered := map[*ir.Instr]bool{}, map[*ir.Block]bool{}
-	var work []*ir.Block
-	leave := func(b *ir.Block, rest []*ir.Instr) {
-		for _, i := range rest {
-			following[i] = true
-		}
-		for _, edge := range b.Succs() {
-			if !entered[edge.To()] {
-				entered[edge.To()], work = true, append(work, edge.To())
+// Reachable returns some blocks and all that they lead to.
+func Reachable(from ...*ir.Block) map[*ir.Block]bool {
+	reached := map[*ir.Block]bool{}
+	for work := slices.Clone(from); len(work) > 0; work = work[1:] {
+		if b := work[0]; !reached[b] {
+			reached[b] = true
+			for _, edge := range b.Succs() {
+				work = append(work, edge.To())
 			}
 		}
 	}
+	return reached
+}
+
+// Following returns the instructions that may run after one that is picked.
+func Following(fn *ir.Func, picked func(*ir.Instr) bool) map[*ir.Instr]bool {
+	var instrs []*ir.Instr
+	var next []*ir.Block
 	for _, b := range fn.Blocks() {
-		instrs := b.Instrs()
-		if n := slices.IndexFunc(instrs, picked); n >= 0 {
-			leave(b, instrs[n+1:])
+		if n := slices.IndexFunc(b.Instrs(), picked); n >= 0 {
+			instrs = append(instrs, b.Instrs()[n+1:]...)
+			for _, edge := range b.Succs() {
+				next = append(next, edge.To())
+			}
 		}
 	}
-	for n := 0; n < len(work); n++ {
-		leave(work[n], work[n].Instrs())
+	for b := range Reachable(next...) {
+		instrs = append(instrs, b.Instrs()...)
+	}
+	following := map[*ir.Instr]bool{}
+	for _, i := range instrs {
+		following[i] = true
 	}
 	return following
 }

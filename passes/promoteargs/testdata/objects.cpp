@@ -12,8 +12,8 @@ struct Shape {
 int* registered;
 struct Tracked {
   int n;
-  Tracked(int n) : n(n) { registered = &this->n; } // want "left alone"
-  Tracked(const Tracked& other) : n(other.n) {} // want "left alone"
+  Tracked(int n) : n(n) { registered = &this->n; }
+  Tracked(const Tracked& other) : n(other.n) {}
 };
 
 int reference(const int& n) { return n + 1; } // want `n becomes \[i32\]`

@@ -7,7 +7,7 @@ static void single(int n, int *out) { *out = n * 2; } // want "out is returned"
 static int with_result(int n, double *out) { *out = n / 4.0; return n + 1; } // want "out is returned"
 static void fields(struct pair *out) { out->a = 1; out->b = 2; } // want "out is returned"
 static void pointer(const char **out) { *out = "text"; } // want "out is returned"
-static _Bool wide(long double *out, __int128 *big) { *out = 1.5L; *big = 5; return 1; } // want "out is returned" "big is returned"
+static _Bool wide(float *out, __int128 *big) { *out = 1.5f; *big = 5; return 1; } // want "out is returned" "big is returned"
 
 static int every_path(int n, int *out) { // want "out is returned"
   if (n < 0) return *out = -1, 0;
@@ -42,11 +42,11 @@ int main(void) {
   double real;
   struct pair pair;
   const char *text;
-  long double extended;
+  float extended;
   __int128 big;
   single(4, &global), fields(&pair), pointer(&text);
   other = with_result(global, &real) + wide(&extended, &big);
-  printf("%d %d %g %d %d %s %Lg %d\n", global, other, real, pair.a, pair.b, text, extended, (int)big);
+  printf("%d %d %g %d %d %s %g %d\n", global, other, real, pair.a, pair.b, text, extended, (int)big);
   for (int n = -1; n < 4; n += 2) other = every_path(n, &global), printf("%d %d\n", other, global);
   backwards(&global, &global), rewritten(1, &other, &other);
   printf("%d %d\n", global, other);

@@ -37,11 +37,14 @@ static int looped(int x, int n) { // want "for n=3"
 
 static double real(double x) { return 1 / x; } // want "for x=0" "for x=-0"
 static int address(int *p) { return *p; } // want "for p=&@first" "for p=&@second"
+struct { int a[3]; } table = {{7, 8, 9}};
+static int part(int *p) { return *p; } // want `for p=&@table.a\[1\]` `for p=&@table.a\[2\]`
 static int namesakes(int *p) { return ++*p; } // want "for p=&@n" "for p=&@n"
 static void one(void) { static int n = 10; printf("%d\n", namesakes(&n)); }
 static void two(void) { static int n = 20; printf("%d\n", namesakes(&n)); }
+void hello(void) { puts("hello"); }
 static int text(const char *s) { return s[1]; } // want `for s=&"ab"`
-static int through(int (*f)(const char *)) { return f("called"); } // want "for f=&@puts"
+static void through(void (*f)(void)) { f(); } // want "for f=&@hello"
 static int counts(int step) { static int n; return n += step; } // want "for step=1" "for step=2"
 
 static int limited(int x, int mode) { // want "6 sets of constants, and the limit is 4" "for mode=0" "for mode=1"
@@ -64,7 +67,8 @@ int main(void) {
   printf("%d %d %d %d\n", arms(x, 2), arms(x, 200), arms(x, 9), derived(x, -7, 1));
   printf("%d %d %g %g\n", recursive(x, 1), looped(x, 3), real(0.0), real(-0.0));
   printf("%d %d %d\n", address(&first), address(&second), text("ab"));
-  one(), two(), through(puts), counts(1);
+  printf("%d %d\n", part(&table.a[1]), part(&table.a[2]));
+  one(), two(), through(hello), counts(1);
   printf("%d\n", counts(2));
   printf("%d\n", limited(1, 0) + limited(2, 0) + limited(3, 0) + limited(4, 1) + limited(5, 1) + limited(6, 1));
   printf("%d\n", commonest(1) + commonest(2) + commonest(3) + commonest(4) + commonest(5) + commonest(5));
