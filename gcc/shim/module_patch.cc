@@ -41,6 +41,14 @@ void return_through_result() {
   }
 }
 
+// The next pass should not take the calls in a replaced function for real ones.
+void remove_replaced_functions() {
+  // In its present state, GCC at -O0 takes extern always_inline bodies to be inlined already.
+  symtab_state state = std::exchange(symtab->state, IPA);
+  symtab->remove_unreachable_nodes(nullptr);
+  symtab->state = state;
+}
+
 class ModuleSurgery {
  public:
   ModuleSurgery(std::vector<Snapshot>& snapshots, const Tables& tables, Symbols& symbols)
@@ -125,8 +133,7 @@ std::string apply_module_patch(Reader patch, std::vector<Snapshot>& snapshots, c
   ModuleSurgery surgery(snapshots, tables, symbols);
   std::string refusal = surgery.apply(read_module_patch(patch));
   added = surgery.functions();
-  // The next pass should not take the calls in a replaced function for real ones.
-  if (refusal.empty() && !added.empty()) symtab->remove_unreachable_nodes(nullptr);
+  if (refusal.empty() && !added.empty()) remove_replaced_functions();
   return refusal;
 }
 
