@@ -44,6 +44,7 @@ type Crew struct {
 	log, ports, watchdog, handlers *supervisor.Child
 	workers                        []*worker
 	servers                        []*Server
+	posts                          []*post // of those, and of the fleets
 	pinWork                        sync.WaitGroup
 	runtimes                       runtimes
 }

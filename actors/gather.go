@@ -111,14 +111,18 @@ func (r remote) gather(ctx context.Context, g *gathering) (*wire.GatherReply, er
 	if err != nil {
 		return nil, hopeless{err}
 	}
-	data, err := g.exchange(ctx, r.server, process)
-	if errors.Is(err, transport.ErrLost) || errors.As(err, new(timeout)) || ctx.Err() != nil {
+	data, err := g.exchange(ctx, &r.server.post, process, process.Gather)
+	if mayBeGone(err) || ctx.Err() != nil {
 		process.Kill() // nothing else stops a hung pass
 		return nil, r.server.explain(ctx, process, err)
 	}
 	if err != nil {
 		return nil, err
 	}
+	return decodeGathered(data)
+}
+
+func decodeGathered(data []byte) (*wire.GatherReply, error) {
 	reply := &wire.GatherReply{}
 	if err := reply.UnmarshalVT(data); err != nil {
 		return nil, fmt.Errorf("its reply cannot be decoded: %w", err)
@@ -126,8 +130,9 @@ func (r remote) gather(ctx context.Context, g *gathering) (*wire.GatherReply, er
 	return reply, nil
 }
 
-// exchange makes the call, with the attempt's fault if it has one.
-func (g *gathering) exchange(ctx context.Context, server *Server, process *transport.Process) ([]byte, error) {
+// exchange makes the call, with the attempt's fault if it has one. A shared server has no process.
+func (g *gathering) exchange(ctx context.Context, server *post, process *transport.Process,
+	call func(context.Context, []byte) ([]byte, error)) ([]byte, error) {
 	request, err := g.request.MarshalVT()
 	if err != nil {
 		return nil, hopeless{err}
@@ -150,15 +155,17 @@ func (g *gathering) exchange(ctx context.Context, server *Server, process *trans
 	case fault.Hang:
 		process.Signal(syscall.SIGSTOP)
 	case fault.Disconnect:
-		process.Disconnect()
+		if process != nil {
+			process.Disconnect()
+		}
 	case fault.Duplicate:
-		_, _ = process.Gather(ctx, request)
+		_, _ = call(ctx, request)
 	}
 	if injected.Kind != "" && injected.Kind != fault.Panic {
 		g.suffer()
 	}
 
-	reply, err := process.Gather(ctx, request)
+	reply, err := call(ctx, request)
 	if err == nil {
 		reply, err = spoil(ctx, injected, reply)
 	}
@@ -170,7 +177,7 @@ func (g *gathering) exchange(ctx context.Context, server *Server, process *trans
 
 func spoil(ctx context.Context, injected fault.Spec, reply []byte) ([]byte, error) {
 	switch injected.Kind {
-	case fault.Crash: // a reply that outran the signal would make the run depend on timing
+	case fault.Crash, fault.Disconnect: // a reply that outran the signal would make the run depend on timing
 		return nil, transport.ErrLost
 	case fault.Hang, fault.Drop:
 		<-ctx.Done()

@@ -23,7 +23,7 @@ const garbage = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 
 // roll chooses the fault, if any, for the call's present attempt.
 func (c *Crew) roll(unit *work.Unit, step *plan.Step, call *call) {
-	if _, served := c.Runners[step.Index].(remote); !served || !c.Faults.Active() {
+	if _, local := c.Runners[step.Index].(inProcess); local || !c.Faults.Active() {
 		return
 	}
 	// A seed must repeat in another directory, and a link's partitions have
@@ -83,10 +83,14 @@ func (x *exchange) inflict(ctx context.Context) {
 	case fault.Hang:
 		x.process.Signal(syscall.SIGSTOP)
 	case fault.Disconnect:
-		x.process.Disconnect()
+		if x.process != nil {
+			x.process.Disconnect()
+		} else {
+			x.stream.Close()
+		}
 	case fault.Panic:
 		c.fault.Injected()
-		x.server.victim(c.fault.Actor, x.actor).Send(messages.Panic{Restarted: c.fault.Recovered})
+		x.post.victim(c.fault.Actor, x.actor).Send(messages.Panic{Restarted: c.fault.Recovered})
 		c.fault = nil
 		return
 	default:
@@ -99,7 +103,7 @@ func (x *exchange) inflict(ctx context.Context) {
 	x.stream.Tamper = func([]byte) [][]byte { return nil }
 }
 
-func (s *Server) victim(actor string, unit messages.Address) messages.Address {
+func (s *post) victim(actor string, unit messages.Address) messages.Address {
 	crew := s.crew
 	return map[string]messages.Address{
 		"ports": crew.ports, "server": s.self, "watchdog": crew.watchdog,

@@ -40,12 +40,12 @@ func (r remote) run(b *batch) {
 		return
 	}
 
-	x := &exchange{batch: b, remote: r, process: process}
+	x := &exchange{batch: b, post: &s.post, heading: r.heading, process: process}
 	if err = x.run(); err == nil || b.unit.Context.Err() != nil {
 		return
 	}
-	unanswered := b.calls[x.answered:max(x.sent, x.answered+1)]
-	if !errors.Is(err, transport.ErrLost) && !errors.As(err, new(timeout)) {
+	unanswered := x.unanswered()
+	if !mayBeGone(err) {
 		unanswered[0].err = err
 		return
 	}
@@ -63,15 +63,17 @@ func (r remote) run(b *batch) {
 // An exchange is one batch's use of one stream.
 type exchange struct {
 	*batch
-	remote
-	process  *transport.Process
+	post     *post
+	heading  []byte
+	process  *transport.Process // nil if the server is shared
 	stream   *transport.Stream
 	sent     int
 	answered int
 	struck   bool // an injected fault has doomed the attempt
 }
 
-// run sends requests ahead of the replies. Only the oldest is charged time.
+func (x *exchange) unanswered() []*call { return x.calls[x.answered:max(x.sent, x.answered+1)] }
+
 func (x *exchange) run() (err error) {
 	ctx, cancel := context.WithCancelCause(x.unit.Context)
 	defer cancel(nil)
@@ -85,13 +87,17 @@ func (x *exchange) run() (err error) {
 		if err != nil && ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
-		x.server.traffic.putBack(x.unit, x.stream, err == nil && x.answered == x.sent)
+		x.post.traffic.putBack(x.unit, x.stream, err == nil && x.answered == x.sent)
 	}()
-	if x.stream, err = x.server.traffic.take(x.unit, x.process); err != nil {
+	if x.stream, err = x.post.traffic.take(x.unit, x.process); err != nil {
 		return err
 	}
-	x.inflict(ctx)
+	return x.converse(ctx)
+}
 
+// converse sends requests ahead of the replies. Only the oldest is charged time.
+func (x *exchange) converse(ctx context.Context) error {
+	x.inflict(ctx)
 	for end := len(x.calls); x.answered < end; {
 		for x.sent < end && x.stream.HasRoom() && (x.sent == x.answered || !x.step.Info.Asks) {
 			task := x.calls[x.sent].task

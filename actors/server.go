@@ -27,20 +27,25 @@ const (
 	exitGrace = time.Second
 )
 
+// A post is what a Server and a Fleet have in common.
+type post struct {
+	crew    *Crew
+	name    string
+	self    *supervisor.Child
+	traffic traffic
+}
+
 // A Server is the actor that keeps one pass server's process running.
 type Server struct {
-	crew     *Crew
-	name     string
+	post
 	command  []string
 	checksum *checksum.File
-	self     *supervisor.Child
 	life     context.Context
 	end      context.CancelFunc
 	launches sync.WaitGroup
 
 	current    atomic.Pointer[transport.Process]
 	sacrificed atomic.Pointer[transport.Process] // killed through no request's fault
-	traffic    traffic
 
 	passes    []*wire.PassInfo // as first described
 	starts    int
@@ -55,10 +60,10 @@ type Server struct {
 // StartServer starts a server from the executable, and returns it with the
 // passes that it offers. Name is the user's word for it.
 func (c *Crew) StartServer(ctx context.Context, name string, executable *checksum.File, args ...string) (*Server, []*wire.PassInfo, error) {
-	s := &Server{crew: c, name: name, command: append([]string{executable.Path}, args...), checksum: executable, traffic: newTraffic()}
+	s := &Server{post: post{crew: c, name: name, traffic: newTraffic()}, command: append([]string{executable.Path}, args...), checksum: executable}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.self = c.Tree.Spawn(supervisor.Server, s)
-	c.servers = append(c.servers, s)
+	c.servers, c.posts = append(c.servers, s), append(c.posts, &s.post)
 	process, err := s.connect(ctx, nil)
 	if err != nil {
 		return nil, nil, err

@@ -221,7 +221,7 @@ func (u *unit) advance(self messages.Address) error {
 func (u *unit) freeTables() {
 	u.tables = nil
 	u.shared.ForgetIR()
-	for _, server := range u.crew.servers {
+	for _, server := range u.crew.posts {
 		server.traffic.closeIdle(u.shared)
 	}
 }

@@ -56,7 +56,7 @@ type passSet struct {
 	crew     *actors.Crew
 	loading  context.Context
 	files    map[string]*checksum.File
-	servers  map[string]*source // by executable
+	servers  map[string]*source // by executable, or by addresses
 	given    []config.Pass      // for each step
 	digest   *xxhash.Digest     // of all that decides what the passes do
 	unsummed bool               // a script may load code that the digest does not cover
@@ -104,6 +104,8 @@ func (p *passSet) open(pass config.Pass) (*source, error) {
 	switch {
 	case pass.Local != nil:
 		return p.inProcess(*pass.Local)
+	case pass.IsShared():
+		return p.shared(pass)
 	case pass.IsPath():
 		path, err := serverAt(p.loading, pass.Source)
 		if err != nil {

@@ -91,6 +91,8 @@ type Pass struct {
 //
 // With the arguments "replay SNAPSHOT", the program instead runs the pass once on
 // a function that it has failed on, in this process and so under any debugger.
+// With "listen HOST:PORT", it serves any engine that is given --pass grpc://HOST:PORT,
+// until SIGTERM; docs/machines.md has its flags.
 func Serve(passes ...*Pass) {
 	if err := serve(passes); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -112,6 +114,9 @@ func serve(passes []*Pass) error {
 	}
 	if len(os.Args) == 3 && os.Args[1] == "replay" {
 		return replay.Here(os.Args[2], hosted)
+	}
+	if len(os.Args) > 1 && os.Args[1] == "listen" {
+		return host.ListenCommand(os.Args[2:], hosted)
 	}
 	return host.Serve(hosted...)
 }

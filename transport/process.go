@@ -117,16 +117,21 @@ func (p *Process) Connect(ctx context.Context) error {
 	if err := p.dial(ctx); err != nil {
 		return fmt.Errorf("it is not listening at $%s: %w", host.SocketVariable, err)
 	}
+	var err error
+	p.Passes, err = describe(ctx, p.client)
+	return err
+}
+
+func describe(ctx context.Context, client *grpc.ClientConn, options ...grpc.CallOption) ([]*wire.PassInfo, error) {
 	const protocol = uint32(wire.Protocol_PROTOCOL_VERSION)
-	reply, err := wire.NewPassServiceClient(p.client).Describe(ctx, &wire.DescribeRequest{Protocol: protocol})
+	reply, err := wire.NewPassServiceClient(client).Describe(ctx, &wire.DescribeRequest{Protocol: protocol}, options...)
 	if err != nil {
-		return fmt.Errorf("it did not describe its passes: %w", err)
+		return nil, fmt.Errorf("it did not describe its passes: %w", err)
 	}
 	if reply.Protocol != protocol {
-		return fmt.Errorf("it speaks version %d of the pass protocol, and this gimbal speaks version %d", reply.Protocol, protocol)
+		return nil, fmt.Errorf("it speaks version %d of the pass protocol, and this gimbal speaks version %d", reply.Protocol, protocol)
 	}
-	p.Passes = reply.Passes
-	return nil
+	return reply.Passes, nil
 }
 
 // dial makes a client that connects only once: a broken connection ends the
@@ -136,20 +141,25 @@ func (p *Process) dial(ctx context.Context) (err error) {
 		return err
 	}
 	var used atomic.Bool
-	p.client, err = grpc.NewClient("passthrough:///localhost",
+	p.client, err = grpc.NewClient("passthrough:///localhost", append(clientOptions(),
 		grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) {
 			if used.Swap(true) {
 				return nil, ErrLost
 			}
 			return p.socket, nil
 		}),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithTransportCredentials(insecure.NewCredentials()))...)
+	return err
+}
+
+func clientOptions() []grpc.DialOption {
+	return []grpc.DialOption{
 		grpc.WithDisableRetry(),
 		grpc.WithIdleTimeout(0),
 		grpc.WithStaticStreamWindowSize(host.WindowSize),
-		grpc.WithStaticConnWindowSize(16*host.WindowSize),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(host.MaxMessage), grpc.MaxCallSendMsgSize(host.MaxMessage)))
-	return err
+		grpc.WithStaticConnWindowSize(16 * host.WindowSize),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(host.MaxMessage), grpc.MaxCallSendMsgSize(host.MaxMessage)),
+	}
 }
 
 // Signal signals the server and its children.
@@ -196,7 +206,7 @@ func (p *Process) Exited() <-chan struct{} { return p.exited }
 func (p *Process) Answered() bool { return p.answered.Load() }
 
 func (p *Process) noteAnswer() {
-	if !p.answered.Load() {
+	if p != nil && !p.answered.Load() {
 		p.answered.Store(true)
 	}
 }

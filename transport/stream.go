@@ -43,7 +43,7 @@ type Stream struct {
 	// replies to read in its place.
 	Tamper func(reply []byte) [][]byte
 
-	process *Process
+	process *Process // nil if the server is shared
 	grpc    grpc.ClientStream
 	close   context.CancelFunc
 	tables  int    // how many it has had
@@ -56,13 +56,17 @@ type Stream struct {
 // Open starts a stream, which ends with ctx at the latest.
 func (p *Process) Open(ctx context.Context) (*Stream, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	stream, err := p.client.NewStream(ctx, &wire.PassService_ServiceDesc.Streams[0], wire.PassService_Run_FullMethodName,
-		grpc.StaticMethod(), grpc.ForceCodecV2(rawCodec{}))
+	stream, err := newRun(ctx, p.client)
 	if err != nil {
 		cancel()
 		return nil, ErrLost
 	}
 	return &Stream{process: p, grpc: stream, close: cancel}, nil
+}
+
+func newRun(ctx context.Context, client *grpc.ClientConn) (grpc.ClientStream, error) {
+	return client.NewStream(ctx, &wire.PassService_ServiceDesc.Streams[0], wire.PassService_Run_FullMethodName,
+		grpc.StaticMethod(), grpc.ForceCodecV2(rawCodec{}))
 }
 
 // Process is the stream's far end.

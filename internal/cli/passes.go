@@ -16,8 +16,9 @@ import (
 )
 
 func passesCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "passes [NAME | ./SERVER]",
+	settings := config.Default()
+	command := &cobra.Command{
+		Use:   "passes [NAME | ./SERVER | grpc://HOST:PORT]",
 		Short: "List the built-in passes and their options, or describe one in full",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -34,7 +35,7 @@ func passesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			infos, err := app.Describe(command.Context(), app.Options{Settings: config.Default(), Self: self}, args[0])
+			infos, err := app.Describe(command.Context(), app.Options{Settings: settings, Self: self}, args[0])
 			if err != nil {
 				return err
 			}
@@ -45,6 +46,8 @@ func passesCommand() *cobra.Command {
 			return table.Flush()
 		},
 	}
+	command.Flags().AddGoFlagSet(settings.Security.Flags())
+	return command
 }
 
 func printPass(w io.Writer, info *wire.PassInfo) {

@@ -37,6 +37,7 @@ func Main(args []string) int {
 		serveCommand(),
 		statusCommand(),
 		flagsCommand(),
+		listenCommand(),
 		launchCommand(),
 		pinEngineCommand(),
 		benchCommand(),

@@ -26,7 +26,7 @@ func Bind(command *pflag.FlagSet) *Flags {
 	f := &Flags{settings: Default(), set: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	s := &f.settings
 	f.set.SortFlags = false
-	f.set.Var(list(f.addPass), "pass", "run a pass: `SOURCE[,key=value]...` is a built-in name, a Go package's ./dir or a server's path; repeatable")
+	f.set.Var(list(f.addPass), "pass", "run a pass: `SOURCE[,key=value]...` is a built-in name, a Go package's ./dir, a server's path or grpc://HOST:PORT; repeatable")
 	f.set.BoolVar(&s.Isolate, "isolate", false, "run built-in passes in a supervised server process")
 	f.set.DurationVar(&s.Timeout, "timeout", s.Timeout, "time limit of each request")
 	f.set.IntVar(&s.Retries, "retries", s.Retries, "further attempts at a failed request")
@@ -38,6 +38,7 @@ func Bind(command *pflag.FlagSet) *Flags {
 	f.set.Var(list(s.Narrow.AddOnly), "only", "rewrite only the functions that match `GLOB`, or GLOB@FILE; repeatable")
 	f.set.Var(value{"int", s.Narrow.SetBisect}, "bisect", "rewrite only the first `N` functions of each unit")
 	f.set.Var(f.path(&s.Log), "log", "write the engine's log to `FILE` (default gimbal.log in the cache directory)")
+	f.bindSecurity()
 	command.SortFlags = false
 	command.AddFlagSet(f.set)
 	command.StringVar(&f.file, "config", "", "read settings from `FILE` (default "+defaultFile+", if it exists)")

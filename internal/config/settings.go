@@ -25,6 +25,7 @@ type Settings struct {
 	Narrow    narrow.Rule
 	Report    string
 	Sarif     string
+	Security  host.Security
 	Log       string // empty for the default, in the cache directory
 }
 

@@ -1,8 +1,8 @@
 package host
 
 import (
-	"fmt"
-
+	"google.golang.org/grpc/encoding"
+	"google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -13,6 +13,7 @@ import (
 const MaxMessage = 256 << 20
 
 // Codec is a gRPC codec (encoding.CodecV2) for messages with vtproto's methods.
+// It leaves others, such as the health service's, to the standard one.
 type Codec struct{}
 
 // Name returns the name of the standard codec, whose format this one has.
@@ -22,7 +23,7 @@ func (Codec) Name() string { return "proto" }
 func (Codec) Marshal(message any) (mem.BufferSlice, error) {
 	m, ok := message.(interface{ MarshalVT() ([]byte, error) })
 	if !ok {
-		return nil, fmt.Errorf("cannot encode a %T", message)
+		return encoding.GetCodecV2(proto.Name).Marshal(message)
 	}
 	data, err := m.MarshalVT()
 	return mem.BufferSlice{mem.SliceBuffer(data)}, err
@@ -32,7 +33,7 @@ func (Codec) Marshal(message any) (mem.BufferSlice, error) {
 func (Codec) Unmarshal(data mem.BufferSlice, message any) error {
 	m, ok := message.(interface{ UnmarshalVT([]byte) error })
 	if !ok {
-		return fmt.Errorf("cannot decode a %T", message)
+		return encoding.GetCodecV2(proto.Name).Unmarshal(data, message)
 	}
 	return m.UnmarshalVT(data.Materialize())
 }

@@ -1,0 +1,59 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/suggest"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// shared returns the passes of a grpc:// source.
+func (p *passSet) shared(pass config.Pass) (*source, error) {
+	addresses, name, err := pass.Shared()
+	if err != nil {
+		return nil, err
+	}
+	for _, spec := range p.options.Settings.Faults {
+		if slices.Contains([]fault.Kind{fault.Crash, fault.Hang, fault.SlowStart, fault.PortTaken}, spec.Kind) {
+			return nil, fmt.Errorf("the fault %s acts on a server's process, and gimbal has not started those of %s", spec.Kind, pass.Source)
+		}
+	}
+	all, err := p.join(addresses)
+	if err != nil || name == "" {
+		return all, err
+	}
+	var names []string
+	for i, info := range all.passes {
+		if info.Name == name {
+			return &source{all.passes[i : i+1], all.code, all.runner}, nil
+		}
+		names = append(names, info.Name)
+	}
+	return nil, fmt.Errorf("%s: the servers offer no pass %q%s", pass.Source, name, suggest.Hint(name, names))
+}
+
+// join connects to servers, unless an earlier pass has named the same.
+func (p *passSet) join(addresses []string) (*source, error) {
+	name := "grpc://" + strings.Join(addresses, "+")
+	if p.servers[name] == nil {
+		servers, err := transport.NewFleet(addresses, p.options.Settings.Security)
+		if err != nil {
+			return nil, err
+		}
+		fleet, err := p.crew.JoinFleet(p.loading, name, servers)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkOffer(servers.Passes); err != nil {
+			return nil, fmt.Errorf("the server %s %w", name, err)
+		}
+		p.servers[name] = &source{servers.Passes, xxhash.Sum64String(servers.Code), fleet.Runner}
+	}
+	return p.servers[name], nil
+}
