@@ -7,7 +7,7 @@ RUN_PACKAGES := make g++ gcc-12-plugin-dev libprotozero-dev
 TEST_PACKAGES := $(RUN_PACKAGES) g++-11 gcc-11-plugin-dev \
 	gcc-12-aarch64-linux-gnu gcc-12-plugin-dev-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
 	autoconf automake gdb meson sccache mypy-protobuf python3-grpcio python3-grpc-tools \
-	ccache clang clang-format cmake csmith libcsmith-dev git googletest graphviz libstb-dev ninja-build
+	ccache clang clang-format cmake csmith libcsmith-dev distcc git googletest graphviz iproute2 libstb-dev ninja-build
 
 # The newest GCC under test comes from conda-forge, and is kept outside the tree.
 CONDA_GCC := 16

@@ -28,6 +28,9 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	if command.Env == nil {
 		command.Env = os.Environ()
 	}
+	if err := e.checkDistcc(); err != nil {
+		return 0, err
+	}
 	hooks, err := gcc.Hook(gcc.HookOptions{
 		Dir:           string(e.directory),
 		Socket:        e.Socket(),
@@ -35,6 +38,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		Self:          e.options.Self,
 		Env:           command.Env,
 		Command:       command.Args,
+		Distcc:        e.options.Distcc,
 		ReadOnlyCache: settings.OnFailure == config.Skip,
 		Recache:       e.NeedsEveryUnit() || e.passes.unsummed,
 	})
@@ -49,6 +53,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	}
 	err = wait(build, command.Signals)
 	e.buildFailed = err != nil
+	e.noteDistcc(hooks, command.Stderr)
 	unreached := hooks.Warnings()
 	e.warnings, e.unhooked = append(e.warnings, unreached...), e.unhooked || len(unreached) > 0
 

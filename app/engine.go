@@ -11,6 +11,7 @@ import (
 	"go.uber.org/fx"
 
 	"github.com/gimbal-gcc/gimbal/actors"
+	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/report"
@@ -27,6 +28,7 @@ type Options struct {
 	EveryUnit bool
 	Snapshots bool // save what a pass fails on, for gimbal replay
 	Resident  bool // the engine outlives builds
+	Distcc    gcc.DistccRole
 	// Observer, if set, makes the passes that run just before and after each of the user's.
 	Observer func(label string, after bool) host.Pass
 }

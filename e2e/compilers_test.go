@@ -158,7 +158,7 @@ func TestWhatIsNotHookedIsTold(t *testing.T) {
 		d.Gimbal(runArgs(forbid, "make")...).OK().Says("Makefile sets COMPILER_PATH")
 	})
 	t.Run("a launcher that compiles elsewhere", func(t *testing.T) {
-		project(t).Gimbal(runArgs(forbid, "make", "-n", "CC=distcc gcc")...).OK().Says("the command uses distcc")
+		project(t).Gimbal(runArgs(forbid, "make", "-n", "CC=icecc gcc")...).OK().Says("the command uses icecc")
 	})
 }
 

@@ -35,6 +35,8 @@ type HookOptions struct {
 	Env     []string // the build's environment
 	Command []string // the build's command
 
+	Distcc DistccRole
+
 	ReadOnlyCache bool // ccache must store nothing: an object may skip a pass
 	Recache       bool // ccache must return nothing: every unit is to be seen
 }
@@ -91,6 +93,12 @@ func Hook(o HookOptions) (*Hooks, error) {
 	command, err := r.reroute(o.Command)
 	if err != nil {
 		return nil, err
+	}
+	if err := r.steerDistcc(o.Distcc); err != nil {
+		return nil, err
+	}
+	if command[0] == "distcc" { // the caller would look it up in its own PATH
+		command[0] = r.rerouted(command[0])
 	}
 	return &Hooks{Env: r.env, Command: command, dir: o.Dir, warnings: r.outOfReach(o.Command)}, nil
 }

@@ -13,6 +13,7 @@ import (
 func (r *rerouter) outOfReach(command []string) []string {
 	warnings := launcherWarnings("the command", strings.Join(command, " "))
 	warnings = append(warnings, launcherWarnings("$CC or $CXX", r.env.get("CC")+" "+r.env.get("CXX"))...)
+	warnings = append(warnings, hostsWarnings("the command", strings.Join(command, " "))...)
 	for _, dir := range r.env.list("PATH") {
 		if real, err := realPath(filepath.Join(dir, "gcc")); err == nil {
 			warnings = append(warnings, launcherWarnings(dir+" in PATH", real)...)
@@ -26,6 +27,7 @@ func (r *rerouter) outOfReach(command []string) []string {
 			if setsCompilerPath.MatchString(line) {
 				warnings = append(warnings, file+" sets COMPILER_PATH, which carries gimbal's hooks: what it compiles may reach no pass")
 			}
+			warnings = append(warnings, hostsWarnings(file, line)...)
 			m := compilerSetting.FindStringSubmatch(line)
 			if m == nil || overridden {
 				continue
@@ -44,6 +46,17 @@ func (r *rerouter) outOfReach(command []string) []string {
 }
 
 var setsCompilerPath = regexp.MustCompile(`^(export\s+)?COMPILER_PATH\s*:*=`)
+
+var setsDistccHosts = regexp.MustCompile(`^[^#]*\bDISTCC_HOSTS\s*[:+]*=`)
+
+// hostsWarnings covers the one way past distcc.sh and wrapper.sh.
+func hostsWarnings(where, text string) []string {
+	if !setsDistccHosts.MatchString(text) {
+		return nil
+	}
+	return []string{where + " sets DISTCC_HOSTS: if it also calls distcc by its path, units in pump mode and .i files may reach no pass; " +
+		"set the variable before 'gimbal run'"}
+}
 
 // buildFiles lists where the build that command runs may keep its settings.
 func buildFiles(command []string) []string {
@@ -66,7 +79,7 @@ func launcherWarnings(where, words string) []string {
 		switch name := filepath.Base(word); name {
 		case "sccache":
 			warnings = append(warnings, where+" uses sccache, which gimbal refuses: use ccache instead")
-		case "distcc", "icecc":
+		case "icecc":
 			warnings = append(warnings, fmt.Sprintf("%s uses %s: objects from its servers or its cache reached no pass", where, name))
 		}
 	}

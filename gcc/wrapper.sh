@@ -5,6 +5,14 @@ case "$*" in *-fplugin=*/gimbal.so* | *-fplugin-arg-gimbal-*)
 	echo "gimbal: this compiler's flags load gimbal's plugin already; use either those flags or 'gimbal run'" >&2
 	exit 1
 esac
+# distcc sets this for its children. It preprocesses here what it means to send away, and compiles here if that fails.
+if [ -n "$_DISTCC_SAFEGUARD" ] && [ -n "$GIMBAL_RUN" ]; then
+	: >>"$GIMBAL_RUN/distcc-kept"
+	if [ "$1" = -E ] && [ "$DISTCC_HOSTS" != "$GIMBAL_LOCAL_HOSTS" ]; then
+		echo "gimbal: distcc must not send this unit to a plain compiler, which would run no pass: set DISTCC_HOSTS outside the build" >&2
+		exit 1
+	fi
+fi
 for known in "$0".known/*; do
 	[ -e "$known" ] && . "$known"
 done

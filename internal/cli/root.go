@@ -38,6 +38,7 @@ func Main(args []string) int {
 		statusCommand(),
 		flagsCommand(),
 		listenCommand(),
+		workerCommand(),
 		launchCommand(),
 		pinEngineCommand(),
 		benchCommand(),

@@ -5,6 +5,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gimbal-gcc/gimbal/gcc"
 )
 
 func runCommand() *cobra.Command {
@@ -16,12 +18,16 @@ func runCommand() *cobra.Command {
 	}
 	takesBuild(command)
 	s := newSession(command)
+	distcc := command.Flags().Bool("distcc", false, "let distcc send units to machines that run 'gimbal worker'")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if err := s.load(); err != nil {
 			return err
 		}
 		if len(s.options.Settings.Passes) == 0 {
 			fmt.Fprintln(os.Stderr, "gimbal: warning: no --pass is given; 'gimbal passes' lists the built-in ones")
+		}
+		if *distcc {
+			s.options.Distcc = gcc.DistccClient
 		}
 		return s.build(args, true)
 	}
