@@ -2,6 +2,7 @@ package machines
 
 import (
 	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -28,7 +29,7 @@ func (p *project) issue(name string, template, issuer *x509.Certificate, signer 
 	}
 	template.Subject = pkix.Name{CommonName: name}
 	template.NotBefore, template.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
-	certificate, signErr := x509.CreateCertificate(nil, template, issuer, public, signer)
+	certificate, signErr := x509.CreateCertificate(rand.Reader, template, issuer, public, signer)
 	encoded, err := x509.MarshalPKCS8PrivateKey(key)
 	if err := errors.Join(keyErr, signErr, err); err != nil {
 		p.t.Fatal(err)

@@ -12,10 +12,14 @@ import (
 const (
 	passes = " --pass SERVER --pass forbid-calls,names=system "
 	// distccd gives up root, so it runs as a user without privileges.
-	asUser   = "unshare --user --map-user=1000 --map-group=1000 "
-	distccd  = " --allow 192.0.2.1 --jobs 2 --log-stderr --log-level info --nice 0 --pid-file "
-	viaHosts = "DISTCC_DIR=. DISTCC_PAUSE_TIME_MSEC=20 DISTCC_HOSTS="
+	asUser  = "unshare --user --map-user=1000 --map-group=1000 "
+	distccd = " --allow 192.0.2.1 --jobs 2 --log-stderr --log-level info --nice 0 --pid-file "
 )
+
+// via starts a command. In a new directory, distcc bears no host a grudge.
+func (p *project) via(hosts string) string {
+	return "DISTCC_DIR=" + p.t.TempDir() + " DISTCC_PAUSE_TIME_MSEC=20 DISTCC_HOSTS=" + hosts + " "
+}
 
 func newDistccProject(t *testing.T) *project {
 	testenv.Need(t, "distcc", "distccd")
@@ -30,7 +34,7 @@ func newDistccProject(t *testing.T) *project {
 // process group of its own, it returns the means to kill both.
 func (p *project) worker(on *machine, command string) (d *daemon, kill func()) {
 	p.t.Helper()
-	d = on.start(p.words(asUser + "env " + command + distccd + on.pid + ".pid")...)
+	d = on.start(p.words(asUser+"env "+command+distccd, p.Join(on.pid+".pid"))...)
 	d.await("daemon started")
 	group, err := strconv.Atoi(strings.TrimSpace(p.Read(on.pid + ".pid")))
 	if err != nil {
@@ -53,7 +57,7 @@ func TestDistccWorkersRunThePasses(t *testing.T) {
 	good, _ := p.worker(p.add(), "WITNESS=good gimbal worker"+passes+"--")
 	p.worker(p.add(), "WITNESS=other gimbal worker --pass SERVER,unused=1 --pass forbid-calls,names=system --")
 
-	p.do(viaHosts+"192.0.2.2 DISTCC_FALLBACK=0 WITNESS=here gimbal run --distcc"+passes+"-- make -j2 CC=distcc~gcc-12").OK().Says("u0.c:3:", "u5.c:3:")
+	p.do(p.via("192.0.2.2")+"DISTCC_FALLBACK=0 WITNESS=here gimbal run --distcc"+passes+"-- make -j2 CC=distcc~gcc-12").OK().Says("u0.c:3:", "u5.c:3:")
 	p.made(want)
 	if there, here := p.witnessed("good"), p.witnessed("here"); there != 2*units || here != 0 {
 		t.Errorf("the worker saw %d functions, and the client %d", there, here)
@@ -67,14 +71,23 @@ func TestDistccWorkersRunThePasses(t *testing.T) {
 		t.Error("the unit did not go quietly to the worker:", result.Stderr)
 	}
 
-	const other = viaHosts + "192.0.2.3 DISTCC_BACKOFF_PERIOD=0 "
 	const build = " gimbal run --distcc" + passes + "-- make u0.o CC=distcc~gcc-12"
-	p.do(other + "DISTCC_FALLBACK=0" + build).Fails().Says("differ from the client's")
-	p.do(other+build).OK().Says("retrying locally", "u0.c:3:")
+	p.do(p.via("192.0.2.3") + "DISTCC_FALLBACK=0" + build).Fails().Says("differ from the client's")
+	p.do(p.via("192.0.2.3")+build).OK().Says("retrying locally", "u0.c:3:")
 	p.made(one)
-	p.do(other + "DISTCC_FALLBACK=0 distcc gcc-12 -c u0.c").Fails() // a client that wants no pass
+	p.do(p.via("192.0.2.3") + "DISTCC_FALLBACK=0 distcc gcc-12 -c u0.c").Fails() // a client that wants no pass
 	if p.witnessed("other") > 0 {
 		t.Error("a worker ran other passes than its client's")
+	}
+
+	testenv.Need(t, "/usr/bin/gcc-11")
+	p.Run("sh", "-ec", "mkdir old; ln -s /usr/bin/gcc-11 old/gcc-12").OK()
+	p.worker(p.add(), "PATH="+p.Join("old")+":/usr/bin gimbal worker"+passes+"--")
+	p.do(p.via("192.0.2.4")+"DISTCC_FALLBACK=0"+build).Fails().Says("differ from the client's", "-11.")
+
+	p.do(p.via("192.0.2.2") + "DISTCC_FALLBACK=0 gimbal run --distcc" + passes + "-- make u0.o CC=distcc").OK().Says("u0.c:3:")
+	if p.witnessed("good") != 2 {
+		t.Error("distcc's default compiler did not reach the worker")
 	}
 
 	good.signal(syscall.SIGTERM)
@@ -82,6 +95,7 @@ func TestDistccWorkersRunThePasses(t *testing.T) {
 }
 
 func TestABuildOutlivesADistccWorker(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"killed", "cut off"} {
 		t.Run(name, func(t *testing.T) {
 			p := newDistccProject(t)
@@ -89,7 +103,7 @@ func TestABuildOutlivesADistccWorker(t *testing.T) {
 			on := p.add()
 			_, kill := p.worker(on, "HOLD=1 gimbal worker"+passes+"--")
 			p.worker(p.add(), "WITNESS=survivor gimbal worker"+passes+"--")
-			build := p.start(p.words(viaHosts + "192.0.2.2/1~192.0.2.3/1 DISTCC_IO_TIMEOUT=5 gimbal run --distcc" + passes + "-- make -j2 CC=distcc~gcc-12")...)
+			build := p.start(p.words(p.via("192.0.2.2/1~192.0.2.3/1") + "DISTCC_IO_TIMEOUT=5 gimbal run --distcc" + passes + "-- make -j2 CC=distcc~gcc-12")...)
 			p.awaitHold()
 			if name == "killed" {
 				kill()
@@ -111,9 +125,9 @@ func TestPlainDistccNeverSkipsAPass(t *testing.T) {
 	p.do("gimbal run" + passes + "-- make u0.o").OK()
 	want := p.take("*.o")
 	p.Write("allowed", testenv.GCC(t).CC+"\n")
-	p.worker(p.add(), "DISTCC_CMDLIST=allowed distccd --daemon --no-detach")
-	const plain = viaHosts + "192.0.2.2 DISTCC_BACKOFF_PERIOD=0 DISTCC_NO_REWRITE_CROSS=1 "
-	p.do(plain + "DISTCC_FALLBACK=0 make u0.o CC=distcc~gcc-12").OK()
+	p.worker(p.add(), "DISTCC_CMDLIST="+p.Join("allowed")+" distccd --daemon --no-detach")
+	const asNamed = "DISTCC_NO_REWRITE_CROSS=1 "
+	p.do(p.via("192.0.2.2") + asNamed + "DISTCC_FALLBACK=0 make u0.o CC=distcc~gcc-12").OK()
 	if p.take("*.o")["u0.o"] == want["u0.o"] {
 		t.Fatal("the passes change nothing")
 	}
@@ -126,7 +140,7 @@ func TestPlainDistccNeverSkipsAPass(t *testing.T) {
 		"--distcc -- make u0.o CC=/usr/bin/distcc~gcc-12":               "call distcc by that name",
 		"--distcc -- make u0.o CC=distcc~gcc-12":                        "running locally instead",
 	} {
-		p.do(plain+"gimbal run"+passes+command).OK().Says(says, "u0.c:3:")
+		p.do(p.via("192.0.2.2")+asNamed+"gimbal run"+passes+command).OK().Says(says, "u0.c:3:")
 		p.made(want)
 	}
 	for flags, says := range map[string]string{"--report r": "would miss", "--sarif s": "would miss", "--pass callgraph": "sums over the whole build"} {

@@ -48,6 +48,7 @@ func TestSharedServersGiveTheLocalBuild(t *testing.T) {
 }
 
 func TestABuildOutlivesASharedServer(t *testing.T) {
+	t.Parallel()
 	for name, strike := range map[string]func(*project, *machine, *daemon){
 		"killed":  func(_ *project, _ *machine, d *daemon) { d.signal(syscall.SIGKILL) },
 		"cut off": func(_ *project, m *machine, _ *daemon) { m.cutOff() },
