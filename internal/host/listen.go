@@ -4,6 +4,7 @@ package host
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -14,14 +15,12 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
 
-	"github.com/gimbal-gcc/gimbal/internal/checksum"
 	"github.com/gimbal-gcc/gimbal/internal/wire"
 )
 
@@ -95,21 +94,24 @@ func Listen(address string, security Security, passes []Pass) error {
 	fmt.Fprintln(os.Stderr, "gimbal: draining; another signal stops at once")
 	go server.GracefulStop()
 	select {
-	case <-ended:
+	case err = <-ended:
 	case <-signals:
 	case <-time.After(drainLimit):
 	}
-	return nil
+	return err
 }
 
 // codeOf sums this program, and what it has chosen to serve.
 func codeOf(passes []Pass) (string, error) {
-	self, err := checksum.Read("/proc/self/exe") // its path may name a newer file by now
+	self, err := os.Open("/proc/self/exe") // its path may name a newer file by now
 	if err != nil {
 		return "", err
 	}
-	sum := xxhash.New()
-	_, _ = fmt.Fprintln(sum, self.Sum)
+	defer func() { _ = self.Close() }()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, self); err != nil {
+		return "", err
+	}
 	for _, p := range passes {
 		info, err := p.Info.MarshalVT()
 		if err != nil {
@@ -117,7 +119,7 @@ func codeOf(passes []Pass) (string, error) {
 		}
 		_, _ = fmt.Fprintf(sum, "%q", info)
 	}
-	return fmt.Sprintf("%016x", sum.Sum64()), nil
+	return fmt.Sprintf("%.16x", sum.Sum(nil)), nil
 }
 
 // announce names the code at the start of each call.
