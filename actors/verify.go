@@ -64,27 +64,14 @@ func checkQuery(step *plan.Step, task *work.Task, query *wire.Query) error {
 	if !step.Info.Asks {
 		return errors.New("it sent a query, but does not declare that it asks")
 	}
-	module, first := &wire.Module{Functions: []*wire.Function{{}}}, uint32(0)
-	decode := module.Functions[0].UnmarshalVT
-	if task.Position.WholeUnit {
-		module.Functions, decode, first = nil, module.UnmarshalVT, 1
-	}
-	if err := decode(task.Snapshot.Body); err != nil {
+	outlines, err := task.Outlines()
+	if err != nil {
 		return err
 	}
-	counts := make([]int, len(module.Functions))
-	for n, function := range module.Functions {
-		for _, block := range function.Blocks {
-			counts[n] += len(block.Stmts)
-		}
-	}
 	for _, q := range query.Questions {
-		if q.Function-first >= uint32(len(counts)) {
+		function, exists := outlines[q.Function]
+		if !exists {
 			return fmt.Errorf("invalid query: there is no function number %d", q.Function)
-		}
-		function, stmts := module.Functions[q.Function-first], counts[q.Function-first]
-		isPlace := func(value uint32) bool {
-			return value > 0 && int(value) <= len(function.Values) && function.Values[value-1].Flags&uint32(wire.Value_PLACE) != 0
 		}
 		_, known := wire.Question_Kind_name[int32(q.Kind)]
 		aliasing := q.Kind == wire.Question_MAY_ALIAS
@@ -92,11 +79,11 @@ func checkQuery(step *plan.Step, task *work.Task, query *wire.Query) error {
 		case !known:
 			return fmt.Errorf("invalid query: there is no kind of question %d", q.Kind)
 		case q.Kind == wire.Question_PASSING:
-		case aliasing && !isPlace(q.A):
+		case aliasing && !function.IsPlace(q.A):
 			return fmt.Errorf("invalid query: value %d is not a place in memory", q.A)
-		case !aliasing && (q.A == 0 || int(q.A) > stmts):
+		case !aliasing && (q.A == 0 || int(q.A) > function.Stmts):
 			return fmt.Errorf("invalid query: there is no statement %d", q.A)
-		case !isPlace(q.B):
+		case !function.IsPlace(q.B):
 			return fmt.Errorf("invalid query: value %d is not a place in memory", q.B)
 		}
 	}

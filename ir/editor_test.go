@@ -161,3 +161,17 @@ func TestDeletingAllThatThrowsDropsTheHandler(t *testing.T) {
 		}
 	}
 }
+
+func TestReturningALocalStructThatGoesThroughMemory(t *testing.T) {
+	rebox := &pass.Pass{Name: "rebox", Rewrite: func(e *pass.Editor, fn *ir.Func) error {
+		if !fn.Named("fill") {
+			return nil
+		}
+		ret, box := first(fn, ir.Return), e.NewLocal("box", fn.Type().Elem())
+		e.Before(ret).Store(box, ret.Arg(0))
+		return e.Return(ret.Block(), box)
+	}}
+	if r := testenv.Passtest(t, testenv.GCC(t), "-O2", "-fno-inline").Run(t, rebox, "testdata/objects.cpp"); len(r.Changed()) != 1 {
+		t.Errorf("it changed %v", r.Changed())
+	}
+}

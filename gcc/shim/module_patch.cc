@@ -20,27 +20,6 @@ void bind_former_params(const Snapshot& snapshot) {
   }
 }
 
-// Where the result is in memory, GCC counts on each return to name it and no other variable.
-void return_through_result() {
-  tree result = DECL_RESULT(cfun->decl);
-  if (VOID_TYPE_P(TREE_TYPE(result)) || DECL_BY_REFERENCE(result) ||
-      !aggregate_value_p(result, cfun->decl))
-    return;
-  for (edge e : EXIT_BLOCK_PTR_FOR_FN(cfun)->preds) {
-    auto at = gsi_last_bb(e->src);
-    auto* stmt = safe_dyn_cast<greturn*>(gsi_stmt(at));
-    if (!stmt || !gimple_return_retval(stmt) || gimple_return_retval(stmt) == result) continue;
-    gimple* copy = gimple_build_assign(result, gimple_return_retval(stmt));
-    gimple_set_location(copy, gimple_location(stmt));
-    gimple_set_vuse(copy, gimple_vuse(stmt));
-    gimple_set_vdef(copy, make_ssa_name(gimple_vop(cfun), copy));
-    gsi_insert_before(&at, copy, GSI_SAME_STMT);
-    gimple_return_set_retval(stmt, result);
-    gimple_set_vuse(stmt, gimple_vdef(copy));
-    update_stmt(stmt);
-  }
-}
-
 // The next pass should not take the calls in a replaced function for real ones.
 void remove_replaced_functions() {
   // In its present state, GCC at -O0 takes extern always_inline bodies to be inlined already.
@@ -114,7 +93,6 @@ class ModuleSurgery {
     snapshot.global_count = added_.global_count + added_.functions.size();
     InFunction scope(snapshot.fn);
     std::string refusal = apply_patch(patch, snapshot, tables_, symbols_);
-    if (refusal.empty()) return_through_result();
     if (refusal.empty() && MAY_HAVE_DEBUG_BIND_STMTS) bind_former_params(snapshot);
     return refusal;
   }

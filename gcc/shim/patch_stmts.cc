@@ -46,8 +46,7 @@ class StmtBuilder {
     switch (spec_.op) {
       case pb::kOP_CALL: return make_call();
       case pb::kOP_RETURN:
-        if (!has(0, 0) && !has(0, 1)) return nullptr;
-        return gimple_build_return(args_.is_empty() ? nullptr : args_[0]);
+        return has(0, 0) ? gimple_build_return(nullptr) : has(0, 1) ? make_return() : nullptr;
       case pb::kOP_IF:
         if (!has(0, 2) || !is_comparison(spec_.compare)) return nullptr;
         return gimple_build_cond(op_code(spec_.compare, nullptr), args_[0], args_[1], nullptr,
@@ -113,6 +112,15 @@ class StmtBuilder {
     if (!results_.is_empty()) gimple_set_op(call, 0, results_[0]);
     gimple_call_set_nothrow(call, true);
     return call;
+  }
+
+  // Where the result is in memory, GCC counts on each return to name it and no other variable.
+  gimple* make_return() {
+    tree result = DECL_RESULT(cfun->decl);
+    if (args_[0] == result || is_gimple_reg(result) || !aggregate_value_p(result, cfun->decl))
+      return gimple_build_return(args_[0]);
+    prelude_.push_back(gimple_build_assign(result, args_[0]));
+    return gimple_build_return(result);
   }
 
   tree converted(tree value, tree type) {

@@ -9,7 +9,7 @@ namespace gimbal {
 struct Prepared {
   const Patch::Stmt* spec;
   gimple* stmt;                  // null if the patch is refused
-  std::vector<gimple*> prelude;  // conversions that GIMPLE needs before it
+  std::vector<gimple*> prelude;  // what GIMPLE needs done before it
   int landing_pad = 0;           // GCC's number, from the statement that it is or copies
 };
 

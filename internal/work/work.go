@@ -74,6 +74,7 @@ type Task struct {
 	Tables   [][]byte // all that the unit has sent up to this snapshot
 	Excluded int      // of its functions, how many --only or --bisect keep from the steps that rewrite
 	Asked    replay.Transcript
+	outlines outlines
 
 	Next    int      // the step that it has come to
 	Results []Result // one for each step from Snapshot.FirstStep up to Next
