@@ -19,9 +19,9 @@ func TestSharedServersGiveTheLocalBuild(t *testing.T) {
 	for _, witness := range []string{"one", "two"} {
 		on := p.add()
 		p.listen(on, "WITNESS="+witness+" SERVER listen :7000"+asServer)
-		p.listen(on, "gimbal listen :7001 lower-switch identity-unit callgraph forbid-calls"+asServer)
+		p.listen(on, "gimbal listen :7001 lower-switch specialize callgraph forbid-calls"+asServer)
 	}
-	const builtins = " --pass @lower-switch --pass @identity-unit --pass @callgraph --pass @forbid-calls,names=system --report report.json "
+	const builtins = " --pass @lower-switch --pass @specialize --pass @callgraph --pass @forbid-calls,names=system --report report.json "
 	want := p.local("--pass SERVER" + strings.ReplaceAll(builtins, "@", ""))
 	results := p.take("[cr]*.*")
 	if len(results) < 2 {
