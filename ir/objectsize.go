@@ -1,11 +1,15 @@
 package ir
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+)
 
 // An Extent says what a pointer points into.
 type Extent struct {
 	// Object is a local (a parameter passed by value too), a global or a string;
-	// or for heap and alloca memory, the register that the allocation returned.
+	// or for heap and alloca memory, the register that the allocation returned; or
+	// for a C++ object that is passed by value but arrives as an address, that register.
 	Object *Value
 	Size   int64 // of the whole object, in bytes
 	Offset int64 // of the pointer from the object's start; it may lie outside
@@ -24,17 +28,23 @@ func (x Extent) Remaining() int64 {
 // arguments agree, at any -O level, but does not look through memory or calls.
 // The size of a global that another unit may define is not certain.
 func ObjectSize(pointer *Value) (Extent, bool) {
-	s := sizer{known: map[*Value]Extent{}}
+	s := sizer{known: map[*Value]Extent{}, pointerBits: pointer.typ.bits}
 	x := s.behind(pointer)
 	return x, x.Object != nil
 }
 
 // A sizer's Extents have no Object if they are unknown.
-type sizer struct{ known map[*Value]Extent }
+type sizer struct {
+	known       map[*Value]Extent
+	pointerBits int
+}
 
 func (s *sizer) behind(p *Value) Extent {
 	if p.kind == Addr {
 		return s.of(p.args[0])
+	}
+	if p.kind == Reg && p.IsParam() {
+		return passedByValue(p)
 	}
 	if x, seen := s.known[p]; seen || p.def == nil || p.typ.kind != PointerType {
 		return x
@@ -45,7 +55,7 @@ func (s *sizer) behind(p *Value) Extent {
 	case Copy, Convert:
 		x = s.behind(def.args[0])
 	case PtrAdd:
-		x = s.behind(def.args[0]).moved(signedConstant(def.args[1]), 1)
+		x = s.behind(def.args[0]).moved(s.offset(def.args[1]), 1)
 	case Phi:
 		x = s.agreed(def.args)
 	case Select:
@@ -77,26 +87,42 @@ func (s *sizer) of(place *Value) Extent {
 		}
 	case Element:
 		if place.typ.sized() {
-			return s.of(place.args[0]).moved(signedConstant(place.args[1]), place.typ.size)
+			return s.of(place.args[0]).moved(s.offset(place.args[1]), place.typ.size)
 		}
 	case Local, StringConst, GlobalRef:
 		g := place.global
-		if place.typ.sized() && (g == nil || g.Is(Defined) && !g.Is(Weak) && !place.typ.endsOpen()) {
+		if place.typ.sized() && (g == nil || g.Is(Defined) && !g.Is(Weak) && !place.typ.endsOpen(maxTypeDepth)) {
 			return Extent{Object: place, Size: place.typ.size}
 		}
 	}
 	return Extent{}
 }
 
-// endsOpen reports whether an initialiser can make an object larger than its type.
-func (t *Type) endsOpen() bool {
-	for range maxTypeDepth {
-		if len(t.fields) == 0 {
-			return t.kind == ArrayType && t.size == 0
-		}
-		t = t.fields[len(t.fields)-1].Type
+// passedByValue finds the copy behind a parameter that the source declares as an object.
+func passedByValue(param *Value) Extent {
+	uses := param.Uses()
+	if len(uses) == 0 || !param.typ.IsReference() {
+		return Extent{}
 	}
-	return true
+	fn := uses[0].block.fn
+	params, declared := fn.Params(), fn.typ.params
+	n := slices.Index(params, param)
+	if n < 0 || len(params) != len(declared) || !declared[n].aggregate() || !declared[n].sized() {
+		return Extent{}
+	}
+	return Extent{Object: param, Size: declared[n].size}
+}
+
+// endsOpen reports whether an initialiser can make an object larger than its type.
+func (t *Type) endsOpen(depth int) bool {
+	if depth == 0 {
+		return true
+	}
+	last := t.fields
+	if t.kind == StructType && len(last) > 0 {
+		last = last[len(last)-1:]
+	}
+	return t.kind == ArrayType && t.size == 0 || slices.ContainsFunc(last, func(f Field) bool { return f.Type.endsOpen(depth - 1) })
 }
 
 func (x Extent) moved(count *big.Int, stride int64) Extent {
@@ -111,24 +137,53 @@ func (x Extent) moved(count *big.Int, stride int64) Extent {
 	return x
 }
 
-// constant returns the value of an integer, through copies and conversions, or nil.
+// maxConstantSteps bounds the instructions that are looked into for one constant.
+const maxConstantSteps = 64
+
+// constant returns the value of an integer, or nil. Until GCC has optimised a
+// function, the offset of p+i is arithmetic on registers even if i is known.
 func constant(v *Value) *big.Int {
-	if def := v.def; def != nil && (def.op == Copy || def.op == Convert) && v.typ.kind == IntType {
-		if n := constant(def.args[0]); n != nil {
-			return wrap(n, v.typ.bits, v.typ.IsUnsigned())
+	steps := 0
+	var value func(v *Value) *big.Int
+	value = func(v *Value) *big.Int {
+		def := v.def
+		if steps++; def == nil || v.typ.kind != IntType || steps > maxConstantSteps || !def.op.IsArithmetic() {
+			n, _ := BigInt(v)
+			return n
 		}
+		x, y := value(def.args[0]), new(big.Int)
+		if len(def.args) > 1 {
+			y = value(def.args[1])
+		}
+		if x == nil || y == nil {
+			return nil
+		}
+		switch def.op {
+		case Copy, Convert:
+		case Neg:
+			x.Neg(x)
+		case Add:
+			x.Add(x, y)
+		case Sub:
+			x.Sub(x, y)
+		case Mul:
+			x.Mul(x, y)
+		default:
+			return nil
+		}
+		return wrap(x, v.typ.bits, v.typ.IsUnsigned())
 	}
-	n, _ := BigInt(v)
-	return n
+	return value(v)
 }
 
-// signedConstant reads an offset, which GCC holds as unsigned even if it is negative.
-func signedConstant(v *Value) *big.Int {
+// offset reads an offset or index. GCC holds one that is as wide as a pointer as
+// unsigned, even if it is negative.
+func (s *sizer) offset(v *Value) *big.Int {
 	n := constant(v)
-	if n == nil || v.typ.bits < 32 {
-		return n
+	if n == nil {
+		return nil
 	}
-	return wrap(n, v.typ.bits, false)
+	return wrap(n, s.pointerBits, false)
 }
 
 func allocated(call *Instr) Extent {
@@ -139,12 +194,12 @@ func allocated(call *Instr) Extent {
 	size := big.NewInt(1)
 	for _, param := range signature.allocSize {
 		arg := call.Arg(int(param) - 1)
-		if arg == nil || constant(arg) == nil {
+		if arg == nil || constant(arg) == nil || constant(arg).Sign() < 0 {
 			return Extent{}
 		}
 		size.Mul(size, constant(arg))
 	}
-	if !size.IsInt64() || size.Sign() < 0 {
+	if !size.IsInt64() {
 		return Extent{}
 	}
 	return Extent{Object: call.Result(), Size: size.Int64()}
