@@ -1,0 +1,18 @@
+package argalias
+
+import (
+	"testing"
+
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
+)
+
+func TestAliases(t *testing.T) {
+	check := func(t *testing.T, c testenv.Compiler, level string) {
+		config := testenv.Passtest(t, c, level)
+		config.Compile(t, Pass, "testdata/objects.cpp")
+		config.Options = "explain=true"
+		config.Compile(t, Pass, "testdata/aliases.c")
+	}
+	check(t, testenv.GCC(t), "-O2")
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) { check(t, c, "-O0") })
+}

@@ -1,0 +1,204 @@
+package lintcalls
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// A flow has the facts that hold on all ways through a function. As in Wegman and
+// Zadeck's conditional constant propagation, an edge is dead until shown otherwise.
+type flow struct {
+	frame
+	fn       *ir.Func
+	live     map[*ir.Edge]bool
+	length   map[*ir.Block]int  // how many of a block's instructions run
+	doubts   map[*ir.Block]bool // the blocks that end in a doubtful branch
+	reached  map[*ir.Block]bool // those that no constant, known or suspected, rules out
+	result   fact
+	returns  bool
+	finished bool
+}
+
+func (u *unit) newFlow(fn *ir.Func, args []fact) *flow {
+	return &flow{
+		frame: u.enter(fn, args), fn: fn,
+		live: map[*ir.Edge]bool{}, length: map[*ir.Block]int{}, doubts: map[*ir.Block]bool{},
+	}
+}
+
+// flowOf returns the flow for any arguments. In a recursion it may not be finished.
+func (u *unit) flowOf(fn *ir.Func) *flow {
+	if f := u.flows[fn]; f != nil {
+		return f
+	}
+	f := u.newFlow(fn, nil)
+	u.flows[fn] = f
+	for f.sweep() {
+	}
+	f.finish()
+	return f
+}
+
+// sweep visits the live blocks in order, and reports whether that told anything new.
+// After the first, the facts are those of each loop's first iteration.
+func (f *flow) sweep() (changed bool) {
+	f.returns = false
+	for _, b := range f.fn.Blocks() {
+		if !f.isLive(b) {
+			continue
+		}
+		for _, phi := range b.Phis() {
+			changed = f.merge(phi) || changed
+		}
+		instrs := b.Instrs()
+		f.length[b] = len(instrs)
+		if last := slices.IndexFunc(instrs, func(i *ir.Instr) bool { return !f.step(i) }); last >= 0 {
+			f.length[b] = last + 1
+			changed = f.open(b, func(e *ir.Edge) bool { return e.Kind() != ir.Next }) || changed
+			continue
+		}
+		var sure *ir.Edge
+		if last := b.Terminator(); isBranch(last) {
+			sure, f.doubts[b] = f.way(last)
+		}
+		changed = f.open(b, func(e *ir.Edge) bool { return sure == nil || e == sure }) || changed
+	}
+	return changed
+}
+
+func (f *flow) isLive(b *ir.Block) bool {
+	return b == f.fn.Entry() || slices.ContainsFunc(b.Preds(), func(e *ir.Edge) bool { return f.live[e] })
+}
+
+func (f *flow) open(b *ir.Block, taken func(*ir.Edge) bool) (changed bool) {
+	for _, edge := range b.Succs() {
+		if !f.live[edge] && taken(edge) {
+			f.live[edge], changed = true, true
+		}
+	}
+	return changed
+}
+
+// own returns the fact that a register is itself, and no more.
+func (f *flow) own(reg *ir.Value, doubtful bool) fact {
+	return fact{base: f.intern(reg, symbol{}), doubtful: doubtful}
+}
+
+// merge lets a phi change only to being itself, and then to being doubtful, so sweeps come to an end.
+func (f *flow) merge(phi *ir.Instr) (changed bool) {
+	b := phi.Block()
+	old, seen := f.facts[phi.Result()]
+	merged, have := old, seen
+	for n, edge := range b.Preds() {
+		if !f.live[edge] {
+			continue
+		}
+		switch arg := f.value(phi.Arg(n)); {
+		case !have:
+			merged, have = arg, true
+		case arg != merged:
+			merged = f.own(phi.Result(), merged.doubtful || arg.doubtful || f.doubts[f.fn.Dominators().Parent(b)])
+		}
+	}
+	f.facts[phi.Result()] = merged
+	return !seen || merged != old
+}
+
+// step reports whether control gets past an instruction.
+func (f *flow) step(i *ir.Instr) bool {
+	var result fact
+	known := false
+	switch {
+	case i.Op() == ir.Return:
+		f.noteReturn(i.Arg(0))
+	case i.Op() == ir.Call:
+		var returns bool
+		if result, returns = f.call(i); !returns {
+			return false
+		}
+		known = result.isNumber()
+	case setsRegister(i):
+		result, known = f.compute(i)
+	}
+	for _, reg := range i.Results() {
+		if reg.Kind() != ir.Reg {
+			continue
+		}
+		if f.facts[reg] = result; !known {
+			f.facts[reg] = f.own(reg, result.doubtful)
+		}
+	}
+	return true
+}
+
+func (f *flow) noteReturn(v *ir.Value) {
+	result := unknown(false)
+	if v != nil && !v.IsPlace() {
+		result = f.value(v)
+	}
+	if f.returns && result != f.result {
+		result = unknown(result.doubtful || f.result.doubtful)
+	}
+	f.result, f.returns = result, true
+}
+
+// call returns a number, or else a fact that says only whether the result is doubtful.
+func (f *flow) call(i *ir.Instr) (result fact, returns bool) {
+	callee, args := f.callee(i), f.args(i)
+	doubtful := slices.ContainsFunc(args, func(a fact) bool { return a.doubtful })
+	all := func(is func(fact) bool) bool {
+		return len(args) > 0 && !slices.ContainsFunc(args, func(a fact) bool { return !is(a) })
+	}
+	if body := f.body(callee); body != nil {
+		inner := f.flowOf(body)
+		switch {
+		case !inner.finished:
+		case !inner.returns:
+			return fact{}, false
+		case inner.result.isNumber() && setsRegister(i) && i.Type().Accepts(callee.Type().Elem()):
+			return number(inner.result.n), true
+		}
+		return unknown(doubtful || all(fact.isFixed) || inner.finished && inner.result.doubtful), true
+	}
+	switch {
+	case callee == nil:
+		return unknown(i.CalleeValue() == nil && (doubtful || all(fact.isFixed))), true
+	case callee.Named("__builtin_expect") && len(args) > 0 && args[0].isNumber():
+		return number(args[0].n), true
+	case slices.ContainsFunc([]string{"__builtin_constant_p", "__builtin_object_size", "__builtin_dynamic_object_size"}, callee.Named):
+		return unknown(true), true
+	}
+	return unknown(callee.Is(ir.Const|ir.Pure) && (doubtful || all(fact.isFixed))), true
+}
+
+// finish goes over the live edges, but past a doubtful branch only to where its ways meet.
+func (f *flow) finish() {
+	f.finished, f.reached = true, map[*ir.Block]bool{}
+	for work := []*ir.Block{f.fn.Entry()}; len(work) > 0; work = work[1:] {
+		b := work[0]
+		if b == nil || f.reached[b] || !f.isLive(b) {
+			continue
+		}
+		if f.reached[b] = true; f.doubts[b] {
+			work = append(work, f.fn.PostDominators().Parent(b))
+			continue
+		}
+		for _, edge := range b.Succs() {
+			if f.live[edge] {
+				work = append(work, edge.To())
+			}
+		}
+	}
+}
+
+// instrs returns those of the reached blocks, up to any call that never returns.
+func (f *flow) instrs() []*ir.Instr {
+	var all []*ir.Instr
+	for _, b := range f.fn.Blocks() {
+		if f.reached[b] {
+			all = append(all, b.Instrs()[:f.length[b]]...)
+		}
+	}
+	return all
+}

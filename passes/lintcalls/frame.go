@@ -1,0 +1,203 @@
+package lintcalls
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// A frame holds the facts about the registers of one activation of a function.
+type frame struct {
+	*unit
+	facts map[*ir.Value]fact
+}
+
+// enter binds the parameters, if the arguments fit them.
+func (u *unit) enter(fn *ir.Func, args []fact) frame {
+	f := frame{u, map[*ir.Value]fact{}}
+	for n, param := range fn.Params() {
+		if n >= len(args) || param.Kind() != ir.Reg || !isWord(param.Type()) {
+			continue
+		}
+		arg := args[n]
+		if arg.isNumber() {
+			arg.n = fit(arg.n, param.Type())
+		}
+		f.facts[param] = arg
+	}
+	return f
+}
+
+func (f frame) value(v *ir.Value) fact {
+	if known, ok := f.facts[v]; ok {
+		return known
+	}
+	if v.Kind() == ir.Addr {
+		return f.address(v.Arg(0))
+	}
+	if isWord(v.Type()) {
+		if n, ok := ir.Int(v); ok {
+			return number(fit(n, v.Type()))
+		}
+		if n, ok := ir.Uint(v); ok {
+			return number(int64(n))
+		}
+	}
+	f.facts[v] = unknown(v.IsConst())
+	return f.facts[v]
+}
+
+func (f frame) args(i *ir.Instr) []fact {
+	facts := make([]fact, len(i.Args()))
+	for n, arg := range i.Args() {
+		facts[n] = f.value(arg)
+	}
+	return facts
+}
+
+func (f frame) address(place *ir.Value) fact {
+	switch place.Kind() {
+	case ir.Local, ir.StringConst:
+		return fact{base: f.intern(place, symbol{local: place})}
+	case ir.GlobalRef:
+		return fact{base: f.intern(place.Global(), symbol{global: place.Global()})}
+	case ir.Deref:
+		return f.moved(f.value(place.Arg(0)), number(place.Offset()), 1)
+	case ir.Member:
+		if bits := place.Field().BitOffset; bits >= 0 {
+			return f.moved(f.address(place.Arg(0)), number(bits/8), 1)
+		}
+	case ir.Element:
+		if size, ok := place.Type().Size(); ok {
+			return f.moved(f.address(place.Arg(0)), f.value(place.Arg(1)), size)
+		}
+	}
+	return fact{base: f.intern(place, symbol{})}
+}
+
+// An expression is a key under which equal computations get one symbol.
+type expression struct {
+	op    ir.Op
+	x, y  fact
+	scale int64
+	t     *ir.Type
+}
+
+func (f frame) named(e expression) *symbol {
+	e.x.via, e.y.via = 0, 0
+	return f.intern(e, symbol{})
+}
+
+func (f frame) moved(p, by fact, scale int64) fact {
+	if by.isNumber() {
+		p.n += by.n * scale
+		return p
+	}
+	p.index = f.named(expression{op: ir.PtrAdd, x: fact{index: p.index}, y: by, scale: scale})
+	p.doubtful = p.doubtful || by.doubtful
+	return p
+}
+
+func (f frame) callee(call *ir.Instr) *ir.Global {
+	if call.Callee() != nil || call.CalleeValue() == nil {
+		return call.Callee()
+	}
+	to := f.value(call.CalleeValue())
+	if to.base == nil || to.index != nil || to.n != 0 || to.base.global == nil || to.base.global.Type().Kind() != ir.FuncType {
+		return nil
+	}
+	return to.base.global
+}
+
+// compute returns what is known of the result of an instruction other than a phi or a
+// call. It reports false if that is nothing but what the fact's doubtful says.
+func (f frame) compute(i *ir.Instr) (fact, bool) {
+	if i.Op() == ir.Load {
+		return f.load(i.Arg(0))
+	}
+	args := f.args(i)
+	doubtful := slices.ContainsFunc(args, func(a fact) bool { return a.doubtful }) ||
+		len(args) > 0 && !slices.ContainsFunc(args, func(a fact) bool { return !a.isFixed() })
+	if !i.Op().IsArithmetic() || !isWord(i.Type()) || !isWord(i.Arg(0).Type()) {
+		return fact{doubtful: doubtful && i.Op() != ir.Asm}, false
+	}
+	op, t, from, x, y := i.Op(), i.Type(), i.Arg(0).Type(), args[0], args[len(args)-1]
+	switch {
+	case op == ir.Copy || op == ir.Convert && t.Kind() == ir.PointerType && from.Kind() == ir.PointerType:
+		return x, true
+	case op == ir.PtrAdd:
+		y.n = fit(y.n, t)
+		return f.moved(x, y, 1), true
+	case op == ir.Select && x.isNumber():
+		return args[2-truth(x.n != 0)], true
+	case op == ir.Select:
+		return fact{doubtful: doubtful}, false
+	case op.IsComparison():
+		return f.compare(op, x, y, from), true
+	case (op == ir.And || op == ir.Mul) && (x.isZero() || y.isZero()):
+		return number(0), true
+	case op == ir.Or && t.Kind() == ir.BoolType && (x == number(1) || y == number(1)):
+		return number(1), true
+	case x.isNumber() && y.isNumber() || op == ir.PtrDiff && x.sameRun(y):
+		if n, ok := calculate(op, x.n, y.n, from); ok {
+			return number(fit(n, t)), true
+		}
+	}
+	return fact{base: f.named(expression{op: op, x: x, y: y, t: t}), doubtful: doubtful}, true
+}
+
+func (f frame) load(place *ir.Value) (fact, bool) {
+	if g := place.Global(); g != nil {
+		if target := f.onlyTarget(g); target != nil {
+			return fact{base: f.intern(target, symbol{global: target})}, true
+		}
+	}
+	from := f.address(place)
+	return fact{doubtful: !place.IsVolatile() && (from.doubtful || f.mayHoldConstant(from.base))}, false
+}
+
+func (f frame) compare(op ir.Op, x, y fact, t *ir.Type) fact {
+	if x.isZero() && !y.isNumber() {
+		op, x, y = op.Swapped(), y, x
+	}
+	switch equality := op == ir.Eq || op == ir.Ne; {
+	case !isWord(t) || !op.IsComparison():
+	case x.isNumber() && y.isNumber():
+		n, _ := calculate(op, x.n, y.n, t)
+		return number(n)
+	case x.sameRun(y):
+		n, _ := calculate(op, truth(x.n > y.n), truth(x.n < y.n), t)
+		return number(n)
+	case equality && y.isZero() && x.base.isObject() && (x.base.global == nil || !x.base.global.Is(ir.Weak)):
+		return number(truth(op == ir.Ne))
+	}
+	return fact{base: f.named(expression{op: op, x: x, y: y, t: t}), doubtful: x.doubtful || y.doubtful || x.isFixed() && y.isFixed()}
+}
+
+// way returns the edge by which an If or a Switch is sure to go, or else nil.
+func (f frame) way(branch *ir.Instr) (sure *ir.Edge, doubtful bool) {
+	x := f.value(branch.Arg(0))
+	if branch.Op() == ir.If {
+		switch holds := f.compare(branch.Compare(), x, f.value(branch.Arg(1)), branch.Arg(0).Type()); {
+		case !holds.isNumber():
+			return nil, holds.doubtful
+		case holds.n != 0:
+			return branch.Block().Succ(ir.True), false
+		}
+		return branch.Block().Succ(ir.False), false
+	}
+	if !x.isNumber() {
+		return nil, x.doubtful
+	}
+	t := branch.Arg(0).Type()
+	for _, arm := range branch.Cases() {
+		if f.compare(ir.Ge, x, f.value(arm.Low), t).n != 0 && f.compare(ir.Le, x, f.value(arm.High), t).n != 0 {
+			return arm.Edge, false
+		}
+	}
+	return branch.Default(), false
+}
+
+func isBranch(i *ir.Instr) bool { return i != nil && (i.Op() == ir.If || i.Op() == ir.Switch) }
+
+func setsRegister(i *ir.Instr) bool { return len(i.Results()) == 1 && i.Result().Kind() == ir.Reg }

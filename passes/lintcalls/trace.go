@@ -1,0 +1,152 @@
+package lintcalls
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// maxSteps bounds the instructions that are followed for one call.
+const maxSteps = 4000
+
+// A trace runs a callee on what is known of its arguments, for as long as all ways
+// through it do the same, and keeps the accesses that it makes through them.
+type trace struct {
+	*unit
+	steps    int
+	accesses []access
+}
+
+// tagged returns the arguments, with the pointers marked by their parameters.
+func (s site) tagged() []fact {
+	args := slices.Clone(s.args)
+	for n := range args {
+		if s.call.Arg(n).Type().Kind() == ir.PointerType {
+			args[n].via = n + 1
+		}
+	}
+	return args
+}
+
+// accessesOf returns the accesses through tagged pointers that an instruction
+// makes itself, or by a function of the library.
+func (f frame) accessesOf(i *ir.Instr) (found []access, sure bool) {
+	sure = true
+	if r, known := f.routine(i.Callee(), i); known {
+		found, sure = r.accesses(i, f.args(i))
+	} else if i.Op() == ir.Load || i.Op() == ir.Store {
+		for n, place := range []*ir.Value{i.Arg(0), i.Result()} {
+			if size := bytesOf(place); size > 0 {
+				found = append(found, access{at: f.address(place), size: size, writes: n == 1, instr: i})
+			}
+		}
+	}
+	for n := range found {
+		found[n].param = found[n].at.via - 1
+	}
+	return slices.DeleteFunc(found, func(a access) bool { return a.param < 0 }), sure
+}
+
+// bytesOf returns how many bytes an access to a place is sure to touch.
+func bytesOf(place *ir.Value) int64 {
+	size, sized := place.Type().Size()
+	switch {
+	case !place.IsPlace() || !sized || isRecord(place.Type()) && len(place.Type().Fields()) == 0:
+		return 0
+	case place.Field().BitWidth != 0:
+		return 1
+	}
+	return size
+}
+
+// run reports whether the function is sure to return.
+func (t *trace) run(fn *ir.Func, args []fact) (result fact, returned bool) {
+	f := t.enter(fn, args)
+	for b := fn.Entry(); b != nil; b = t.next(f, b) {
+		t.steps++
+		for _, i := range b.Instrs() {
+			if i.Op() == ir.Return {
+				if i.Arg(0) == nil {
+					return unknown(false), true
+				}
+				return f.value(i.Arg(0)), true
+			}
+			if t.steps++; !t.step(f, i) {
+				return fact{}, false
+			}
+		}
+		if t.steps > maxSteps {
+			break
+		}
+	}
+	return fact{}, false
+}
+
+// step reports whether control is sure to get past an instruction.
+func (t *trace) step(f frame, i *ir.Instr) bool {
+	if t.steps > maxSteps {
+		return false
+	}
+	if found, sure := f.accessesOf(i); sure {
+		t.accesses = append(t.accesses, found...)
+	}
+	var result fact
+	known := false
+	_, inLibrary := t.routine(i.Callee(), i)
+	switch body := t.body(f.callee(i)); {
+	case body != nil && !inLibrary && i.Signature() == body.Type():
+		if result, known = t.run(body, f.args(i)); !known {
+			return false
+		}
+	case !t.surelyReturns(i):
+		return false
+	case i.Op() != ir.Call && setsRegister(i):
+		result, known = f.compute(i)
+	}
+	for _, reg := range i.Results() {
+		if delete(f.facts, reg); known && reg.Kind() == ir.Reg {
+			f.facts[reg] = result
+		}
+	}
+	return true
+}
+
+// next returns the block that is sure to run after b, if any, and sets its phis.
+func (t *trace) next(f frame, b *ir.Block) *ir.Block {
+	edge := b.Succ(ir.Next)
+	if last := b.Terminator(); isBranch(last) {
+		if edge, _ = f.way(last); edge == nil {
+			return t.skip(f, t.detourFrom(b))
+		}
+	}
+	if edge == nil {
+		return nil
+	}
+	phis := edge.To().Phis()
+	values := make([]fact, len(phis))
+	for n, phi := range phis {
+		values[n] = f.value(phi.Incoming(edge))
+	}
+	for n, phi := range phis {
+		f.facts[phi.Result()] = values[n]
+	}
+	return edge.To()
+}
+
+// skip forgets all that a detour may compute.
+func (t *trace) skip(f frame, d *detour) *ir.Block {
+	if d.join == nil {
+		return nil
+	}
+	stale := slices.Clone(d.join.Phis())
+	for _, b := range d.blocks {
+		stale = append(append(stale, b.Phis()...), b.Instrs()...)
+	}
+	t.steps += len(stale)
+	for _, i := range stale {
+		for _, reg := range i.Results() {
+			delete(f.facts, reg)
+		}
+	}
+	return d.join
+}

@@ -1,0 +1,142 @@
+package lintcalls
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// A unit has what is worked out once for a whole module.
+type unit struct {
+	module  *ir.Module
+	library map[string]routine
+	symbols map[any]*symbol // by object, or by expression
+	flows   map[*ir.Func]*flow
+	detours map[*ir.Block]*detour
+
+	// By variable, a local's *ir.Value or an *ir.Global.
+	written, preset, lent map[any]bool
+}
+
+func newUnit(m *ir.Module) *unit {
+	u := &unit{
+		module: m, library: library(), symbols: map[any]*symbol{}, flows: map[*ir.Func]*flow{},
+		detours: map[*ir.Block]*detour{}, written: map[any]bool{}, preset: map[any]bool{}, lent: map[any]bool{},
+	}
+	for _, fn := range m.Funcs() {
+		for i := range fn.Instrs() {
+			u.noteVariables(i)
+		}
+	}
+	return u
+}
+
+func variable(place *ir.Value) any {
+	base := place.Base()
+	for base.Kind() == ir.Deref && base.Arg(0).Kind() == ir.Addr {
+		base = base.Arg(0).Arg(0).Base()
+	}
+	if base.Global() != nil {
+		return base.Global()
+	}
+	return base
+}
+
+func (u *unit) noteVariables(i *ir.Instr) {
+	for _, result := range i.Results() {
+		if result.IsPlace() && i.Op() != ir.Clobber {
+			u.written[variable(result)] = true
+			if i.Op() == ir.Store && !i.Arg(0).IsParam() {
+				u.preset[variable(result)] = true
+			}
+		}
+	}
+	if i.Op() != ir.Call || u.body(i.Callee()) != nil {
+		return
+	}
+	for _, arg := range i.Args() {
+		if arg.Kind() == ir.Addr {
+			u.lent[variable(arg.Arg(0))] = true
+		}
+	}
+}
+
+// mayHoldConstant reports whether an object's contents may follow from the source alone.
+func (u *unit) mayHoldConstant(object *symbol) bool {
+	switch {
+	case !object.isObject():
+		return false
+	case object.global != nil:
+		return u.neverChanges(object.global)
+	}
+	v := object.local
+	return v.Kind() == ir.StringConst || !u.lent[v] && (u.preset[v] || !v.IsParam())
+}
+
+func (u *unit) neverChanges(g *ir.Global) bool {
+	return g.Is(ir.ReadOnly) || !g.Is(ir.Public|ir.AddressTaken) && !u.written[g]
+}
+
+// onlyTarget returns the function that a variable points to for good, or nil.
+func (u *unit) onlyTarget(g *ir.Global) *ir.Global {
+	if g.Type().Kind() != ir.PointerType || g.Type().IsVolatile() || g.Is(ir.Weak) || !u.neverChanges(g) {
+		return nil
+	}
+	if refs := u.module.Refs(g); len(refs) == 1 && refs[0].Type().Kind() == ir.FuncType {
+		return refs[0]
+	}
+	return nil
+}
+
+// body returns the code that a call is sure to run, or nil.
+func (u *unit) body(g *ir.Global) *ir.Func {
+	if fn := u.module.Body(g); fn != nil && !fn.IsInterposable() && !fn.Is(ir.Naked) {
+		return fn
+	}
+	return nil
+}
+
+func (u *unit) intern(key any, meaning symbol) *symbol {
+	if u.symbols[key] == nil {
+		u.symbols[key] = &meaning
+	}
+	return u.symbols[key]
+}
+
+// surelyReturns reports whether control goes on after an instruction, short of a fault.
+func (u *unit) surelyReturns(i *ir.Instr) bool {
+	if i.Op() != ir.Call && i.Op() != ir.Asm {
+		return true
+	}
+	_, known := u.routine(i.Callee(), i)
+	return known || !i.HasSideEffects() && !i.MayThrow()
+}
+
+// A detour is the code between a branch and the block where its ways meet again.
+type detour struct {
+	blocks []*ir.Block
+	join   *ir.Block // nil unless control is sure to get there
+}
+
+func (u *unit) detourFrom(branch *ir.Block) *detour {
+	if d := u.detours[branch]; d != nil {
+		return d
+	}
+	const maxBlocks = 256
+	d := &detour{join: branch.Func().PostDominators().Parent(branch)}
+	u.detours[branch] = d
+	seen := map[*ir.Block]bool{d.join: true}
+	for work := []*ir.Block{branch}; len(work) > 0 && d.join != nil; work = work[1:] {
+		for _, edge := range work[0].Succs() {
+			b := edge.To()
+			if seen[b] {
+				continue
+			}
+			seen[b], d.blocks, work = true, append(d.blocks, b), append(work, b)
+			if len(d.blocks) > maxBlocks || slices.ContainsFunc(b.Instrs(), func(i *ir.Instr) bool { return !u.surelyReturns(i) }) {
+				d.join = nil
+			}
+		}
+	}
+	return d
+}
