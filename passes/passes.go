@@ -4,6 +4,7 @@ package passes
 
 import (
 	"github.com/gimbal-gcc/gimbal/pass"
+	"github.com/gimbal-gcc/gimbal/passes/argalias"
 	"github.com/gimbal-gcc/gimbal/passes/argusage"
 	"github.com/gimbal-gcc/gimbal/passes/burstloads"
 	"github.com/gimbal-gcc/gimbal/passes/callgraph"
@@ -15,6 +16,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/passes/identity"
 	"github.com/gimbal-gcc/gimbal/passes/interchangeloops"
 	"github.com/gimbal-gcc/gimbal/passes/licm"
+	"github.com/gimbal-gcc/gimbal/passes/lintcalls"
 	"github.com/gimbal-gcc/gimbal/passes/loopchecks"
 	"github.com/gimbal-gcc/gimbal/passes/lowerswitch"
 	"github.com/gimbal-gcc/gimbal/passes/promoteargs"
@@ -29,6 +31,7 @@ import (
 // All returns the built-in passes, ordered by name.
 func All() []*pass.Pass {
 	return []*pass.Pass{
+		argalias.Pass,
 		argusage.Pass,
 		burstloads.Pass,
 		callgraph.Pass,
@@ -40,6 +43,7 @@ func All() []*pass.Pass {
 		identity.Pass,
 		interchangeloops.Pass,
 		licm.Pass,
+		lintcalls.Pass,
 		loopchecks.Pass,
 		lowerswitch.Pass,
 		promoteargs.Pass,
