@@ -85,6 +85,7 @@ func (f *Firing) getAllFunctions(none) Message {
 
 func (f *Firing) functionsResult(functions ...*function) Message {
 	return f.result("FuncOpResult", func(o *object) {
+		o.brief = f.Dialect == Current
 		each("FunctionOp", functions, func(key string, fn *function) {
 			if err := attempt(func() { o.describeFunction(key, fn) }); err != nil {
 				refuse("with the function '%s', %w", fn.Name, err)

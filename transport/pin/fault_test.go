@@ -149,7 +149,7 @@ func TestOwnTimeoutOnlyWarns(t *testing.T) {
 
 func TestFunctionPastTheServersLimit(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "fetch", map[string]string{"a.c": "volatile int v; void big(void) {" + strings.Repeat("v = v + 1;", 4000) + "}"})
+	r := newRig(t, "fetch", map[string]string{"a.c": "volatile int v; void big(void) {" + strings.Repeat("v = v + 1;", 8000) + "}"})
 	r.compile("-O0", "-S", "a.c").Fails().Says("function 'big'", "limit of 4 MiB")
 	equal(t, "the retries", r.report().Passes[0].Retries, 0)
 }

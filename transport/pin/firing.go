@@ -48,6 +48,7 @@ type Firing struct {
 	values    map[uint64]*link.PinValue
 	types     map[uint64]*link.PinType
 	typeTexts map[uint64]string
+	kept      map[uint64]bool // values that the server is sure to have
 
 	shapes      map[string]uint64 // the types that the pass has named, by their text
 	constants   map[constant]uint64
@@ -58,7 +59,7 @@ type Firing struct {
 // Begin starts a firing.
 func (c *Client) Begin(event *link.PinEvent) *Firing {
 	return &Firing{
-		Client: c, event: event,
+		Client: c, event: event, kept: map[uint64]bool{},
 		functions: map[uint64]*function{}, loops: map[uint64]*loop{}, blocks: map[uint64]*block{}, stmts: map[uint64]*stmt{},
 		values: map[uint64]*link.PinValue{}, types: map[uint64]*link.PinType{}, typeTexts: map[uint64]string{},
 		shapes: map[string]uint64{}, constants: map[constant]uint64{}, currentDefs: map[uint64]uint64{}, replacers: map[uint64][]uint64{},

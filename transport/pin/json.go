@@ -9,11 +9,12 @@ import (
 )
 
 // An object is a result being written. PIN's JSON has no arrays, spells numbers
-// as strings, and repeats each value in full wherever it is used.
+// as strings, and has a value in full wherever it is used, unless brief is set.
 type object struct {
 	*Firing
-	text []byte
-	path []uint64 // the values that are open
+	text  []byte
+	path  []uint64 // the values that are open
+	brief bool     // a value that the server has kept is written as its id alone
 }
 
 // result returns a message that holds one object.
@@ -85,6 +86,10 @@ func (o *object) operand(key string, id uint64) { o.nest(key, func() { o.describ
 
 // describe writes the keys of a value. One that would hold itself is the null value there.
 func (o *object) describe(id uint64) {
+	if o.brief && o.kept[id] {
+		o.number("id", id)
+		return
+	}
 	v := o.values[id]
 	if v == nil || slices.Contains(o.path, id) {
 		v = &link.PinValue{Code: link.PinValue_OTHER}

@@ -76,7 +76,29 @@ func (o *object) describeWayOn(b *block) {
 
 func (o *object) named(operation string) { o.raw("OperationName", `"Plugin.`+operation+`"`) }
 
-func (o *object) operation(key string, s *stmt) { o.nest(key, func() { o.describeStmt(s) }) }
+func (o *object) operation(key string, s *stmt) {
+	o.nest(key, func() { o.describeStmt(s) })
+	if o.brief && slices.Contains([]link.PinStmt_Code{link.PinStmt_ASSIGN, link.PinStmt_CALL, link.PinStmt_PHI, link.PinStmt_COND}, s.Code) {
+		o.noteKept(s.Operands)
+	}
+}
+
+// noteKept is for the operands of a statement that has been written. A server
+// keeps each value until the hook ends, and of a repeat reads only the id; yet
+// copying repeats takes it half its time. It reads statements in order, but not
+// a value's keys. What lies beyond a declaration may have been cut at a cycle.
+func (f *Firing) noteKept(ids []uint64) {
+	for _, id := range ids {
+		v := f.values[id]
+		if v == nil || f.kept[id] {
+			continue
+		}
+		f.kept[id] = true
+		if v.Code == link.PinValue_MEM_REF || v.Code == link.PinValue_ARRAY_REF || v.Code == link.PinValue_COMPONENT {
+			f.noteKept(v.Parts)
+		}
+	}
+}
 
 func (o *object) describeStmt(s *stmt) {
 	o.number("id", s.Id)

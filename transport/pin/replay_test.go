@@ -119,6 +119,7 @@ func (r *replayer) fire(c *caller) {
 		r.compare(call.Attribute, parse(result.Value).v, got.v)
 	}
 	if r.lines[0].Attribute == "stop" {
+		want("repeats came as ids", c.repeats > 0, c.sawBody)
 		fmt.Println("the whole transcript matches")
 	}
 }

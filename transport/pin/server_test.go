@@ -6,6 +6,7 @@ package pin_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"strconv"
@@ -92,6 +93,7 @@ func (s *script) talk(c *caller) {
 			params, c.function, _ = strings.Cut(params, ",params:")
 			_, err := fmt.Sscanf(params, "hook%d", &c.hook)
 			check(err)
+			c.kept = map[string]any{}
 			s.run(c)
 			c.firings++
 			c.send("userFunc", "execution completed")
@@ -125,7 +127,10 @@ type caller struct {
 	args            map[string]string
 	point, function string
 	hook, firings   int
-	result          string // the attribute of the last result
+	result          string         // the attribute of the last result
+	kept            map[string]any // the values of this firing, by id
+	repeats         int            // values that came as an id alone
+	sawBody         bool
 }
 
 func (c *caller) send(attribute, value string) {
@@ -151,6 +156,42 @@ func (c *caller) raw(name, params string) node {
 			os.Exit(0)
 		}
 		c.result, result = message.Attribute, parse(message.Value)
+		if c.result == "FuncOpResult" {
+			c.sawBody = true
+			c.fillRepeats(result)
+		}
+	}
+}
+
+// fillRepeats puts the values of earlier statements in the place of bare ids.
+func (c *caller) fillRepeats(functions node) {
+	for _, function := range functions.list("FunctionOp") {
+		for _, block := range function.blocks() {
+			for _, op := range block.ops("") {
+				met := map[string]any{}
+				c.fill(op.v, met)
+				maps.Copy(c.kept, met)
+			}
+		}
+	}
+}
+
+func (c *caller) fill(v any, met map[string]any) {
+	members, _ := v.(map[string]any)
+	if members["defCode"] != nil {
+		met[node{v}.id()] = v
+	}
+	for key, member := range members {
+		switch inner, _ := member.(map[string]any); {
+		case key == "retType":
+		case len(inner) == 1 && inner["id"] != nil:
+			c.repeats++
+			if members[key] = c.kept[node{inner}.id()]; members[key] == nil {
+				die("the value %v is not one of an earlier statement", inner)
+			}
+		default:
+			c.fill(member, met)
+		}
 	}
 }
 
