@@ -211,7 +211,11 @@ func (u *unit) advance(self messages.Address) error {
 	// Before the verdict is flushed, so that a build never outruns its report.
 	u.crew.Tally.Commit(&u.ledger.unit)
 	if !u.ledger.unit.Failed {
-		u.crew.Facts.Commit(u.shared.Hello, &u.ledger.facts)
+		source := u.shared.Hello.Source
+		if u.shared.Hello.Role == link.Hello_LTO_LINK {
+			source = nil // a temporary name
+		}
+		u.crew.Facts.Commit(source, u.shared.Hello.Directory, &u.ledger.facts)
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/wire"
 )
 
@@ -77,15 +76,12 @@ func (s *Store) Expect() {
 }
 
 // Commit takes the facts of a unit that has finished.
-func (s *Store) Commit(hello *link.Hello, sheet *Sheet) {
+func (s *Store) Commit(source, directory []byte, sheet *Sheet) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.finished++
 	for step, emitted := range sheet.steps {
-		unit := &wire.UnitFacts{Source: bytes.Clone(hello.Source), Directory: bytes.Clone(hello.Directory)}
-		if hello.Role == link.Hello_LTO_LINK {
-			unit.Source = nil // a temporary name
-		}
+		unit := &wire.UnitFacts{Source: bytes.Clone(source), Directory: bytes.Clone(directory)}
 		// Snapshots that follow a patch arrive in an order that depends on timing.
 		slices.SortStableFunc(emitted.items, func(a, b emission) int { return cmp.Compare(a.function, b.function) })
 		for _, e := range emitted.items {

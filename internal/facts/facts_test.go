@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/gimbal-gcc/gimbal/internal/link"
 )
 
 func TestTheLimitIsForEachStepOverAllUnits(t *testing.T) {
@@ -16,7 +14,7 @@ func TestTheLimitIsForEachStepOverAllUnits(t *testing.T) {
 		for _, step := range steps {
 			sheet.Add(step, 1, half)
 		}
-		store.Commit(&link.Hello{}, &sheet)
+		store.Commit(nil, nil, &sheet)
 	}
 	for step, want := range []string{"0 its facts take 129 MiB, and the limit is 128 MiB", "1 <nil>", "0 its facts take 129 MiB"} {
 		if units, err := store.Take(step); !strings.HasPrefix(fmt.Sprint(len(units), " ", err), want) {
