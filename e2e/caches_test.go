@@ -105,17 +105,6 @@ func TestSumsAreCompleteOnAWarmCcache(t *testing.T) {
 	}
 }
 
-func TestCcacheStillHashesTheUsersExtraFiles(t *testing.T) {
-	t.Parallel()
-	c := newCached(t, "ccache", testenv.GCC(t).CC)
-	c.Write("ccache/ccache.conf", "extra_files_to_hash = "+c.Join("extra")+"\n")
-	c.Write("extra", "one")
-	c.under(miss, forbid)
-	c.under(hit, forbid)
-	c.Write("extra", "two")
-	c.under(miss, forbid)
-}
-
 func TestCcacheMissesWithAnotherShim(t *testing.T) {
 	t.Parallel()
 	testenv.Long(t)
@@ -173,4 +162,8 @@ func TestSccacheIsRefused(t *testing.T) {
 	d.Gimbal(runArgs(forbid, "make", "CC=./compile")...).Fails().Says("gimbal refuses sccache")
 	// Also where the build hides the compiler's messages.
 	d.Gimbal(runArgs(forbid, "sh", "-c", "sccache gcc -c pick.c 2>/dev/null")...).Fails().Says("uses sccache, which gimbal refuses")
+
+	testenv.Need(t, "meson")
+	d.Write("meson.build", "project('p', 'c')\n")
+	d.Run("env", "-uCC", "-uCXX", testenv.Binary(t), "run", "--", "meson", "setup", "out").Fails().Says("Meson picks sccache")
 }

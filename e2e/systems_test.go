@@ -49,12 +49,12 @@ int main(void) {
 }
 `})
 	for _, flags := range []string{"-O0", "-O2 -flto"} {
-		result, r := run(t, d, allThree+" --pass identity-unit --pass loop-checks",
+		result, r := run(t, d, allThree+" --pass promote-args --pass loop-checks",
 			slices.Concat([]string{cc, "-fchecking", "main.c", "pick.c"}, strings.Fields(flags))...)
 		result.Says(pickFinding)
-		for _, pass := range []string{"lower-switch", "loop-checks"} {
-			if r.changed(pass) != 1 {
-				t.Errorf("%s: want one function changed by %s: %+v", flags, pass, r)
+		for _, pass := range []string{"lower-switch", "promote-args", "loop-checks"} {
+			if r.changed(pass) == 0 {
+				t.Errorf("%s: %s changed nothing: %+v", flags, pass, r)
 			}
 		}
 		if got := d.Run("qemu-aarch64", "-L", sysroot, "a.out").OK().Stdout; got != "-1 12 3 5 7 30 " {

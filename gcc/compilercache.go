@@ -1,11 +1,8 @@
 package gcc
 
 import (
-	"context"
-	"os/exec"
 	"path/filepath"
-	"strings"
-	"time"
+	"slices"
 )
 
 // sccacheRefusal is a config file that no sccache accepts. Each call of sccache
@@ -15,10 +12,6 @@ const sccacheRefusal = `"gimbal refuses sccache, which could return objects that
 // guardCaches keeps compiler caches from returning an object that the passes did not make.
 func guardCaches(env *environ, hooks string, o HookOptions) {
 	env.set("SCCACHE_CONF", filepath.Join(hooks, sccacheFile))
-
-	// Only a recent ccache hashes COMPILER_PATH, but all of them hash these files.
-	env.set("CCACHE_EXTRAFILES", ccacheExtraFiles(*env))
-	env.prepend("CCACHE_EXTRAFILES", filepath.Join(hooks, keyFile))
 	for name, wanted := range map[string]bool{"READONLY": o.ReadOnlyCache, "RECACHE": o.Recache} {
 		if wanted {
 			env.set("CCACHE_NO"+name, "")
@@ -27,15 +20,12 @@ func guardCaches(env *environ, hooks string, o HookOptions) {
 	}
 }
 
-// ccacheExtraFiles returns the user's own setting, which the variable would hide.
-func ccacheExtraFiles(env environ) string {
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-	defer cancel()
-	ask := exec.CommandContext(ctx, "ccache", "--get-config", "extra_files_to_hash")
-	ask.Env = env
-	files, err := ask.Output()
-	if err != nil {
-		return env.get("CCACHE_EXTRAFILES")
+// mesonWarnings explains a failure that Meson shows only in its log.
+func mesonWarnings(env environ, command []string) []string {
+	setsUp := len(command) > 1 && filepath.Base(command[0]) == "meson" && command[1] == "setup"
+	if setsUp && env.get("CC")+env.get("CXX") == "" &&
+		slices.ContainsFunc(env.list("PATH"), func(dir string) bool { return exists(filepath.Join(dir, "sccache")) }) {
+		return []string{"Meson picks sccache by itself, and gimbal refuses that: set CC and CXX, as in CC=gcc CXX=g++"}
 	}
-	return strings.TrimSuffix(string(files), "\n")
+	return nil
 }

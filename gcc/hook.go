@@ -20,7 +20,6 @@ const condaSpecs = "*self_spec:\n+ -B%:getenv(" + envHooks + " /)\n\n"
 
 const (
 	digestFile  = "digest"       // among the wrappers
-	keyFile     = "key"          // among the wrappers: the digest of the passes and the shim
 	sccacheFile = "sccache.toml" // among the wrappers
 	failuresDir = "unhooked"     // in the run's directory
 	clangLog    = "clang.csv"    // in the run's directory
@@ -115,7 +114,7 @@ func writeWrappers(root, digest string) (string, error) {
 	}
 	for name, text := range map[string]string{
 		"cc1": wrapperScript, "cc1plus": wrapperScript, "lto1": wrapperScript,
-		"conda.specs": condaSpecs, digestFile: digest, keyFile: filepath.Base(dir), sccacheFile: sccacheRefusal,
+		"conda.specs": condaSpecs, digestFile: digest, sccacheFile: sccacheRefusal,
 	} {
 		if err := publish(filepath.Join(dir, name), text, time.Time{}); err != nil {
 			return "", err

@@ -19,6 +19,7 @@ func (r *rerouter) outOfReach(command []string) []string {
 			warnings = append(warnings, launcherWarnings(dir+" in PATH", real)...)
 		}
 	}
+	warnings = append(warnings, mesonWarnings(r.env, command)...)
 	overridden := slices.ContainsFunc(command, compilerSetting.MatchString)
 	for _, file := range buildFiles(command) {
 		text, _ := os.ReadFile(file)
