@@ -41,6 +41,7 @@ func All() []*pass.Pass {
 		forbidcalls.Pass,
 		hoistextends.Pass,
 		identity.Pass,
+		identity.Unit,
 		interchangeloops.Pass,
 		licm.Pass,
 		lintcalls.Pass,

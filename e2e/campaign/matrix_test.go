@@ -40,7 +40,7 @@ func positions() []string { return []string{"early", "late"} }
 func rewriting() []string {
 	var names []string
 	for _, p := range passes.All() {
-		if p.Rewrite != nil && p != identity.Pass || p.RewriteUnit != nil {
+		if (p.Rewrite != nil || p.RewriteUnit != nil) && p != identity.Pass && p != identity.Unit {
 			names = append(names, p.Name)
 		}
 	}
