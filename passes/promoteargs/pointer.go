@@ -47,9 +47,12 @@ func planPointer(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 		return nil, errors.New("memory may change before it is read")
 	}
 	for _, slot := range p.slots {
-		mayFault := slices.ContainsFunc(calls, func(call *ir.Instr) bool { return !holds(call.Arg(n), slot) })
-		if (shared || mayFault) && !isSurelyRead(u, fn.Entry(), slot, map[*ir.Block]bool{}) {
+		switch {
+		case isSurelyRead(u, fn.Entry(), slot, map[*ir.Block]bool{}):
+		case shared || slices.ContainsFunc(calls, func(call *ir.Instr) bool { return !holds(call.Arg(n), slot) }):
 			return nil, errors.New("a load may not happen, and a caller's could fault or race")
+		case slices.ContainsFunc(calls, func(call *ir.Instr) bool { return mayBeUnset(u, call, n, slot.Offset, slot.Type) }):
+			return nil, errors.New("a load may not happen, and a caller may not have set its place")
 		}
 	}
 	return p, nil

@@ -50,6 +50,11 @@ func planStruct(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 	if len(r.leaves) == 0 {
 		return nil, errors.New("it is never read")
 	}
+	for _, call := range u.CallsOf(fn) {
+		if slices.ContainsFunc(r.leaves, func(l leaf) bool { return mayBeUnset(u, call, n, l.offset, l.typ) }) {
+			return nil, errors.New("a caller may not have set a field")
+		}
+	}
 	return r, nil
 }
 

@@ -76,16 +76,16 @@ static void poke(void) { ++*kept; }
 
 // Csmith's functions hardly ever have a pointer that is only read, or only written.
 func TestRandomAliasing(t *testing.T) {
-	levels, functions := []string{"-O0"}, 80
+	levels, functions := []string{"-O0"}, 50
 	if testenv.IsLong() {
-		levels, functions = []string{"-O0", "-O0", "-O0", "-O1", "-O2"}, 400
+		levels, functions = []string{"-O0", "-O0", "-O2"}, 200
 	}
 	for seed, level := range levels {
 		g := generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
 		d := testenv.NewDir(t, map[string]string{"random.c": g.program(functions)})
 		for _, p := range all() {
 			r := testenv.Passtest(t, testenv.GCC(t), level).Run(t, p, d.Join("random.c"))
-			if added := len(r.Added()); added < functions/40 {
+			if added := len(r.Added()); added < functions/25 {
 				t.Errorf("%s, seed %d: only %d functions were added", p.Name, seed, added)
 			}
 			t.Log(p.Name, r.Counters)

@@ -73,6 +73,15 @@ static int with_padding(struct padded s) { port = ((char *)&s)[1]; return s.n; }
 static int with_byte_order(struct swapped s) { return s.n; } // want "s stays: it has a part that"
 static int from_volatile(struct point s) { return s.x; } // want "s stays: a caller's struct"
 
+static int unset(int *p, int c) { return c ? *p : 0; } // want "p stays: .* a caller may not have set"
+static int half_set(struct point s) { return s.x ? s.y : 0; } // want "s stays: a caller may not have set"
+int sets_sometimes(int c) {
+  int n;
+  struct point s;
+  if ((s.x = c)) n = s.y = c;
+  return unset(&n, c) + half_set(s);
+}
+
 int main(void) {
   int local = 1, twice = 2, a[3] = {1, 2, 3};
   keep(&local);
