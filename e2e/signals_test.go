@@ -87,7 +87,8 @@ func TestSignalsLeaveNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 			select {
-			case <-ended:
+			case err := <-ended:
+				t.Log("the build ended with", err)
 			case <-time.After(time.Minute):
 				t.Error("the build goes on")
 			}
