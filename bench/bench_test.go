@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,9 +106,9 @@ func TestLatencyHasEveryRow(t *testing.T) {
 
 func TestScaleHasEveryPoint(t *testing.T) {
 	t.Parallel()
-	r := runBench(t, testenv.NewDir(t, nil), "scale", "--units 2,4 --statements 100,1000 --rounds 1").Scale
-	points := append(r.Units, r.Statements...)
-	for i, size := range []int{2, 4, 100, 1000} {
+	r := runBench(t, testenv.NewDir(t, nil), "scale", "--units 2,4 --functions 5,50 --statements 100,1000 --rounds 1").Scale
+	points := slices.Concat(r.Units, r.Functions, r.Statements)
+	for i, size := range []int{2, 4, 5, 50, 100, 1000} {
 		if p := points[i]; p.Size != size || p.CPU == 0 || p.PeakRSS == 0 {
 			t.Errorf("%+v, want the costs of size %d", p, size)
 		}

@@ -4,19 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/workload"
 )
 
 // Scale measures how the engine's memory and time grow with the number of
-// units, and with the size of a function.
+// units, and with the size of a unit and of a function.
 type Scale struct {
 	Flags      []string // of `gimbal run`
 	Jobs       int
 	Units      []int
+	Functions  []int
 	Statements []int
-	Rounds     int // for each size of function
+	Rounds     int // for each size of unit and of function
 }
 
 type scaleResult struct {
@@ -24,6 +26,7 @@ type scaleResult struct {
 	Jobs       int          `json:"jobs"`
 	Idle       scalePoint   `json:"idle"` // one trivial function
 	Units      []scalePoint `json:"units"`
+	Functions  []scalePoint `json:"functions"`
 	Statements []scalePoint `json:"statements"`
 }
 
@@ -35,7 +38,10 @@ type scalePoint struct {
 	PeakRSS int64         `json:"engine_rss"`
 }
 
-const functionsInUnit = 20
+const (
+	functionsInUnit = 20
+	unitPass        = "identity-unit"
+)
 
 func (s Scale) run(ctx context.Context, l *lab, into *Result) (err error) {
 	if s.Rounds < 1 || s.Jobs < 1 {
@@ -45,22 +51,32 @@ func (s Scale) run(ctx context.Context, l *lab, into *Result) (err error) {
 	manyUnits := func(o workload.Options, units int) (workload.Build, error) {
 		return workload.Switches(o, units, functionsInUnit)
 	}
+	oneUnit := func(o workload.Options, functions int) (workload.Build, error) {
+		return workload.Switches(o, 1, functions)
+	}
 	if r.Idle, err = s.point(ctx, l, "statements", 0, s.Rounds, workload.LongFunction); err != nil {
 		return err
 	}
-	for _, statements := range s.Statements {
-		p, err := s.point(ctx, l, "statements", statements, s.Rounds, workload.LongFunction)
-		if err != nil {
-			return err
+	for _, series := range []struct {
+		of     string
+		flags  []string
+		sizes  []int
+		rounds int
+		create func(workload.Options, int) (workload.Build, error)
+		points *[]scalePoint
+	}{
+		{"statements", s.Flags, s.Statements, s.Rounds, workload.LongFunction, &r.Statements},
+		{"functions", slices.Concat(s.Flags, []string{"--pass", unitPass}), s.Functions, s.Rounds, oneUnit, &r.Functions},
+		{"units", s.Flags, s.Units, 1, manyUnits, &r.Units},
+	} {
+		s.Flags = series.flags
+		for _, size := range series.sizes {
+			p, err := s.point(ctx, l, series.of, size, series.rounds, series.create)
+			if err != nil {
+				return err
+			}
+			*series.points = append(*series.points, p)
 		}
-		r.Statements = append(r.Statements, p)
-	}
-	for _, units := range s.Units {
-		p, err := s.point(ctx, l, "units", units, 1, manyUnits)
-		if err != nil {
-			return err
-		}
-		r.Units = append(r.Units, p)
 	}
 	into.Scale = r
 	return nil
@@ -94,6 +110,7 @@ func (s Scale) point(ctx context.Context, l *lab, of string, size, rounds int, c
 func (r *scaleResult) sections() []section {
 	return []section{
 		r.section(fmt.Sprintf("Units of %d functions, at -j%d", functionsInUnit, r.Jobs), "units", r.Units),
+		r.section("One large unit, with "+unitPass+" added", "functions", r.Functions),
 		r.section("One long function", "statements", r.Statements),
 	}
 }

@@ -98,8 +98,9 @@ func benchScaleCommand() *cobra.Command {
 	passes := bindPasses(flags, "stats", "identity")
 	flags.IntVarP(&b.Jobs, "jobs", "j", 64, "compilers at once")
 	flags.IntSliceVar(&b.Units, "units", []int{500, 5000}, "sizes of build")
+	flags.IntSliceVar(&b.Functions, "functions", []int{1000, 10000}, "sizes of unit")
 	flags.IntSliceVar(&b.Statements, "statements", []int{10000, 100000}, "sizes of function")
-	flags.IntVar(&b.Rounds, "rounds", 5, "how often to compile each function")
+	flags.IntVar(&b.Rounds, "rounds", 5, "how often to compile each large unit and function")
 	return benchmark(command, func([]string) bench.Benchmark {
 		b.Flags = passes()
 		return b
