@@ -94,7 +94,7 @@ func (e *Engine) Stop() (Result, error) {
 	}
 	err := errors.Join(e.wiring.Stop(context.Background()), e.fatal.get())
 
-	result := Result{Report: e.crew.Tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.crew.Tally.Warnings()...)}
+	result := Result{Report: e.crew.Tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.crew.Tally.Warnings(e.buildFailed)...)}
 	e.addEvidence(&result)
 	result.Warnings = append(result.Warnings, e.crew.PinWarnings()...)
 	if logErr := e.log.Err(); logErr != nil {

@@ -117,6 +117,26 @@ func TestLTO(t *testing.T) {
 	})
 }
 
+func TestAPassThatLTOLeavesOutIsTold(t *testing.T) {
+	t.Parallel()
+	d := project(t)
+	d.Write("main.c", "int main(void) { return 0; }\n")
+	d.Env = []string{"CC=" + testenv.GCC(t).CC + " -flto -fchecking"}
+	script := func(flags, text string) testenv.Result { return d.Gimbal(runArgs(flags, "sh", "-c", text)...).OK() }
+
+	// As in "./configure && make" for a static library.
+	script(forbid+",at=late", "$CC main.c && $CC -c pick.c").Says("forbid-calls did not run on 1 unit: with -flto")
+	script(forbid+",at=late", "$CC -c main.c && $CC main.o").Quiet()
+	script(forbid, "$CC main.o pick.o").Says("forbid-calls did not run: the command compiled no source")
+	script(forbid+",at=late", "$CC main.o").Quiet()
+}
+
+func TestAHiddenWrongPositionIsTold(t *testing.T) {
+	t.Parallel()
+	project(t).Gimbal(runArgs(forbid+",at=after:nowhere", "sh", "-c", `"$0" -c pick.c 2>/dev/null; true`, testenv.GCC(t).CC)...).
+		OK().Says("forbid-calls did not run")
+}
+
 func TestPrecompiledHeaders(t *testing.T) {
 	t.Parallel()
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {

@@ -43,7 +43,7 @@ func (t *Tally) AwaitsLink(step int) bool {
 	for i, position := range t.plan.Positions {
 		for _, s := range position.Steps {
 			if s.Index == step {
-				return t.positions[i].deferred > 0 && !t.linked
+				return t.positions[i].deferred > 0
 			}
 		}
 	}

@@ -31,7 +31,6 @@ type Tally struct {
 	positions  []position
 	givenUp    []int // functions that each step has failed on, in units that went on
 	hooked     bool
-	linked     bool
 	linkedOnly bool // some unit has left every position to the link
 	atLink     int  // functions
 	coldStart  time.Duration
@@ -41,7 +40,7 @@ type Tally struct {
 type position struct {
 	missed   int // functions
 	example  string
-	deferred int // units
+	deferred int // units that have left it to a link, since the last one
 }
 
 // NewTally returns a tally that waits for Begin.
@@ -107,8 +106,11 @@ func (t *Tally) ColdStart() time.Duration {
 func (t *Tally) Commit(unit *Unit) {
 	t.update(func() {
 		if unit.Partition {
-			t.linked = true
 			t.atLink += unit.Functions
+			// Which objects a link takes is not known, only that later ones are not among them.
+			for i := range t.positions {
+				t.positions[i].deferred = 0
+			}
 		} else {
 			t.report.Units++
 			t.report.Functions += unit.Functions
@@ -160,7 +162,7 @@ func (t *Tally) Report() Report {
 }
 
 // Warnings says which passes have not run where the user would expect them to.
-func (t *Tally) Warnings() []string {
+func (t *Tally) Warnings(buildFailed bool) []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.hooked {
@@ -182,9 +184,17 @@ func (t *Tally) Warnings() []string {
 			warnings = append(warnings, fmt.Sprintf("%s did not run on %s, such as '%s': GCC compiled them without reaching %s",
 				at.Names(), Plural(position.missed, "function"), position.example, at.Label))
 		}
-		if position.deferred > 0 && !t.linked {
-			warnings = append(warnings, fmt.Sprintf("%s did not run on %s: with -flto, %s comes at link time, and this run linked nothing with LTO",
+		if position.deferred > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s did not run on %s: with -flto, %s comes at link time, and no LTO link came after them in this run",
 				at.Names(), Plural(position.deferred, "unit"), at.Label))
+		}
+	}
+	// An LTO link is hooked like a compile, and so is a compile that GCC gives up.
+	if t.report.Units == 0 && !buildFailed && len(warnings) == 0 {
+		for _, pass := range t.report.Passes {
+			if pass.Functions+pass.Excluded == 0 {
+				warnings = append(warnings, pass.Name+" did not run: the command compiled no source to its end; it only linked, or hid its compilers' errors")
+			}
 		}
 	}
 	return warnings
