@@ -4,7 +4,7 @@ GO ?= go
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
 RUN_PACKAGES := make g++ gcc-12-plugin-dev libprotozero-dev
-TEST_PACKAGES := $(RUN_PACKAGES) g++-11 gcc-11-plugin-dev \
+TEST_PACKAGES := $(RUN_PACKAGES) g++-11 gcc-11-plugin-dev gfortran-12 \
 	gcc-12-aarch64-linux-gnu gcc-12-plugin-dev-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
 	autoconf automake gdb meson sccache mypy-protobuf python3-grpcio python3-grpc-tools \
 	ccache clang clang-format cmake csmith libcsmith-dev distcc git googletest graphviz iproute2 libstb-dev ninja-build

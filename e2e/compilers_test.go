@@ -157,6 +157,39 @@ func TestWhatIsNotHookedIsTold(t *testing.T) {
 		d.Write("Makefile", "COMPILER_PATH = /usr/bin\n"+d.Read("Makefile"))
 		d.Gimbal(runArgs(forbid, "make")...).OK().Says("Makefile sets COMPILER_PATH")
 	})
+	t.Run("a bypass for some of the units", func(t *testing.T) {
+		d := project(t)
+		d.Write("first.c", "int first;\n")
+		lib := filepath.Dir(strings.TrimSpace(d.Run(cc, "-print-prog-name=cc1").OK().Stdout))
+		for recipe, want := range map[string]string{
+			"env -i PATH=/usr/bin $(CC)":                      "Makefile clears the environment",
+			"$(CC) -B " + lib:                                 "Makefile gives GCC -B" + lib,
+			"GCC_EXEC_PREFIX=/usr/lib/gcc/ $(CC)":             "Makefile sets GCC_EXEC_PREFIX",
+			"env -i true; $(CC) -B/usr/bin":                   "",
+			"COMPILER_PATH=$$COMPILER_PATH:/usr/bin $(CC) -w": "",
+		} {
+			d.Write("Makefile", "all:\n\t$(CC) -c first.c\n\t"+recipe+" -c pick.c\n")
+			result, r := run(t, d, "--pass forbid-calls,names=gets", "make", "CC="+cc)
+			if want == "" {
+				result.Quiet()
+				r.want(t, 2, 1)
+			} else {
+				result.Says(want)
+				r.want(t, 1, 0)
+			}
+		}
+	})
+	t.Run("Fortran among C", func(t *testing.T) {
+		testenv.Need(t, "gfortran-12")
+		d := project(t)
+		d.Write("main.f90", "print '(i0)', 6 * 7\nend\n")
+		result, r := run(t, d, forbid, "gfortran-12", "main.f90", "pick.c")
+		result.Says("compiled as Fortran reached no pass")
+		r.want(t, 1, 1)
+		if got := d.Run("./a.out").OK().Stdout; got != "42\n" {
+			t.Errorf("the program printed %q", got)
+		}
+	})
 	t.Run("a launcher that compiles elsewhere", func(t *testing.T) {
 		project(t).Gimbal(runArgs(forbid, "make", "-n", "CC=icecc gcc")...).OK().Says("the command uses icecc")
 	})

@@ -112,10 +112,14 @@ func writeWrappers(root, digest string) (string, error) {
 	if !exists(dir) {
 		prune(root)
 	}
-	for name, text := range map[string]string{
+	files := map[string]string{
 		"cc1": wrapperScript, "cc1plus": wrapperScript, "lto1": wrapperScript,
 		"conda.specs": condaSpecs, digestFile: digest, sccacheFile: sccacheRefusal,
-	} {
+	}
+	for name := range otherLanguages() {
+		files[name] = wrapperScript
+	}
+	for name, text := range files {
 		if err := publish(filepath.Join(dir, name), text, time.Time{}); err != nil {
 			return "", err
 		}
@@ -148,5 +152,5 @@ func (h *Hooks) Warnings() []string {
 		}
 	}
 	slices.Sort(failures)
-	return slices.Concat(h.warnings, slices.Compact(failures), clangWarnings(filepath.Join(h.dir, clangLog)))
+	return slices.Concat(h.warnings, slices.Compact(failures), clangWarnings(filepath.Join(h.dir, clangLog)), languageWarnings(h.dir))
 }

@@ -24,6 +24,9 @@ func Prepare(args []string) error {
 	if len(args) != 2 || run == "" {
 		return errors.New("__prepare is for gimbal's own compiler wrappers")
 	}
+	if otherLanguages()[filepath.Base(args[0])] != "" {
+		return passThrough(context.Background(), args[0], args[1], run)
+	}
 	failures := filepath.Join(run, failuresDir)
 	command, err := prepare(context.Background(), args[0], args[1], failures)
 	if err != nil {
@@ -36,26 +39,18 @@ func Prepare(args []string) error {
 }
 
 func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, error) {
-	hooks := filepath.Dir(wrapper)
-	digest, err := os.ReadFile(filepath.Join(hooks, digestFile))
+	digest, err := os.ReadFile(filepath.Join(filepath.Dir(wrapper), digestFile))
 	if err != nil {
 		return "", err
 	}
-	path, err := callingDriver(driverPID)
+	driver, program, err := behind(ctx, wrapper, driverPID)
 	if err != nil {
 		return "", err
 	}
-	driver := toolchain.Driver{Path: path, Env: unhooked(os.Environ(), hooks)}
-	program, err := driver.Program(ctx, filepath.Base(wrapper))
-	if err != nil {
-		return "", err
-	}
+	path := driver.Path
 	binary, err := os.Stat(program)
 	if err != nil {
 		return "", err
-	}
-	if self, err := os.Stat(wrapper); err == nil && os.SameFile(self, binary) {
-		return "", fmt.Errorf("cannot find the real %s of %s behind gimbal's wrapper", filepath.Base(wrapper), path)
 	}
 	shim, err := shimFor(ctx, driver, failures)
 	if err != nil {
@@ -74,6 +69,22 @@ func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, 
 fi
 `, toolchain.Quote(path), toolchain.Quote(search), toolchain.Quote(shim), toolchain.Quote(program), command)
 	return command, publish(filepath.Join(wrapper+".known", keyOf(path, search)), note, binary.ModTime())
+}
+
+// behind returns the driver that ran a wrapper, and the program that it would have run instead.
+func behind(ctx context.Context, wrapper, driverPID string) (driver toolchain.Driver, program string, err error) {
+	driver.Env = unhooked(os.Environ(), filepath.Dir(wrapper))
+	if driver.Path, err = callingDriver(driverPID); err != nil {
+		return driver, "", err
+	}
+	if program, err = driver.Program(ctx, filepath.Base(wrapper)); err != nil {
+		return driver, "", err
+	}
+	binary, _ := os.Stat(program)
+	if self, _ := os.Stat(wrapper); os.SameFile(self, binary) {
+		err = fmt.Errorf("cannot find the real %s of %s behind gimbal's wrapper", filepath.Base(wrapper), driver.Path)
+	}
+	return driver, program, err
 }
 
 // callingDriver returns the real path of the driver that ran a wrapper. The

@@ -14,6 +14,10 @@ func (r *rerouter) outOfReach(command []string) []string {
 	warnings := launcherWarnings("the command", strings.Join(command, " "))
 	warnings = append(warnings, launcherWarnings("$CC or $CXX", r.env.get("CC")+" "+r.env.get("CXX"))...)
 	warnings = append(warnings, hostsWarnings("the command", strings.Join(command, " "))...)
+	warnings = append(warnings, bypassWarnings("the command", strings.Join(command, " "))...)
+	for _, name := range []string{"CC", "CXX", "CPPFLAGS", "CFLAGS", "CXXFLAGS", "LDFLAGS"} {
+		warnings = append(warnings, bypassWarnings("$"+name, r.env.get(name))...)
+	}
 	for _, dir := range r.env.list("PATH") {
 		if real, err := realPath(filepath.Join(dir, "gcc")); err == nil {
 			warnings = append(warnings, launcherWarnings(dir+" in PATH", real)...)
@@ -25,8 +29,8 @@ func (r *rerouter) outOfReach(command []string) []string {
 		text, _ := os.ReadFile(file)
 		for line := range strings.Lines(string(text)) {
 			line = strings.TrimSpace(line)
-			if setsCompilerPath.MatchString(line) {
-				warnings = append(warnings, file+" sets COMPILER_PATH, which carries gimbal's hooks: what it compiles may reach no pass")
+			if !strings.HasPrefix(line, "#") {
+				warnings = append(warnings, bypassWarnings(file, line)...)
 			}
 			warnings = append(warnings, hostsWarnings(file, line)...)
 			m := compilerSetting.FindStringSubmatch(line)
@@ -46,7 +50,38 @@ func (r *rerouter) outOfReach(command []string) []string {
 	return slices.Compact(warnings)
 }
 
-var setsCompilerPath = regexp.MustCompile(`^(export\s+)?COMPILER_PATH\s*:*=`)
+var (
+	setsSearchPath = regexp.MustCompile(`\b(COMPILER_PATH|GCC_EXEC_PREFIX)\s*:*=(\s*\S*)`)
+	clearsEnv      = regexp.MustCompile(`\benv\s+(?:-i?|--ignore-environment)\s[^;&|]*(?:\$[({]?(?:CC|CXX|MAKE)\b|[\s/-](?:g?cc|[cg]\+\+|make|ninja)(?:\s|-\d|$))`)
+	prefixOption   = regexp.MustCompile(`(?:^|[\s="'])-B\s*([^\s"']+)`)
+)
+
+// bypassWarnings looks in a line of a build for what takes the driver past the wrappers.
+func bypassWarnings(where, line string) []string {
+	var warnings []string
+	warn := func(what string) {
+		warnings = append(warnings, where+" "+what+", which gets past gimbal's hooks: what it compiles may reach no pass")
+	}
+	// The substring tests spare a Makefile of megabytes the regular expressions.
+	if strings.Contains(line, "COMPILER_PATH") || strings.Contains(line, "GCC_EXEC_PREFIX") {
+		for _, m := range setsSearchPath.FindAllStringSubmatch(line, -1) {
+			if keeps := strings.HasPrefix(strings.TrimLeft(m[2], ` "$({`), m[1]); !keeps {
+				warn("sets " + m[1])
+			}
+		}
+	}
+	if strings.Contains(line, "env") && clearsEnv.MatchString(line) {
+		warn("clears the environment")
+	}
+	if strings.Contains(line, "-B") {
+		for _, m := range prefixOption.FindAllStringSubmatch(line, -1) {
+			if exists(filepath.Join(m[1], "cc1")) {
+				warn("gives GCC -B" + m[1])
+			}
+		}
+	}
+	return warnings
+}
 
 var setsDistccHosts = regexp.MustCompile(`^[^#]*\bDISTCC_HOSTS\s*[:+]*=`)
 
