@@ -31,8 +31,23 @@ func TestWrongCallsAreRefusedBeforeTheBuild(t *testing.T) {
 		"--config typo.toml":                  `typo.toml: unknown key "retires"; did you mean "retries"?`,
 		"--config missing.toml":               "missing.toml: no such file",
 		"--report missing/report.json":        "cannot write the report",
+		"--sarif missing/x.sarif":             "cannot write the SARIF file",
+		"--log missing/log":                   "cannot write the log",
+		"--sarif ./report.json":               "cannot be both the report and the SARIF file",
+		"--isolate true":                      `"true" stands before --`,
+		"-pass stats":                         `did you mean "--pass"?`,
 	} {
 		expect(t, flags+": status", run(dir, flags, "--", "touch", "built.o").Says(want).Status, 2)
+	}
+	for args, want := range map[string]string{
+		"help rnu":               `unknown command "rnu"`,
+		"completion bsh":         `unknown command "bsh"`,
+		"new":                    "usage: gimbal new DIR",
+		"run --pass stats":       "no command to run; usage: gimbal run",
+		"--pass stats -- make":   "flags follow the command",
+		"run -- no-such-program": `"no-such-program": executable file not found`,
+	} {
+		expect(t, args+": status", dir.Gimbal(strings.Fields(args)...).Says(want).Status, 2)
 	}
 	expect(t, "what was built", len(objects(dir)), 0)
 }

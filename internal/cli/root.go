@@ -2,9 +2,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -50,6 +52,7 @@ func Main(args []string) int {
 		floorCommand(),
 	)
 	addCompletions(root)
+	refuseStrayArgs(root)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(args)
 	err := root.Execute()
@@ -74,7 +77,36 @@ func suggestFlag(command *cobra.Command, err error) error {
 			names = append(names, "--"+flag.Name)
 		}
 	})
-	return fmt.Errorf("%w%s", err, suggest.Hint("--"+unknown.GetSpecifiedName(), names))
+	if !command.HasParent() {
+		return fmt.Errorf("%w; flags follow the command, as in 'gimbal run --pass stats -- make'", err)
+	}
+	return fmt.Errorf("%w%s", err, suggest.Hint("--"+cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), names))
+}
+
+// refuseStrayArgs has every command answer wrong arguments with its usage. Left
+// alone, cobra's own commands would print their help and succeed.
+func refuseStrayArgs(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+		}
+		if check := command.Args; check != nil {
+			command.Args = func(command *cobra.Command, args []string) error {
+				if err := check(command, args); err != nil {
+					return fmt.Errorf("%w; usage: %s", err, command.UseLine())
+				}
+				return nil
+			}
+		}
+	}
 }
 
 // takesBuild sets up a command whose arguments are a build's command line.
@@ -83,7 +115,11 @@ func takesBuild(command *cobra.Command) {
 	command.Flags().SetInterspersed(false)
 	command.Args = func(command *cobra.Command, args []string) error {
 		if len(args) == 0 {
-			return fmt.Errorf("no command to run; usage: %s", command.UseLine())
+			return errors.New("no command to run")
+		}
+		// Or "--isolate true -- make" would run true, and succeed.
+		if command.ArgsLenAtDash() < 0 && slices.Contains(args, "--") {
+			return fmt.Errorf("%q stands before --, and is neither a flag nor a flag's value", args[0])
 		}
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/pprof"
 	"syscall"
 
@@ -61,7 +62,7 @@ func (s *session) build(args []string, showProgress bool) error {
 
 // with starts an engine, calls use for an exit status, and sums up.
 func (s *session) with(use func(*app.Engine) (int, error)) error {
-	if err := errors.Join(checkWritable(s.options.Settings.Report), checkWritable(s.options.Settings.Sarif), checkWritable(s.stats)); err != nil {
+	if err := s.checkOutputs(); err != nil {
 		return err
 	}
 	stopProfile, err := startProfile(s.profile)
@@ -132,7 +133,28 @@ func (s *session) sumUp(result app.Result) error {
 	return err
 }
 
-// checkWritable finds out before the build what would otherwise fail after it.
+// checkOutputs finds out before the build what would otherwise be lost after it.
+func (s *session) checkOutputs() error {
+	settings := s.options.Settings
+	taken := map[string]string{}
+	for _, output := range []struct{ what, path string }{
+		{"the report", settings.Report}, {"the SARIF file", settings.Sarif}, {"the log", settings.Log}, {"the statistics", s.stats},
+	} {
+		if err := checkWritable(output.path); err != nil {
+			return fmt.Errorf("cannot write %s: %w", output.what, err)
+		}
+		if info, err := os.Stat(output.path); output.path == "" || err == nil && !info.Mode().IsRegular() {
+			continue
+		}
+		path, _ := filepath.Abs(output.path)
+		if other, twice := taken[path]; twice {
+			return fmt.Errorf("%s cannot be both %s and %s", output.path, other, output.what)
+		}
+		taken[path] = output.what
+	}
+	return nil
+}
+
 func checkWritable(path string) error {
 	if path == "" {
 		return nil
@@ -143,7 +165,7 @@ func checkWritable(path string) error {
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
+		return err
 	}
 	if missing != nil {
 		_ = os.Remove(path)
