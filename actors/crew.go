@@ -3,6 +3,9 @@
 //
 // No actor waits for another process. What has to wait runs on a goroutine,
 // which reports back in a message.
+//
+// It is part of gimbal's engine, and any release may change it. The supported
+// API is ir, pass, pass/passtest and passes.
 package actors
 
 import (

@@ -4,6 +4,9 @@
 // scripts in place of cc1, cc1plus and lto1. The first time that a script meets
 // a compiler it calls [Prepare], which builds the shim for that compiler; from
 // then on it only adds -fplugin. docs/builds.md has the details and limits.
+//
+// It is part of gimbal's engine, and any release may change it. The supported
+// API is ir, pass, pass/passtest and passes.
 package gcc
 
 import (

@@ -3,6 +3,9 @@
 // A message whose receiver panics is delivered again after the restart, so
 // each must be harmless the second time. A goroutine that needs an answer puts
 // a one-slot channel in its message; an actor never waits for one.
+//
+// It is part of gimbal's engine, and any release may change it. The supported
+// API is ir, pass, pass/passtest and passes.
 package messages
 
 import (

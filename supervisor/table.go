@@ -4,6 +4,9 @@
 // its mailbox, and the message in hand is delivered again. So an actor keeps
 // what it must not lose in its Behavior, and rebuilds the rest on
 // actor.Started.
+//
+// It is part of gimbal's engine, and any release may change it. The supported
+// API is ir, pass, pass/passtest and passes.
 package supervisor
 
 import "time"

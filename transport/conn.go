@@ -1,5 +1,8 @@
 // Package transport moves bytes: frames to and from compilers, and gRPC to and
 // from the processes that serve passes.
+//
+// It is part of gimbal's engine, and any release may change it. The supported
+// API is ir, pass, pass/passtest and passes.
 package transport
 
 import (

@@ -8,4 +8,7 @@
 // on. When the hook completes, [Firing.Edits] states the outcome as patches.
 //
 // The calls are tabled in calls.go, and each calls_*.go holds one family.
+//
+// It is part of gimbal's engine, and any release may change it. The supported
+// API is ir, pass, pass/passtest and passes.
 package pin
