@@ -111,7 +111,7 @@ func (s site) declaredNeed(n int) need {
 		count = 1
 	}
 	return need{
-		nonNull: (contract.NonNull || contract.MinCount > 0) && !(system && s.mayHaveZeroLength(params)),
+		nonNull: (contract.NonNull || contract.MinCount > 0) && (!system || !s.mayHaveZeroLength(params)),
 		high:    times(count, element),
 	}
 }

@@ -146,7 +146,14 @@ func (f *flow) noteReturn(v *ir.Value) {
 // call returns a number, or else a fact that says only whether the result is doubtful.
 func (f *flow) call(i *ir.Instr) (result fact, returns bool) {
 	callee, args := f.callee(i), f.args(i)
-	doubtful := slices.ContainsFunc(args, func(a fact) bool { return a.doubtful })
+	doubtful := slices.ContainsFunc(args, func(a fact) bool {
+		// Given two pointers into one object, the callee may be a test for overlap.
+		related := 0
+		for _, other := range args {
+			related += int(truth(a.base != nil && other.base == a.base))
+		}
+		return a.doubtful || related > 1
+	})
 	all := func(is func(fact) bool) bool {
 		return len(args) > 0 && !slices.ContainsFunc(args, func(a fact) bool { return !is(a) })
 	}
@@ -163,13 +170,13 @@ func (f *flow) call(i *ir.Instr) (result fact, returns bool) {
 	}
 	switch {
 	case callee == nil:
-		return unknown(i.CalleeValue() == nil && (doubtful || all(fact.isFixed))), true
+		return unknown(doubtful || i.CalleeValue() == nil && all(fact.isFixed)), true
 	case callee.Named("__builtin_expect") && len(args) > 0 && args[0].isNumber():
 		return number(args[0].n), true
 	case slices.ContainsFunc([]string{"__builtin_constant_p", "__builtin_object_size", "__builtin_dynamic_object_size"}, callee.Named):
 		return unknown(true), true
 	}
-	return unknown(callee.Is(ir.Const|ir.Pure) && (doubtful || all(fact.isFixed))), true
+	return unknown(doubtful || callee.Is(ir.Const|ir.Pure) && all(fact.isFixed)), true
 }
 
 // finish goes over the live edges, but past a doubtful branch only to where its ways meet.

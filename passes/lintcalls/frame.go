@@ -125,6 +125,8 @@ func (f frame) compute(i *ir.Instr) (fact, bool) {
 	switch {
 	case op == ir.Copy || op == ir.Convert && t.Kind() == ir.PointerType && from.Kind() == ir.PointerType:
 		return x, true
+	case op == ir.Convert && from.Kind() == ir.PointerType && !x.isNumber():
+		doubtful = true // the distance to another such integer may be a constant
 	case op == ir.PtrAdd:
 		y.n = fit(y.n, t)
 		return f.moved(x, y, 1), true
@@ -171,7 +173,9 @@ func (f frame) compare(op ir.Op, x, y fact, t *ir.Type) fact {
 	case equality && y.isZero() && x.base.isObject() && (x.base.global == nil || !x.base.global.Is(ir.Weak)):
 		return number(truth(op == ir.Ne))
 	}
-	return fact{base: f.named(expression{op: op, x: x, y: y, t: t}), doubtful: x.doubtful || y.doubtful || x.isFixed() && y.isFixed()}
+	testsOverlap := x.base == y.base && x.via != y.via
+	doubtful := x.doubtful || y.doubtful || x.isFixed() && y.isFixed() || testsOverlap
+	return fact{base: f.named(expression{op: op, x: x, y: y, t: t}), doubtful: doubtful}
 }
 
 // way returns the edge by which an If or a Switch is sure to go, or else nil.

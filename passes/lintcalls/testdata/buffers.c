@@ -69,6 +69,7 @@ void overlapping(char* s, int i, size_t n) {
   memcpy(s, s + 1, n);
   memcpy(s, s + i, 40);
   memmove(b, b + 1, 40);
+  if ((size_t)(s + 1) - (size_t)s >= 40) memcpy(s + 1, s, 40);
 }
 
 void fine(char* s, size_t n, int k) {
@@ -128,6 +129,12 @@ static int dot(int* restrict a, int* restrict b) { return *a * *b; }
 static void apart(int* restrict a, int* restrict b) { a[0] = b[1]; }
 static void checked(int* restrict a, int* restrict b) { if (a != b) *a = *b; }
 static int one_or_other(int* restrict a, int* restrict b, int k) { if (k) return *b; return *a = 1; }
+int disjoint(const int*, const int*, int);
+static void wary(int* restrict a, int* restrict b, int n) {
+  if (n > 0 && (a + n <= b || b + n <= a)) *a = *b;
+  if ((size_t)a - (size_t)b >= 4) *a = *b;
+  if (disjoint(a, b, n)) *a = *b;
+}
 static void plain(int* a, int* b) { *a += *b; }
 __attribute__((access(write_only, 1, 3))) void declared(int* restrict, const int* restrict, int);
 void silent(int* restrict, int* restrict);
@@ -141,4 +148,5 @@ void restricted(int* p, int n) {
   declared(p, p, n);    // want "restrict"
   add(a + 4, a, 4), add(p, p, 0), add(p, p + n, n), add(a, p, n), declared(p, p, 0);
   dot(p, p), apart(p, p), checked(p, p), one_or_other(p, p, n), plain(p, p), silent(p, p);
+  wary(p, p, n);
 }
