@@ -86,7 +86,8 @@ func (o *object) operation(key string, s *stmt) {
 // noteKept is for the operands of a statement that has been written. A server
 // keeps each value until the hook ends, and of a repeat reads only the id; yet
 // copying repeats takes it half its time. It reads statements in order, but not
-// a value's keys. What lies beyond a declaration may have been cut at a cycle.
+// a value's keys. Of a declaration's parts only leaves count, since the others
+// may have been cut at a cycle.
 func (f *Firing) noteKept(ids []uint64) {
 	for _, id := range ids {
 		v := f.values[id]
@@ -94,8 +95,15 @@ func (f *Firing) noteKept(ids []uint64) {
 			continue
 		}
 		f.kept[id] = true
-		if v.Code == link.PinValue_MEM_REF || v.Code == link.PinValue_ARRAY_REF || v.Code == link.PinValue_COMPONENT {
+		switch v.Code {
+		case link.PinValue_MEM_REF, link.PinValue_ARRAY_REF, link.PinValue_COMPONENT:
 			f.noteKept(v.Parts)
+		case link.PinValue_DECL, link.PinValue_FIELD:
+			for _, part := range v.Parts {
+				if len(f.values[part].GetParts()) == 0 && (part == 0 || f.values[part] != nil) {
+					f.kept[part] = true
+				}
+			}
 		}
 	}
 }
