@@ -165,5 +165,6 @@ func (f *Func) IsExcluded() bool { return f.excluded }
 
 // CanClone reports whether [ModuleEditor.CloneFunc] accepts the function. It does not
 // if that is variadic, nested, noipa or noclone, a C++ constructor, destructor or
-// coroutine, has variable-length arrays, is excluded, or is new itself.
+// coroutine, has variable-length arrays or an attribute that a clone would lose
+// (force_align_arg_pointer, say), is excluded, or is new itself.
 func (f *Func) CanClone() bool { return f.has(wire.Function_CLONEABLE) && !f.excluded }

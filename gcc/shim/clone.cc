@@ -16,6 +16,26 @@ bool has_unusual_attribute(tree attributes) {
   return false;
 }
 
+// A clone's type has no attributes. It can do without a calling convention, since its callers go
+// by the new type, and without promises about arguments and results, but not without the likes of
+// force_align_arg_pointer.
+bool needs_type_attribute(tree type) {
+  constexpr std::string_view kPromises[] = {
+      "access",   "alloc_",          "assume_aligned",    "fd_arg",
+      "fn spec",  "format",          "nonnull",           "null_terminated_string_arg",
+      "sentinel", "returns_nonnull", "warn_unused_result"};
+  for (tree attribute = TYPE_ATTRIBUTES(type); attribute; attribute = TREE_CHAIN(attribute)) {
+    tree name = get_attribute_name(attribute);
+    const attribute_spec* spec = lookup_attribute_spec(name);
+    if (!(spec && spec->affects_type_identity) &&
+        std::none_of(std::begin(kPromises), std::end(kPromises), [&](std::string_view prefix) {
+          return plain_name(name).substr(0, prefix.size()) == prefix;
+        }))
+      return true;
+  }
+  return false;
+}
+
 bool depends_on_signature(gimple* stmt) {
   gcall* call = dyn_cast<gcall*>(stmt);
   return call &&
@@ -182,7 +202,7 @@ bool can_clone(cgraph_node* node) {
       DECL_CXX_DESTRUCTOR_P(decl) || DECL_IS_RETURNS_TWICE(decl) || cfun->stdarg ||
       cfun->has_simduid_loops || cfun->coroutine_component || node->offloadable ||
       node->check_calls_comdat_local_p() || has_unusual_attribute(DECL_ATTRIBUTES(decl)) ||
-      has_unusual_attribute(TYPE_ATTRIBUTES(TREE_TYPE(decl))))
+      needs_type_attribute(TREE_TYPE(decl)))
     return false;
   // The size of such a type is a variable of the original.
   bool fits = !is_variably_modified(DECL_RESULT(decl));
@@ -209,6 +229,8 @@ Snapshot clone_function(const Snapshot& origin, const std::string& suffix,
   push_cfun(nullptr);
   basic_block first = define_privately(decl, origin.fn->curr_properties);
   inherit_traits(origin.fn);
+  // gcov leaves out artificial functions, and would show the source's lines as never run.
+  if (flag_test_coverage) DECL_ARTIFICIAL(decl) = DECL_ARTIFICIAL(old);
   copy_scopes(DECL_INITIAL(old), DECL_INITIAL(decl), map);
   std::vector<tree> demoted;
   for (tree param = DECL_ARGUMENTS(old); param; param = DECL_CHAIN(param))

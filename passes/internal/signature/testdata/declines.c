@@ -17,6 +17,7 @@ int (*pointer)(PARAMS) = is_pointed_to;
 static int is_variadic(PARAMS, ...) { BODY; } // want "it is variadic"
 __attribute__((noipa)) static int is_noipa(PARAMS) { BODY; } // want "it is noipa"
 __attribute__((noclone)) static int is_noclone(PARAMS) { BODY; } // want "it cannot be cloned"
+__attribute__((force_align_arg_pointer)) static int realigns(PARAMS) { BODY; } // want "it cannot be cloned"
 __attribute__((ms_abi)) static int is_foreign(PARAMS) { BODY; } // want "calling convention"
 static int has_label(PARAMS) { __asm__("only_once: nop"); BODY; } // want "its asm may define a label"
 
@@ -39,6 +40,6 @@ long never_run(void) {
 
 int main(void) {
   is_public(ARGS), has_alias(ARGS), is_used(ARGS), is_pointed_to(ARGS), is_variadic(ARGS), is_noipa(ARGS);
-  is_noclone(ARGS), is_foreign(ARGS), has_label(ARGS), has_setjmp(ARGS), sets_jump();
+  is_noclone(ARGS), realigns(ARGS), is_foreign(ARGS), has_label(ARGS), has_setjmp(ARGS), sets_jump();
   printf("%d\n", out);
 }
