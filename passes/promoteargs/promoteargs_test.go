@@ -52,3 +52,7 @@ int main(void) { return sum((int[]){1, 2, 3, 4}); }
 		t.Errorf("added %v", added)
 	}
 }
+
+func TestFaultInAnArgumentIsStillCaught(t *testing.T) {
+	looptest.Explained(t, testenv.GCC(t), Pass, "testdata/faults.cpp", "-O0", "-fnon-call-exceptions")
+}

@@ -36,6 +36,10 @@ func planStruct(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 			}) {
 			return nil, errors.New("a caller's struct cannot be taken apart")
 		}
+		// Under -fnon-call-exceptions the call's handler covers its arguments, but would not cover new loads.
+		if call.Block().Succ(ir.Exception) != nil && call.EndsBlock() && signature.Locate(arg).Root.Kind() == ir.Reg {
+			return nil, errors.New("a caller may catch a fault in reading it")
+		}
 	}
 	uses := u.Uses(fn, r.param)
 	if slices.ContainsFunc(uses, func(use signature.Use) bool { return !slices.ContainsFunc(r.leaves, isUsedBy(use)) }) {
@@ -49,6 +53,11 @@ func planStruct(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 	}
 	if len(r.leaves) == 0 {
 		return nil, errors.New("it is never read")
+	}
+	for _, l := range r.leaves {
+		if err := u.CheckPassable(fn, l.typ); err != nil {
+			return nil, err
+		}
 	}
 	for _, call := range u.CallsOf(fn) {
 		if slices.ContainsFunc(r.leaves, func(l leaf) bool { return mayBeUnset(u, call, n, l.offset, l.typ) }) {

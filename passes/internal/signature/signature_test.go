@@ -1,6 +1,7 @@
 package signature_test
 
 import (
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,5 +64,27 @@ func TestDebugInfoChangesNoCode(t *testing.T) {
 		if code[0] != code[1] || !strings.Contains(code[0], ".specialized") {
 			t.Errorf("%s: without -g:\n%s\nwith it:\n%s", source, code[0], code[1])
 		}
+	}
+}
+
+func TestAccessesStayUnderTheirAttributes(t *testing.T) {
+	d := testenv.NewDir(t, map[string]string{"input.c": testenv.ReadFile(t, "testdata/attributes.c")})
+	build(t, d, "-fsanitize=address", "input.c", "-o", "program")
+	if got := d.Run("env", "ASAN_OPTIONS=detect_leaks=0", "./program").OK().Stdout; got != "4 10 2\n" {
+		t.Errorf("printed %q", got)
+	}
+}
+
+func TestCoverageCountsClones(t *testing.T) {
+	d := testenv.NewDir(t, map[string]string{"input.c": `static int twice(int n) {
+  return 2 * n;
+}
+int main(void) { return twice(1) + twice(2) - 6; }
+`})
+	build(t, d, "--coverage", "input.c", "-o", "input")
+	d.Run("./input").OK()
+	shown := d.Run(strings.Replace(filepath.Base(testenv.GCC(t).CC), "gcc", "gcov", 1), "--stdout", "input.c").OK().Stdout
+	if !regexp.MustCompile(` 2\*?: +2:  return`).MatchString(shown) || !strings.Contains(shown, "twice.specialized") {
+		t.Errorf("the clones' line did not run twice:\n%s", shown)
 	}
 }

@@ -40,6 +40,9 @@ func (u *Unit) Slots(uses []Use, kind UseKind) ([]*Slot, error) {
 			return nil, err
 		}
 		t := use.Value.Type()
+		if err := u.CheckPassable(use.Instr.Block().Func(), t); err != nil {
+			return nil, err
+		}
 		n := slices.IndexFunc(slots, func(s *Slot) bool { return s.Offset == use.Offset && s.Type.Accepts(t) && t.Accepts(s.Type) })
 		if n < 0 {
 			n, slots = len(slots), append(slots, &Slot{Offset: use.Offset, Type: t})
@@ -52,6 +55,21 @@ func (u *Unit) Slots(uses []Use, kind UseKind) ([]*Slot, error) {
 		}
 	}
 	return slots, nil
+}
+
+// CheckPassable returns why a function and its callers cannot hand each other a new value of type t.
+func (u *Unit) CheckPassable(fn *ir.Func, t *ir.Type) error {
+	if t.Kind() != ir.FloatType {
+		return nil
+	}
+	if _, known := u.retargeted[fn]; !known {
+		u.retargeted[fn] = fn.HasAttribute("target") ||
+			slices.ContainsFunc(u.CallsOf(fn), func(call *ir.Instr) bool { return call.Block().Func().HasAttribute("target") })
+	}
+	if u.retargeted[fn] {
+		return errors.New("a target attribute may take away the floating-point registers")
+	}
+	return nil
 }
 
 func checkAccess(use Use, kind UseKind) error {
@@ -77,6 +95,8 @@ func checkAccess(use Use, kind UseKind) error {
 		return errors.New("an access may be misaligned")
 	case use.Instr.MayThrow():
 		return errors.New("an access may throw")
+	case use.Instr.Block().Func().HasAttribute("no_sanitize"):
+		return errors.New("a sanitizer would check the access in a caller")
 	}
 	return nil
 }

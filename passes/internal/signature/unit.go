@@ -29,6 +29,8 @@ type Unit struct {
 	uses     map[*ir.Func]*useTable
 	effects  map[*ir.Func]Effects
 	captured map[*ir.Value]bool
+
+	retargeted map[*ir.Func]bool // it or a caller has a target attribute
 }
 
 // NewUnit finds the functions that can run.
@@ -36,6 +38,7 @@ func NewUnit(e *pass.UnitEditor, m *ir.Module) *Unit {
 	u := &Unit{
 		UnitEditor: e, Module: m, dead: map[*ir.Func]bool{}, jumps: map[*ir.Func]bool{},
 		uses: map[*ir.Func]*useTable{}, effects: map[*ir.Func]Effects{}, captured: map[*ir.Value]bool{},
+		retargeted: map[*ir.Func]bool{},
 	}
 	var reached []*ir.Func
 	for _, fn := range m.Funcs() {
