@@ -68,6 +68,9 @@ func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 		u.end()
 		ctx.Poison(ctx.Self())
 	case *actor.Stopped:
+		if u.conn.HungUp() { // as after an error in the source, which the reader has yet to see
+			u.end()
+		}
 		u.abort(errors.New("the engine stopped before this unit was done"))
 		u.conn.Close()
 		return
@@ -119,6 +122,8 @@ func (u *unit) noteFrame(self messages.Address, frame *link.ToEngine, at time.Ti
 		case *link.ToEngine_EarlyDone:
 			u.sated = u.pin == nil && u.crew.Plan.OnlyEarly()
 			return nil
+		case *link.ToEngine_Refused:
+			return errors.New("gimbal: this unit cannot go on without that edit")
 		case *link.ToEngine_Finish:
 			u.finish = frame.Finish
 			return nil

@@ -113,6 +113,9 @@ func TestEngineStopsReadingWhenAPassFallsBehind(t *testing.T) {
 	if _, err := c.conn.Write([]byte{0}); !os.IsTimeout(err) {
 		t.Errorf("the engine took 10 MB for a pass that was stuck: %v", err)
 	}
+	// Nor has it seen the compiler leave, which is no failure of a pass.
+	_ = c.conn.Close()
+	expect(t, "failed units", r.stop().Report.FailedUnits, 0)
 }
 
 // A unit that the engine is done with holds no tables, however long GCC takes.

@@ -137,6 +137,15 @@ func TestAHiddenWrongPositionIsTold(t *testing.T) {
 		OK().Says("forbid-calls did not run")
 }
 
+func TestAnEditThatGCCRefusesCountsAsAFailure(t *testing.T) {
+	t.Parallel()
+	d := testenv.NewDir(t, map[string]string{"a.c": "int taken = 1;\nvoid f(int n) { while (n--) ; }\nvoid g(int n) { while (n--) ; }\n"})
+	for _, at := range []string{"early", "late"} {
+		d.Gimbal(runArgs("--pass loop-checks,hook=taken,at="+at, "sh", "-c", `! "$0" -fchecking -c a.c`, testenv.GCC(t).CC)...).OK().
+			Says("a.c:2:6: error: gimbal: pass 'loop-checks' cannot change 'f': taken is already a variable", "warning: 1 unit failed because a pass")
+	}
+}
+
 func TestPrecompiledHeaders(t *testing.T) {
 	t.Parallel()
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {

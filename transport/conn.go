@@ -16,6 +16,8 @@ import (
 	"sync"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/link"
 )
@@ -157,6 +159,16 @@ func (c *Conn) drain() {
 		c.mu.Lock()
 	}
 	c.draining = false
+}
+
+// HungUp reports whether the compiler has closed its end, whatever is still unread.
+func (c *Conn) HungUp() (gone bool) {
+	_ = c.raw.Control(func(fd uintptr) {
+		socket := []unix.PollFd{{Fd: int32(fd)}}
+		_, _ = unix.Poll(socket, 0)
+		gone = socket[0].Revents&unix.POLLHUP != 0
+	})
+	return gone
 }
 
 // Close ends the connection, and with it any Read.

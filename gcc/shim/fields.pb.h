@@ -613,6 +613,7 @@ constexpr unsigned f_snapshot = 2;
 constexpr unsigned f_answers = 3;
 constexpr unsigned f_finish = 4;
 constexpr unsigned f_early_done = 5;
+constexpr unsigned f_refused = 6;
 constexpr unsigned f_pin_event = 13;
 constexpr unsigned f_pin_answer = 14;
 constexpr unsigned f_launch = 15;

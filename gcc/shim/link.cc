@@ -137,6 +137,11 @@ unsigned Link::receive(std::string& message) {
   return field;
 }
 
+void Link::give_up() {
+  send(lk::ToEngine::f_refused, "");
+  for (std::string unwanted;;) receive(unwanted);
+}
+
 std::string Link::expect(unsigned field) {
   std::string message;
   if (receive(message) != field) protocol_error("it came out of turn");

@@ -17,6 +17,8 @@ class Link {
   // Waits for a ToShim and says which field it has. `message` lasts until the next call.
   unsigned receive(std::string& message);
   std::string expect(unsigned field);
+  // Ends the compiler, once the engine has counted the unit as failed.
+  [[noreturn]] void give_up();
 
   // Stops watching for the engine's death in the background.
   void unwatch();

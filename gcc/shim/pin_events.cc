@@ -139,9 +139,11 @@ void Hooks::resume(Reader in, const Hook& hook) {
         InFunction scope(taken->second.fn);
         std::string refusal = apply_patch(read_patch(patch.get_message()), taken->second,
                                           *session_.tables_, session_.symbols_);
-        if (!refusal.empty())
+        if (!refusal.empty()) {
           error_at(DECL_SOURCE_LOCATION(cfun->decl), "gimbal: %s cannot change %qs: %s",
                    hook.label.c_str(), scoped_name(cfun->decl).c_str(), refusal.c_str());
+          session_.link_.give_up();
+        }
         break;
       }
       default: in.skip();

@@ -216,12 +216,13 @@ void Session::take_outcome(Reader in) {
   if (!patch) return;
   if (step >= position.steps.size()) protocol_error("a patch is from no step");
   std::string refusal = apply(done, patch);
-  if (!refusal.empty())
+  if (!refusal.empty()) {
     error_at(cfun ? DECL_SOURCE_LOCATION(cfun->decl) : UNKNOWN_LOCATION,
              "gimbal: pass %qs cannot change %qs: %s", position.steps[step].name.c_str(),
              cfun ? tables_->name_of(cfun->decl).c_str() : main_input_filename, refusal.c_str());
-  else if (step + 1 < position.steps.size())
-    offer(done.position, step + 1);
+    link_.give_up();
+  }
+  if (step + 1 < position.steps.size()) offer(done.position, step + 1);
 }
 
 std::pair<unsigned, tree> Session::count_missed(std::vector<bool> reached, bool after_ipa) const {

@@ -151,6 +151,7 @@ type ToEngine struct {
 	//	*ToEngine_Answers
 	//	*ToEngine_Finish
 	//	*ToEngine_EarlyDone
+	//	*ToEngine_Refused
 	//	*ToEngine_PinEvent
 	//	*ToEngine_PinAnswer
 	//	*ToEngine_Launch
@@ -241,6 +242,15 @@ func (x *ToEngine) GetEarlyDone() []byte {
 	return nil
 }
 
+func (x *ToEngine) GetRefused() []byte {
+	if x != nil {
+		if x, ok := x.Message.(*ToEngine_Refused); ok {
+			return x.Refused
+		}
+	}
+	return nil
+}
+
 func (x *ToEngine) GetPinEvent() *PinEvent {
 	if x != nil {
 		if x, ok := x.Message.(*ToEngine_PinEvent); ok {
@@ -292,6 +302,10 @@ type ToEngine_EarlyDone struct {
 	EarlyDone []byte `protobuf:"bytes,5,opt,name=early_done,json=earlyDone,proto3,oneof"` // empty: `early` has had all its snapshots; a small unit need not say so
 }
 
+type ToEngine_Refused struct {
+	Refused []byte `protobuf:"bytes,6,opt,name=refused,proto3,oneof"` // empty: the shim has reported a patch that it cannot apply, and waits for Abort
+}
+
 type ToEngine_PinEvent struct {
 	PinEvent *PinEvent `protobuf:"bytes,13,opt,name=pin_event,json=pinEvent,proto3,oneof"`
 }
@@ -313,6 +327,8 @@ func (*ToEngine_Answers) isToEngine_Message() {}
 func (*ToEngine_Finish) isToEngine_Message() {}
 
 func (*ToEngine_EarlyDone) isToEngine_Message() {}
+
+func (*ToEngine_Refused) isToEngine_Message() {}
 
 func (*ToEngine_PinEvent) isToEngine_Message() {}
 
@@ -1459,14 +1475,15 @@ var File_internal_link_link_proto protoreflect.FileDescriptor
 
 const file_internal_link_link_proto_rawDesc = "" +
 	"\n" +
-	"\x18internal/link/link.proto\x12\vgimbal.link\x1a\x17internal/link/pin.proto\"\x80\x03\n" +
+	"\x18internal/link/link.proto\x12\vgimbal.link\x1a\x17internal/link/pin.proto\"\x9c\x03\n" +
 	"\bToEngine\x12*\n" +
 	"\x05hello\x18\x01 \x01(\v2\x12.gimbal.link.HelloH\x00R\x05hello\x123\n" +
 	"\bsnapshot\x18\x02 \x01(\v2\x15.gimbal.link.SnapshotH\x00R\bsnapshot\x12\x1a\n" +
 	"\aanswers\x18\x03 \x01(\fH\x00R\aanswers\x12-\n" +
 	"\x06finish\x18\x04 \x01(\v2\x13.gimbal.link.FinishH\x00R\x06finish\x12\x1f\n" +
 	"\n" +
-	"early_done\x18\x05 \x01(\fH\x00R\tearlyDone\x124\n" +
+	"early_done\x18\x05 \x01(\fH\x00R\tearlyDone\x12\x1a\n" +
+	"\arefused\x18\x06 \x01(\fH\x00R\arefused\x124\n" +
 	"\tpin_event\x18\r \x01(\v2\x15.gimbal.link.PinEventH\x00R\bpinEvent\x127\n" +
 	"\n" +
 	"pin_answer\x18\x0e \x01(\v2\x16.gimbal.link.PinAnswerH\x00R\tpinAnswer\x12-\n" +
@@ -1651,6 +1668,7 @@ func file_internal_link_link_proto_init() {
 		(*ToEngine_Answers)(nil),
 		(*ToEngine_Finish)(nil),
 		(*ToEngine_EarlyDone)(nil),
+		(*ToEngine_Refused)(nil),
 		(*ToEngine_PinEvent)(nil),
 		(*ToEngine_PinAnswer)(nil),
 		(*ToEngine_Launch)(nil),
