@@ -26,7 +26,7 @@ func Bind(command *pflag.FlagSet) *Flags {
 	f := &Flags{settings: Default(), set: pflag.NewFlagSet("", pflag.ContinueOnError)}
 	s := &f.settings
 	f.set.SortFlags = false
-	f.set.Var(list(f.addPass), "pass", "run a pass: `SOURCE[,key=value]...` is a built-in name, a Go package's ./dir, a server's path or grpc://HOST:PORT; repeatable")
+	f.set.Var(list(f.addPass), "pass", "run a pass: `SOURCE[,key=value]...` is a built-in name, a Go package's ./dir, a server's path, grpc://HOST:PORT or pin:PATH; repeatable")
 	f.set.BoolVar(&s.Isolate, "isolate", false, "run built-in passes in a supervised server process")
 	f.set.DurationVar(&s.Timeout, "timeout", s.Timeout, "time limit of each request")
 	f.set.IntVar(&s.Retries, "retries", s.Retries, "further attempts at a failed request")
