@@ -1,14 +1,12 @@
 package ir
 
-import "strings"
-
-// GCC drops an exception region once nothing throws into it, and then crashes
-// on any __builtin_eh_pointer or the like that is left to ask about it.
+// GCC drops an exception region once nothing throws or is copied into it, and
+// then crashes on any __builtin_eh_pointer or the like that is left to ask about it.
 
 func (v *verifier) checkHandlers() {
 	var original *Func
-	for call := range v.fn.InstrsOf(Call) {
-		if callee := call.Callee(); callee == nil || call.origin == 0 || !strings.HasPrefix(callee.name, "__builtin_eh_") {
+	for call := range v.fn.CallsTo("__builtin_eh_pointer", "__builtin_eh_filter") {
+		if call.origin == 0 {
 			continue
 		}
 		if original == nil {
@@ -16,9 +14,9 @@ func (v *verifier) checkHandlers() {
 				return
 			}
 		}
-		before := throwersInto(original.blocks[v.fn.stmts[call.origin-1].block-1])
-		for thrower := range throwersInto(call.block) {
-			if !before[thrower] {
+		before := exceptionSources(&original.instrs[call.origin-1])
+		for source := range exceptionSources(call) {
+			if !before[source] {
 				v.failf("%v: `%v` must be reached only by the exceptions that reached it before", call.block, call)
 				break
 			}
@@ -26,23 +24,41 @@ func (v *verifier) checkHandlers() {
 	}
 }
 
-// throwersInto returns the snapshot's ids of the statements whose exceptions
-// are the last on some way to b. It has 0 if there is a way without any.
-func throwersInto(b *Block) map[uint32]bool {
-	throwers, seen := map[uint32]bool{}, map[*Block]bool{b: true}
-	for work := []*Block{b}; len(work) > 0; {
-		b, work = work[len(work)-1], work[:len(work)-1]
+// exceptionSources returns the snapshot's ids of the statements that last throw,
+// or copy an exception into the region that ask is about, on some way to it. It
+// has 0 if there is a way without any.
+func exceptionSources(ask *Instr) map[uint32]bool {
+	sources, seen := map[uint32]bool{}, map[*Block]bool{}
+	var work []*Block
+	walkBack := func(b *Block, from *Instr) {
+		for i := from; i != nil; i = i.prev {
+			if i.copiesExceptionTo(ask.Arg(0)) {
+				sources[i.origin] = true
+				return
+			}
+		}
 		if len(b.preds) == 0 {
-			throwers[0] = true
+			sources[0] = true
 		}
 		for _, e := range b.preds {
 			if e.kind == Exception && e.from.last != nil {
-				throwers[e.from.last.origin] = true
+				sources[e.from.last.origin] = true
 			} else if !seen[e.from] {
-				seen[e.from] = true
-				work = append(work, e.from)
+				seen[e.from], work = true, append(work, e.from)
 			}
 		}
 	}
-	return throwers
+	for walkBack(ask.block, ask); len(work) > 0; work = work[1:] {
+		walkBack(work[0], work[0].last)
+	}
+	return sources
+}
+
+func (i *Instr) copiesExceptionTo(region *Value) bool {
+	if i.Callee() == nil || i.Callee().name != "__builtin_eh_copy_values" {
+		return false
+	}
+	to, _ := Int(i.Arg(0))
+	wanted, _ := Int(region)
+	return to == wanted
 }
