@@ -34,7 +34,7 @@ func (e *Engine) noteDistcc(hooks *gcc.Hooks, stderr io.Writer) {
 	}
 	sent, kept := hooks.Distcc()
 	if sent {
-		e.crew.Tally.Hooked()
+		e.crew.Tally.Delegated()
 		for _, pass := range e.crew.Tally.Report().Passes {
 			if len(pass.Counters) > 0 {
 				say("the counts below leave out the units that distcc's workers compiled")

@@ -30,6 +30,7 @@ type Tally struct {
 	report     Report
 	positions  []position
 	givenUp    []int // functions that each step has failed on, in units that went on
+	delegated  bool
 	hooked     bool
 	linkedOnly bool // some unit has left every position to the link
 	atLink     int  // functions
@@ -79,6 +80,9 @@ func (t *Tally) Changed() <-chan struct{} { return t.changed }
 
 // Hooked notes that a compiler has said hello.
 func (t *Tally) Hooked() { t.update(func() { t.hooked = true }) }
+
+// Delegated notes that units have gone to other engines, which count them.
+func (t *Tally) Delegated() { t.update(func() { t.hooked, t.delegated = true, true }) }
 
 // Aborted counts a unit whose conversation the engine broke off.
 func (t *Tally) Aborted() { t.update(func() { t.report.FailedUnits++ }) }
@@ -190,7 +194,7 @@ func (t *Tally) Warnings(buildFailed bool) []string {
 		}
 	}
 	// An LTO link is hooked like a compile, and so is a compile that GCC gives up.
-	if t.report.Units == 0 && !buildFailed && len(warnings) == 0 {
+	if t.report.Units == 0 && !t.delegated && !buildFailed && len(warnings) == 0 {
 		for _, pass := range t.report.Passes {
 			if pass.Functions+pass.Excluded == 0 {
 				warnings = append(warnings, pass.Name+" did not run: the command compiled no source to its end; it only linked, or hid its compilers' errors")
