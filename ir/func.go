@@ -74,6 +74,10 @@ func (f *Func) SignedWraps() bool { return f.has(wire.Function_WRAPV) }
 // SignedTraps reports whether signed overflow traps (-ftrapv).
 func (f *Func) SignedTraps() bool { return f.has(wire.Function_TRAPV) }
 
+// CanPassFloats reports whether the function can have a float as a parameter or result, or
+// call one that does. In kernel code, built with -mgeneral-regs-only or -mno-sse, it cannot.
+func (f *Func) CanPassFloats() bool { return !f.has(wire.Function_NO_FLOAT_REGISTERS) }
+
 // Optimized reports whether the function is compiled at more than -O0.
 func (f *Func) Optimized() bool { return f.has(wire.Function_OPTIMIZED) }
 

@@ -3,6 +3,8 @@ package ir
 import (
 	"math"
 	"math/big"
+
+	"github.com/gimbal-gcc/gimbal/internal/wire"
 )
 
 // An Induction is an integer or pointer that changes by a constant in each iteration.
@@ -36,12 +38,22 @@ func (l *Loop) Inductions() []Induction {
 	return found
 }
 
+func (f *Func) overflowIsUndefined(t *Type) bool {
+	switch {
+	case f.SignedWraps() || f.SignedTraps():
+		return false
+	case t.kind == PointerType:
+		return !f.has(wire.Function_WRAPV_POINTER)
+	default:
+		return !t.IsUnsigned()
+	}
+}
+
 // findStep follows Next back to the phi. Conversions that lose none of the
 // phi's bits are allowed, as GCC steps a narrow variable in an unsigned type.
 func (iv *Induction) findStep() bool {
 	t, step := iv.Phi.Type(), new(big.Int)
-	iv.NoWrap = t.kind == PointerType || !t.IsUnsigned()
-	iv.NoWrap = iv.NoWrap && !iv.Phi.block.fn.SignedWraps() && !iv.Phi.block.fn.SignedTraps()
+	iv.NoWrap = iv.Phi.block.fn.overflowIsUndefined(t)
 	const maxChain = 16
 	v := iv.Next
 	for n := 0; v != iv.Phi.Result(); n++ {

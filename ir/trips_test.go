@@ -204,6 +204,18 @@ void loop_computes(int n) { for (int i = 0; i < 2 * n - 1; i++) work++; }
 	}
 }
 
+func TestPointersThatMayWrapAreNotCounted(t *testing.T) {
+	file := testenv.NewDir(t, map[string]string{"x.c": `volatile int work;
+void loop_pointer(char *p, char *last) { for (; p <= last; p++) work++; }
+void loop_signed(int n) { for (int i = 0; i <= n; i++) work++; }
+`}).Join("x.c")
+	for flag, want := range map[string][]string{"-fno-wrapv-pointer": {"loop_pointer", "loop_signed"}, "-fwrapv-pointer": {"loop_signed"}} {
+		if got := testenv.Passtest(t, testenv.GCC(t), flag).Compile(t, checkTrips, file).Changed(); !slices.Equal(got, want) {
+			t.Errorf("with %s, counted %v, want %v", flag, got, want)
+		}
+	}
+}
+
 func TestLoopPosIsNotThatOfAContinue(t *testing.T) {
 	file := testenv.NewDir(t, map[string]string{"x.c": "int more(void);\nvoid f(void) {\n  while (more()) continue;\n}\n"}).Join("x.c")
 	fn := testenv.Passtest(t, testenv.GCC(t)).Compile(t, checkTrips, file).Func("f").Before

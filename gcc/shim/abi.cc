@@ -32,16 +32,6 @@ class Unobserved {
   std::string saved_;
 };
 
-bool lacks_float_registers() {
-#if defined(TARGET_80387)
-  return TARGET_64BIT && !(TARGET_SSE && TARGET_80387);
-#elif defined(TARGET_GENERAL_REGS_ONLY)
-  return TARGET_GENERAL_REGS_ONLY;
-#else
-  return false;
-#endif
-}
-
 bool holds_floats(tree type) {
   if (TREE_CODE(type) == ARRAY_TYPE) return holds_floats(TREE_TYPE(type));
   if (!RECORD_OR_UNION_TYPE_P(type)) return FLOAT_TYPE_P(type) || VECTOR_TYPE_P(type);
@@ -203,6 +193,16 @@ void put_location(Writer& out, const Location& location) {
 }
 
 }  // namespace
+
+bool lacks_float_registers() {
+#if defined(TARGET_80387)
+  return TARGET_64BIT && !(TARGET_SSE && TARGET_80387);
+#elif defined(TARGET_GENERAL_REGS_ONLY)
+  return TARGET_GENERAL_REGS_ONLY;
+#else
+  return false;
+#endif
+}
 
 void put_passing(Writer& answers) {
   std::string outer, inner;

@@ -1,6 +1,7 @@
 // The blocks and statements of a snapshot.
 #include "snapshot.h"
 
+#include "abi.h"
 #include "model.h"
 #include "names.h"
 
@@ -200,7 +201,9 @@ unsigned function_flags() {
          flag_if(cfun ? cfun->can_throw_non_call_exceptions : flag_non_call_exceptions,
                  kNON_CALL_EXCEPTIONS) |
          flag_if(optimize, kOPTIMIZED) | flag_if(after_ipa(), kAFTER_IPA) |
-         flag_if(flag_strict_aliasing, kSTRICT_ALIASING);
+         flag_if(flag_strict_aliasing, kSTRICT_ALIASING) |
+         flag_if(flag_wrapv_pointer, kWRAPV_POINTER) |
+         flag_if(lacks_float_registers(), kNO_FLOAT_REGISTERS);
 }
 
 uint64_t ops_used() {

@@ -431,6 +431,8 @@ const (
 	Function_OPTIMIZED           Function_Flag = 8  // not -O0
 	Function_AFTER_IPA           Function_Flag = 16 // GCC has acted on what it knew of other functions
 	Function_STRICT_ALIASING     Function_Flag = 32
+	Function_WRAPV_POINTER       Function_Flag = 512  // pointer arithmetic wraps
+	Function_NO_FLOAT_REGISTERS  Function_Flag = 1024 // the target cannot pass or return a float, as with -mno-sse
 	// These are set only in a Module.
 	Function_ALL_CALLS_KNOWN Function_Flag = 64 // only the module's direct calls can reach it
 	Function_CLONEABLE       Function_Flag = 128
@@ -440,16 +442,18 @@ const (
 // Enum value maps for Function_Flag.
 var (
 	Function_Flag_name = map[int32]string{
-		0:   "NO_FLAG",
-		1:   "WRAPV",
-		2:   "TRAPV",
-		4:   "NON_CALL_EXCEPTIONS",
-		8:   "OPTIMIZED",
-		16:  "AFTER_IPA",
-		32:  "STRICT_ALIASING",
-		64:  "ALL_CALLS_KNOWN",
-		128: "CLONEABLE",
-		256: "INTERPOSABLE",
+		0:    "NO_FLAG",
+		1:    "WRAPV",
+		2:    "TRAPV",
+		4:    "NON_CALL_EXCEPTIONS",
+		8:    "OPTIMIZED",
+		16:   "AFTER_IPA",
+		32:   "STRICT_ALIASING",
+		512:  "WRAPV_POINTER",
+		1024: "NO_FLOAT_REGISTERS",
+		64:   "ALL_CALLS_KNOWN",
+		128:  "CLONEABLE",
+		256:  "INTERPOSABLE",
 	}
 	Function_Flag_value = map[string]int32{
 		"NO_FLAG":             0,
@@ -459,6 +463,8 @@ var (
 		"OPTIMIZED":           8,
 		"AFTER_IPA":           16,
 		"STRICT_ALIASING":     32,
+		"WRAPV_POINTER":       512,
+		"NO_FLOAT_REGISTERS":  1024,
 		"ALL_CALLS_KNOWN":     64,
 		"CLONEABLE":           128,
 		"INTERPOSABLE":        256,
@@ -3031,7 +3037,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"ARTIFICIAL\x10\x80\x80\x02\x12\f\n" +
 	"\x06SYSTEM\x10\x80\x80\x04\x12\x13\n" +
-	"\rADDRESS_TAKEN\x10\x80\x80\b\"\xc5\x03\n" +
+	"\rADDRESS_TAKEN\x10\x80\x80\b\"\xf2\x03\n" +
 	"\bFunction\x12\x12\n" +
 	"\x04self\x18\x01 \x01(\rR\x04self\x12\x14\n" +
 	"\x05flags\x18\x02 \x01(\rR\x05flags\x12\x16\n" +
@@ -3041,7 +3047,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06blocks\x18\x06 \x03(\v2\x10.gimbal.v1.BlockR\x06blocks\x12\x1d\n" +
 	"\n" +
 	"type_count\x18\a \x01(\rR\ttypeCount\x12!\n" +
-	"\fglobal_count\x18\b \x01(\rR\vglobalCount\"\xad\x01\n" +
+	"\fglobal_count\x18\b \x01(\rR\vglobalCount\"\xda\x01\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05WRAPV\x10\x01\x12\t\n" +
@@ -3049,7 +3055,9 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x13NON_CALL_EXCEPTIONS\x10\x04\x12\r\n" +
 	"\tOPTIMIZED\x10\b\x12\r\n" +
 	"\tAFTER_IPA\x10\x10\x12\x13\n" +
-	"\x0fSTRICT_ALIASING\x10 \x12\x13\n" +
+	"\x0fSTRICT_ALIASING\x10 \x12\x12\n" +
+	"\rWRAPV_POINTER\x10\x80\x04\x12\x17\n" +
+	"\x12NO_FLOAT_REGISTERS\x10\x80\b\x12\x13\n" +
 	"\x0fALL_CALLS_KNOWN\x10@\x12\x0e\n" +
 	"\tCLONEABLE\x10\x80\x01\x12\x11\n" +
 	"\fINTERPOSABLE\x10\x80\x02\"\xac\x01\n" +

@@ -75,6 +75,28 @@ func TestAccessesStayUnderTheirAttributes(t *testing.T) {
 	}
 }
 
+func TestFloatsStayInMemoryInKernelCode(t *testing.T) {
+	d := testenv.NewDir(t, map[string]string{"input.c": `struct point { float x, y; };
+static void get(const double *from, double *to) { *to = *from; }
+static void clear(struct point *p) { p->x = p->y = 0; }
+static void count(int *n) { *n = 3; }
+double from = 1.5, to;
+struct point origin = {1, 2};
+int main(void) {
+  double copy;
+  int n;
+  get(&from, &copy), clear(&origin), count(&n);
+  to = copy;
+  return __builtin_memcmp(&to, &from, sizeof to) || __builtin_memcmp(&origin, &(struct point){0}, sizeof origin) || n != 3;
+}
+`})
+	build(t, d, "-mgeneral-regs-only", "input.c", "-o", "program")
+	d.Run("./program").OK()
+	if symbols := d.Run("nm", "program").OK().Stdout; !strings.Contains(symbols, "count.returning") {
+		t.Errorf("the integer is not returned:\n%s", symbols)
+	}
+}
+
 func TestCoverageCountsClones(t *testing.T) {
 	d := testenv.NewDir(t, map[string]string{"input.c": `static int twice(int n) {
   return 2 * n;

@@ -62,6 +62,9 @@ func (u *Unit) CheckPassable(fn *ir.Func, t *ir.Type) error {
 	if t.Kind() != ir.FloatType {
 		return nil
 	}
+	if !fn.CanPassFloats() {
+		return errors.New("the target has no floating-point registers")
+	}
 	if _, known := u.retargeted[fn]; !known {
 		u.retargeted[fn] = fn.HasAttribute("target") ||
 			slices.ContainsFunc(u.CallsOf(fn), func(call *ir.Instr) bool { return call.Block().Func().HasAttribute("target") })
