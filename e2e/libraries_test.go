@@ -39,31 +39,9 @@ func slowBeyondGCC12(t *testing.T, c testenv.Compiler) {
 func TestStb(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "/usr/include/stb")
-	// The image makes its way through a PNG encoder and decoder, and stb_sprintf is one large switch.
-	const user = `#include <stdio.h>
-#include <string.h>
-#include "/usr/include/stb/stb_image.h"
-#include "/usr/include/stb/stb_image_write.h"
-#include "/usr/include/stb/stb_sprintf.h"
-int main(void) {
-	unsigned char pixels[32 * 32 * 3];
-	for (int i = 0; i < (int)sizeof pixels; i++) pixels[i] = i * i / 97;
-	int width, height, channels;
-	stbi_write_png("x.png", 32, 32, 3, pixels, 32 * 3);
-	unsigned char *loaded = stbi_load("x.png", &width, &height, &channels, 3);
-	char text[80];
-	stbsp_sprintf(text, "%dx%-3u|%s|%#x|%+.2f|%c", width, height, memcmp(loaded, pixels, sizeof pixels) ? "differs" : "same", 255, 1.5, 'z');
-	puts(text);
-}
-`
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
 		slowBeyondGCC12(t, c)
-		d := buildLibrary(t, "stb", c, 15)
-		d.Write("user.c", user)
-		d.Run(c.CC, "user.c", "image.o", "image_write.o", "sprintf.o", "-lm").OK()
-		if got, want := d.Run("./a.out").OK().Stdout, "32x32 |same|0xff|+1.50|z\n"; got != want {
-			t.Errorf("printed %q, want %q", got, want)
-		}
+		testenv.UseStb(t, buildLibrary(t, "stb", c, 15), c.CC)
 	})
 }
 
