@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -88,21 +89,31 @@ func (p PIN) contenders(ctx context.Context, l *lab) ([]contender, error) {
 		return nil, err
 	}
 	server, _ := p.absolute()
+	var wrapped time.Duration // its last run, which has come before the other clients'
 	contenders := []contender{{pinWrapped, func(ctx context.Context, build workload.Build) (usage, int, error) {
 		build.Marker = p.Says
 		used, a, err := l.underGimbal(ctx, build, []string{"--pass", "pin:" + server})
-		used.EngineRSS, used.Units = int64(a.stats.PeakRSS), a.report.Units
+		used.EngineRSS, used.Units, wrapped = int64(a.stats.PeakRSS), a.report.Units, used.Wall
 		return used, a.report.Functions, err
 	}}}
 	for _, client := range clients {
 		contenders = append(contenders, contender{client.name, func(ctx context.Context, build workload.Build) (usage, int, error) {
 			build.Marker = p.Says
+			ctx, cancel := withPatience(ctx, wrapped)
+			defer cancel()
 			used, err := measure(ctx, build, client.env)
 			functions, stopErr := client.stopEngine(&used)
 			return used, functions, errors.Join(err, stopErr)
 		}})
 	}
 	return contenders, nil
+}
+
+// withPatience limits a build by the time that it took under gimbal. The original
+// client has no deadline, and with many jobs some units wait for ever.
+func withPatience(ctx context.Context, took time.Duration) (context.Context, context.CancelFunc) {
+	limit := (10*took + 10*time.Second).Round(time.Second)
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w, and was ended after %v; try fewer jobs", errHung, limit))
 }
 
 // stopEngine ends the engine that the client has started in the lab, so that

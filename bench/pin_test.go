@@ -22,6 +22,16 @@ func TestPINBuildCountsEveryUnitBothWaysIn(t *testing.T) {
 	}
 }
 
+func TestPINBuildEndsAClientThatHangs(t *testing.T) {
+	t.Parallel()
+	d := smallBuild(t, 1, 1)
+	d.InstallPIN("pin", "echo")
+	d.Write("pin/client.c", "int plugin_is_GPL_compatible, pause(void);\nint plugin_init(void) { return pause(); }\n")
+	d.Run(testenv.GCC(t).CC, "-shared", "-fPIC", "pin/client.c", "-o", "pin/libpin_gcc_client.so").OK()
+	d.Gimbal("bench", "build", "--pin-server", "pin/pin_server", "--pin-client", "pin/libpin_gcc_client.so", "--clean", "make clean", "--", "make").
+		Fails().Says(pinOriginal + ": the build hung")
+}
+
 func TestPINLatencyRunsThePassInEveryCompile(t *testing.T) {
 	t.Parallel()
 	d := testenv.NewDir(t, nil)
