@@ -1,7 +1,7 @@
 // Sums a matrix down its columns, and prints the sum and the best time in nanoseconds.
 #include <stdio.h>
 #include <time.h>
-#define N 2000
+#define N 5000 // 100 MB, so that no cache holds it
 
 int matrix[N][N];
 
