@@ -62,7 +62,8 @@ func stb(o Options) (Build, error) {
 		"include perlin rect_pack sprintf truetype vorbis") {
 		sources[name] = fmt.Sprintf("#include <string.h>\n#define STB_%s_IMPLEMENTATION\n#include \"%s/stb_%s.h\"\n", strings.ToUpper(name), dir, name)
 	}
-	return makefile("stb", o, "-O2", sources)
+	// herringbone_wang_tile has such pointers, and GCC 14 made them an error.
+	return makefile("stb", o, "-O2 -Wno-incompatible-pointer-types", sources)
 }
 
 // googletest is its library and samples, configured by CMake.
