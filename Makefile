@@ -25,7 +25,7 @@ PYTHON_LINT := $(TOOLS)/python-lint$(firstword $(shell echo $(PYTHON_LINTERS) | 
 
 # go test's cache doesn't know that tests run the gimbal binary and GCC, and 'lint' runs vet.
 TEST := GIMBAL_TEST_STRICT=1 GIMBAL_TEST_CONDA='$(GIMBAL_TEST_CONDA)' $(GO) test -count=1 -vet=off
-ENGINE := actors app supervisor transport
+ENGINE := actors app supervisor transport internal/engine internal/pin
 SHIM_TEST := TestShimCompilesWithoutWarnings
 GENERATED := '*.pb.go' '*.pb.h'
 
@@ -79,8 +79,8 @@ endif
 
 generated: set-up
 	@sums() { git ls-files -z --cached --others --exclude-standard $(GENERATED) | xargs -0 cksum; }; \
-	before=$$(sums) && $(GO) run ./internal/cmd/generate && [ "$$before" = "$$(sums)" ] || \
-	{ echo "The generated code was not current: commit what 'go run ./internal/cmd/generate' wrote." >&2; exit 1; }
+	before=$$(sums) && $(GO) run ./cmd/internal/generate && [ "$$before" = "$$(sums)" ] || \
+	{ echo "The generated code was not current: commit what 'go run ./cmd/internal/generate' wrote." >&2; exit 1; }
 
 run-packages: PACKAGES := $(RUN_PACKAGES)
 test-packages: PACKAGES := $(TEST_PACKAGES)

@@ -8,7 +8,7 @@ import (
 )
 
 //go:embed LICENSE go.mod go.sum ir/*.go pass/*.go pass/passtest/*.go
-//go:embed internal/facts/*.go internal/host/*.go internal/prune/*.go internal/replay/*.go internal/suggest/*.go internal/wire/*.go
+//go:embed internal/sdk/*/*.go
 var sdk embed.FS
 
 // SDK returns the files that `gimbal new` copies from. Which they are is not promised.

@@ -16,11 +16,11 @@ import (
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
-	"github.com/gimbal-gcc/gimbal/internal/facts"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
-	"github.com/gimbal-gcc/gimbal/internal/replay"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
 

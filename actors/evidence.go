@@ -6,16 +6,16 @@ package actors
 import (
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/link"
-	"github.com/gimbal-gcc/gimbal/internal/narrow"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
-	"github.com/gimbal-gcc/gimbal/internal/replay"
+	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/sarif"
-	"github.com/gimbal-gcc/gimbal/internal/sourcefile"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
-	"github.com/gimbal-gcc/gimbal/internal/work"
+	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/report/sourcefile"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/work"
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 )
 
 const (

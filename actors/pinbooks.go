@@ -8,7 +8,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/link"
-	"github.com/gimbal-gcc/gimbal/internal/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
 

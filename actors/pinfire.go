@@ -9,12 +9,13 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
-	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/pin/model"
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
-	"github.com/gimbal-gcc/gimbal/internal/work"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
@@ -26,7 +27,7 @@ type pinFiring struct {
 	hook  int // among the server's
 
 	seen     []uint32 // functions
-	edits    []pin.Edit
+	edits    []model.Edit
 	shutDown bool
 }
 
@@ -85,7 +86,7 @@ func (f *pinFiring) try() error {
 	return nil
 }
 
-func (f *pinFiring) converse(firing *pin.Firing) (turns []turn, err error) {
+func (f *pinFiring) converse(firing *model.Firing) (turns []turn, err error) {
 	now, size := turn{hook: f.hook, function: f.event.Function}, 0
 	for {
 		if now.heard, err = f.say(&now); err == nil && now.heard.Completes() {
@@ -102,7 +103,7 @@ func (f *pinFiring) converse(firing *pin.Firing) (turns []turn, err error) {
 		}
 		now = turn{call: now.heard, resultIsTwice: f.takeFault(fault.Duplicate) != nil}
 		fetched := firing.Fetched()
-		if now.result, err = firing.Answer(now.call); errors.Is(err, pin.ErrUnknownCall) {
+		if now.result, err = firing.Answer(now.call); errors.Is(err, model.ErrUnknownCall) {
 			return nil, err
 		} else if err != nil {
 			return nil, hopeless{err}

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gimbal-gcc/gimbal/internal/checksum"
+	"github.com/gimbal-gcc/gimbal/internal/cache/checksum"
+	"github.com/gimbal-gcc/gimbal/internal/config/pinconfig"
 	"github.com/gimbal-gcc/gimbal/internal/link"
-	"github.com/gimbal-gcc/gimbal/internal/pinconfig"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/transport/pin"

@@ -12,8 +12,9 @@ import (
 
 	"google.golang.org/grpc/status"
 
+	"github.com/gimbal-gcc/gimbal/internal/config/pinconfig"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
-	"github.com/gimbal-gcc/gimbal/internal/pinconfig"
+	"github.com/gimbal-gcc/gimbal/internal/pin/model"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport/pin"
@@ -28,7 +29,7 @@ type pinTalk struct {
 	pass     *PinPass
 	server   *pinServer
 	actor    *supervisor.Child
-	client   pin.Client
+	client   model.Client
 	deadline *deadline
 
 	hooks   []pin.Hook          // as first registered

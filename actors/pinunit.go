@@ -6,12 +6,12 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/link"
-	"github.com/gimbal-gcc/gimbal/internal/work"
+	"github.com/gimbal-gcc/gimbal/internal/pin/model"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport"
-	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
 
 // A pinUnit is the goroutine that stands between one compiler and its PIN
@@ -92,7 +92,7 @@ func (p *pinUnit) plan() *link.Plan {
 			unit: p, pass: pass, server: &pinServer{crew: p.crew, pass: pass, hello: p.shared.Hello, unit: p.shared.Context},
 			deadline: &deadline{watchdog: p.crew.watchdog, limit: p.crew.Settings.Timeout},
 		}
-		talk.actor, talk.client = p.crew.Tree.Spawn(supervisor.Server, talk.server), pin.Client{Compiler: talk, Dialect: pass.Dialect}
+		talk.actor, talk.client = p.crew.Tree.Spawn(supervisor.Server, talk.server), model.Client{Compiler: talk, Dialect: pass.Dialect}
 		p.talks = append(p.talks, talk)
 	}
 	p.each(func(talk *pinTalk) { _ = talk.start(nil) })
@@ -141,7 +141,7 @@ func (p *pinUnit) receive() (*link.ToEngine, error) {
 
 func (p *pinUnit) print(text []byte) { p.printed = append(p.printed, text...) }
 
-// Ask implements pin.Compiler. The wait is not charged to the pass.
+// Ask implements model.Compiler. The wait is not charged to the pass.
 func (t *pinTalk) Ask(query *link.PinQuery) (*link.PinAnswer, error) {
 	defer t.deadline.exempt()()
 	p := t.unit
@@ -157,7 +157,7 @@ func (t *pinTalk) Ask(query *link.PinQuery) (*link.PinAnswer, error) {
 	return frame.GetPinAnswer(), err
 }
 
-// Print implements pin.Compiler.
+// Print implements model.Compiler.
 func (t *pinTalk) Print(text string) {
 	t.relay()
 	t.unit.print([]byte(text))

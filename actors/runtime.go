@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
-	"github.com/gimbal-gcc/gimbal/internal/work"
 )
 
 // runtimes keeps the assembly of passes' runtimes, which is made once a run for

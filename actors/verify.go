@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
-	"github.com/gimbal-gcc/gimbal/internal/work"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // checkPatch returns the patch encoded, or nil if it changes nothing.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/sarif"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // addEvidence completes a result for --sarif, --only and --bisect.

@@ -18,9 +18,9 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/gimbal-gcc/gimbal/app"
-	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 

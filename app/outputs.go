@@ -11,8 +11,8 @@ import (
 	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 
-	"github.com/gimbal-gcc/gimbal/internal/facts"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // checkGathering finds out before the build what would otherwise fail after it.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/supervisor"
@@ -43,11 +44,10 @@ func newDirectory(lifecycle fx.Lifecycle) directory {
 func newLog(lifecycle fx.Lifecycle, options Options, private directory) *actors.Log {
 	path := options.Settings.Log
 	if path == "" {
-		cache, err := gcc.CacheDir()
-		if err != nil {
-			cache = string(private) // hooking the build explains what is wrong
+		var err error
+		if path, err = cache.Log.Path(); err != nil {
+			path = filepath.Join(string(private), string(cache.Log)) // hooking the build explains what is wrong
 		}
-		path = filepath.Join(cache, "gimbal.log")
 	}
 	lifecycle.Append(fx.StartHook(func() error {
 		// Rotation would rename a directory or a device.

@@ -14,12 +14,12 @@ import (
 	"go.uber.org/fx"
 
 	"github.com/gimbal-gcc/gimbal/actors"
-	"github.com/gimbal-gcc/gimbal/internal/checksum"
+	"github.com/gimbal-gcc/gimbal/internal/cache/checksum"
 	"github.com/gimbal-gcc/gimbal/internal/config"
-	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
-	"github.com/gimbal-gcc/gimbal/internal/suggest"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/passes"
 )
 

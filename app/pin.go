@@ -9,7 +9,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/internal/config"
-	"github.com/gimbal-gcc/gimbal/internal/pinconfig"
+	"github.com/gimbal-gcc/gimbal/internal/config/pinconfig"
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
 

@@ -11,14 +11,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
+	"github.com/gimbal-gcc/gimbal/internal/cache"
+	"github.com/gimbal-gcc/gimbal/internal/cache/gopass"
 	"github.com/gimbal-gcc/gimbal/internal/config"
-	"github.com/gimbal-gcc/gimbal/internal/gopass"
-	"github.com/gimbal-gcc/gimbal/internal/host"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
-	"github.com/gimbal-gcc/gimbal/internal/replay"
-	"github.com/gimbal-gcc/gimbal/internal/toolchain"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
@@ -32,9 +32,9 @@ func (p *passSet) saveFailure(step *plan.Step, snapshot replay.Snapshot) string 
 	} else if _, err := Builtin(pass.Source); err != nil {
 		return ""
 	}
-	path, err := gcc.CacheDir()
+	path, err := cache.Snapshots.Path()
 	if err == nil {
-		path, err = snapshot.Save(filepath.Join(path, "snapshots"))
+		path, err = snapshot.Save(path)
 	}
 	if err != nil {
 		return "\ngimbal: cannot save the function for a replay: " + err.Error()
@@ -57,11 +57,7 @@ func serverAt(ctx context.Context, path string) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return path, nil
 	}
-	cache, err := gcc.CacheDir()
-	if err != nil {
-		return "", err
-	}
-	return gopass.Build(ctx, path, filepath.Join(cache, "passes"))
+	return gopass.Build(ctx, path)
 }
 
 // Replay runs a built-in pass or a server on a snapshot. What a server prints goes to log.

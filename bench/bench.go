@@ -25,8 +25,8 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"github.com/gimbal-gcc/gimbal/bench/workload"
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/workload"
 )
 
 // Setup is what every benchmark needs.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/workload"
+	"github.com/gimbal-gcc/gimbal/bench/workload"
 )
 
 // Build compares the cost of a build with plain GCC, with a plugin that counts

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gimbal-gcc/gimbal/bench/workload"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
-	"github.com/gimbal-gcc/gimbal/internal/workload"
 )
 
 // Chaos builds once without faults, once with each kind alone, then with all

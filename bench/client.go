@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A client makes round trips with one payload, one at a time.

@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/gimbal-gcc/gimbal/bench/workload"
 	"github.com/gimbal-gcc/gimbal/internal/proc"
-	"github.com/gimbal-gcc/gimbal/internal/workload"
 )
 
 // usage is what one run of a command cost, all its processes together.

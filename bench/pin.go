@@ -15,9 +15,9 @@ import (
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 
-	"github.com/gimbal-gcc/gimbal/internal/pinconfig"
-	"github.com/gimbal-gcc/gimbal/internal/resident"
-	"github.com/gimbal-gcc/gimbal/internal/workload"
+	"github.com/gimbal-gcc/gimbal/app/resident"
+	"github.com/gimbal-gcc/gimbal/bench/workload"
+	"github.com/gimbal-gcc/gimbal/internal/config/pinconfig"
 )
 
 // PIN names a server of openEuler's PIN framework to measure with.

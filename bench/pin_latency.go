@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/workload"
+	"github.com/gimbal-gcc/gimbal/bench/workload"
 )
 
 // PINLatency measures how long a compiler waits for a PIN server: for a unit,

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gimbal-gcc/gimbal/internal/toolchain"
-	"github.com/gimbal-gcc/gimbal/internal/workload"
+	"github.com/gimbal-gcc/gimbal/bench/workload"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 )
 
 //go:embed counter

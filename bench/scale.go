@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/workload"
+	"github.com/gimbal-gcc/gimbal/bench/workload"
 )
 
 // Scale measures how the engine's memory and time grow with the number of

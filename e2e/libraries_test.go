@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gimbal-gcc/gimbal/bench/workload"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
-	"github.com/gimbal-gcc/gimbal/internal/workload"
 )
 
 // buildLibrary builds a workload at -j8 with all three passes.

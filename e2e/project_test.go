@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gimbal-gcc/gimbal/bench/workload"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
-	"github.com/gimbal-gcc/gimbal/internal/workload"
 )
 
 // report has the keys of --report that scripts may rely on.

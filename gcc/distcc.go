@@ -17,7 +17,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 var (
@@ -134,17 +135,17 @@ func (r *rerouter) hookedVersion(path string) string {
 
 // writeNames returns a directory with a script for each compiler, and a list of those for distccd.
 func (r *rerouter) writeNames(compilers map[string]namedCompiler) (dir string, err error) {
-	dir = filepath.Join(r.wrappers, keyOf(namedScript, fmt.Sprintf("%q", compilers)))
+	dir = filepath.Join(r.wrappers, cache.Key(namedScript, fmt.Sprintf("%q", compilers)))
 	var list strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(compilers)) {
 		c, script := compilers[name], filepath.Join(dir, "gimbal-"+name)
 		text := strings.NewReplacer("{{version}}", toolchain.Quote(c.version), "{{compiler}}", toolchain.Quote(c.path)).Replace(namedScript)
-		if err := publish(script, text, time.Time{}); err != nil {
+		if err := cache.Publish(script, text, time.Time{}); err != nil {
 			return "", err
 		}
 		list.WriteString(script + "\n")
 	}
-	return dir, publish(filepath.Join(dir, "list"), list.String(), time.Time{})
+	return dir, cache.Publish(filepath.Join(dir, "list"), list.String(), time.Time{})
 }
 
 // writeLauncher puts a script before distcc in PATH. A build tree may record it,
@@ -157,9 +158,9 @@ func (r *rerouter) writeLauncher(distcc, names string, compilers map[string]name
 			toolchain.Quote(name), toolchain.Quote(c.path), toolchain.Quote(c.first), toolchain.Quote(c.version))
 	}
 	text := strings.NewReplacer("{{distcc}}", toolchain.Quote(distcc), "{{names}}", toolchain.Quote(names), "{{compilers}}", cases.String()).Replace(distccScript)
-	dir := filepath.Join(r.wrappers, keyOf(text))
+	dir := filepath.Join(r.wrappers, cache.Key(text))
 	r.env.prepend("PATH", dir)
-	return publish(filepath.Join(dir, "distcc"), text, time.Time{})
+	return cache.Publish(filepath.Join(dir, "distcc"), text, time.Time{})
 }
 
 // Distcc says, after the build, whether distcc has been free to send a unit to a

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 // These two are shim/launch.cc's as well.
@@ -55,12 +55,11 @@ func PINClient(ctx context.Context, cc string, launch []string) (string, error) 
 	}
 	copy(client[bytes.Index(client, []byte(launchMarker)):], command)
 
-	cache, err := CacheDir()
+	path, err := cache.PIN.Path(cache.Key(shim, command), "libpin_gcc_client.so")
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(cache, "pin", keyOf(shim, command), "libpin_gcc_client.so")
-	return path, publish(path, string(client), time.Time{})
+	return path, cache.Publish(path, string(client), time.Time{})
 }
 
 // shimOf returns the shim for a compiler that the user has named.

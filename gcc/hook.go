@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 //go:embed wrapper.sh
@@ -56,14 +58,14 @@ func Hook(o HookOptions) (*Hooks, error) {
 	if env.get(envHooks) != "" {
 		return nil, errors.New("already inside 'gimbal run', and a compiler talks to one engine only: give all the passes to the outer run")
 	}
-	cache, err := CacheDir()
+	root, err := cache.Root.Path()
 	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(cache, ":") {
-		return nil, fmt.Errorf("the cache %s has a colon in its path, which GCC's search paths cannot hold: set GIMBAL_CACHE", cache)
+	if strings.Contains(root, ":") {
+		return nil, fmt.Errorf("the cache %s has a colon in its path, which GCC's search paths cannot hold: set GIMBAL_CACHE", root)
 	}
-	hooks, err := writeWrappers(filepath.Join(cache, "hooks"), o.Digest)
+	hooks, err := writeWrappers(filepath.Join(root, string(cache.Hooks)), o.Digest)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to the cache (GIMBAL_CACHE names another place): %w", err)
 	}
@@ -76,7 +78,7 @@ func Hook(o HookOptions) (*Hooks, error) {
 	env.prepend("COMPILER_PATH", hooks)
 	// GCC reads LPATH like LIBRARY_PATH, which more tools read and more Makefiles set.
 	env.prepend("LPATH", hooks)
-	env.set("GIMBAL_CACHE", cache)
+	env.set("GIMBAL_CACHE", root)
 	env.set(envHooks, hooks)
 	env.set(envRun, o.Dir)
 	env.set(envSelf, o.Self)
@@ -88,7 +90,7 @@ func Hook(o HookOptions) (*Hooks, error) {
 		env.set("CC_PRINT_PROC_STAT_FILE", filepath.Join(o.Dir, clangLog))
 	}
 
-	r := &rerouter{env: env, hooks: hooks, wrappers: filepath.Join(cache, "drivers"), evades: map[string]bool{}}
+	r := &rerouter{env: env, hooks: hooks, wrappers: filepath.Join(root, string(cache.Drivers)), evades: map[string]bool{}}
 	command, err := r.reroute(o.Command)
 	if err != nil {
 		return nil, err
@@ -108,7 +110,7 @@ func writeWrappers(root, digest string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(root, keyOf(digest, shimDigest, wrapperScript, condaSpecs))
+	dir := filepath.Join(root, cache.Key(digest, shimDigest, wrapperScript, condaSpecs))
 	if !exists(dir) {
 		prune(root)
 	}
@@ -120,7 +122,7 @@ func writeWrappers(root, digest string) (string, error) {
 		files[name] = wrapperScript
 	}
 	for name, text := range files {
-		if err := publish(filepath.Join(dir, name), text, time.Time{}); err != nil {
+		if err := cache.Publish(filepath.Join(dir, name), text, time.Time{}); err != nil {
 			return "", err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 )
 
 // otherLanguages names the front ends that the shim is not made for, by their

@@ -9,7 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 // Prepare is the wrappers' slow path, which they reach as
@@ -31,7 +32,7 @@ func Prepare(args []string) error {
 	command, err := prepare(context.Background(), args[0], args[1], failures)
 	if err != nil {
 		// A configure script hides a compiler's errors, so the run repeats them.
-		noteFailure(filepath.Join(failures, keyOf(err.Error())), err)
+		noteFailure(filepath.Join(failures, cache.Key(err.Error())), err)
 		return err
 	}
 	_, err = fmt.Println(command)
@@ -68,7 +69,7 @@ func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, 
 	%s
 fi
 `, toolchain.Quote(path), toolchain.Quote(search), toolchain.Quote(shim), toolchain.Quote(program), command)
-	return command, publish(filepath.Join(wrapper+".known", keyOf(path, search)), note, binary.ModTime())
+	return command, cache.Publish(filepath.Join(wrapper+".known", cache.Key(path, search)), note, binary.ModTime())
 }
 
 // behind returns the driver that ran a wrapper, and the program that it would have run instead.
@@ -116,6 +117,6 @@ func realPath(path string) (string, error) {
 // so a failure to write loses nothing.
 func noteFailure(path string, err error) {
 	if !errors.Is(err, context.Canceled) && exists(filepath.Dir(path)) {
-		_ = publish(path, err.Error(), time.Time{})
+		_ = cache.Publish(path, err.Error(), time.Time{})
 	}
 }

@@ -12,7 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 // A rerouter deals with drivers that the environment alone doesn't hook: a
@@ -135,11 +136,11 @@ func (r *rerouter) rerouteFile(path string) (string, error) {
 	}
 	// A build tree may record the script, so it holds nothing of this run, and
 	// outside a run it is the plain compiler.
-	dir := filepath.Join(r.wrappers, keyOf(filepath.Dir(path)))
+	dir := filepath.Join(r.wrappers, cache.Key(filepath.Dir(path)))
 	script := filepath.Join(dir, filepath.Base(path))
 	text := fmt.Sprintf("#!/bin/sh\nexec %s \"$@\" ${%s:+\"-B$%[2]s/\"}\n", toolchain.Quote(path), envHooks)
 	// ccache tells compilers apart by their modification time.
-	if err := publish(script, text, binary.ModTime()); err != nil {
+	if err := cache.Publish(script, text, binary.ModTime()); err != nil {
 		return "", err
 	}
 	// CMake looks for these beside the compiler.

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 // CompileRuntime compiles the C source of a pass's hooks, with a unit's driver
@@ -29,7 +30,7 @@ func CompileRuntime(ctx context.Context, driver string, targetFlags []string, so
 		return nil, err
 	}
 
-	suffix := ".gimbal" + keyOf(source)
+	suffix := ".gimbal" + cache.Key(source)
 	out := fmt.Appendf(nil, "\t.ifndef .L%s\n\t.set .L%[1]s, 1\n\t.pushsection .text\n", suffix)
 	for _, line := range lines {
 		out = append(out, rename(line, private, suffix)+"\n"...)

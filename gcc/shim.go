@@ -21,7 +21,8 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/gimbal-gcc/gimbal/internal/toolchain"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 //go:embed shim
@@ -42,7 +43,7 @@ func shimPlugin() (toolchain.Plugin, string, error) {
 		parts = append(parts, name, fmt.Sprintf("%x", sha256.Sum256(text)))
 		return err
 	})
-	return toolchain.Plugin{Source: source, Protozero: true}, keyOf(parts...), err
+	return toolchain.Plugin{Source: source, Protozero: true}, cache.Key(parts...), err
 }
 
 // A shimBuild is the shim for one build of GCC, before it is compiled.
@@ -62,12 +63,10 @@ func planShim(ctx context.Context, driver toolchain.Driver) (shimBuild, error) {
 		return shimBuild{}, err
 	}
 	build, err := compilerBuild(ctx, driver, kit)
-	return shimBuild{plugin, kit, keyOf(digest, build)}, err
+	return shimBuild{plugin, kit, cache.Key(digest, build)}, err
 }
 
-func (b shimBuild) path(cache string) string {
-	return filepath.Join(cache, "shims", b.key, "gimbal.so")
-}
+func (b shimBuild) path() (string, error) { return cache.Shims.Path(b.key, "gimbal.so") }
 
 // shimFor returns the path of the shim for a compiler, building it if need be.
 // Of many processes that ask at once, one builds and the others wait. A failed
@@ -77,16 +76,15 @@ func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (str
 	if err != nil {
 		return "", err
 	}
-	cache, err := CacheDir()
+	shim, err := build.path()
 	if err != nil {
 		return "", err
 	}
-	shim := build.path(cache)
 	if exists(shim) {
 		return shim, nil
 	}
 
-	held, err := lock(filepath.Dir(shim))
+	held, err := cache.Lock(filepath.Dir(shim))
 	if err != nil {
 		return "", err
 	}
@@ -123,4 +121,9 @@ func compilerBuild(ctx context.Context, driver toolchain.Driver, kit *toolchain.
 		return "", err
 	}
 	return fmt.Sprint(binary.Size(), binary.ModTime().UnixNano(), string(version)), nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

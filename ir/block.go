@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A Block is a basic block: phis, then instructions that run in sequence. It

@@ -3,7 +3,7 @@ package ir
 import (
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // This file has the rules for where instructions stand and which edges a block has.

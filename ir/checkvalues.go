@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // This file has the rules for the types, globals and values that a pass makes.

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A Func is a private copy of one function. Its embedded Global has its name,

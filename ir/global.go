@@ -3,7 +3,7 @@ package ir
 import (
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A Trait is a property of a [Global]. Traits combine with |.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // graph returns a function of empty blocks. succs[n] lists the successors of block n+1.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // An Induction is an integer or pointer that changes by a constant in each iteration.

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // An Instr is an instruction: one GIMPLE statement or phi.

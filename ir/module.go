@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A Module is a private copy of all the functions of a unit. It is not safe for

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gimbal-gcc/gimbal/internal/replay"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
 )

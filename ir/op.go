@@ -3,7 +3,7 @@ package ir
 import (
 	"strings"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // An Op is what an instruction does.

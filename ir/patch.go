@@ -3,7 +3,7 @@ package ir
 import (
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // Patch returns an encoded gimbal.v1.Patch that turns the snapshot into the

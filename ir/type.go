@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A TypeKind says what sort of type a [Type] is.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A Unit is a translation unit: one run of the compiler. It holds the types

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gimbal-gcc/gimbal/internal/host"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 

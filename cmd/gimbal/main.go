@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"github.com/gimbal-gcc/gimbal/internal/cli"
+	"github.com/gimbal-gcc/gimbal/cmd/gimbal/internal/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gimbal-gcc/gimbal/bench/workload"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
-	"github.com/gimbal-gcc/gimbal/internal/workload"
 )
 
 const googletest = "/usr/src/googletest/googletest"

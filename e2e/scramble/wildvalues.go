@@ -3,7 +3,7 @@ package main
 import (
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 func (m *mutator) valueCount() int { return len(m.fn.Values) + len(m.patch.Values) }

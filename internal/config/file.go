@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/gimbal-gcc/gimbal/internal/suggest"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 )
 
 const (

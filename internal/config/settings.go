@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gimbal-gcc/gimbal/internal/config/pinconfig"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
-	"github.com/gimbal-gcc/gimbal/internal/host"
-	"github.com/gimbal-gcc/gimbal/internal/narrow"
-	"github.com/gimbal-gcc/gimbal/internal/pinconfig"
+	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
 
 // Settings is all that a user can say about a run.

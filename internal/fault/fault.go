@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/suggest"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 )
 
 // A Kind is a way to go wrong.

@@ -1,6 +1,6 @@
 package plan
 
-import "github.com/gimbal-gcc/gimbal/internal/wire"
+import "github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 
 // AddPin appends a step for a PIN server. It has no position here, since the
 // server names its own for each unit.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
-	"github.com/gimbal-gcc/gimbal/internal/suggest"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A Plan is a run's passes. It does not change once the build has started.

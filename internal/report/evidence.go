@@ -1,8 +1,8 @@
 package report
 
 import (
-	"github.com/gimbal-gcc/gimbal/internal/narrow"
-	"github.com/gimbal-gcc/gimbal/internal/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
 )
 
 // Evidence is what units gather for --sarif, --only and --bisect.

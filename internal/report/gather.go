@@ -1,8 +1,8 @@
 package report
 
 import (
-	"github.com/gimbal-gcc/gimbal/internal/sarif"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // The results of a whole-build step.

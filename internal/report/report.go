@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"text/tabwriter"
 
-	"github.com/gimbal-gcc/gimbal/internal/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
 )
 
 const formatVersion = 1

@@ -12,8 +12,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
-	"syscall"
 	"testing"
+
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 // Root returns the top of the checkout.
@@ -57,17 +58,11 @@ func Build(t testing.TB, pkg string) string {
 // build links only if the file is out of date, and one test process at a time.
 func build(pkg string) (string, error) {
 	out := filepath.Join(Root(), "build", "test", "bin", pkg, filepath.Base(pkg))
-	if err := os.MkdirAll(filepath.Dir(out), 0o755); err != nil {
-		return "", err
-	}
-	dir, err := os.Open(filepath.Dir(out))
+	lock, err := cache.Lock(filepath.Dir(out))
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = dir.Close() }()
-	if err := syscall.Flock(int(dir.Fd()), syscall.LOCK_EX); err != nil {
-		return "", err
-	}
+	defer func() { _ = lock.Close() }()
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", out, pkg)
 	cmd.Dir = Root()
 	if output, err := cmd.CombinedOutput(); err != nil {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gimbal-gcc/gimbal/internal/facts"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 

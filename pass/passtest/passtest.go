@@ -28,7 +28,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gimbal-gcc/gimbal/internal/replay"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
 	"github.com/gimbal-gcc/gimbal/pass"
 )
 

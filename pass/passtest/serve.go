@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/gimbal-gcc/gimbal/internal/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
 
 // standIn is the server that gimbal starts. It only points to this process's socket.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gimbal-gcc/gimbal/internal/host"
-	"github.com/gimbal-gcc/gimbal/internal/wire"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
 )

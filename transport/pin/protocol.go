@@ -15,8 +15,8 @@ import (
 // Method is the one method of PIN's gRPC service.
 const Method = "/plugin.PluginService/ReceiveSendMsg"
 
-// maxMessage is the most that a server accepts: gRPC's default, which it keeps.
-const maxMessage = 4 << 20
+// MaxMessage is the most that a server accepts: gRPC's default, which it keeps.
+const MaxMessage = 4 << 20
 
 // A Message goes either way.
 type Message struct{ Attribute, Value string }
@@ -109,7 +109,7 @@ func parseHook(text string, dialect Dialect) (Hook, error) {
 }
 
 func (h Hook) place(text string, dialect Dialect) error {
-	var params struct{ RefPassName, PassNum, PassPosition number }
+	var params struct{ RefPassName, PassNum, PassPosition Number }
 	if err := json.Unmarshal([]byte(text), &params); err != nil {
 		return fmt.Errorf("a new pass has the parameters %q: %w", text, err)
 	}
@@ -119,9 +119,9 @@ func (h Hook) place(text string, dialect Dialect) error {
 	}
 	places := []string{"after", "before", "in place of"}
 	switch {
-	case params.RefPassName >= number(len(anchors)):
+	case params.RefPassName >= Number(len(anchors)):
 		return fmt.Errorf("there is no reference pass %d", int64(params.RefPassName))
-	case params.PassPosition >= number(len(places)):
+	case params.PassPosition >= Number(len(places)):
 		return fmt.Errorf("there is no pass position %d", int64(params.PassPosition))
 	case params.PassNum > 1<<16:
 		return fmt.Errorf("there is no pass instance %d", int64(params.PassNum))
@@ -140,10 +140,10 @@ func (h Hook) place(text string, dialect Dialect) error {
 	return nil
 }
 
-// A number comes as a JSON number or as a decimal string, signed or not.
-type number uint64
+// A Number comes as a JSON number or as a decimal string, signed or not.
+type Number uint64
 
-func (n *number) UnmarshalJSON(data []byte) error {
+func (n *Number) UnmarshalJSON(data []byte) error {
 	text := strings.Trim(string(data), `"`)
 	if text == "" || text == "null" {
 		return nil
@@ -154,25 +154,6 @@ func (n *number) UnmarshalJSON(data []byte) error {
 	} else if err != nil {
 		return fmt.Errorf("%s is not a number", data)
 	}
-	*n = number(unsigned)
-	return nil
-}
-
-// A sequence is what PIN has for arrays: an object whose keys end in 0, 1, 2 ...
-type sequence[T any] []T
-
-func (s *sequence[T]) UnmarshalJSON(data []byte) error {
-	var members map[string]T
-	if err := json.Unmarshal(data, &members); err != nil {
-		return err
-	}
-	*s = make([]T, len(members))
-	for key, member := range members {
-		i, err := strconv.Atoi(strings.TrimLeftFunc(key, func(r rune) bool { return r < '0' || r > '9' }))
-		if err != nil || i >= len(members) {
-			return fmt.Errorf("the key %q does not belong in a sequence of %d", key, len(members))
-		}
-		(*s)[i] = member
-	}
+	*n = Number(unsigned)
 	return nil
 }

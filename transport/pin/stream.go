@@ -56,7 +56,7 @@ func (s *Server) Connect(ctx context.Context) error {
 	var dialled atomic.Bool
 	s.client, err = grpc.NewClient("passthrough:///localhost",
 		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithIdleTimeout(0), grpc.WithDisableRetry(),
-		grpc.WithStaticStreamWindowSize(maxMessage), grpc.WithStaticConnWindowSize(maxMessage),
+		grpc.WithStaticStreamWindowSize(MaxMessage), grpc.WithStaticConnWindowSize(MaxMessage),
 		grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) {
 			if dialled.Swap(true) {
 				return nil, net.ErrClosed

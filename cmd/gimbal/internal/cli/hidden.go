@@ -1,0 +1,63 @@
+package cli
+
+// The commands in this file are for gimbal's own use.
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gimbal-gcc/gimbal/app"
+	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+)
+
+func prepareCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                "__prepare",
+		Short:              "Build the shim for a compiler that a wrapper has met",
+		Hidden:             true,
+		DisableFlagParsing: true,
+		RunE:               func(_ *cobra.Command, args []string) error { return gcc.Prepare(args) },
+	}
+}
+
+func serveBuiltinsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    app.ServeCommand,
+		Short:  "Serve the built-in passes, for --isolate",
+		Hidden: true,
+		RunE:   func(*cobra.Command, []string) error { return host.Serve(app.Builtins()...) },
+	}
+}
+
+func engineCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:    "__engine",
+		Short:  "Print the socket of an engine without a build, and serve until the input ends",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+	}
+	s := newSession(command)
+	command.RunE = func(*cobra.Command, []string) error {
+		if err := s.load(); err != nil {
+			return err
+		}
+		return s.with(func(engine *app.Engine) (int, error) {
+			fmt.Println(engine.Socket())
+			ended := make(chan struct{})
+			go func() {
+				_, _ = io.Copy(io.Discard, os.Stdin)
+				close(ended)
+			}()
+			select {
+			case <-ended:
+			case <-s.signals:
+			}
+			return 0, nil
+		})
+	}
+	return command
+}

@@ -1,0 +1,126 @@
+// Package cli is gimbal's command line. Each command has a file of its own.
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
+)
+
+const wrongCall = 2
+
+// An exitStatus is the error of a command that has already said what it had to.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Main runs gimbal with the given arguments, and returns its exit status.
+func Main(args []string) int {
+	root := &cobra.Command{
+		Use:           "gimbal",
+		Short:         "Run GCC passes, written in Go or any language with gRPC, over a whole parallel build",
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(
+		runCommand(),
+		passesCommand(),
+		newCommand(),
+		dumpCommand(),
+		replayCommand(),
+		serveCommand(),
+		statusCommand(),
+		flagsCommand(),
+		listenCommand(),
+		workerCommand(),
+		launchCommand(),
+		pinEngineCommand(),
+		benchCommand(),
+		doctorCommand(),
+		versionCommand(),
+		engineCommand(),
+		serveBuiltinsCommand(),
+		prepareCommand(),
+		floorCommand(),
+	)
+	addCompletions(root)
+	refuseStrayArgs(root)
+	root.SetFlagErrorFunc(suggestFlag)
+	root.SetArgs(args)
+	err := root.Execute()
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "gimbal:", err)
+		return wrongCall
+	}
+	return 0
+}
+
+func suggestFlag(command *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return err
+	}
+	var names []string
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			names = append(names, "--"+flag.Name)
+		}
+	})
+	if !command.HasParent() {
+		return fmt.Errorf("%w; flags follow the command, as in 'gimbal run --pass stats -- make'", err)
+	}
+	return fmt.Errorf("%w%s", err, suggest.Hint("--"+cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), names))
+}
+
+// refuseStrayArgs has every command answer wrong arguments with its usage. Left
+// alone, cobra's own commands would print their help and succeed.
+func refuseStrayArgs(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			command.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+		}
+		if check := command.Args; check != nil {
+			command.Args = func(command *cobra.Command, args []string) error {
+				if err := check(command, args); err != nil {
+					return fmt.Errorf("%w; usage: %s", err, command.UseLine())
+				}
+				return nil
+			}
+		}
+	}
+}
+
+// takesBuild sets up a command whose arguments are a build's command line.
+func takesBuild(command *cobra.Command) {
+	command.DisableFlagsInUseLine = true
+	command.Flags().SetInterspersed(false)
+	command.Args = func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("no command to run")
+		}
+		// Or "--isolate true -- make" would run true, and succeed.
+		if command.ArgsLenAtDash() < 0 && slices.Contains(args, "--") {
+			return fmt.Errorf("%q stands before --, and is neither a flag nor a flag's value", args[0])
+		}
+		return nil
+	}
+}

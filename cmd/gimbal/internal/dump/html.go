@@ -1,0 +1,113 @@
+package dump
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/report/sourcefile"
+)
+
+//go:embed page.html
+var pageTemplate string
+
+// A section is one function on the page.
+type section struct {
+	Name, Place string
+	Changed     bool
+	Source      []sourceLine
+	Columns     []*column
+}
+
+type sourceLine struct {
+	Number int
+	Text   string
+}
+
+// A column is the stages, one after another, in which the function is the same.
+type column struct {
+	Labels  []string
+	Drawing *drawing // nil for a huge function
+	Text    string
+	byPass  bool
+}
+
+func writeHTML(w io.Writer, functions []*function) error {
+	page, err := template.New("").Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	var sections []section
+	var lines []string
+	for i, f := range functions {
+		if i == 0 || f.path != functions[i-1].path {
+			lines = sourcefile.Lines(f.path)
+		}
+		s := section{Name: f.name, Place: f.pos.String(), Source: f.excerpt(lines), Columns: f.columns()}
+		s.Changed = slices.ContainsFunc(s.Columns, func(c *column) bool { return c.byPass })
+		sections = append(sections, s)
+	}
+	return page.Execute(w, sections)
+}
+
+// excerpt returns the function's source, up to the last instruction of its first
+// stage, which has the least code inlined from elsewhere.
+func (f *function) excerpt(lines []string) (out []sourceLine) {
+	if f.pos.Line == 0 || f.pos.Line > len(lines) {
+		return nil
+	}
+	last := f.pos.Line
+	for _, b := range f.stages[0].body.Blocks {
+		for _, i := range b.Instrs {
+			if i.File == f.pos.File {
+				last = max(last, i.Line)
+			}
+		}
+	}
+	for last < len(lines) && closing.MatchString(lines[last]) {
+		last++
+	}
+	for n := f.pos.Line; n <= min(last, len(lines)); n++ {
+		out = append(out, sourceLine{n, lines[n-1]})
+	}
+	return out
+}
+
+var closing = regexp.MustCompile(`^\s*}\s*$`)
+
+func (f *function) columns() (out []*column) {
+	var previous map[likeness]int
+	for _, s := range f.stages {
+		if n := len(out) - 1; n >= 0 && out[n].Text == s.text {
+			if !slices.Contains(out[n].Labels, s.label) {
+				out[n].Labels = append(out[n].Labels, s.label)
+			}
+			continue
+		}
+		c, present := &column{Labels: []string{s.label}, Text: s.text, byPass: s.after}, map[likeness]int{}
+		if len(s.body.Blocks) <= mostBlocks {
+			c.Drawing = draw(s.body.Blocks, func(i instr) line {
+				like := likeness{numbering.ReplaceAllString(i.Text, ""), i.position}
+				present[like]++
+				l := line{New: s.after && present[like] > previous[like]}
+				if i.File == f.pos.File {
+					l.Source = i.Line
+				}
+				return l
+			})
+		}
+		out, previous = append(out, c), present
+	}
+	return out
+}
+
+// A likeness is what an instruction keeps from one stage to the next, when
+// blocks and registers are numbered afresh.
+type likeness struct {
+	text string
+	position
+}
+
+var numbering = regexp.MustCompile(`(_|\bb|\btmp\.)\d+\b`)

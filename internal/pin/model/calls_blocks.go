@@ -1,0 +1,134 @@
+package model
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/transport/pin"
+)
+
+// blockCalls change the graph, and read and keep up its dominators.
+func blockCalls() map[string]handler {
+	return map[string]handler{
+		"CreateBlock":               with((*Firing).createBlock),
+		"DeleteBlock":               with((*Firing).deleteBlock),
+		"CreateFallthroughOp":       with((*Firing).createFallthrough),
+		"RedirectFallthroughTarget": with((*Firing).redirectFallthrough),
+		"RemoveEdge":                with((*Firing).removeEdge),
+
+		"IsDomInfoAvailable":    with((*Firing).hasDominators),
+		"CalDominanceInfo":      with((*Firing).calculateDominators),
+		"GetImmediateDominator": with((*Firing).getDominator),
+		"RecomputeDominator":    with((*Firing).recomputeDominator),
+		"SetImmediateDominator": with((*Firing).setDominator),
+	}
+}
+
+func (f *Firing) createBlock(p aBlock) pin.Message {
+	after := f.block(p.BBAddr)
+	fn := after.fn
+	b := &block{id: f.newID(), fn: fn}
+	b.touch()
+	f.blocks[b.id] = b
+	fn.blocks = slices.Insert(fn.blocks, min(slices.Index(fn.blocks, after)+1, len(fn.blocks)-1), b)
+	return idResult(b.id)
+}
+
+// inner returns a block that can hold statements.
+func (f *Firing) inner(id number) *block {
+	b := f.block(id)
+	if b == b.fn.entry() || b == b.fn.exit() {
+		refuse("block %d is the entry or the exit, which stay as they are", id)
+	}
+	return b
+}
+
+func (f *Firing) deleteBlock(p aBlock) pin.Message {
+	b := f.inner(p.BBAddr)
+	b.touch()
+	for len(b.preds) > 0 {
+		disconnect(b.preds[0], b)
+	}
+	for len(b.succs) > 0 {
+		disconnect(b, b.succs[0].to)
+	}
+	for _, l := range f.loops {
+		if l.header == b || l.latch == b {
+			l.header, l.latch = nil, nil
+		}
+	}
+	b.moveTo(nil)
+	for _, parents := range b.fn.dominators {
+		maps.DeleteFunc(parents, func(child, parent *block) bool { return child == b || parent == b })
+	}
+	for _, s := range slices.Concat(b.phis, b.stmts) {
+		delete(f.stmts, s.Id)
+	}
+	b.fn.blocks = slices.DeleteFunc(b.fn.blocks, func(other *block) bool { return other == b })
+	delete(f.blocks, b.id)
+	return void()
+}
+
+func (f *Firing) createFallthrough(p struct{ Address, DestAddr number }) pin.Message {
+	connect(f.block(p.Address), f.block(p.DestAddr), wire.Edge_NEXT)
+	return void()
+}
+
+func (f *Firing) redirectFallthrough(p anEdge) pin.Message {
+	from, to := f.block(p.Src), f.block(p.Dest)
+	if len(from.succs) != 1 || from.succs[0].kind != wire.Edge_NEXT {
+		refuse("block %d does not just fall through", from.id)
+	}
+	if old := from.succs[0].to; old != to {
+		disconnect(from, old)
+		connect(from, to, wire.Edge_NEXT)
+	}
+	return void()
+}
+
+func (f *Firing) removeEdge(p anEdge) pin.Message {
+	disconnect(f.block(p.Src), f.block(p.Dest))
+	return void()
+}
+
+func (f *Firing) hasDominators(none) pin.Message {
+	fn := f.current()
+	return boolResult(fn != nil && fn.HasDominators)
+}
+
+func (f *Firing) calculateDominators(p struct{ Dir, FuncID number }) pin.Message {
+	fn, way := f.function(p.FuncID), directionOf(p.Dir)
+	if fn.dominators[way] = nil; fn.edited {
+		fn.stored(way)
+	}
+	fn.HasDominators = fn.HasDominators || way == forward
+	fn.HasPostDominators = fn.HasPostDominators || way == backward
+	return void()
+}
+
+type aDominated struct{ Dir, BBAddr number }
+
+func (f *Firing) getDominator(p aDominated) pin.Message {
+	b := f.block(p.BBAddr)
+	return idResult(b.fn.stored(directionOf(p.Dir))[b].ID())
+}
+
+func (f *Firing) recomputeDominator(p aDominated) pin.Message {
+	return idResult(f.block(p.BBAddr).recompute(directionOf(p.Dir)).ID())
+}
+
+func (f *Firing) setDominator(p struct{ Dir, BBAddr, DomiAddr number }) pin.Message {
+	b := f.block(p.BBAddr)
+	parents := b.fn.stored(directionOf(p.Dir))
+	if p.DomiAddr == 0 {
+		delete(parents, b)
+		return void()
+	}
+	parent := f.block(p.DomiAddr)
+	if parent.fn != b.fn || slices.Contains(ancestry(parents, parent), b) {
+		refuse("block %d is in another function than block %d, or dominated by it", parent.id, b.id)
+	}
+	parents[b] = parent
+	return void()
+}

@@ -1,0 +1,9 @@
+// Package model answers the calls of a PIN server from a copy of what GCC has shown.
+//
+// When a hook fires, the server's pass sends calls, and a [Firing] answers them.
+// Edits change only the copy, which goes through states that no verifier would
+// accept: a phi without arguments, a block without a successor. When the hook
+// completes, [Firing.Edits] states the outcome as patches.
+//
+// The calls are tabled in calls.go, and each calls_*.go holds one family.
+package model

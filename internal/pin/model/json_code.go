@@ -1,0 +1,210 @@
+package model
+
+// Functions and their operations, as JSON.
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/transport/pin"
+)
+
+func (o *object) describeFunction(key string, fn *function) {
+	o.nest(key, func() {
+		o.number("id", fn.Id)
+		o.nest("attributes", func() {
+			o.str("funcName", fn.Name)
+			o.flag("declaredInline", fn.DeclaredInline)
+			if o.Dialect == pin.Current {
+				o.flag("validType", fn.Type != 0)
+			}
+		})
+		if o.Dialect == pin.Current && fn.Type != 0 {
+			o.raw("retType", o.typeText(fn.Type))
+		}
+		// The server derives the order of predecessors from this order.
+		if blocks := fn.preorder(); len(blocks) > 0 {
+			slices.Reverse(blocks)
+			o.nest("region", func() { each("block", blocks, o.describeBlock) })
+		}
+	})
+}
+
+func (o *object) describeBlock(key string, b *block) {
+	o.nest(key, func() {
+		o.number("address", b.id)
+		o.nest("ops", func() {
+			each("Operation", slices.Concat(b.phis, b.stmts), o.operation)
+			if !o.ends(b.lastCode()) {
+				o.nest("Operation"+strconv.Itoa(len(b.phis)+len(b.stmts)), func() { o.describeWayOn(b) })
+			}
+		})
+	})
+}
+
+// ends reports whether the server takes a statement for a block's terminator.
+func (o *object) ends(code link.PinStmt_Code) bool {
+	switch o.shown(code) {
+	case link.PinStmt_COND, link.PinStmt_SWITCH, link.PinStmt_GOTO, link.PinStmt_TRANSACTION, link.PinStmt_RESX, link.PinStmt_DISPATCH:
+		return true
+	default:
+		return false
+	}
+}
+
+func (o *object) shown(code link.PinStmt_Code) link.PinStmt_Code {
+	if code == link.PinStmt_RETURN || o.Dialect == pin.Early2023 && code > link.PinStmt_COND {
+		return link.PinStmt_OTHER
+	}
+	return code
+}
+
+func (o *object) describeWayOn(b *block) {
+	o.number("address", b.id)
+	if len(b.succs) == 0 {
+		o.named("ret")
+		return
+	}
+	next := b.succ(wire.Edge_NEXT)
+	if next == nil {
+		next = b.succs[0].to
+	}
+	o.named("fallthrough")
+	o.number("destaddr", next.id)
+}
+
+func (o *object) named(operation string) { o.raw("OperationName", `"Plugin.`+operation+`"`) }
+
+func (o *object) operation(key string, s *stmt) {
+	o.nest(key, func() { o.describeStmt(s) })
+	if o.brief && slices.Contains([]link.PinStmt_Code{link.PinStmt_ASSIGN, link.PinStmt_CALL, link.PinStmt_PHI, link.PinStmt_COND}, s.Code) {
+		o.noteKept(s.Operands)
+	}
+}
+
+// noteKept is for the operands of a statement that has been written. A server
+// keeps each value until the hook ends, and of a repeat reads only the id; yet
+// copying repeats takes it half its time. It reads statements in order, but not
+// a value's keys. Of a declaration's parts only leaves count, since the others
+// may have been cut at a cycle.
+func (f *Firing) noteKept(ids []uint64) {
+	for _, id := range ids {
+		v := f.values[id]
+		if v == nil || f.kept[id] {
+			continue
+		}
+		f.kept[id] = true
+		switch v.Code {
+		case link.PinValue_MEM_REF, link.PinValue_ARRAY_REF, link.PinValue_COMPONENT:
+			f.noteKept(v.Parts)
+		case link.PinValue_DECL, link.PinValue_FIELD:
+			for _, part := range v.Parts {
+				if len(f.values[part].GetParts()) == 0 && (part == 0 || f.values[part] != nil) {
+					f.kept[part] = true
+				}
+			}
+		}
+	}
+}
+
+func (o *object) describeStmt(s *stmt) {
+	o.number("id", s.Id)
+	if o.ends(s.Code) {
+		o.number("address", s.block.id)
+		o.describeTerminator(s)
+		return
+	}
+	numbers := func(keys ...string) {
+		for i, key := range keys {
+			o.number(key, uint64(s.Numbers[i]))
+		}
+	}
+	switch o.shown(s.Code) {
+	case link.PinStmt_ASSIGN:
+		o.named("assign")
+		numbers("exprCode")
+		o.valueList("operands", "input", s.Operands)
+	case link.PinStmt_CALL:
+		o.named("call")
+		if len(s.Text) > 0 || o.Dialect == pin.Early2023 {
+			o.str("callee", s.Text)
+		}
+		o.valueList("operands", "input", s.Operands)
+	case link.PinStmt_PHI:
+		o.named("phi")
+		numbers("capacity")
+		o.signed("nArgs", int64(len(s.Operands)))
+		o.valueList("operands", "input", filled(s.Operands))
+	case link.PinStmt_LABEL:
+		o.named("label")
+		o.operand("label", s.Operands[0])
+	case link.PinStmt_ASM:
+		o.named("asm")
+		o.str("statement", s.Text)
+		numbers("nInputs", "nOutputs", "nClobbers")
+		o.valueList("operands", "", s.Operands)
+	case link.PinStmt_NOP:
+		o.named("nop")
+	default:
+		o.named("statement_base")
+		o.raw("opCode", `"Plugin.statement_base"`)
+	}
+}
+
+func filled(ids []uint64) []uint64 {
+	return slices.DeleteFunc(slices.Clone(ids), func(id uint64) bool { return id == 0 })
+}
+
+func (o *object) describeTerminator(s *stmt) {
+	succs := s.block.successors()
+	succ := func(key string, i int) { // the server insists on a block that it knows
+		if len(succs) == 0 {
+			o.number(key, s.block.id)
+		} else {
+			o.number(key, succs[min(i, len(succs)-1)].id)
+		}
+	}
+	switch s.Code {
+	case link.PinStmt_COND:
+		o.named("condition")
+		o.number("condCode", uint64(s.Numbers[0]))
+		o.operand("lhs", s.Operands[0])
+		o.operand("rhs", s.Operands[1])
+		o.number("tbaddr", s.block.succ(wire.Edge_TRUE).ID())
+		o.number("fbaddr", s.block.succ(wire.Edge_FALSE).ID())
+	case link.PinStmt_SWITCH:
+		o.named("switch")
+		o.valueList("operands", "", s.Operands)
+		o.number("defaultaddr", s.Targets[0])
+		o.nest("case", func() { each("", s.Targets[1:], o.number) })
+	case link.PinStmt_GOTO:
+		o.named("goto")
+		o.operand("dest", s.Operands[0])
+		succ("successaddr", 0)
+	case link.PinStmt_RESX:
+		o.named("resx")
+		o.number("region", uint64(s.Numbers[0]))
+	case link.PinStmt_DISPATCH:
+		o.named("dispatch")
+		o.number("region", uint64(s.Numbers[0]))
+		o.nest("ehHandlersaddrs", func() { each("", idsOf(succs), o.number) })
+	default:
+		o.named("transaction")
+		o.raw("stmtaddr", "{}") // its body has become blocks
+		for i, key := range []string{"labelNorm", "labelUninst", "labelOver"} {
+			o.operand(key, s.Operands[i])
+		}
+		succ("fallthroughaddr", 0)
+		succ("abortaddr", 1)
+	}
+}
+
+func idsOf(blocks []*block) []uint64 {
+	ids := make([]uint64, len(blocks))
+	for i, b := range blocks {
+		ids[i] = b.id
+	}
+	return ids
+}

@@ -1,0 +1,85 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+)
+
+var nameSyntax = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
+
+// Check rejects a pass that is declared wrongly, before anything runs.
+func Check(info *wire.PassInfo) error {
+	if !nameSyntax.MatchString(info.Name) {
+		return fmt.Errorf("%q is not a valid pass name: use letters, digits, - and _", info.Name)
+	}
+	taken := map[string]bool{"at": true}
+	for _, option := range info.Options {
+		if !nameSyntax.MatchString(option.Name) || taken[option.Name] {
+			return fmt.Errorf("pass %s: the option name %q is invalid or taken", info.Name, option.Name)
+		}
+		taken[option.Name] = true
+		if err := checkValue(option, option.DefaultValue); err != nil && !option.Required {
+			return fmt.Errorf("pass %s: the default of option %s: %w", info.Name, option.Name, err)
+		}
+	}
+	return nil
+}
+
+// Options checks the options given to a pass, and returns them with the defaults filled in.
+func Options(info *wire.PassInfo, given map[string]string) (map[string]string, error) {
+	all := make(map[string]string, len(info.Options))
+	for _, option := range info.Options {
+		all[option.Name] = option.DefaultValue
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, ok := all[name]; !ok {
+			nearest := suggest.Nearest(name, append(slices.Collect(maps.Keys(all)), "at"))
+			return nil, fmt.Errorf("pass %s has no option %q; did you mean %q?", info.Name, name, nearest)
+		}
+	}
+	for _, option := range info.Options {
+		value, ok := given[option.Name]
+		if option.Required && value == "" {
+			return nil, fmt.Errorf("pass %s needs the option %s (%s)", info.Name, option.Name, option.Doc)
+		}
+		if !ok {
+			continue
+		}
+		if err := checkValue(option, value); err != nil {
+			return nil, fmt.Errorf("pass %s, option %s: %w", info.Name, option.Name, err)
+		}
+		all[option.Name] = value
+	}
+	return all, nil
+}
+
+func checkValue(option *wire.OptionInfo, value string) error {
+	switch option.Type {
+	case wire.OptionInfo_INT:
+		if _, err := strconv.Atoi(value); err != nil {
+			return fmt.Errorf("%q is not a whole number", value)
+		}
+	case wire.OptionInfo_BOOL:
+		if value != "true" && value != "false" {
+			return fmt.Errorf("%q is neither true nor false", value)
+		}
+	case wire.OptionInfo_LIST:
+		if value != "" && slices.Contains(strings.Split(value, "+"), "") {
+			return errors.New(strconv.Quote(value) + " has an empty item; write a list as a+b")
+		}
+	case wire.OptionInfo_CHOICE:
+		if !slices.Contains(option.Choices, value) {
+			return fmt.Errorf("%q is not one of %s; did you mean %q?",
+				value, strings.Join(option.Choices, ", "), suggest.Nearest(value, option.Choices))
+		}
+	}
+	return nil
+}

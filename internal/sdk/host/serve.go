@@ -1,0 +1,127 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"runtime"
+	"slices"
+
+	"google.golang.org/grpc"
+
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// How the engine and a server that it starts find each other; see pass.proto.
+const (
+	SocketVariable = "GIMBAL_PASS_SOCKET"
+	ReadyLine      = "gimbal: ready"
+)
+
+// WindowSize is the fixed flow-control window of a stream. Left to adapt, gRPC
+// would spend a ping on each round trip.
+const WindowSize = 1 << 20
+
+// Ballast returns a block to keep alive. Never touched, it takes no memory; but
+// it counts as live, and Go would collect a small heap after every few requests.
+// A higher GOGC would multiply a large heap too.
+func Ballast() []byte { return make([]byte, 16<<20) }
+
+// Serve serves passes to the engine that started this process, until that ends.
+func Serve(passes ...Pass) error {
+	server, err := NewServer(passes)
+	if err != nil {
+		return err
+	}
+	path := os.Getenv(SocketVariable)
+	if path == "" {
+		return fmt.Errorf("this is a pass server, which gimbal starts: gimbal run --pass %s -- make", os.Args[0])
+	}
+	listener, err := net.Listen("unix", path)
+	if err != nil {
+		return err
+	}
+	defer runtime.KeepAlive(Ballast())
+	fmt.Println(ReadyLine)
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		server.Stop()
+	}()
+	if err := server.Serve(listener); !errors.Is(err, grpc.ErrServerStopped) {
+		return err
+	}
+	return nil
+}
+
+// NewServer returns a gRPC server that offers the passes.
+func NewServer(passes []Pass, options ...grpc.ServerOption) (*grpc.Server, error) {
+	s := &service{passes: map[string]Pass{}}
+	for _, p := range passes {
+		if err := Check(p.Info); err != nil {
+			return nil, err
+		}
+		if s.passes[p.Info.Name].Info != nil {
+			return nil, fmt.Errorf("two passes are named %s", p.Info.Name)
+		}
+		s.passes[p.Info.Name] = p
+		s.infos = append(s.infos, p.Info)
+	}
+	server := grpc.NewServer(slices.Concat([]grpc.ServerOption{
+		grpc.ForceServerCodecV2(Codec{}), grpc.MaxRecvMsgSize(MaxMessage),
+		grpc.StaticStreamWindowSize(WindowSize), grpc.StaticConnWindowSize(16 * WindowSize),
+	}, options)...)
+	wire.RegisterPassServiceServer(server, s)
+	return server, nil
+}
+
+type service struct {
+	wire.UnimplementedPassServiceServer
+	passes map[string]Pass
+	infos  []*wire.PassInfo
+}
+
+func (s *service) Describe(context.Context, *wire.DescribeRequest) (*wire.DescribeReply, error) {
+	return &wire.DescribeReply{Protocol: uint32(wire.Protocol_PROTOCOL_VERSION), Passes: s.infos}, nil
+}
+
+func (s *service) Run(stream wire.PassService_RunServer) error {
+	unit := ir.NewUnit()
+	for {
+		var r request
+		if err := stream.RecvMsg(&r); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		for _, tables := range r.tables {
+			if err := unit.AddTables(tables); err != nil {
+				return err
+			}
+		}
+		reply := &wire.Reply{Error: "this server has no pass " + r.Pass}
+		if p, ok := s.passes[r.Pass]; ok {
+			reply = Run(stream.Context(), p, unit, Call{r.Options, r.function, asker(stream, r.Id)})
+		}
+		reply.Id = r.Id
+		if err := stream.Send(reply); err != nil {
+			return err
+		}
+	}
+}
+
+func asker(stream wire.PassService_RunServer, id uint64) func(*wire.Query) (*wire.Answers, error) {
+	return func(query *wire.Query) (*wire.Answers, error) {
+		if err := stream.Send(&wire.Reply{Id: id, Query: query}); err != nil {
+			return nil, err
+		}
+		r, err := stream.Recv()
+		if err == nil && (r.Id != id || r.Answers == nil) {
+			err = errors.New("the engine sent a request in place of answers")
+		}
+		return r.GetAnswers(), err
+	}
+}

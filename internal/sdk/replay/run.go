@@ -1,0 +1,162 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+// Advice starts the line of a compiler's error that ends in a replay command.
+const Advice = "gimbal: to run it again without GCC: "
+
+// ErrFailed is in the error of a replay in which the pass fails.
+var ErrFailed = errors.New("failed")
+
+// An Attempt runs a pass once.
+type Attempt func(unit *ir.Unit, call host.Call) (*wire.Reply, error)
+
+// Find returns the index of the snapshot's pass. A lone pass will do under any name.
+func (s *Snapshot) Find(offered []*wire.PassInfo) (int, error) {
+	if len(offered) == 1 {
+		return 0, nil
+	}
+	i := slices.IndexFunc(offered, func(info *wire.PassInfo) bool { return info.Name == s.Pass })
+	if i < 0 {
+		return 0, fmt.Errorf("the snapshot is for the pass %s, which this server does not offer", s.Pass)
+	}
+	return i, nil
+}
+
+// Run prints the function, runs the pass on it, verifies the result and prints
+// that. Options that are given replace those that were saved.
+func (s *Snapshot) Run(out io.Writer, info *wire.PassInfo, given map[string]string, attempt Attempt) error {
+	options, err := s.options(info, given)
+	if err != nil {
+		return err
+	}
+	funcs, err := s.decode()
+	if err != nil {
+		return err
+	}
+	if info.WholeUnit != wire.IsModule(s.Function) {
+		return fmt.Errorf("one of the snapshot and the pass %s is for a whole unit, and the other for a function", info.Name)
+	}
+	unit, subject := funcs[0].Unit(), "function '"+funcs[0].Name()+"'"
+	if info.WholeUnit {
+		subject = "the unit '" + unit.Source() + "'"
+	}
+	_, _ = fmt.Fprintf(out, "// before %s, at %s\n%s\n", info.Name, s.At, text(funcs))
+	reply, err := attempt(unit, host.Call{Options: options, Function: s.Function, Ask: s.asker(out)})
+	if err == nil {
+		err = s.show(out, info, unit, reply)
+	}
+	if err != nil {
+		return fmt.Errorf("pass '%s' %w on %s: %w", info.Name, ErrFailed, subject, err)
+	}
+	return nil
+}
+
+func text(funcs []*ir.Func) string {
+	texts := make([]string, len(funcs))
+	for n, fn := range funcs {
+		texts[n] = fn.String()
+	}
+	return strings.Join(texts, "\n")
+}
+
+// options drops those that the pass has since given up.
+func (s *Snapshot) options(info *wire.PassInfo, given map[string]string) (map[string]string, error) {
+	options := map[string]string{}
+	for _, option := range info.Options {
+		if value, saved := s.Options[option.Name]; saved {
+			options[option.Name] = value
+		}
+	}
+	maps.Copy(options, given)
+	return host.Options(info, options)
+}
+
+func (s *Snapshot) asker(out io.Writer) func(*wire.Query) (*wire.Answers, error) {
+	known := map[Question]Answer{}
+	for _, answer := range s.Answers {
+		known[answer.Question] = answer
+	}
+	return func(query *wire.Query) (*wire.Answers, error) {
+		answers, guessed := &wire.Answers{}, 0
+		for _, q := range query.Questions {
+			answer, saved := known[questionOf(q)]
+			if !saved {
+				answer, guessed = Answer{Question: questionOf(q), Value: 1}, guessed+1
+			}
+			if err := answer.addTo(answers); err != nil {
+				return nil, err
+			}
+		}
+		if guessed > 0 {
+			_, _ = fmt.Fprintf(out, "// GCC was never asked %d of %d questions; they get the cautious answer, yes\n", guessed, len(query.Questions))
+		}
+		return answers, nil
+	}
+}
+
+func (s *Snapshot) show(out io.Writer, info *wire.PassInfo, unit *ir.Unit, reply *wire.Reply) error {
+	if reply.Error != "" {
+		return errors.New(reply.Error)
+	}
+	positions, err := host.LocateAll(unit, s.Function, reply.Findings)
+	if err != nil {
+		return fmt.Errorf("invalid finding: %w", err)
+	}
+	for i, finding := range reply.Findings {
+		_, _ = fmt.Fprintf(out, "%v: %s: %s [%s]\n", positions[i], strings.ToLower(finding.Severity.String()), finding.Message, info.Name)
+	}
+	for _, counter := range reply.Counters {
+		_, _ = fmt.Fprintf(out, "// counted %d: %s\n", counter.Add, counter.Name)
+	}
+	patch, err := reply.EncodedPatch(info.WholeUnit)
+	if err != nil {
+		return err
+	}
+	if patch == nil {
+		_, err := fmt.Fprintf(out, "// %s changes nothing\n", info.Name)
+		return err
+	}
+	if !info.Rewrites {
+		return errors.New("it returned a patch, but does not declare that it rewrites")
+	}
+	funcs, err := host.Funcs(unit, s.Function, patch)
+	if err != nil {
+		return fmt.Errorf("invalid patch: %w", err)
+	}
+	_, err = fmt.Fprintf(out, "// after %s\n%s", info.Name, text(funcs))
+	return err
+}
+
+// Here replays a file in a pass server's own process. It leaves a panic alone,
+// so that a debugger stops there and Go prints the whole stack.
+func Here(path string, passes []host.Pass) error {
+	s, err := Load(path)
+	if err != nil {
+		return err
+	}
+	var infos []*wire.PassInfo
+	for _, p := range passes {
+		infos = append(infos, p.Info)
+	}
+	i, err := s.Find(infos)
+	if err != nil {
+		return err
+	}
+	return s.Run(os.Stdout, infos[i], nil, func(unit *ir.Unit, call host.Call) (*wire.Reply, error) {
+		return host.RunUnguarded(context.Background(), passes[i], unit, call)
+	})
+}
