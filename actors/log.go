@@ -25,22 +25,29 @@ const (
 // A Log is the actor that owns the log file.
 type Log struct {
 	file    *lumberjack.Logger
-	format  slog.Handler
 	self    atomic.Pointer[supervisor.Child]
 	backlog atomic.Int32
 	dropped atomic.Int64
 	err     atomic.Pointer[error]
+
+	taken, written *messages.Record // the last record that got so far
 }
 
-// NewLog returns a log that writes to path once its crew has started.
-func NewLog(path string) *Log {
-	file := &lumberjack.Logger{Filename: path, MaxSize: logMegabytes, MaxBackups: logBackups}
-	format := slog.NewTextHandler(file, nil).WithAttrs([]slog.Attr{slog.Int("run", os.Getpid())})
-	return &Log{file: file, format: format}
-}
+// StartTree starts an actor tree with its first actor, which writes the log to
+// path. The two come together, since the tree itself logs. The logger never waits for the disk.
+func StartTree(path string) (*supervisor.Tree, *Log, *slog.Logger, error) {
+	l := &Log{file: &lumberjack.Logger{Filename: path, MaxSize: logMegabytes, MaxBackups: logBackups}}
+	format := slog.NewTextHandler(l.file, nil).WithAttrs([]slog.Attr{slog.Int("run", os.Getpid())})
+	first := slog.NewRecord(time.Now(), slog.LevelInfo, "engine started", 0)
+	first.Add("command", os.Args)
+	l.note(format.Handle(context.Background(), first))
 
-// Logger returns a logger that never waits for the disk.
-func (l *Log) Logger() *slog.Logger { return slog.New(mailer{l, l.format}) }
+	logger := slog.New(logSender{l, format})
+	tree := supervisor.New(logger)
+	self, err := tree.Spawn(supervisor.Log, l)
+	l.self.Store(self)
+	return tree, l, logger, err
+}
 
 // Err returns the first error in writing the file.
 func (l *Log) Err() error {
@@ -50,24 +57,22 @@ func (l *Log) Err() error {
 	return nil
 }
 
-func (l *Log) start(tree *supervisor.Tree) *supervisor.Child {
-	first := slog.NewRecord(time.Now(), slog.LevelInfo, "engine started", 0)
-	first.Add("command", os.Args)
-	l.note(l.format.Handle(context.Background(), first))
-	self := tree.Spawn(supervisor.Log, l)
-	l.self.Store(self)
-	return self
-}
-
 // Handle implements supervisor.Behavior.
-func (l *Log) Handle(_ *supervisor.Child, _ actor.Context, message any) {
+func (l *Log) Handle(self *supervisor.Child, _ actor.Context, message any) {
 	switch message := message.(type) {
-	case messages.Record:
-		l.backlog.Add(-1)
-		if lost := l.dropped.Swap(0); lost > 0 {
-			message.Record.AddAttrs(slog.Int64("records_dropped", lost))
+	case *messages.Record:
+		if l.taken != message {
+			l.taken = message
+			l.backlog.Add(-1)
+			if lost := l.dropped.Swap(0); lost > 0 {
+				message.Record.AddAttrs(slog.Int64("records_dropped", lost))
+			}
 		}
-		l.note(message.Handler.Handle(context.Background(), message.Record))
+		self.FaultPoint()
+		if l.written != message {
+			l.note(message.Handler.Handle(context.Background(), message.Record))
+			l.written = message
+		}
 	case *actor.Restarting, *actor.Stopped:
 		l.note(l.file.Close()) // the next write opens it again
 	}
@@ -79,29 +84,31 @@ func (l *Log) note(err error) {
 	}
 }
 
-// mailer is a slog.Handler that posts records to the log actor.
-type mailer struct {
+// logSender is a slog.Handler that posts records to the log actor.
+type logSender struct {
 	log    *Log
 	format slog.Handler
 }
 
-func (m mailer) Enabled(ctx context.Context, level slog.Level) bool {
-	return m.format.Enabled(ctx, level)
+func (s logSender) Enabled(ctx context.Context, level slog.Level) bool {
+	return s.format.Enabled(ctx, level)
 }
 
-func (m mailer) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return mailer{m.log, m.format.WithAttrs(attrs)}
+func (s logSender) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return logSender{s.log, s.format.WithAttrs(attrs)}
 }
 
-func (m mailer) WithGroup(name string) slog.Handler { return mailer{m.log, m.format.WithGroup(name)} }
+func (s logSender) WithGroup(name string) slog.Handler {
+	return logSender{s.log, s.format.WithGroup(name)}
+}
 
-func (m mailer) Handle(_ context.Context, record slog.Record) error {
-	self := m.log.self.Load()
-	if self == nil || m.log.backlog.Load() >= logBacklog {
-		m.log.dropped.Add(1)
+func (s logSender) Handle(_ context.Context, record slog.Record) error {
+	self := s.log.self.Load()
+	if self == nil || s.log.backlog.Load() >= logBacklog {
+		s.log.dropped.Add(1)
 		return nil
 	}
-	m.log.backlog.Add(1)
-	self.Send(messages.Record{Handler: m.format, Record: record.Clone()})
+	s.log.backlog.Add(1)
+	self.Send(&messages.Record{Handler: s.format, Record: record.Clone()})
 	return nil
 }

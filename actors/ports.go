@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -8,16 +9,38 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
+	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
 
-// ports leases addresses for servers to listen on. A stranger may still take
-// one first; its holder then asks for another.
+// Ports is the actor that leases addresses for servers to listen on. Another
+// process may still take one first; its holder then asks for another.
+type Ports struct{ *supervisor.Child }
+
+// NewPorts starts the actor. Its sockets go in the directory.
+func NewPorts(tree *supervisor.Tree, directory Directory) (Ports, error) {
+	child, err := tree.Spawn(supervisor.Ports, &ports{directory: string(directory), leases: map[string]lease{}})
+	return Ports{child}, err
+}
+
+// lease waits for an address, which the holder has until release or its own end.
+func (p Ports) lease(network string, holder *supervisor.Child) (address string, release func(), err error) {
+	reply := make(chan messages.Leased, 1)
+	p.Send(messages.Lease{Network: network, Holder: holder.PID(), Reply: reply})
+	leased, err := deadline.Await(holder.Context(), reply)
+	return leased.Address, func() { p.Send(messages.Release{Address: leased.Address, Holder: holder.PID()}) }, errors.Join(err, leased.Err)
+}
+
 type ports struct {
 	directory string
 	sockets   int // ever leased, so that no path is used twice
 	leases    map[string]lease
+
+	// The last Lease and its answer, so that a second delivery takes no second address.
+	asked  chan<- messages.Leased
+	answer messages.Leased
 }
 
 type lease struct {
@@ -25,24 +48,31 @@ type lease struct {
 	holder  *actor.PID
 }
 
-func (p *ports) Handle(_ *supervisor.Child, ctx actor.Context, message any) {
+func (p *ports) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 	switch message := message.(type) {
 	case messages.Lease:
-		address, err := p.free(message.Network)
-		if err == nil {
-			p.leases[address] = lease{message.Network, message.Holder}
+		if p.asked != message.Reply {
+			address, err := p.free(message.Network)
+			p.asked, p.answer = message.Reply, messages.Leased{Address: address, Err: err}
+		}
+		self.FaultPoint()
+		if p.answer.Err == nil {
+			p.leases[p.answer.Address] = lease{message.Network, message.Holder}
 			ctx.Watch(message.Holder)
 		}
-		offer(message.Reply, messages.Leased{Address: address, Err: err})
+		self.FaultPoint()
+		offer(message.Reply, p.answer)
 	case messages.Release:
-		p.release(message.Address)
+		p.release(self, message.Address, message.Holder)
 	case *actor.Terminated:
-		for address, lease := range p.leases {
-			if lease.holder.Equal(message.Who) {
-				p.release(address)
-			}
+		for address := range p.leases {
+			p.release(self, address, message.Who)
 		}
 	}
+}
+
+func (p *ports) Describe() supervisor.State {
+	return supervisor.State{Doing: report.Plural(len(p.leases), "lease")}
 }
 
 func (p *ports) free(network string) (string, error) {
@@ -70,9 +100,14 @@ func (p *ports) free(network string) (string, error) {
 	}
 }
 
-func (p *ports) release(address string) {
-	if p.leases[address].network == "unix" {
+func (p *ports) release(self *supervisor.Child, address string, holder *actor.PID) {
+	held, leased := p.leases[address]
+	if !leased || !held.holder.Equal(holder) {
+		return
+	}
+	if held.network == "unix" {
 		_ = os.Remove(address) // a killed server leaves it behind
 	}
+	self.FaultPoint()
 	delete(p.leases, address)
 }

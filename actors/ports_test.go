@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"errors"
 	"log/slog"
 	"net"
 	"os"
@@ -26,12 +27,12 @@ func (w *watchedPorts) Handle(self *supervisor.Child, ctx actor.Context, message
 }
 
 func TestLeasesAreDistinctAndEndWithTheirHolder(t *testing.T) {
-	tree := supervisor.New(slog.New(slog.DiscardHandler), func(err error) { t.Error(err) })
+	tree := supervisor.New(slog.New(slog.DiscardHandler))
 	defer func() { _ = tree.Stop(supervisor.Log) }()
 	// A test's own directory may be too long for a socket's path.
 	t.Chdir(t.TempDir())
 	state := &watchedPorts{ports{directory: ".", leases: map[string]lease{}}, make(chan struct{})}
-	lessor, holder := tree.Spawn(supervisor.Ports, state), tree.Spawn(supervisor.Watchdog, newWatchdog())
+	lessor, holder := spawn(t, tree, supervisor.Ports, state), spawn(t, tree, supervisor.Watchdog, &watchdog{})
 	leased := map[string]string{}
 	for range 10 {
 		for _, network := range []string{"unix", "tcp"} {
@@ -54,11 +55,20 @@ func TestLeasesAreDistinctAndEndWithTheirHolder(t *testing.T) {
 			_ = listener.Close()
 		}
 	}
-	if err := tree.Stop(supervisor.Watchdog); err != nil {
+	if err := errors.Join(tree.Stop(supervisor.Watchdog), tree.Err()); err != nil {
 		t.Fatal(err)
 	}
 	<-state.heard
 	if left, _ := os.ReadDir("."); len(left)+len(state.leases) > 0 {
 		t.Errorf("%d sockets and %d leases are left", len(left), len(state.leases))
 	}
+}
+
+func spawn(t *testing.T, tree *supervisor.Tree, role supervisor.Role, behavior supervisor.Behavior) *supervisor.Child {
+	t.Helper()
+	child, err := tree.Spawn(role, behavior)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return child
 }

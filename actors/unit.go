@@ -4,54 +4,90 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"log/slog"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"go.uber.org/fx"
 
+	"github.com/gimbal-gcc/gimbal/internal/engine/journal"
+	"github.com/gimbal-gcc/gimbal/internal/engine/ledger"
+	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
-	"github.com/gimbal-gcc/gimbal/internal/proc"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
 
-// Decoded, tables take several times their size. When the workers fall behind, a
-// unit with this much is finished first, so that few hold theirs at once.
-const heavyTables = 64 << 10
-
-// unit holds one compiler's conversation. It notes each message in its journal
-// and then does whatever the journal calls for, so neither a restart nor a
-// message delivered twice upsets it.
-type unit struct {
-	crew    *Crew
-	conn    *transport.Conn
-	context context.Context
-	cancel  context.CancelFunc
-
-	shared     *work.Unit // nil until Hello
-	tables     [][]byte
-	tableBytes int
-	journal    journal
-	ledger     ledger
-	pin        *pinUnit // nil without a PIN server
-	finish     *link.Finish
-	sated      bool // no more snapshots will come
-	over       bool // the verdict or an abort has gone out
-
-	more     chan<- messages.Order // of the last Frames
-	frames   int                   // how many of those have been noted
-	held     bool                  // the reader waits on more
-	asked    []messages.Ask        // unanswered, oldest first
-	runtimes map[string]bool       // already sent
+// Units starts unit actors. Its fields are what each of them needs.
+type Units struct {
+	fx.In
+	Tree     *supervisor.Tree
+	Log      *slog.Logger
+	Hops     *report.Hops
+	Plan     *plan.Plan
+	Ledgers  *ledger.Config
+	Handlers Handlers
+	Workers  *runner.Config
+	Pins     []*session.Pass
+	Servers  Servers // for those
 }
 
-func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
+// Admit starts a unit actor for a compiler, and returns a channel that is closed
+// when it has ended. Unless digest is empty, the compiler must bring the same.
+func (s Units) Admit(conn *transport.Conn, digest string) <-chan struct{} {
+	u := &unit{Units: s, conn: conn, digest: digest, runtimes: map[string]bool{}}
+	u.context, u.cancel = context.WithCancel(context.Background())
+	child, err := s.Tree.Spawn(supervisor.Unit, u)
+	if err != nil { // the compiler fails, as it does when it cannot connect
+		conn.Close()
+		u.cancel()
+		return u.context.Done()
+	}
+	return child.Stopped()
+}
+
+// A unit is the actor that holds one compiler's conversation. Its handler first
+// notes the message, in a way that ignores a second delivery. It then does
+// whatever its state calls for, so it can go on after a restart at any fault point.
+type unit struct {
+	Units
+	conn    *transport.Conn
+	digest  string
+	context context.Context // ends with the unit's work, which is before the compiler hangs up
+	cancel  context.CancelFunc
+
+	shared     *work.Unit // nil until Hello, as is the ledger
+	ledger     *ledger.Ledger
+	journal    journal.Journal
+	tables     [][]byte
+	tableBytes int
+	pin        *pinSession // nil without a PIN server
+	finish     *link.Finish
+	earlyDone  bool // and no pass runs later, so no more snapshots will come
+	over       bool // the verdict or an abort has been queued
+
+	reader      *supervisor.Goroutine
+	next        chan<- messages.Order // of the last Frames
+	framesNoted int                   // of those
+	readerWaits bool                  // on next
+
+	unsent   []messages.Submit // jobs that the journal has made
+	asked    []messages.Ask    // unanswered, oldest first
+	runtimes map[string]bool   // already sent
+}
+
+func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 	var err error
 	switch message := message.(type) {
+	case *actor.Started:
+		if u.reader == nil {
+			u.startReader(self)
+		}
 	case messages.Frames:
 		err = u.noteFrames(self, message)
 	case messages.Unreadable:
@@ -60,18 +96,20 @@ func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 		err = u.ask(message)
 	case messages.Done:
 		job := message.Job
-		if arrived, ok := u.journal.takeBack(job); ok && u.crew.Hops != nil {
-			u.crew.Hops.Record(report.HopQueue, job.Began.Sub(arrived))
-			defer u.crew.Hops.Since(report.HopReply, job.Began.Add(job.Took))
+		if arrived, ok := u.journal.TakeBack(job); ok && u.Hops != nil {
+			u.Hops.Record(report.HopQueue, job.Began.Sub(arrived))
+			defer u.Hops.Since(report.HopReply, job.Began.Add(job.Took))
 		}
-	case messages.HungUp:
-		u.end()
-		ctx.Poison(ctx.Self())
+	case *messages.PinStarted, *messages.PinQuery, *messages.PinDone:
+		err = u.fromPin(message)
+	case supervisor.Ended:
+		err = u.noteEnd(self, message)
 	case *actor.Stopped:
 		if u.conn.HungUp() { // as after an error in the source, which the reader has yet to see
 			u.end()
 		}
 		u.abort(errors.New("the engine stopped before this unit was done"))
+		u.conn.Flush(self.GoFunc)
 		u.conn.Close()
 		return
 	default:
@@ -83,85 +121,115 @@ func (u *unit) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 	if err != nil {
 		u.abort(err)
 	}
-	u.conn.Flush()
+	self.FaultPoint()
+	u.conn.Flush(self.GoFunc)
 }
 
-func (u *unit) noteFrames(self messages.Address, message messages.Frames) error {
-	if u.more != message.More {
-		u.more, u.frames, u.held = message.More, 0, true
+// noteEnd takes the end of the reader, the PIN session, or a write to the compiler.
+func (u *unit) noteEnd(self *supervisor.Child, ended supervisor.Ended) error {
+	switch abandoned := errors.Is(ended.Err, supervisor.ErrAbandoned); {
+	case ended.Goroutine != u.reader && abandoned: // a second delivery
+		return nil
+	case ended.Goroutine != u.reader:
+	case abandoned: // it is stuck in a pass
+		u.startReader(self)
+		return nil
+	case ended.Err == nil: // the compiler has hung up
+		u.end()
+		self.Stop()
+	default:
+		self.Stop()
 	}
-	for ; u.frames < len(message.Frames) && !u.over; u.frames++ {
-		if err := u.noteFrame(self, message.Frames[u.frames], message.At); err != nil {
+	return ended.Err
+}
+
+func (u *unit) noteFrames(self *supervisor.Child, message messages.Frames) error {
+	if u.next != message.Next {
+		u.next, u.framesNoted, u.readerWaits = message.Next, 0, true
+	}
+	for u.framesNoted < len(message.Frames) && !u.over {
+		if err := u.noteFrame(self, message.Frames[u.framesNoted], message.At); err != nil {
 			return err
 		}
+		u.framesNoted++
+		self.FaultPoint()
 	}
 	return nil
 }
 
-func (u *unit) noteFrame(self messages.Address, frame *link.ToEngine, at time.Time) error {
+var errOutOfTurn = errors.New("a frame is out of turn")
+
+func (u *unit) noteFrame(self *supervisor.Child, frame *link.ToEngine, at time.Time) error {
 	if hello := frame.GetHello(); hello != nil && u.shared == nil {
-		u.shared = &work.Unit{Context: u.context, Hello: hello}
-		u.ledger = newLedger(u.crew, u.shared)
-		u.crew.Tally.Hooked()
-		u.crew.Facts.Expect()
-		if err := u.crew.Residence.check(hello); err != nil {
-			return err
-		}
-		if len(u.crew.Pins) > 0 {
-			return u.startPin(self)
-		}
-		return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Plan{Plan: u.crew.Plan.Message()}})
+		return u.noteHello(self, hello)
 	}
-	if u.shared != nil && u.finish == nil {
-		if frame.GetPinEvent() != nil || frame.GetPinAnswer() != nil {
-			return u.notePin(frame)
-		}
-		switch frame := frame.Message.(type) {
-		case *link.ToEngine_Snapshot:
-			return u.noteSnapshot(frame.Snapshot, at)
-		case *link.ToEngine_EarlyDone:
-			u.sated = u.pin == nil && u.crew.Plan.OnlyEarly()
-			return nil
-		case *link.ToEngine_Refused:
-			return errors.New("gimbal: this unit cannot go on without that edit")
-		case *link.ToEngine_Finish:
-			u.finish = frame.Finish
-			return nil
-		case *link.ToEngine_Answers:
-			if len(u.asked) > 0 {
-				offer(u.asked[0].Reply, frame.Answers)
-				u.asked = u.asked[1:]
-				return nil
-			}
-		}
+	if u.shared == nil || u.finish != nil {
+		return errOutOfTurn
 	}
-	return errors.New("a frame is out of turn")
+	switch body := frame.Message.(type) {
+	case *link.ToEngine_Snapshot:
+		return u.noteSnapshot(body.Snapshot, at)
+	case *link.ToEngine_PinEvent, *link.ToEngine_PinAnswer:
+		return u.toPin(frame)
+	case *link.ToEngine_EarlyDone:
+		u.earlyDone = u.pin == nil && u.Plan.OnlyEarly()
+	case *link.ToEngine_Refused:
+		return errors.New("gimbal: this unit cannot go on without that edit")
+	case *link.ToEngine_Finish:
+		u.finish = body.Finish
+	case *link.ToEngine_Answers:
+		if len(u.asked) == 0 {
+			return errOutOfTurn
+		}
+		offer(u.asked[0].Reply, body.Answers)
+		u.asked = u.asked[1:]
+	default:
+		return errOutOfTurn
+	}
+	return nil
+}
+
+func (u *unit) noteHello(self *supervisor.Child, hello *link.Hello) error {
+	u.shared = &work.Unit{Context: u.context, Hello: hello}
+	u.ledger = u.Ledgers.Open(u.shared)
+	if u.digest != "" && hello.Digest != u.digest {
+		return fmt.Errorf("gimbal: this compiler's flags are for other passes, or another gimbal, than the engine runs (digest %q, not %q): "+
+			"get the flags again from 'gimbal flags', or restart 'gimbal serve'", hello.Digest, u.digest)
+	}
+	if len(u.Pins) > 0 { // their hooks are part of the plan
+		return u.startPin(self)
+	}
+	return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Plan{Plan: u.Plan.Message()}})
 }
 
 func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {
-	positions := u.crew.Plan.Positions
+	positions := u.Plan.Positions
 	if int(snapshot.Position) >= len(positions) || int(snapshot.FirstStep) > len(positions[snapshot.Position].Steps) {
 		return fmt.Errorf("snapshot %d is for a step that is not in the plan", snapshot.Seq)
 	}
-	if u.sated {
+	if u.earlyDone {
 		return fmt.Errorf("snapshot %d comes after the last", snapshot.Seq)
 	}
-	if len(snapshot.Tables) > 0 {
-		u.tables = append(u.tables, snapshot.Tables)
-		u.tableBytes += len(snapshot.Tables)
-	}
+	u.noteTables(snapshot.Tables)
 	task := &work.Task{Snapshot: snapshot, Position: positions[snapshot.Position], Tables: u.tables, Next: int(snapshot.FirstStep)}
 	if task.Blocks() && !snapshot.Waits {
 		return fmt.Errorf("the compiler does not wait for snapshot %d, as its passes require", snapshot.Seq)
 	}
-	u.ledger.evidence.exclude(task)
+	u.ledger.Exclude(task)
 	task.PassOver()
-	return u.journal.add(task, at)
+	return u.journal.Add(task, at)
+}
+
+func (u *unit) noteTables(tables []byte) {
+	if len(tables) > 0 {
+		u.tables = append(u.tables, tables)
+		u.tableBytes += len(tables)
+	}
 }
 
 func (u *unit) ask(message messages.Ask) error {
 	repeated := len(u.asked) > 0 && u.asked[len(u.asked)-1].Reply == message.Reply
-	if u.over || repeated || !u.journal.awaits(message.Seq) {
+	if u.over || repeated || !u.journal.Awaits(message.Seq) {
 		return nil
 	}
 	query, err := message.Query.MarshalVT()
@@ -172,113 +240,29 @@ func (u *unit) ask(message messages.Ask) error {
 	return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Query{Query: &link.Query{Seq: message.Seq, Query: query}}})
 }
 
-// advance does all that the journal calls for.
-func (u *unit) advance(self messages.Address) error {
-	u.journal.abandon(u.shared)
-	if err := u.journal.release(u.sendOutcome); err != nil {
-		return err
-	}
-	u.journal.settle(u.ledger.enter)
-	u.conn.Flush() // the compiler first
-	jobs := u.journal.dispatch(u.shared)
-	for _, job := range jobs {
-		submit := messages.Submit{Job: job, Unit: self, First: u.tableBytes > heavyTables && u.crew.Plan.OnlyEarly()}
-		if u.held && len(jobs) == 1 && u.readerCanDo(job) {
-			u.held, submit.Reader = false, u.more
-		}
-		u.crew.handlers.Send(submit)
-	}
-	// Not reading holds the compiler back. But a pass may be waiting for answers.
-	if u.held && (!u.journal.full() || len(u.asked) > 0) {
-		u.held = false
-		offer(u.more, messages.Order{})
-	}
-	if u.sated && u.tables != nil && u.journal.empty() {
-		u.freeTables()
-	}
-	if u.finish == nil || !u.journal.empty() {
-		return nil
-	}
-	u.settlePin()
-	verdict, err := u.ledger.close(u.finish)
-	if err == nil {
-		u.crew.Residence.warn(verdict, u.finish, u.crew.Plan.Positions)
-		// A later hit replays the compiler's messages, and the run would know nothing of it.
-		if len(u.finish.Missed) > 0 && (u.crew.Residence != nil || proc.Under(int(u.shared.Hello.Pid), "ccache")) {
-			warnOfMissed(verdict, u.finish, u.crew.Plan.Positions)
-		}
-		err = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Verdict{Verdict: verdict}})
-	}
-	if err != nil {
-		return err
-	}
-	u.end()
-	// Before the verdict is flushed, so that a build never outruns its report.
-	u.crew.Tally.Commit(&u.ledger.unit)
-	if !u.ledger.unit.Failed {
-		source := u.shared.Hello.Source
-		if u.shared.Hello.Role == link.Hello_LTO_LINK {
-			source = nil // a temporary name
-		}
-		u.crew.Facts.Commit(source, u.shared.Hello.Directory, &u.ledger.facts)
-	}
-	return nil
-}
-
-// freeTables frees megabytes, here and in servers, for the long time that GCC
-// has yet to spend on a large unit.
-func (u *unit) freeTables() {
-	u.tables = nil
-	u.shared.ForgetIR()
-	for _, server := range u.crew.posts {
-		server.traffic.closeIdle(u.shared)
-	}
-}
-
-// readerCanDo reports whether the reader has nothing better to do than the job:
-// the compiler waits for it, it looks short, and no answers will need reading.
-func (u *unit) readerCanDo(job *work.Job) bool {
-	asks := func(step *plan.Step) bool { return step.Info.Asks }
-	return (job.Urgent || u.finish != nil) && u.journal.short(job) && !u.journal.full() && !slices.ContainsFunc(u.crew.Plan.Steps, asks)
-}
-
-func (u *unit) sendOutcome(task *work.Task) error {
-	outcome := &link.Outcome{Seq: task.Snapshot.Seq}
-	if task.Patch != nil && !u.shared.Doomed(task) {
-		outcome.Patch, outcome.Step = task.Patch, uint32(task.Next-1)
-		if task.Runtime != nil && !u.runtimes[string(task.Runtime)] {
-			outcome.Runtime = task.Runtime
-		}
-	}
-	if err := u.conn.Queue(&link.ToShim{Message: &link.ToShim_Outcome{Outcome: outcome}}); err != nil {
-		return err
-	}
-	if outcome.Runtime != nil {
-		if u.runtimes == nil {
-			u.runtimes = map[string]bool{}
-		}
-		u.runtimes[string(outcome.Runtime)] = true
-	}
-	return nil
-}
-
 func (u *unit) abort(cause error) {
 	if u.over {
 		return
 	}
 	u.end()
-	u.crew.Tally.Aborted()
+	u.Ledgers.Tally.Aborted()
 	var source []byte
 	if u.shared != nil {
 		source = u.shared.Hello.Source
 	}
-	u.crew.logger.Error("unit aborted", "source", source, "cause", cause)
+	u.Log.Error("unit aborted", "source", source, "cause", cause)
 	_ = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Abort{Abort: cause.Error()}})
-	u.conn.Flush()
 }
 
-// end stops the unit's work, and has its reader wait for the compiler to hang up.
+// end stops the unit's work. Its reader then only waits for the compiler to hang up.
 func (u *unit) end() {
 	u.over = true
 	u.cancel()
+}
+
+func (u *unit) Describe() supervisor.State {
+	if u.shared == nil {
+		return supervisor.State{Doing: "waiting for the compiler"}
+	}
+	return supervisor.State{Doing: fmt.Sprintf("%q, process %d", u.shared.Hello.Source, u.shared.Hello.Pid)}
 }

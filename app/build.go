@@ -76,26 +76,26 @@ func (e *Engine) NeedsEveryUnit() bool {
 func wait(build *exec.Cmd, signals <-chan os.Signal) error {
 	done := make(chan error, 1)
 	go func() { done <- build.Wait() }()
-	interrupted := family{}
-	// Without a witness, every signal is passed on. It starts after the build, or
+	interrupted := descendants{}
+	// Without a probe, every signal is passed on. It starts after the build, or
 	// it could see a signal that the build has missed.
-	bystander, _ := startWitness()
-	defer func() { bystander.dismiss() }()
+	probe, _ := startGroupProbe()
+	defer func() { probe.stop() }()
 	for {
 		select {
 		case signal := <-signals:
-			interrupted.gather(build.Process.Pid)
+			interrupted.find(build.Process.Pid)
 			reached := noGroup
-			if bystander.dismiss() {
+			if probe.stop() {
 				reached = syscall.Getpgrp()
 			}
-			bystander, _ = startWitness()
+			probe, _ = startGroupProbe()
 			if !inGroup(build.Process.Pid, reached) {
 				_ = build.Process.Signal(signal)
 			}
 			interrupted.signal(signal.(syscall.Signal), reached)
 		case err := <-done:
-			interrupted.bury()
+			interrupted.reap()
 			return err
 		}
 	}

@@ -34,8 +34,8 @@ func (e *Engine) noteDistcc(hooks *gcc.Hooks, stderr io.Writer) {
 	}
 	sent, kept := hooks.Distcc()
 	if sent {
-		e.crew.Tally.Delegated()
-		for _, pass := range e.crew.Tally.Report().Passes {
+		e.tally.Delegated()
+		for _, pass := range e.tally.Report().Passes {
 			if len(pass.Counters) > 0 {
 				say("the counts below leave out the units that distcc's workers compiled")
 				break

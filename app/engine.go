@@ -8,15 +8,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"os"
 
+	"go.uber.org/dig"
 	"go.uber.org/fx"
 
 	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/supervisor"
 )
 
 // Options describes an engine.
@@ -29,7 +33,7 @@ type Options struct {
 	// cache already has.
 	EveryUnit bool
 	Snapshots bool // save what a pass fails on, for gimbal replay
-	Resident  bool // the engine outlives builds
+	Resident  bool // the engine outlives builds, so it gives its warnings through the compilers
 	Distcc    gcc.DistccRole
 	// Observer, if set, makes the passes that run just before and after each of the user's.
 	Observer func(label string, after bool) host.Pass
@@ -38,18 +42,20 @@ type Options struct {
 // An Engine is a running actor tree that compilers can connect to.
 type Engine struct {
 	options   Options
-	wiring    *fx.App
-	directory directory
-	crew      *actors.Crew
+	directory actors.Directory
+	tree      *supervisor.Tree
 	log       *actors.Log
 	passes    *passSet
-	door      *door
-	fatal     *fatal
-	stats     report.Stats
-	warnings  []string
-	unhooked  bool // the build has used a compiler that no pass reached
+	units     actors.Units
+	listener  actors.Listener
+	tally     *report.Tally
+	facts     *facts.Store
+	policy    *attempt.Policy
 	ballast   []byte
 
+	stats       report.Stats
+	warnings    []string
+	unhooked    bool // the build has used a compiler that no pass reached
 	buildFailed bool // so it may have left units out
 }
 
@@ -64,76 +70,56 @@ type Result struct {
 // Start checks the passes, starts their servers, and listens for compilers.
 func Start(ctx context.Context, options Options) (*Engine, error) {
 	e := &Engine{options: options, ballast: host.Ballast()}
-	e.wiring = fx.New(
+	wiring := fx.New(
 		fx.NopLogger,
-		fx.Supply(options),
-		fx.Provide(newDirectory, newLog, newFatal, newTree, newCrew, newPassSet, newDoor),
-		fx.Populate(&e.directory, &e.log, &e.fatal, &e.crew, &e.passes, &e.door),
+		fx.Supply(options, options.Settings),
+		fx.Provide(func() context.Context { return ctx }),
+		parts(),
+		// fx undoes nothing if a part cannot be made, so what release needs is taken out first.
+		fx.Populate(&e.directory),
+		fx.Populate(&e.tree, &e.log),
+		fx.Populate(&e.passes, &e.units, &e.listener, &e.tally, &e.facts, &e.policy),
 	)
-	if err := e.wiring.Err(); err != nil {
-		return nil, err
+	if err := wiring.Err(); err != nil {
+		return nil, errors.Join(dig.RootCause(err), e.release())
 	}
-	// fx skips the cleaning up if its context has ended, so ctx only reaches the
-	// one step that waits.
-	e.passes.loading = ctx
-	if err := e.wiring.Start(context.WithoutCancel(ctx)); err != nil {
-		return nil, err
-	}
-	e.stats.Goroutines.Start, e.stats.Descriptors.Start = census()
+	e.stats.Goroutines.Start, e.stats.Descriptors.Start = countResources()
 	return e, nil
 }
 
+// release stops every actor, waits until the servers' processes are gone, and removes the directory.
+func (e *Engine) release() (err error) {
+	if e.tree != nil {
+		err = errors.Join(e.tree.Stop(supervisor.Log), e.tree.Err())
+	}
+	return errors.Join(err, os.RemoveAll(string(e.directory)))
+}
+
 // Socket is where compilers connect.
-func (e *Engine) Socket() string { return e.door.path }
+func (e *Engine) Socket() string { return e.listener.Path }
 
 // Tally holds the sums of the run so far.
-func (e *Engine) Tally() *report.Tally { return e.crew.Tally }
+func (e *Engine) Tally() *report.Tally { return e.tally }
 
 // Stop ends the engine, and leaves no process or file of its own behind.
 func (e *Engine) Stop() (Result, error) {
 	if e.options.Census {
-		e.stats.Goroutines.End, e.stats.Descriptors.End = e.quietCensus()
+		e.stats.Goroutines.End, e.stats.Descriptors.End = e.countWhenIdle()
 	}
-	err := errors.Join(e.wiring.Stop(context.Background()), e.fatal.get())
+	err := e.release()
 
-	result := Result{Report: e.crew.Tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.crew.Tally.Warnings(e.buildFailed)...)}
+	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.tally.Warnings(e.buildFailed)...)}
 	e.addEvidence(&result)
-	result.Warnings = append(result.Warnings, e.crew.PinWarnings()...)
 	if logErr := e.log.Err(); logErr != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the log is incomplete: %v", logErr))
 	}
 	stats := &result.Stats
-	stats.Faults, stats.Hops, stats.PeakRSS = e.crew.Faults.Scores(), e.crew.Hops.Times(), peakRSS()
+	stats.Faults, stats.Hops, stats.PeakRSS = e.policy.Faults.Scores(), e.policy.Hops.Times(), peakRSS()
 	stats.CPU = cpuTime()
-	stats.ColdStart, stats.FailedUnits = e.crew.Tally.ColdStart(), result.Report.FailedUnits
+	stats.ColdStart, stats.FailedUnits = e.units.Servers.Starts.ColdStart(), result.Report.FailedUnits
 	for _, score := range stats.Faults {
 		result.Report.Faults += score.Injected
 		result.Report.Seed = &e.options.Settings.Seed
 	}
 	return result, err
-}
-
-// fatal holds the reason why the engine has given up, if it has.
-type fatal struct {
-	once sync.Once
-	done chan struct{}
-	err  error
-}
-
-func newFatal() *fatal { return &fatal{done: make(chan struct{})} }
-
-func (f *fatal) set(err error) {
-	f.once.Do(func() {
-		f.err = err
-		close(f.done)
-	})
-}
-
-func (f *fatal) get() error {
-	select {
-	case <-f.done:
-		return f.err
-	default:
-		return nil
-	}
 }

@@ -12,10 +12,10 @@ import (
 
 // addEvidence completes a result for --sarif, --only and --bisect.
 func (e *Engine) addEvidence(result *Result) {
-	settings, evidence, sums := &e.options.Settings, e.crew.Tally.Evidence(), &result.Report
+	settings, evidence, sums := &e.options.Settings, e.tally.Evidence(), &result.Report
 	if settings.Sarif != "" {
 		var passes []*wire.PassInfo
-		for _, step := range e.crew.Plan.Steps {
+		for _, step := range e.passes.plan.Steps {
 			passes = append(passes, step.Info)
 		}
 		skipped := slices.ContainsFunc(sums.Passes, func(pass report.Pass) bool {

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/engine/ledger"
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
@@ -25,11 +27,11 @@ import (
 // status given, and returns the run's. Findings and errors go to stderr.
 func (e *Engine) Gather(ctx context.Context, status int, stderr io.Writer) int {
 	failed := false
-	for _, step := range e.crew.Plan.Steps {
+	for _, step := range e.passes.plan.Steps {
 		if step.Info.Gathers {
 			g := gathering{Engine: e, step: step, stderr: stderr, outcome: report.WholeBuild{Files: []string{}}}
 			g.run(ctx, status)
-			e.crew.Tally.Gathered(step.Index, g.outcome, g.retries, g.counters, g.findings)
+			e.tally.Gathered(step.Index, g.outcome, g.retries, g.counters, g.findings)
 			failed = failed || g.failsRun
 		}
 	}
@@ -58,7 +60,7 @@ func (g *gathering) warnf(format string, args ...any) {
 
 func (g *gathering) run(ctx context.Context, status int) {
 	name := g.step.Info.Name
-	finished, _ := g.crew.Facts.Units()
+	finished, _ := g.facts.Units()
 	gaps := g.gaps(status)
 	err := ctx.Err()
 	if finished > 0 && err == nil {
@@ -88,18 +90,18 @@ func (g *gathering) gaps(status int) (reasons []string) {
 			reasons = append(reasons, reason)
 		}
 	}
-	_, unfinished := g.crew.Facts.Units()
-	sums := g.crew.Tally.Report().Passes[g.step.Index]
+	_, unfinished := g.facts.Units()
+	sums := g.tally.Report().Passes[g.step.Index]
 	note(status != 0, "the build failed")
 	note(unfinished > 0, report.Plural(unfinished, "unit")+" did not compile")
 	note(sums.Skipped+sums.Excluded > 0, "it did not run on "+report.Plural(sums.Skipped+sums.Excluded, "function"))
-	note(g.crew.Tally.AwaitsLink(g.step.Index), "no LTO link has run it")
+	note(g.tally.AwaitsLink(g.step), "no LTO link has run it")
 	note(g.unhooked, "a compiler may not have been hooked")
 	return reasons
 }
 
 func (g *gathering) call(ctx context.Context, incomplete bool) error {
-	units, err := g.crew.Facts.Take(g.step.Index)
+	units, err := g.facts.Take(g.step.Index)
 	if err != nil {
 		return err
 	}
@@ -110,13 +112,14 @@ func (g *gathering) call(ctx context.Context, incomplete bool) error {
 	if err != nil {
 		return err
 	}
-	var reply *wire.GatherReply
-	reply, g.retries, err = g.crew.Gather(ctx, g.step, &wire.GatherRequest{
+	step := &work.Gather{Step: g.step, Request: &wire.GatherRequest{
 		Pass: g.step.Info.Name, Options: g.step.Options, Units: units, Directory: []byte(facts.Resolve(here)), Incomplete: incomplete,
-	})
-	if err != nil {
+	}}
+	err = g.units.Handlers.Gather(ctx, step)
+	if g.retries = step.Retries; err != nil {
 		return err
 	}
+	reply := step.Reply
 	g.counters = reply.Counters
 	for _, finding := range reply.Findings {
 		g.print(finding, here)
@@ -154,14 +157,12 @@ func (g *gathering) write(path string, contents []byte) error {
 
 func (g *gathering) fail(cause error) {
 	g.outcome.Result = report.Failed
-	text := fmt.Sprintf("pass '%s' failed on the whole build", g.step.Info.Name)
-	if g.retries > 0 {
-		text += fmt.Sprintf(" %d times", g.retries+1)
-	}
-	if g.options.Settings.OnFailure == config.Skip && !g.failsRun {
-		g.warnf("%s, and is skipped there: %v", text, cause)
+	skipped := g.options.Settings.OnFailure == config.Skip && !g.failsRun
+	text := ledger.Failure(g.step, "on the whole build"+ledger.Times(g.retries), skipped, cause)
+	if skipped {
+		g.warnf("%s", text)
 		return
 	}
 	g.failsRun = true
-	_, _ = fmt.Fprintf(g.stderr, "gimbal: error: %s: %v\n", text, cause)
+	_, _ = fmt.Fprintln(g.stderr, "gimbal: error:", text)
 }

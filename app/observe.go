@@ -3,8 +3,8 @@ package app
 import (
 	"fmt"
 
-	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
 )
 
 // observe plans Options.Observer, if there is one, on one side of a user's pass.
@@ -13,10 +13,9 @@ func (p *passSet) observe(pass config.Pass, side, name, at string) error {
 		return nil
 	}
 	observer := p.options.Observer(side+" "+name, side == "after")
-	if err := p.crew.Plan.Add(observer.Info, nil, at); err != nil {
+	if err := p.plan.Add(observer.Info, nil, at); err != nil {
 		return fmt.Errorf("pass %s: %w", name, err)
 	}
-	p.given = append(p.given, config.Pass{Local: &observer})
-	p.crew.Runners = append(p.crew.Runners, actors.InProcess(observer))
+	p.given, p.runners = append(p.given, config.Pass{Local: &observer}), append(p.runners, runner.InEngine(observer))
 	return nil
 }

@@ -19,7 +19,7 @@ import (
 func (p *passSet) checkGathering() error {
 	settings := &p.options.Settings
 	writers := map[string]string{target(settings.Report): "--report", target(settings.Sarif): "--sarif"}
-	for _, step := range p.crew.Plan.Steps {
+	for _, step := range p.plan.Steps {
 		if !step.Info.Gathers {
 			continue
 		}

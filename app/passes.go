@@ -11,11 +11,12 @@ import (
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
-	"go.uber.org/fx"
 
 	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/internal/cache/checksum"
 	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
+	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
@@ -50,14 +51,18 @@ func Builtin(name string) (host.Pass, error) {
 	return host.Pass{}, fmt.Errorf("unknown pass %q%s", name, suggest.Hint(name, names))
 }
 
-// A passSet turns the user's passes into the crew's plan.
+// A passSet is the user's passes: their plan, and where each of its steps runs.
 type passSet struct {
-	options  Options
-	crew     *actors.Crew
-	loading  context.Context
+	options Options
+	servers actors.Servers
+
+	plan     plan.Plan
+	runners  []runner.Runner // for each step; nil for a PIN server's
+	given    []config.Pass   // for each step
+	pins     []*session.Pass
+	owned    []*actors.Server
 	files    map[string]*checksum.File
-	servers  map[string]*source // by executable, or by addresses
-	given    []config.Pass      // for each step
+	sources  map[string]*source // by executable, or by addresses
 	digest   *xxhash.Digest     // of all that decides what the passes do
 	unsummed bool               // a script may load code that the digest does not cover
 }
@@ -66,16 +71,15 @@ type passSet struct {
 type source struct {
 	passes []*wire.PassInfo
 	code   uint64 // the checksum of their executable
-	runner func(*plan.Step) actors.Runner
+	runner runner.Runner
 }
 
-func newPassSet(lifecycle fx.Lifecycle, options Options, crew *actors.Crew) *passSet {
-	p := &passSet{options: options, crew: crew, files: map[string]*checksum.File{}, servers: map[string]*source{}, digest: xxhash.New()}
-	lifecycle.Append(fx.StartHook(p.load))
-	return p
+func loadPasses(ctx context.Context, options Options, servers actors.Servers) (*passSet, error) {
+	p := &passSet{options: options, servers: servers, files: map[string]*checksum.File{}, sources: map[string]*source{}, digest: xxhash.New()}
+	return p, p.load(ctx)
 }
 
-func (p *passSet) load() error {
+func (p *passSet) load(ctx context.Context) error {
 	for _, pass := range p.options.Settings.Passes {
 		if server, isPin := pass.PinServer(); isPin {
 			if err := p.addPin(pass, server); err != nil {
@@ -83,7 +87,7 @@ func (p *passSet) load() error {
 			}
 			continue
 		}
-		from, err := p.open(pass)
+		from, err := p.open(ctx, pass)
 		if err != nil {
 			return err
 		}
@@ -92,57 +96,53 @@ func (p *passSet) load() error {
 		}
 	}
 	_, _ = fmt.Fprintln(p.digest, p.options.Settings.Narrow.Key())
-	if p.options.Snapshots {
-		p.crew.SaveFailure = p.saveFailure
-	}
-	p.crew.Tally.Begin(&p.crew.Plan)
 	return p.checkGathering()
 }
 
-func (p *passSet) open(pass config.Pass) (*source, error) {
+func (p *passSet) open(ctx context.Context, pass config.Pass) (*source, error) {
 	settings := p.options.Settings
 	switch {
 	case pass.Local != nil:
-		return p.inProcess(*pass.Local)
+		return p.inEngine(*pass.Local)
 	case pass.IsShared():
-		return p.shared(pass)
+		return p.shared(ctx, pass)
 	case pass.IsPath():
-		path, err := serverAt(p.loading, pass.Source)
+		path, err := serverAt(ctx, pass.Source)
 		if err != nil {
 			return nil, err
 		}
-		return p.serve(pass.Source, path)
+		return p.serve(ctx, pass.Source, path)
 	}
 	builtin, err := Builtin(pass.Source)
 	if err != nil {
 		return nil, err
 	}
 	if !settings.Isolate && len(settings.Faults) == 0 {
-		return p.inProcess(builtin)
+		return p.inEngine(builtin)
 	}
-	all, err := p.serve("of the built-in passes", p.options.Self, ServeCommand)
+	all, err := p.serve(ctx, "of the built-in passes", p.options.Self, ServeCommand)
 	if err != nil {
 		return nil, err
 	}
 	return &source{[]*wire.PassInfo{builtin.Info}, all.code, all.runner}, nil
 }
 
-func (p *passSet) inProcess(pass host.Pass) (*source, error) {
+func (p *passSet) inEngine(pass host.Pass) (*source, error) {
 	self, err := p.file(p.options.Self)
 	if err != nil {
 		return nil, err
 	}
-	return &source{[]*wire.PassInfo{pass.Info}, self.Sum, func(*plan.Step) actors.Runner { return actors.InProcess(pass) }}, nil
+	return &source{[]*wire.PassInfo{pass.Info}, self.Sum, runner.InEngine(pass)}, nil
 }
 
 // serve starts a server, unless an earlier pass has started the same.
-func (p *passSet) serve(name, path string, args ...string) (*source, error) {
+func (p *passSet) serve(ctx context.Context, name, path string, args ...string) (*source, error) {
 	executable, err := p.file(path)
 	if err != nil {
 		return nil, fmt.Errorf("the server %s cannot be read: %w", name, err)
 	}
-	if p.servers[executable.Path] == nil {
-		server, offered, err := p.crew.StartServer(p.loading, name, executable, args...)
+	if p.sources[executable.Path] == nil {
+		server, offered, err := p.servers.StartPassServer(ctx, name, executable, args...)
 		if err != nil {
 			return nil, err
 		}
@@ -150,9 +150,10 @@ func (p *passSet) serve(name, path string, args ...string) (*source, error) {
 			return nil, fmt.Errorf("the server %s %w", name, err)
 		}
 		p.unsummed = p.unsummed || executable.Script && slices.ContainsFunc(offered, func(info *wire.PassInfo) bool { return info.Digest == "" })
-		p.servers[executable.Path] = &source{offered, executable.Sum, server.Runner}
+		p.owned = append(p.owned, server)
+		p.sources[executable.Path] = &source{offered, executable.Sum, runner.Owned(name, server)}
 	}
-	return p.servers[executable.Path], nil
+	return p.sources[executable.Path], nil
 }
 
 func checkOffer(offered []*wire.PassInfo) error {
@@ -194,11 +195,10 @@ func (p *passSet) add(pass config.Pass, from *source) error {
 		if err := p.observe(pass, "before", info.Name, at); err != nil {
 			return err
 		}
-		if err := p.crew.Plan.Add(info, options, at); err != nil {
+		if err := p.plan.Add(info, options, at); err != nil {
 			return fmt.Errorf("pass %s: %w", info.Name, err)
 		}
-		p.given = append(p.given, pass)
-		p.crew.Runners = append(p.crew.Runners, from.runner(p.crew.Plan.Steps[len(p.crew.Runners)]))
+		p.given, p.runners = append(p.given, pass), append(p.runners, from.runner)
 		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q %q\n", from.code, info.Digest, info.Name, at, options)
 		if err := p.observe(pass, "after", info.Name, at); err != nil {
 			return err
@@ -233,7 +233,7 @@ func shareOptions(pass config.Pass, infos []*wire.PassInfo) ([]map[string]string
 
 // sumsUp reports whether a pass gives a result for the whole build.
 func (p *passSet) sumsUp() bool {
-	return slices.ContainsFunc(p.crew.Plan.Steps, func(step *plan.Step) bool { return step.Info.Totals || step.Info.Gathers })
+	return slices.ContainsFunc(p.plan.Steps, func(step *plan.Step) bool { return step.Info.Totals || step.Info.Gathers })
 }
 
 // Describe returns the passes that a --pass source stands for.
@@ -244,7 +244,7 @@ func Describe(ctx context.Context, options Options, source string) ([]*wire.Pass
 		return nil, err
 	}
 	defer func() { _, _ = engine.Stop() }()
-	from, err := engine.passes.open(config.Pass{Source: source})
+	from, err := engine.passes.open(ctx, config.Pass{Source: source})
 	if err != nil {
 		return nil, err
 	}

@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/config/pinconfig"
+	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
 
@@ -26,11 +26,12 @@ func (p *passSet) addPin(pass config.Pass, server string) error {
 	if err != nil {
 		return err
 	}
-	added := &actors.PinPass{Config: settings, Args: maps.Clone(settings.Forwarded), Follows: len(p.crew.Plan.Positions)}
-	if added.Dialect, err = pin.ParseDialect(cmp.Or(added.Args[dialectKey], "current")); err != nil {
+	program := &pin.Program{Path: settings.Server, LogLevel: int(settings.LogLevel), Args: maps.Clone(settings.Forwarded)}
+	if program.Dialect, err = pin.ParseDialect(cmp.Or(program.Args[dialectKey], "current")); err != nil {
 		return err
 	}
-	delete(added.Args, dialectKey)
+	delete(program.Args, dialectKey)
+	added := &session.Pass{Config: settings, Program: program, Follows: len(p.plan.Positions)}
 	paths := []string{settings.Server}
 	for _, sum := range sums {
 		paths = append(paths, sum.Path)
@@ -44,8 +45,8 @@ func (p *passSet) addPin(pass config.Pass, server string) error {
 		_, _ = fmt.Fprintf(p.digest, "%x ", file.Sum)
 	}
 	_, _ = fmt.Fprintf(p.digest, "pin %d %q\n", settings.LogLevel, settings.Forwarded)
-	added.Step = p.crew.Plan.AddPin("pin:" + filepath.Base(settings.Server))
-	p.given, p.crew.Runners, p.crew.Pins = append(p.given, pass), append(p.crew.Runners, nil), append(p.crew.Pins, added)
+	added.Step = p.plan.AddPin("pin:" + filepath.Base(settings.Server))
+	p.given, p.runners, p.pins = append(p.given, pass), append(p.runners, nil), append(p.pins, added)
 	return nil
 }
 
@@ -74,7 +75,7 @@ func pinSettings(pass config.Pass, server string) (*pinconfig.Config, error) {
 // pinMark ends the digest of a run with a PIN server. It has the shim ask for
 // the plan before it reads the source.
 func (p *passSet) pinMark() string {
-	if len(p.crew.Pins) == 0 {
+	if len(p.pins) == 0 {
 		return ""
 	}
 	return "+pin"

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 	"github.com/gimbal-gcc/gimbal/internal/cache"
@@ -86,30 +87,31 @@ func replayInServer(ctx context.Context, snapshot *replay.Snapshot, pass config.
 	if err != nil {
 		return err
 	}
-	private := privatePath()
-	if err := os.Mkdir(private, 0o700); err != nil {
+	private, err := newDirectory()
+	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(private) }()
-	process, err := transport.Start([]string{path}, filepath.Join(private, "server"), log)
+	defer func() { _ = os.RemoveAll(string(private)) }()
+	var running sync.WaitGroup
+	server, err := transport.StartPassServer([]string{path}, filepath.Join(string(private), "server"), log, running.Go)
 	if err != nil {
 		return err
 	}
 	defer func() {
-		process.Kill()
-		<-process.Exited()
-		process.Close()
+		server.Process().Kill()
+		running.Wait()
+		server.Process().Close()
 	}()
-	if err := process.Connect(ctx); err != nil {
+	if err := server.Greet(ctx); err != nil {
 		return fmt.Errorf("the server %s cannot start: %w", pass.Source, err)
 	}
-	i, err := snapshot.Find(process.Passes)
+	i, err := snapshot.Find(server.Passes)
 	if err != nil {
 		return err
 	}
-	info := process.Passes[i]
+	info := server.Passes[i]
 	return snapshot.Run(out, info, pass.Options, func(_ *ir.Unit, call host.Call) (*wire.Reply, error) {
-		reply, err := request(ctx, process, info.Name, snapshot.Tables, call)
+		reply, err := request(ctx, server, info.Name, snapshot.Tables, call)
 		if err != nil && ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
@@ -120,26 +122,18 @@ func replayInServer(ctx context.Context, snapshot *replay.Snapshot, pass config.
 	})
 }
 
-func request(ctx context.Context, process *transport.Process, name string, tables [][]byte, call host.Call) (*wire.Reply, error) {
-	stream, err := process.Open(ctx)
+func request(ctx context.Context, server *transport.PassServer, name string, tables [][]byte, call host.Call) (*wire.Reply, error) {
+	stream, err := server.Open(ctx, ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer stream.Close()
 	stream.Send(transport.Heading(name, call.Options), tables, call.Function)
-	for {
-		reply, err := stream.Receive()
-		if err != nil || reply.Query == nil || reply.Error != "" {
-			return reply, err
-		}
-		answers, err := call.Ask(reply.Query)
+	return stream.Result(func(query *wire.Query) ([]byte, error) {
+		answers, err := call.Ask(query)
 		if err != nil {
 			return nil, err
 		}
-		encoded, err := answers.MarshalVT()
-		if err != nil {
-			return nil, err
-		}
-		stream.Answer(encoded)
-	}
+		return answers.MarshalVT()
+	})
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport"
@@ -17,16 +16,13 @@ func (e *Engine) Digest() string {
 	return fmt.Sprintf("%016x%s", e.passes.digest.Sum64(), e.passes.pinMark())
 }
 
-// Reside has the engine turn away compilers that bring another digest, unless
-// that is empty, and give its warnings through the compilers. Call it before Admit.
-func (e *Engine) Reside(digest string) { e.crew.Residence = &actors.Residence{Digest: digest} }
-
-// Admit serves a compiler that has come in by another socket than the
-// engine's own, until it hangs up or the engine stops.
-func (e *Engine) Admit(conn *transport.Conn) { <-e.crew.Admit(conn) }
+// Admit serves a compiler that has connected to another socket than the engine's
+// own, until it hangs up or the engine stops. Unless digest is empty, the
+// compiler must bring the same.
+func (e *Engine) Admit(conn *transport.Conn, digest string) { <-e.units.Admit(conn, digest) }
 
 // Failed is closed if the engine gives up. Stop then returns the cause.
-func (e *Engine) Failed() <-chan struct{} { return e.fatal.done }
+func (e *Engine) Failed() <-chan struct{} { return e.tree.Failed() }
 
 // A Status is an engine at one moment.
 type Status struct {
@@ -39,5 +35,5 @@ type Status struct {
 
 // Status waits for the actors to describe themselves until ctx ends.
 func (e *Engine) Status(ctx context.Context) Status {
-	return Status{e.Digest(), e.crew.Tally.Report(), e.crew.Tree.Restarts(), e.crew.Tree.View(ctx), e.crew.Hops.Times()}
+	return Status{e.Digest(), e.tally.Report(), e.tree.Restarts(), e.tree.View(ctx), e.policy.Hops.Times()}
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 )
 
 // shared returns the passes of a grpc:// source.
-func (p *passSet) shared(pass config.Pass) (*source, error) {
+func (p *passSet) shared(ctx context.Context, pass config.Pass) (*source, error) {
 	addresses, name, err := pass.Shared()
 	if err != nil {
 		return nil, err
@@ -24,7 +25,7 @@ func (p *passSet) shared(pass config.Pass) (*source, error) {
 			return nil, fmt.Errorf("the fault %s acts on a server's process, and gimbal has not started those of %s", spec.Kind, pass.Source)
 		}
 	}
-	all, err := p.join(addresses)
+	all, err := p.join(ctx, addresses)
 	if err != nil || name == "" {
 		return all, err
 	}
@@ -39,21 +40,21 @@ func (p *passSet) shared(pass config.Pass) (*source, error) {
 }
 
 // join connects to servers, unless an earlier pass has named the same.
-func (p *passSet) join(addresses []string) (*source, error) {
+func (p *passSet) join(ctx context.Context, addresses []string) (*source, error) {
 	name := "grpc://" + strings.Join(addresses, "+")
-	if p.servers[name] == nil {
+	if p.sources[name] == nil {
 		servers, err := transport.NewFleet(addresses, p.options.Settings.Security)
 		if err != nil {
 			return nil, err
 		}
-		fleet, err := p.crew.JoinFleet(p.loading, name, servers)
+		fleet, err := p.servers.JoinFleet(ctx, name, servers)
 		if err != nil {
 			return nil, err
 		}
 		if err := checkOffer(servers.Passes); err != nil {
 			return nil, fmt.Errorf("the server %s %w", name, err)
 		}
-		p.servers[name] = &source{servers.Passes, xxhash.Sum64String(servers.Code), fleet.Runner}
+		p.sources[name] = &source{servers.Passes, xxhash.Sum64String(servers.Code), fleet}
 	}
-	return p.servers[name], nil
+	return p.sources[name], nil
 }

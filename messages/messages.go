@@ -2,7 +2,8 @@
 //
 // A message whose receiver panics is delivered again after the restart, so
 // each must be harmless the second time. A goroutine that needs an answer puts
-// a one-slot channel in its message; an actor never waits for one.
+// a one-slot channel in its message; an actor never waits for one. Any actor may
+// also get supervisor.Ended, from a goroutine of its own, and supervisor.Panic.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
 // API is ir, pass, pass/passtest and passes.
@@ -14,6 +15,8 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
+	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/link"
@@ -23,13 +26,6 @@ import (
 
 // An Address is where an actor gets its mail.
 type Address interface{ Send(message any) }
-
-// To any actor.
-type (
-	// Panic is an injected fault: the actor panics, and Restarted is called once
-	// it runs again.
-	Panic struct{ Restarted func() }
-)
 
 // To the ports actor.
 type (
@@ -44,74 +40,60 @@ type (
 		Address string
 		Err     error
 	}
-	// Release ends a lease.
-	Release struct{ Address string }
+	// Release ends a lease, if Holder still has it.
+	Release struct {
+		Address string
+		Holder  *actor.PID
+	}
 )
 
 // To a server actor.
 type (
-	// Connect asks for the running process, which is started if there is none.
+	// Connect asks for a server that is ready, and has one started if there is none.
 	Connect struct {
-		Obstacle *fault.Hit // a fault for that start to meet, if any
-		Reply    chan<- Connected
+		StartFault *fault.Hit // if set, the running server is replaced by one whose start meets this
+		Reply      chan<- Connected
 	}
 	// Connected answers Connect. An error is final.
 	Connected struct {
-		Process *transport.Process
-		Err     error
+		Server transport.Server // nil for shared servers
+		Err    error
 	}
-	// Ready says that a start has succeeded.
-	Ready struct{ Process *transport.Process }
-	// Exited says that start number Start is over, and its process reaped.
-	Exited struct {
-		Start int
-		Err   error // why it never became ready, if so
-	}
+	// Ready comes from the actor's launch goroutine, when its start has succeeded.
+	Ready struct{ Server transport.Server }
 )
 
 // To the watchdog.
 type (
-	// Watch has the watchdog look after a deadline until it is off.
-	Watch struct{ Deadline Deadline }
-	// Alarm comes from the timer of a watched deadline.
-	Alarm struct{ Deadline Deadline }
+	// Watch has the watchdog check a deadline, now and again until it is off. It
+	// comes from whoever turns the deadline on, and from the watchdog's own timers.
+	Watch struct{ Deadline *deadline.Deadline }
 )
-
-// A Deadline may move without a message, which keeps the watchdog off the
-// path of a request.
-type Deadline interface {
-	// Check enforces the deadline. It returns the time until the next check, or 0
-	// if it is off.
-	Check() time.Duration
-}
 
 // To the handlers.
 type (
-	// Submit queues a job. Its unit gets Done.
+	// Submit queues a job. Unit gets Done when it is over.
 	Submit struct {
 		Job   *work.Job
 		Unit  Address
 		First bool // it goes to the head of its queue
-		// Reader, if set, is the More of a reader that offers its goroutine for the
-		// job, which saves waking another.
+		// Reader, if set, is the Next of a unit's reader that offers to do the job on
+		// its own goroutine, which saves waking one of the pool's.
 		Reader chan<- Order
 	}
-	// Order goes from the handlers to the goroutine that is to be the worker.
+	// Order goes from the handlers to the goroutine that is to do a job.
 	Order struct {
-		Worker int
+		Worker *runner.Worker
 		Job    *work.Job
 		Unit   Address
 	}
-	// Idle says that a worker has finished a job.
-	Idle struct {
-		Worker int
-		Job    *work.Job
-	}
+	// Idle says that the job's worker is free again.
+	Idle struct{ Job *work.Job }
 )
 
 // To the log actor.
 type (
-	// Record is a line for the log, to be written by Handler.
+	// Record is a line for the log, to be written by Handler. It is sent as a pointer.
 	Record struct {
 		Handler slog.Handler
 		Record  slog.Record
@@ -120,17 +102,15 @@ type (
 
 // To a unit actor.
 type (
-	// Frames is what the compiler has sent. No more is read until an order
-	// comes on More, and has been carried out unless it is empty.
+	// Frames is what the compiler has sent. The reader then waits on Next, for an
+	// empty order or for one that it does first, and only then reads more.
 	Frames struct {
 		Frames []*link.ToEngine
 		At     time.Time
-		More   chan<- Order
+		Next   chan<- Order
 	}
 	// Unreadable says that the compiler's frames can no longer be followed.
 	Unreadable struct{ Err error }
-	// HungUp says that the compiler has closed the connection.
-	HungUp struct{}
 	// Ask passes a verified query to the compiler.
 	Ask struct {
 		Seq   uint32
@@ -139,4 +119,14 @@ type (
 	}
 	// Done hands a job's tasks back.
 	Done struct{ Job *work.Job }
+)
+
+// To a unit actor, from the goroutine of its PIN session. They are sent as pointers.
+type (
+	// PinStarted says how the start of each PIN server went. The compiler is waiting for its plan.
+	PinStarted struct{ Servers []work.Registration }
+	// PinQuery passes a query to the compiler.
+	PinQuery struct{ Query *link.PinQuery }
+	// PinDone ends a hook.
+	PinDone struct{ Result *work.HookResult }
 )

@@ -1,16 +1,18 @@
 package supervisor
 
 import (
+	"context"
+	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
-
-	"github.com/gimbal-gcc/gimbal/messages"
 )
 
 // A Behavior is an actor's code, and the state that outlives a restart. It gets
-// the library's life-cycle messages too.
+// protoactor's life-cycle messages too, and actor.Started again at each restart.
 type Behavior interface {
 	Handle(self *Child, ctx actor.Context, message any)
 }
@@ -21,15 +23,18 @@ type Child struct {
 	role     Role
 	behavior Behavior
 	pid      *actor.PID
-	spawned  chan struct{} // closed once pid and mailbox are set
-	stopped  chan struct{}
 	mailbox  actor.Mailbox
+	context  context.Context
+	cancel   context.CancelFunc
+	stopped  chan struct{}
+	running  atomic.Int32 // its goroutines, and one for the actor itself
 	restarts atomic.Int32
 
-	// Only the actor itself touches these.
-	inHand   any // the message to deliver again after a restart
-	failures int // since it last handled a message
-	injected []messages.Panic
+	// Only the actor itself touches the rest.
+	unfinished any         // the message to deliver again after a restart
+	failures   int         // panics since it last finished a message
+	recent     []time.Time // of its panics within restartPeriod
+	injection  injection
 }
 
 // Send posts a message, and never waits for another process.
@@ -38,78 +43,100 @@ func (c *Child) Send(message any) { c.tree.system.Root.Send(c.pid, message) }
 // PID names the actor, so that others can watch it.
 func (c *Child) PID() *actor.PID { return c.pid }
 
-// Stopped is closed once the actor has ended for good.
+// Context ends when the actor begins to stop.
+func (c *Child) Context() context.Context { return c.context }
+
+// Stop has the actor stop once it has read the messages that it has now.
+func (c *Child) Stop() { c.tree.system.Root.Poison(c.pid) }
+
+// Stopped is closed once the actor and its goroutines have ended for good.
 func (c *Child) Stopped() <-chan struct{} { return c.stopped }
 
-// failure is what a child tells its parent of a panic.
-type failure struct {
-	role   Role
-	reason any
-	stack  string
-	count  int
-}
-
-const injectedPanic = "injected fault"
+// Escalate makes the engine give up, for a cause that no restart would cure.
+func (c *Child) Escalate(cause error) { c.tree.fail(cause) }
 
 func (c *Child) receive(ctx actor.Context) {
 	switch message := ctx.Message().(type) {
-	case *actor.Restarting, *actor.Stopping:
-		c.tidy(ctx, message)
+	case *actor.Restarting:
+		c.handleLifeCycle(ctx, message)
+	case *actor.Stopping:
+		c.cancel()
+		c.handleLifeCycle(ctx, message)
 	case *actor.Stopped:
-		c.tidy(ctx, message)
-		c.tree.forget(c)
-		close(c.stopped)
+		c.handleLifeCycle(ctx, message)
+		c.release()
 	case *actor.Started:
-		defer c.report()
-		c.restart(ctx, message)
-	case describe:
-		defer c.report()
-		message.answer(c.behavior)
-	case messages.Panic:
-		defer c.report()
-		c.injected = append(c.injected, message)
-		// A hot actor is sure to get more mail, so it can fail with some in hand.
-		if !c.role.policy().hot {
-			panic(injectedPanic)
-		}
-	default:
-		defer c.report()
-		c.inHand = message
+		defer c.reportPanic()
 		c.behavior.Handle(c, ctx, message)
-		if len(c.injected) > 0 {
-			panic(injectedPanic)
+		if c.unfinished != nil {
+			c.behavior.Handle(c, ctx, c.unfinished)
 		}
-		c.inHand, c.failures = nil, 0
+		c.unfinished, c.failures = nil, 0
+		c.injection.recovered()
+	case describe:
+		defer c.reportPanic()
+		message.answer(c.behavior)
+	case Panic:
+		c.injection.arm(message)
+	default:
+		defer c.reportPanic()
+		c.unfinished = message
+		c.behavior.Handle(c, ctx, message)
+		c.injection.fireIfArmed("at the end of", message)
+		c.unfinished, c.failures = nil, 0
 	}
 }
 
-func (c *Child) restart(ctx actor.Context, started *actor.Started) {
-	c.behavior.Handle(c, ctx, started)
-	if c.inHand != nil && c.failures <= c.role.policy().restarts {
-		c.behavior.Handle(c, ctx, c.inHand)
-	}
-	for _, fault := range c.injected {
-		fault.Restarted()
-	}
-	c.inHand, c.failures, c.injected = nil, 0, nil
-}
-
-// report passes a panic on to the parent, with the stack that the library drops.
-func (c *Child) report() {
-	if reason := recover(); reason != nil {
-		c.failures++
-		c.restarts.Add(1)
-		c.tree.restarts.Add(1)
-		panic(failure{c.role, reason, string(debug.Stack()), c.failures})
-	}
-}
-
-// tidy contains a panic, which here would bring a stopped actor back to life.
-func (c *Child) tidy(ctx actor.Context, message any) {
+// handleLifeCycle contains a panic, which here would bring a stopped actor back to life.
+func (c *Child) handleLifeCycle(ctx actor.Context, message any) {
 	defer func() {
 		if reason := recover(); reason != nil {
 			c.tree.log.Error("actor panicked while ending", "actor", c.pid.Id, "reason", reason, "stack", string(debug.Stack()))
 		}
 	}()
 	c.behavior.Handle(c, ctx, message)
+}
+
+// A failure is what a child tells its parent of a panic.
+type failure struct {
+	role     Role
+	reason   any
+	stack    string
+	inARow   int    // panics at this message
+	exceeded string // the budget that this panic is over, if any
+}
+
+// reportPanic charges a panic to the budgets, and passes it on to the parent
+// with the stack, which protoactor would drop.
+func (c *Child) reportPanic() {
+	reason := recover()
+	if reason == nil {
+		return
+	}
+	c.restarts.Add(1)
+	c.tree.restarts.Add(1)
+	failed := failure{role: c.role, reason: reason, stack: string(debug.Stack())}
+	if _, injected := reason.(injectedPanic); !injected {
+		failed.exceeded = c.charge()
+		failed.inARow = c.failures
+	}
+	panic(failed)
+}
+
+// charge counts a panic, and says which budget is exceeded, if any.
+func (c *Child) charge() (exceeded string) {
+	now, policy := time.Now(), c.role.policy()
+	c.failures++
+	c.recent = append(slices.DeleteFunc(c.recent, func(at time.Time) bool { return now.Sub(at) > restartPeriod }), now)
+	switch {
+	case c.failures > policy.perMessage:
+		exceeded = "keeps failing"
+	case len(c.recent) > policy.perPeriod:
+		exceeded = fmt.Sprintf("has failed %d times in %v", len(c.recent), restartPeriod)
+		c.recent = c.recent[1:] // the log actor lives on, and its list must not grow
+	default:
+		return ""
+	}
+	c.unfinished = nil
+	return exceeded
 }

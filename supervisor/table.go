@@ -1,9 +1,11 @@
 // Package supervisor declares the engine's actor tree, and keeps it running.
 //
-// Every actor is a child of one top actor. A panic restarts the actor, with
-// its mailbox, and the message in hand is delivered again. So an actor keeps
-// what it must not lose in its Behavior, and rebuilds the rest on
-// actor.Started.
+// Every actor is a child of one top actor. A panic restarts the actor, which
+// keeps its Behavior and its mailbox, and is given the same message again. So
+// a handler must be able to continue from wherever its last run stopped.
+//
+// An actor never blocks. It starts a goroutine for that with [Child.Go], and is
+// told when the goroutine ends.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
 // API is ir, pass, pass/passtest and passes.
@@ -22,10 +24,11 @@ const (
 	Server
 	Handlers
 	Unit
+	Listener
 	roles
 )
 
-// What follows when one message has used up an actor's restarts.
+// A lastResort is what follows when an actor has used up either of its budgets.
 type lastResort int
 
 const (
@@ -34,25 +37,29 @@ const (
 	stopEngine
 )
 
+// restartPeriod is the window of time over which an actor's restarts are counted.
+const restartPeriod = 10 * time.Second
+
 type policy struct {
 	name string
-	// The actor is on the path of every function. When it is idle it runs on
-	// its sender's goroutine, which saves a wake-up.
-	hot      bool
-	restarts int // for one message
-	backoff  backoff
-	then     lastResort
+	// An inline actor is on the path of every function. When it is idle it runs
+	// on its sender's goroutine, which saves waking another.
+	inline bool
+	// The restarts that one message may cause, and that all messages together may
+	// cause in restartPeriod. Injected panics count towards neither.
+	perMessage, perPeriod int
+	then                  lastResort
 }
 
 func (r Role) policy() policy {
-	const ms = time.Millisecond
 	return [roles]policy{
-		Log:      {"log", false, 1, backoff{1, ms, 10 * ms}, dropMessage},
-		Ports:    {"ports", false, 3, backoff{1, ms, 100 * ms}, stopEngine},
-		Watchdog: {"watchdog", false, 3, backoff{1, ms, 100 * ms}, stopEngine},
-		Server:   {"server", false, 3, backoff{1, ms, 100 * ms}, stopEngine},
-		Handlers: {"handlers", true, 3, backoff{1, ms, 100 * ms}, stopEngine},
-		Unit:     {"unit", true, 2, backoff{1, ms, 10 * ms}, stopActor},
+		Log:      {"log", false, 1, 10, dropMessage},
+		Ports:    {"ports", false, 3, 10, stopEngine},
+		Watchdog: {"watchdog", false, 3, 10, stopEngine},
+		Server:   {"server", false, 3, 10, stopEngine},
+		Handlers: {"handlers", true, 3, 10, stopEngine},
+		Unit:     {"unit", true, 2, 10, stopActor},
+		Listener: {"listener", false, 3, 10, stopEngine},
 	}[r]
 }
 
@@ -63,19 +70,15 @@ const ProcessStarts = 4
 
 // ProcessBackoff is the pause before a server's next process, after so many in
 // a row have ended without answering a request.
-func ProcessBackoff(failures int) time.Duration {
-	return backoff{2, 5 * time.Millisecond, 100 * time.Millisecond}.after(failures)
-}
+func ProcessBackoff(failures int) time.Duration { return backoff(failures-2, 5*time.Millisecond) }
 
-// A backoff is no pause for the first few failures, then one that doubles.
-type backoff struct {
-	free        int
-	first, most time.Duration
-}
+// restartBackoff is the pause before an actor's restart, after so many panics at one message.
+func restartBackoff(failures int) time.Duration { return backoff(failures-1, time.Millisecond) }
 
-func (b backoff) after(failures int) time.Duration {
-	if failures <= b.free {
+// backoff is the nth of a series of pauses that double up to 100 ms. There is none before the first.
+func backoff(n int, first time.Duration) time.Duration {
+	if n <= 0 {
 		return 0
 	}
-	return min(b.first<<min(failures-b.free-1, 20), b.most)
+	return min(first<<min(n-1, 20), 100*time.Millisecond)
 }

@@ -1,6 +1,8 @@
 package supervisor
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -10,33 +12,38 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 )
 
-// How long the actors of one role get to stop.
-const stopBudget = 5 * time.Second
+// stopBudget is how long the actors of one role get to stop, with their goroutines.
+const stopBudget = 10 * time.Second
+
+// ErrStopping is the error of asking an engine that stops for anything new.
+var ErrStopping = errors.New("the engine is stopping")
 
 // A Tree is a running actor system.
 type Tree struct {
 	system *actor.ActorSystem
 	top    *actor.PID
 	log    *slog.Logger
-	fatal  func(error)
 
+	failed   context.Context // ends, with the cause, when the engine gives up
+	giveUp   context.CancelCauseFunc
 	restarts atomic.Int32
+
+	// Spawn holds this for reading throughout, so Stop sees all of a spawn or none.
+	spawning sync.RWMutex
+	closed   Role // this role and all later ones have been told to stop
 
 	mu       sync.Mutex
 	children map[*Child]struct{}
 }
 
-// New starts an empty tree. It calls fatal, which must not block, when it gives
-// up on an actor that the engine cannot do without.
-func New(log *slog.Logger, fatal func(error)) *Tree {
-	// The library's own records would hold whole messages, and lack stacks.
+// New starts an empty tree.
+func New(log *slog.Logger) *Tree {
+	// protoactor's own records would hold whole messages, and lack stacks.
 	quiet := func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }
-	t := &Tree{
-		system:   actor.NewActorSystem(actor.WithLoggerFactory(quiet)),
-		log:      log,
-		fatal:    fatal,
-		children: map[*Child]struct{}{},
-	}
+	// A message to a stopped actor keeps a goroutine for this long, which would look like a leak.
+	options := []actor.ConfigOption{actor.WithLoggerFactory(quiet), actor.WithDeadLetterThrottleInterval(time.Nanosecond)}
+	t := &Tree{system: actor.NewActorSystem(options...), log: log, closed: roles, children: map[*Child]struct{}{}}
+	t.failed, t.giveUp = context.WithCancelCause(context.Background())
 	t.top = t.system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor { return top{t} }, inline()))
 	return t
 }
@@ -45,31 +52,40 @@ func inline() actor.PropsOption {
 	return actor.WithDispatcher(actor.NewSynchronizedDispatcher(300))
 }
 
-type spawn struct {
-	child *Child
-	done  chan struct{}
-}
+// Spawn starts an actor, unless its role has been stopped. It waits for the top
+// actor, so a goroutine must call it and not a handler.
+func (t *Tree) Spawn(role Role, behavior Behavior) (*Child, error) {
+	t.spawning.RLock()
+	defer t.spawning.RUnlock()
+	if role >= t.closed {
+		return nil, ErrStopping
+	}
+	child := &Child{tree: t, role: role, behavior: behavior, mailbox: actor.Unbounded()(), stopped: make(chan struct{})}
+	child.context, child.cancel = context.WithCancel(context.Background())
+	// The second count keeps a child that ends at once from leaving the list before it is in it.
+	child.running.Store(2)
+	defer child.release()
 
-// Spawn starts an actor. Only goroutines outside the tree may call it.
-func (t *Tree) Spawn(role Role, behavior Behavior) *Child {
-	child := &Child{tree: t, role: role, behavior: behavior, spawned: make(chan struct{}), stopped: make(chan struct{})}
-	t.mu.Lock()
-	t.children[child] = struct{}{}
-	t.mu.Unlock()
-	request := spawn{child, child.spawned}
+	request := spawn{child, make(chan struct{})}
 	t.system.Root.Send(t.top, request)
 	<-request.done
-	return child
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.children[child] = struct{}{}
+	return child, nil
 }
 
-// Stop ends the actors of the given role and of all later ones, last first.
-// Each reads its mail before it stops.
+// Stop ends the actors of the given role and of all later ones, last first, and
+// allows no more of them. Each reads its mailbox before it stops.
 func (t *Tree) Stop(from Role) error {
 	var late error
 	for role := roles - 1; role >= from; role-- {
+		t.spawning.Lock()
+		t.closed = min(t.closed, role)
+		t.spawning.Unlock()
 		children := t.members(role)
 		for _, child := range children {
-			t.system.Root.Poison(child.pid)
+			child.Stop()
 		}
 		if !allStop(children) {
 			late = fmt.Errorf("the %s actor did not stop within %v", role, stopBudget)
@@ -94,6 +110,19 @@ func allStop(children []*Child) bool {
 	return true
 }
 
+// Failed is closed if the engine gives up on an actor that it cannot do without.
+func (t *Tree) Failed() <-chan struct{} { return t.failed.Done() }
+
+// Err says why the engine has given up, if it has.
+func (t *Tree) Err() error { return context.Cause(t.failed) }
+
+// fail ends all compilers' connections, so that the build fails and does not hang.
+// The other actors are left for whoever started the tree to stop.
+func (t *Tree) fail(cause error) {
+	t.giveUp(cause)
+	go func() { _ = t.Stop(Unit) }()
+}
+
 func (t *Tree) members(role Role) []*Child {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -106,7 +135,7 @@ func (t *Tree) members(role Role) []*Child {
 	return members
 }
 
-func (t *Tree) forget(child *Child) {
+func (t *Tree) remove(child *Child) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	delete(t.children, child)
@@ -115,11 +144,18 @@ func (t *Tree) forget(child *Child) {
 // top is the parent of all actors. It does no work, so that it cannot fail.
 type top struct{ tree *Tree }
 
+type spawn struct {
+	child *Child
+	done  chan struct{}
+}
+
 func (p top) Receive(ctx actor.Context) {
 	if request, ok := ctx.Message().(spawn); ok {
 		child := request.child
-		props := actor.PropsFromFunc(child.receive, child.gauged(), actor.WithOnInit(func(ctx actor.Context) { child.pid = ctx.Self() }))
-		if child.role.policy().hot {
+		props := actor.PropsFromFunc(child.receive,
+			actor.WithMailbox(func() actor.Mailbox { return child.mailbox }),
+			actor.WithOnInit(func(ctx actor.Context) { child.pid = ctx.Self() }))
+		if child.role.policy().inline {
 			props.Configure(inline())
 		}
 		ctx.SpawnPrefix(props, child.role.String())
@@ -130,16 +166,14 @@ func (p top) Receive(ctx actor.Context) {
 // HandleFailure applies the table to a child that has panicked.
 func (p top) HandleFailure(_ *actor.ActorSystem, parent actor.Supervisor, pid *actor.PID, _ *actor.RestartStatistics, reason, _ any) {
 	failed := reason.(failure)
-	rule := failed.role.policy()
-	spent := failed.count > rule.restarts
-	p.tree.log.Error("actor panicked", "actor", pid.Id, "reason", failed.reason, "in_a_row", failed.count, "giving_up", spent, "stack", failed.stack)
-	switch {
-	case spent && rule.then != dropMessage:
-		parent.StopChildren(pid)
-		if rule.then == stopEngine {
-			p.tree.fatal(fmt.Errorf("the %s actor keeps failing: %v", rule.name, failed.reason))
-		}
-	default:
-		time.AfterFunc(rule.backoff.after(failed.count), func() { parent.RestartChildren(pid) })
+	givingUp, then := failed.exceeded != "", failed.role.policy().then
+	p.tree.log.Error("actor panicked", "actor", pid.Id, "reason", failed.reason, "in_a_row", failed.inARow, "giving_up", givingUp, "stack", failed.stack)
+	if !givingUp || then == dropMessage {
+		time.AfterFunc(restartBackoff(failed.inARow), func() { parent.RestartChildren(pid) })
+		return
+	}
+	parent.StopChildren(pid)
+	if then == stopEngine {
+		p.tree.fail(fmt.Errorf("the %s actor %s: %v", failed.role, failed.exceeded, failed.reason))
 	}
 }

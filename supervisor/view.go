@@ -5,8 +5,6 @@ import (
 	"context"
 	"path"
 	"slices"
-
-	"github.com/asynkron/protoactor-go/actor"
 )
 
 // A View is an actor at one moment.
@@ -37,12 +35,6 @@ func (d describe) answer(behavior Behavior) {
 	d.reply <- state
 }
 
-// gauged gives the child a mailbox whose length can be read.
-func (c *Child) gauged() actor.PropsOption {
-	c.mailbox = actor.Unbounded()()
-	return actor.WithMailbox(func() actor.Mailbox { return c.mailbox })
-}
-
 // Restarts counts the panics of all actors, including those that have ended.
 func (t *Tree) Restarts() int { return int(t.restarts.Load()) }
 
@@ -50,10 +42,7 @@ func (t *Tree) Restarts() int { return int(t.restarts.Load()) }
 func (t *Tree) View(ctx context.Context) []View {
 	var children []*Child
 	for role := range roles {
-		for _, child := range t.members(role) {
-			<-child.spawned
-			children = append(children, child)
-		}
+		children = append(children, t.members(role)...)
 	}
 	slices.SortFunc(children, func(a, b *Child) int { return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.pid.Id, b.pid.Id)) })
 	views, replies := make([]View, len(children)), make([]chan State, len(children))
@@ -73,8 +62,8 @@ func (c *Child) awaitState(ctx context.Context, reply chan State) State {
 	select {
 	case state := <-reply:
 		return state
-	case <-c.stopped:
-		silent.Doing = "ended"
+	case <-c.context.Done():
+		silent.Doing = "ending"
 	case <-ctx.Done():
 	}
 	if len(reply) > 0 {

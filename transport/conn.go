@@ -127,9 +127,10 @@ func (c *Conn) Queue(message *link.ToShim) error {
 	return nil
 }
 
-// Flush sends the queued frames in one write. It has no error to return: the
-// reader is the one to learn that a connection is broken.
-func (c *Conn) Flush() {
+// Flush sends the queued frames in one write, and leaves what the socket does not
+// take to a goroutine. It has no error to return: the reader is the one to learn
+// that a connection is broken.
+func (c *Conn) Flush(start Go) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.draining || len(c.out) == 0 {
@@ -145,7 +146,14 @@ func (c *Conn) Flush() {
 		return
 	}
 	c.out, c.draining = c.out[max(written, 0):], true
-	go c.drain()
+	start(c.drain)
+}
+
+// FlushAndWait is Flush for a caller that may wait for the socket.
+func (c *Conn) FlushAndWait() {
+	var writer sync.WaitGroup
+	c.Flush(writer.Go)
+	writer.Wait()
 }
 
 func (c *Conn) drain() {

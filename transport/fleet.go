@@ -29,9 +29,6 @@ const Silence = 5 * time.Second
 
 const balancing = `{"loadBalancingConfig": [{"round_robin": {}}], "healthCheckConfig": {"serviceName": "gimbal.v1.PassService"}}`
 
-// ErrOtherCode is the error of a server whose results must not be mixed with the rest.
-var ErrOtherCode = errors.New("its servers do not all run the same code")
-
 // A Fleet is the shared servers behind one grpc:// source. gRPC gives each call
 // to the next one that is healthy; a call fails at once if none is.
 type Fleet struct {
@@ -98,31 +95,20 @@ func (f *Fleet) checkCode(header metadata.MD, server net.Addr) error {
 	case f.Code:
 		return nil
 	default:
-		return fmt.Errorf("%w: %s has %q, but %s had %q when gimbal started", ErrOtherCode, server, code, f.first, f.Code)
+		return Permanent(fmt.Errorf("its servers do not all run the same code: %s has %q, but %s had %q when gimbal started", server, code, f.first, f.Code))
 	}
 }
 
-// Open starts a stream that ends with life at the latest. It waits, until ctx
-// ends, for the server to name its code: so a request goes only to a server
+// Open waits for the server to name its code. So a request goes only to a server
 // that is known to be right, and that was alive a moment ago.
-func (f *Fleet) Open(ctx, life context.Context) (_ *Stream, err error) {
-	life, cancel := context.WithCancel(life)
-	defer context.AfterFunc(ctx, cancel)()
-	defer func() {
-		if err != nil {
-			cancel()
+func (f *Fleet) Open(ctx, life context.Context) (*Stream, error) {
+	return openStream(ctx, life, f.client, func(s *Stream) error {
+		header, _ := s.grpc.Header()
+		if header == nil { // the stream has ended
+			return lost(s.grpc.RecvMsg(new([]byte)))
 		}
-	}()
-	stream, err := newRun(life, f.client)
-	if err != nil {
-		return nil, lost(err)
-	}
-	header, _ := stream.Header()
-	if header == nil { // the stream has ended
-		return nil, lost(stream.RecvMsg(new([]byte)))
-	}
-	opened := &Stream{grpc: stream, close: cancel}
-	return opened, f.checkCode(header, opened.Server())
+		return f.checkCode(header, s.Server())
+	})
 }
 
 // Server is the address of the stream's far end.
@@ -131,7 +117,7 @@ func (s *Stream) Server() net.Addr {
 	return server.Addr
 }
 
-// Gather is like [Process.Gather].
+// Gather implements Service.
 func (f *Fleet) Gather(ctx context.Context, request []byte) (reply []byte, err error) {
 	var header metadata.MD
 	var server peer.Peer
@@ -142,19 +128,6 @@ func (f *Fleet) Gather(ctx context.Context, request []byte) (reply []byte, err e
 	}
 	return reply, f.checkCode(header, server.Addr)
 }
-
-// lost is explain, but keeps gRPC's reason: there is no process to give a better one.
-func lost(err error) error {
-	if explained := explain(err); !errors.Is(explained, ErrLost) {
-		return explained
-	}
-	return unreachable(status.Convert(err).Message())
-}
-
-type unreachable string
-
-func (u unreachable) Error() string { return string(u) }
-func (unreachable) Unwrap() error   { return ErrLost }
 
 // Healthy reports whether any server is connected, and passes its health check.
 func (f *Fleet) Healthy() bool { return f.client.GetState() == connectivity.Ready }

@@ -3,96 +3,79 @@ package transport
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"net"
-	"os"
 	"os/exec"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
-
-	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
-	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// How long a dead server's children may keep its output open.
-const outputGrace = 100 * time.Millisecond
+// A Server is a child process that speaks some protocol: a pass server or a PIN server.
+type Server interface {
+	Process() *Process
+	// Greet waits until the server can take requests.
+	Greet(ctx context.Context) error
+	// Dismiss asks the server to exit.
+	Dismiss()
+	// LastOutput is what it last wrote, to append to an error once it has exited.
+	LastOutput() string
+}
 
-// A Process is one life of a pass server, and the connection to it.
+// DescribeExit says how a server that has exited ended, and what it last wrote.
+func DescribeExit(server Server) string { return server.Process().Status() + server.LastOutput() }
+
+// Go starts a goroutine. The caller supplies it, so that an actor can own the
+// goroutines that this package needs.
+type Go func(work func())
+
+// A Process is a child process with its own process group, and the one
+// connection to it. Any goroutine may call its methods, once Dial has returned.
 type Process struct {
-	Passes []*wire.PassInfo // set by Connect
-
-	address string
 	command *exec.Cmd
-	stdin   *os.File
-	stdout  output
-	stderr  output
-	ready   chan struct{}
 	exited  chan struct{}
-	client  *grpc.ClientConn
 	socket  net.Conn
+	client  *grpc.ClientConn
 
-	answered atomic.Bool
-	ending   atomic.Bool
+	answered, ending, replaced atomic.Bool
 
 	mu     sync.Mutex
 	reaped bool // so its id may belong to another process
 }
 
-// Start runs a server that is to listen at address. Its output goes to log.
-func Start(command []string, address string, log *slog.Logger) (*Process, error) {
-	p := &Process{address: address, ready: make(chan struct{}), exited: make(chan struct{})}
-	announce := sync.OnceFunc(func() { close(p.ready) })
-	p.stdout.line = func(line string) {
-		if strings.HasSuffix(line, host.ReadyLine) { // what it printed before may lack a line break
-			announce()
-		} else {
-			log.Info("server stdout", "line", line)
-		}
-	}
-	p.stderr.line = func(line string) { log.Info("server stderr", "line", line) }
-
-	stdin, keep, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = stdin.Close() }()
-	p.stdin = keep
-	p.command = exec.Command(command[0], command[1:]...)
-	p.command.Env = append(os.Environ(), host.SocketVariable+"="+address)
-	p.command.Stdin, p.command.Stdout, p.command.Stderr = stdin, &p.stdout, &p.stderr
-	p.command.WaitDelay = outputGrace
+// StartProcess starts the command. Once that has ended or failed to start, and
+// before Exited is closed, it calls cleanUp.
+func StartProcess(command *exec.Cmd, start Go, cleanUp func()) (*Process, error) {
 	// In a group of its own it is spared Ctrl-C, and its children die with it.
-	// The signal covers a server too broken to see its input end.
-	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	started := make(chan error)
-	go p.live(started)
+	// The signal ends it if the engine is killed.
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	p := &Process{command: command, exited: make(chan struct{})}
+	started := make(chan error, 1)
+	start(func() {
+		// Pdeathsig is sent when the parent thread ends, so keep that thread.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(p.exited)
+		defer cleanUp()
+		err := command.Start()
+		if started <- err; err == nil {
+			p.reap()
+		}
+	})
 	if err := <-started; err != nil {
+		<-p.exited
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Process) live(started chan<- error) {
-	// Pdeathsig is sent when the parent thread ends, so keep that thread.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	defer close(p.exited)
-	defer func() { _ = p.stdin.Close() }()
-	err := p.command.Start()
-	started <- err
-	if err != nil {
-		return
-	}
-	// Until it is reaped, its id still names its group.
+// reap waits for the process to end. It kills the rest of the group first,
+// while the process's id still names it.
+func (p *Process) reap() {
 	var info unix.Siginfo
 	for errors.Is(unix.Waitid(unix.P_PID, p.command.Process.Pid, &info, unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
 	}
@@ -101,44 +84,13 @@ func (p *Process) live(started chan<- error) {
 	p.reaped = true
 	p.mu.Unlock()
 	_ = p.command.Wait()
-	p.stdout.flush()
-	p.stderr.flush()
 }
 
-// Connect waits until the server is ready, and asks it for its passes.
-func (p *Process) Connect(ctx context.Context) error {
-	select {
-	case <-p.ready:
-	case <-p.exited:
-		return fmt.Errorf("it ended before it printed %q", host.ReadyLine)
-	case <-ctx.Done():
-		return fmt.Errorf("it did not print %q: %w", host.ReadyLine, context.Cause(ctx))
-	}
-	if err := p.dial(ctx); err != nil {
-		return fmt.Errorf("it is not listening at $%s: %w", host.SocketVariable, err)
-	}
-	var err error
-	p.Passes, err = describe(ctx, p.client)
-	return err
-}
-
-func describe(ctx context.Context, client *grpc.ClientConn, options ...grpc.CallOption) ([]*wire.PassInfo, error) {
-	const protocol = uint32(wire.Protocol_PROTOCOL_VERSION)
-	reply, err := wire.NewPassServiceClient(client).Describe(ctx, &wire.DescribeRequest{Protocol: protocol}, options...)
-	if err != nil {
-		return nil, fmt.Errorf("it did not describe its passes: %w", err)
-	}
-	if reply.Protocol != protocol {
-		return nil, fmt.Errorf("it speaks version %d of the pass protocol, and this gimbal speaks version %d", reply.Protocol, protocol)
-	}
-	return reply.Passes, nil
-}
-
-// dial makes a client that connects only once: a broken connection ends the
+// Dial makes a client that connects only once: a broken connection ends the
 // process, whose successor gets a client of its own without gRPC's backoff.
-func (p *Process) dial(ctx context.Context) (err error) {
-	if p.socket, err = new(net.Dialer).DialContext(ctx, "unix", p.address); err != nil {
-		return err
+func (p *Process) Dial(ctx context.Context, network, address string) (_ *grpc.ClientConn, err error) {
+	if p.socket, err = new(net.Dialer).DialContext(ctx, network, address); err != nil {
+		return nil, err
 	}
 	var used atomic.Bool
 	p.client, err = grpc.NewClient("passthrough:///localhost", append(clientOptions(),
@@ -149,20 +101,10 @@ func (p *Process) dial(ctx context.Context) (err error) {
 			return p.socket, nil
 		}),
 		grpc.WithTransportCredentials(insecure.NewCredentials()))...)
-	return err
+	return p.client, err
 }
 
-func clientOptions() []grpc.DialOption {
-	return []grpc.DialOption{
-		grpc.WithDisableRetry(),
-		grpc.WithIdleTimeout(0),
-		grpc.WithStaticStreamWindowSize(host.WindowSize),
-		grpc.WithStaticConnWindowSize(16 * host.WindowSize),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(host.MaxMessage), grpc.MaxCallSendMsgSize(host.MaxMessage)),
-	}
-}
-
-// Signal signals the server and its children.
+// Signal signals the process and its children.
 func (p *Process) Signal(signal syscall.Signal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -177,23 +119,28 @@ func (p *Process) Kill() {
 	p.Signal(syscall.SIGKILL)
 }
 
-// Dismiss closes the server's input, which asks it to exit.
-func (p *Process) Dismiss() {
-	p.ending.Store(true)
-	_ = p.stdin.Close()
+// Replace kills the process for a reason of the engine's own, so that no request in it is to blame.
+func (p *Process) Replace() {
+	p.replaced.Store(true)
+	p.Kill()
 }
 
-// Disconnect closes the socket under the gRPC client.
-func (p *Process) Disconnect() { _ = p.socket.Close() }
+// Replaced reports whether Replace has been called.
+func (p *Process) Replaced() bool { return p.replaced.Load() }
 
-// Close frees the connection. Only the caller of Connect may call it.
+// Disconnect closes the socket under the gRPC client.
+func (p *Process) Disconnect() {
+	if p.socket != nil {
+		_ = p.socket.Close()
+	}
+}
+
+// Close frees the connection.
 func (p *Process) Close() {
 	if p.client != nil {
 		_ = p.client.Close()
 	}
-	if p.socket != nil {
-		p.Disconnect()
-	}
+	p.Disconnect()
 }
 
 // Ending reports whether the process is known to be dead or dying.
@@ -202,22 +149,11 @@ func (p *Process) Ending() bool { return p.ending.Load() }
 // Exited is closed once the process has been reaped.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 
-// Answered reports whether the process has ever answered a request.
+// Status says how a process that has exited ended.
+func (p *Process) Status() string { return p.command.ProcessState.String() }
+
+// NoteAnswer records that the process has answered a request.
+func (p *Process) NoteAnswer() { p.answered.Store(true) }
+
+// Answered reports whether it ever has.
 func (p *Process) Answered() bool { return p.answered.Load() }
-
-func (p *Process) noteAnswer() {
-	if p != nil && !p.answered.Load() {
-		p.answered.Store(true)
-	}
-}
-
-// Obituary says how a process that has exited ended, and what it last wrote.
-func (p *Process) Obituary() string { return p.command.ProcessState.String() + p.LastWords() }
-
-// LastWords is the second part of that, to append to a message.
-func (p *Process) LastWords() string {
-	if text := p.stderr.excerpt(); text != "" {
-		return "; its stderr:\n" + text
-	}
-	return ""
-}

@@ -2,23 +2,16 @@ package transport
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/mem"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
-
-// ErrLost is the error of a stream whose connection has broken.
-var ErrLost = errors.New("the connection to its server was lost")
 
 // gRPC accepts a message without waiting while less than 64 KiB of the
 // stream's is unwritten. Staying below that, one goroutine can both send ahead
@@ -37,40 +30,40 @@ const (
 	fieldModule
 )
 
-// A Stream carries one unit's requests to a process, for one goroutine at a time.
+// A Stream carries one unit's requests to a server, for one goroutine at a time.
 type Stream struct {
 	// Tamper, if set, sees each reply as it comes off the wire, and returns the
 	// replies to read in its place.
-	Tamper func(reply []byte) [][]byte
+	Tamper func(reply []byte) ([][]byte, error)
 
-	process *Process // nil if the server is shared
-	grpc    grpc.ClientStream
-	close   context.CancelFunc
-	tables  int    // how many it has had
-	sent    uint64 // the id of the last request
-	sizes   []int  // of the unanswered requests
-	ahead   int    // their sum
-	unread  [][]byte
+	grpc   grpc.ClientStream
+	close  context.CancelFunc
+	tables int    // how many it has had
+	sent   uint64 // the id of the last request
+	sizes  []int  // of the unanswered requests
+	ahead  int    // their sum
+	unread [][]byte
 }
 
-// Open starts a stream, which ends with ctx at the latest.
-func (p *Process) Open(ctx context.Context) (*Stream, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	stream, err := newRun(ctx, p.client)
-	if err != nil {
-		cancel()
-		return nil, ErrLost
-	}
-	return &Stream{process: p, grpc: stream, close: cancel}, nil
-}
-
-func newRun(ctx context.Context, client *grpc.ClientConn) (grpc.ClientStream, error) {
-	return client.NewStream(ctx, &wire.PassService_ServiceDesc.Streams[0], wire.PassService_Run_FullMethodName,
+// openStream starts a stream that lasts until life ends, and has greet accept it.
+// If ctx ends first, the stream is closed, which ends any wait.
+func openStream(ctx, life context.Context, client *grpc.ClientConn, greet func(*Stream) error) (_ *Stream, err error) {
+	s := &Stream{}
+	life, s.close = context.WithCancel(life)
+	defer context.AfterFunc(ctx, s.close)()
+	s.grpc, err = client.NewStream(life, &wire.PassService_ServiceDesc.Streams[0], wire.PassService_Run_FullMethodName,
 		grpc.StaticMethod(), grpc.ForceCodecV2(rawCodec{}))
+	if err != nil {
+		err = lost(err)
+	} else {
+		err = greet(s)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }
-
-// Process is the stream's far end.
-func (s *Stream) Process() *Process { return s.process }
 
 // Close ends the stream. Any goroutine may call it.
 func (s *Stream) Close() { s.close() }
@@ -97,7 +90,7 @@ func appendID(message []byte, id uint64) []byte {
 func (s *Stream) HasRoom() bool { return s.ahead < sendAhead }
 
 // Send sends a request, with those of the unit's tables that the stream lacks.
-// If the stream is broken, Receive says so.
+// If the stream is broken, Result says so.
 func (s *Stream) Send(heading []byte, tables [][]byte, function []byte) {
 	const overhead = 16 // at least a field's tag and length, or gRPC's prefix
 	fresh := tables[min(s.tables, len(tables)):]
@@ -120,17 +113,31 @@ func (s *Stream) Send(heading []byte, tables [][]byte, function []byte) {
 	_ = s.grpc.SendMsg(request)
 }
 
-// Answer sends the encoded answers to the query in the last reply.
-func (s *Stream) Answer(answers []byte) {
-	_ = s.grpc.SendMsg(appendField(appendID(nil, s.Awaited()), fieldAnswers, answers))
-}
-
 // Awaited is the id of the oldest unanswered request.
 func (s *Stream) Awaited() uint64 { return s.sent - uint64(len(s.sizes)) + 1 }
 
-// Receive returns the next reply to the oldest unanswered request. After an
-// error the stream is of no more use.
-func (s *Stream) Receive() (*wire.Reply, error) {
+// Result returns the final reply to the oldest unanswered request. For each query
+// that comes first, ask gives an encoded wire.Answers. After an error the stream
+// is of no more use.
+func (s *Stream) Result(ask func(*wire.Query) ([]byte, error)) (*wire.Reply, error) {
+	for {
+		reply, err := s.receive()
+		if err != nil {
+			return nil, err
+		}
+		if reply.Query == nil || reply.Error != "" {
+			s.sizes, s.ahead = s.sizes[1:], s.ahead-s.sizes[0]
+			return reply, nil
+		}
+		answers, err := ask(reply.Query)
+		if err != nil {
+			return nil, err
+		}
+		_ = s.grpc.SendMsg(appendField(appendID(nil, s.Awaited()), fieldAnswers, answers))
+	}
+}
+
+func (s *Stream) receive() (*wire.Reply, error) {
 	for {
 		data, err := s.next()
 		if err != nil {
@@ -146,10 +153,6 @@ func (s *Stream) Receive() (*wire.Reply, error) {
 		case reply.Id != head:
 			return nil, fmt.Errorf("its reply has id %d, but request %d was next", reply.Id, head)
 		}
-		if reply.Query == nil || reply.Error != "" {
-			s.sizes, s.ahead = s.sizes[1:], s.ahead-s.sizes[0]
-			s.process.noteAnswer()
-		}
 		return reply, nil
 	}
 }
@@ -163,22 +166,14 @@ func (s *Stream) next() ([]byte, error) {
 		if s.Tamper == nil {
 			return data, nil
 		}
-		s.unread = s.Tamper(data)
+		var err error
+		if s.unread, err = s.Tamper(data); err != nil {
+			return nil, err
+		}
 	}
 	data := s.unread[0]
 	s.unread = s.unread[1:]
 	return data, nil
-}
-
-func explain(err error) error {
-	switch code := status.Code(err); {
-	case errors.Is(err, io.EOF):
-		return errors.New("its server ended the stream without a reply")
-	case code == codes.Unavailable || code == codes.Canceled:
-		return ErrLost
-	default:
-		return fmt.Errorf("the call to its server failed: %s (%v)", status.Convert(err).Message(), code)
-	}
 }
 
 // rawCodec hands encoded messages to gRPC, and takes them from it, as they are.

@@ -67,8 +67,8 @@ func servePINCompiler(socket *net.UnixConn, options app.Options, engines *pool) 
 		admitted.Warnings = append(admitted.Warnings, []byte(warning))
 	}
 	if conn.Queue(&link.ToShim{Message: &link.ToShim_Admitted{Admitted: admitted}}) == nil {
-		conn.Flush()
-		engine.Admit(conn)
+		conn.FlushAndWait()
+		engine.Admit(conn, "")
 	}
 }
 
@@ -92,6 +92,6 @@ func readLaunch(launch *link.Launch) (pin *pinconfig.Config, key string, err err
 
 func turnAway(conn *transport.Conn, cause error) {
 	_ = conn.Queue(&link.ToShim{Message: &link.ToShim_Abort{Abort: "gimbal: " + strings.ToValidUTF8(cause.Error(), "?")}})
-	conn.Flush()
+	conn.FlushAndWait()
 	conn.Discard() // the shim would take our hanging up for a crash
 }

@@ -30,9 +30,7 @@ type tenant struct {
 func (p *pool) take(key string, options app.Options) (engine *app.Engine, release func(), err error) {
 	t, fresh := p.enter(key)
 	if fresh {
-		if t.engine, t.err = app.Start(context.Background(), options); t.err == nil {
-			t.engine.Reside("")
-		}
+		t.engine, t.err = app.Start(context.Background(), options)
 		close(t.ready)
 	}
 	<-t.ready

@@ -34,7 +34,6 @@ func (s Service) Serve(engine *app.Engine, signals <-chan os.Signal) error {
 	if err != nil {
 		return err
 	}
-	engine.Reside(digest)
 	listener, err := claim(s.Socket)
 	if err != nil {
 		return fmt.Errorf("cannot listen at %s: %w", s.Socket, err)
@@ -45,7 +44,7 @@ func (s Service) Serve(engine *app.Engine, signals <-chan os.Signal) error {
 		opened:    time.Now(),
 		serve: func(socket *net.UnixConn) {
 			if conn, err := transport.NewConn(socket); err == nil {
-				engine.Admit(conn)
+				engine.Admit(conn, digest)
 			}
 		},
 		engines: func(ctx context.Context) []app.Status { return []app.Status{engine.Status(ctx)} },

@@ -1,5 +1,5 @@
 // Package fault names the faults that can be injected, decides which attempts
-// they hit, and keeps the score. The actors inflict them.
+// they hit, and counts them. Package attempt inflicts them.
 package fault
 
 import (

@@ -27,7 +27,7 @@ type Score struct {
 	Recovery  []time.Duration `json:"recovery_ns"` // from the fault to the request's good answer
 }
 
-// An Injector rolls the dice for a run. It is safe for concurrent use.
+// An Injector decides which attempts of a run are hit. It is safe for concurrent use.
 type Injector struct {
 	specs []Spec
 	seed  uint64
@@ -52,18 +52,18 @@ func (in *Injector) Active() bool { return len(in.specs) > 0 }
 // own roll; if several come up, one more roll picks among them.
 func (in *Injector) Roll(attempt Attempt) *Hit {
 	key := fmt.Sprintf("%q %q %d %d", attempt.Unit, attempt.Function, attempt.Step, attempt.Number)
-	dice := rand.New(rand.NewPCG(in.seed, xxhash.Sum64String(key)))
+	random := rand.New(rand.NewPCG(in.seed, xxhash.Sum64String(key)))
 	var up []int
 	for i, spec := range in.specs {
-		if dice.Float64() < spec.Rate {
+		if random.Float64() < spec.Rate {
 			up = append(up, i)
 		}
 	}
 	if len(up) == 0 {
 		return nil
 	}
-	i := up[dice.IntN(len(up))]
-	return &Hit{Spec: in.specs[i], injector: in, score: &in.scores[i]}
+	i := up[random.IntN(len(up))]
+	return &Hit{Spec: in.specs[i], Skip: random.IntN(mostSkipped + 1), injector: in, score: &in.scores[i]}
 }
 
 // Scores returns the score of each fault so far.
@@ -73,9 +73,14 @@ func (in *Injector) Scores() []Score {
 	return slices.Clone(in.scores)
 }
 
+// mostSkipped suits the busiest handlers, which pass about this many fault points for one message.
+const mostSkipped = 2
+
 // A Hit is one fault on one attempt.
 type Hit struct {
 	Spec
+	Skip int // of Panic: how many of its fault points the actor passes first
+
 	injector *Injector
 	score    *Score
 	at       time.Time

@@ -57,15 +57,6 @@ func (p *Position) Blocks(snapshot *link.Snapshot, first int) bool {
 	return slices.ContainsFunc(p.Steps[first:], func(s *Step) bool { return s.Blocks() && s.Wants(snapshot) })
 }
 
-// Names lists the position's passes, for messages.
-func (p *Position) Names() string {
-	names := make([]string, len(p.Steps))
-	for i, step := range p.Steps {
-		names[i] = step.Info.Name
-	}
-	return strings.Join(names, ", ")
-}
-
 // OnlyEarly reports whether every step runs at "early".
 func (p *Plan) OnlyEarly() bool {
 	return !slices.ContainsFunc(p.Positions, func(position *Position) bool { return position.point != point{} })

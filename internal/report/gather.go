@@ -35,17 +35,3 @@ func (t *Tally) Gathered(step int, outcome WholeBuild, retries int, counters []*
 		}
 	})
 }
-
-// AwaitsLink reports whether units have left a step to an LTO link that has not come.
-func (t *Tally) AwaitsLink(step int) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for i, position := range t.plan.Positions {
-		for _, s := range position.Steps {
-			if s.Index == step {
-				return t.positions[i].deferred > 0
-			}
-		}
-	}
-	return false
-}

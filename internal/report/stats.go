@@ -2,6 +2,7 @@ package report
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
@@ -9,7 +10,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 )
 
-// Stats is the engine's account of itself, for benchmarks. Unlike a Report, it
+// Stats is what the engine measures of itself, for benchmarks. Unlike a Report, it
 // depends on timing, and its form is not promised.
 type Stats struct {
 	Faults      []fault.Score `json:"faults"`
@@ -29,7 +30,19 @@ type Count struct {
 	End   int `json:"end"`
 }
 
-// A HopTime is how long one stretch of a job's way took.
+// ServerStarts counts the starts of servers. It is safe for concurrent use.
+type ServerStarts struct {
+	Restarts atomic.Int64 // starts other than each server's first
+	first    atomic.Int64
+}
+
+// Ready notes how long a server took to start.
+func (s *ServerStarts) Ready(took time.Duration) { s.first.CompareAndSwap(0, int64(took)) }
+
+// ColdStart is how long the first one took.
+func (s *ServerStarts) ColdStart() time.Duration { return time.Duration(s.first.Load()) }
+
+// A HopTime is how long one hop took.
 type HopTime struct {
 	Name  string        `json:"name"`
 	Count int64         `json:"count"`
@@ -37,7 +50,7 @@ type HopTime struct {
 	P99   time.Duration `json:"p99_ns"`
 }
 
-// A Hop is a stretch of a job's way through the engine.
+// A Hop is a part of a request's round trip through the engine.
 type Hop int
 
 // The hops, in order.
@@ -71,11 +84,21 @@ func (h *Hops) Record(hop Hop, took time.Duration) {
 	_ = h.times[hop].RecordValue(int64(min(took, time.Hour)))
 }
 
-// Since records the time since began.
-func (h *Hops) Since(hop Hop, began time.Time) {
-	if h != nil {
-		h.Record(hop, time.Since(began))
+// Now is the time, if hops are timed.
+func (h *Hops) Now() time.Time {
+	if h == nil {
+		return time.Time{}
 	}
+	return time.Now()
+}
+
+// Since records the time since began, and returns Now.
+func (h *Hops) Since(hop Hop, began time.Time) time.Time {
+	now := h.Now()
+	if h != nil {
+		h.Record(hop, now.Sub(began))
+	}
+	return now
 }
 
 // Times sums up each hop.

@@ -4,65 +4,51 @@ import (
 	"fmt"
 	"maps"
 	"sync"
-	"time"
 
-	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 )
 
 // A Unit is the results of one compiler process that has finished.
 type Unit struct {
-	Partition bool // of an LTO link, so not a unit of its own
-	Failed    bool
-	Functions int
-	Passes    []Pass // one for each step of the plan
-	Missed    []*link.Missed
-	Deferred  []uint32
+	Partition  bool // of an LTO link, so not a unit of its own
+	LeftToLink bool // every position comes at link time, so no pass has seen its functions
+	Failed     bool
+	Functions  int
+	Passes     []Pass // one for each step of the plan
+	Gaps       []Gap
 	Evidence
 }
 
 // A Tally sums up a run as it goes. It is safe for concurrent use.
 type Tally struct {
 	changed chan struct{}
+	starts  *ServerStarts
 
 	mu         sync.Mutex
-	plan       *plan.Plan
 	report     Report
-	positions  []position
+	gaps       []Gap // summed over the units; of deferred ones, only those since the last link
 	givenUp    []int // functions that each step has failed on, in units that went on
 	delegated  bool
 	hooked     bool
+	linked     bool
 	linkedOnly bool // some unit has left every position to the link
 	atLink     int  // functions
-	coldStart  time.Duration
 	evidence   Evidence
 }
 
-type position struct {
-	missed   int // functions
-	example  string
-	deferred int // units that have left it to a link, since the last one
-}
-
-// NewTally returns a tally that waits for Begin.
-func NewTally() *Tally {
-	return &Tally{changed: make(chan struct{}, 1), plan: &plan.Plan{}, report: Report{Version: formatVersion}}
-}
-
-// Begin sets the plan, before any unit is counted.
-func (t *Tally) Begin(p *plan.Plan) {
-	t.update(func() {
-		t.plan, t.positions, t.report.Passes = p, make([]position, len(p.Positions)), make([]Pass, len(p.Steps))
-		t.givenUp = make([]int, len(p.Steps))
-		for i, step := range p.Steps { // a PIN server places its own passes
-			t.report.Passes[i] = Pass{Name: step.Info.Name, At: "pin", Counters: map[string]int64{}}
+// NewTally returns an empty tally for the plan's steps.
+func NewTally(p *plan.Plan, starts *ServerStarts) *Tally {
+	t := &Tally{changed: make(chan struct{}, 1), starts: starts, givenUp: make([]int, len(p.Steps))}
+	t.report = Report{Version: formatVersion, Passes: make([]Pass, len(p.Steps))}
+	for i, step := range p.Steps { // a PIN server places its own passes
+		t.report.Passes[i] = Pass{Name: step.Info.Name, At: "pin", Counters: map[string]int64{}}
+	}
+	for _, position := range p.Positions {
+		for _, step := range position.Steps {
+			t.report.Passes[step.Index].At = position.Label
 		}
-		for _, position := range p.Positions {
-			for _, step := range position.Steps {
-				t.report.Passes[step.Index] = Pass{Name: step.Info.Name, At: position.Label, Counters: map[string]int64{}}
-			}
-		}
-	})
+	}
+	return t
 }
 
 func (t *Tally) update(change func()) {
@@ -87,33 +73,22 @@ func (t *Tally) Delegated() { t.update(func() { t.hooked, t.delegated = true, tr
 // Aborted counts a unit whose conversation the engine broke off.
 func (t *Tally) Aborted() { t.update(func() { t.report.FailedUnits++ }) }
 
-// Restarted counts a server's start other than its first.
-func (t *Tally) Restarted() { t.update(func() { t.report.Restarts++ }) }
-
-// ServerReady notes how long a server took to start.
-func (t *Tally) ServerReady(took time.Duration) {
-	t.update(func() {
-		if t.coldStart == 0 {
-			t.coldStart = took
-		}
-	})
-}
-
-// ColdStart is how long the first server took to start.
-func (t *Tally) ColdStart() time.Duration {
+// Linked reports whether an LTO link has run passes.
+func (t *Tally) Linked() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.coldStart
+	return t.linked
 }
 
 // Commit counts a finished unit.
 func (t *Tally) Commit(unit *Unit) {
 	t.update(func() {
 		if unit.Partition {
+			t.linked = true
 			t.atLink += unit.Functions
 			// Which objects a link takes is not known, only that later ones are not among them.
-			for i := range t.positions {
-				t.positions[i].deferred = 0
+			for i := range t.gaps {
+				t.gaps[i].Deferred = 0
 			}
 		} else {
 			t.report.Units++
@@ -129,25 +104,11 @@ func (t *Tally) Commit(unit *Unit) {
 				t.givenUp[i] += unit.Passes[i].Skipped
 			}
 		}
-		for _, missed := range unit.Missed {
-			t.miss(missed)
+		for _, gap := range unit.Gaps {
+			t.addGap(gap)
 		}
-		for _, i := range unit.Deferred {
-			t.positions[i].deferred++
-		}
-		t.linkedOnly = t.linkedOnly || len(unit.Deferred) == len(t.positions)
+		t.linkedOnly = t.linkedOnly || unit.LeftToLink
 	})
-}
-
-func (t *Tally) miss(missed *link.Missed) {
-	position := &t.positions[missed.Position]
-	if position.missed == 0 || missed.Example < position.example {
-		position.example = missed.Example
-	}
-	position.missed += int(missed.Functions)
-	for _, step := range t.plan.Positions[missed.Position].Steps {
-		t.report.Passes[step.Index].Skipped += int(missed.Functions)
-	}
 }
 
 // Report returns the sums so far.
@@ -155,6 +116,7 @@ func (t *Tally) Report() Report {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	report := t.report
+	report.Restarts = int(t.starts.Restarts.Load())
 	report.Passes = append([]Pass{}, report.Passes...)
 	for i := range report.Passes {
 		report.Passes[i].Counters = maps.Clone(report.Passes[i].Counters)
@@ -182,16 +144,8 @@ func (t *Tally) Warnings(buildFailed bool) []string {
 			warnings = append(warnings, fmt.Sprintf("%s failed on %s, and was skipped there", t.report.Passes[i].Name, Plural(functions, "function")))
 		}
 	}
-	for i, position := range t.positions {
-		at := t.plan.Positions[i]
-		if position.missed > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s did not run on %s, such as '%s': GCC compiled them without reaching %s",
-				at.Names(), Plural(position.missed, "function"), position.example, at.Label))
-		}
-		if position.deferred > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s did not run on %s: with -flto, %s comes at link time, and no LTO link came after them in this run",
-				at.Names(), Plural(position.deferred, "unit"), at.Label))
-		}
+	for _, gap := range t.gaps {
+		warnings = append(warnings, gap.warnings()...)
 	}
 	// An LTO link is hooked like a compile, and so is a compile that GCC gives up.
 	if t.report.Units == 0 && !t.delegated && !buildFailed && len(warnings) == 0 {

@@ -4,104 +4,91 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"os"
 	"os/exec"
 	"regexp"
-	"runtime"
+	"slices"
 	"strconv"
-	"syscall"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 	"google.golang.org/grpc"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/transport"
 )
 
-// ErrPortTaken says that a stranger listens at the address for a server.
-var ErrPortTaken = errors.New("another process has taken its port")
-
-// A Launch says how to start a server for a compiler.
-type Launch struct {
+// A Program is a PIN server's executable, and what to tell it. Each unit gets a process of its own.
+type Program struct {
 	Path     string
-	Address  string // on the loopback interface
 	LogLevel int
-	Short    bool // with two arguments, as before 2025-05
-	Hello    *link.Hello
+	Args     map[string]string // for its passes
+	Dialect  Dialect
+
+	// Servers from before 2025-05 take two arguments, not seven. One that is
+	// given the wrong number says so and exits, which sets this for the next start.
+	twoArguments atomic.Bool
 }
 
 // A Server is one process of a PIN server. One goroutine talks to it; any may
 // signal it or take its output.
 type Server struct {
-	address  netip.AddrPort
-	command  *exec.Cmd
-	terminal *terminal
-	exited   chan struct{}
+	Hooks []Hook // set by Greet
 
-	socket net.Conn
-	client *grpc.ClientConn
-	stream grpc.ClientStream
+	program      *Program
+	twoArguments bool
+	address      netip.AddrPort
+	process      *transport.Process
+	terminal     *terminal
+	stream       grpc.ClientStream
 }
 
-// Start runs a server in the compiler's directory and environment.
-func Start(launch Launch) (*Server, error) {
-	address, err := netip.ParseAddrPort(launch.Address)
+// Start runs a server in the compiler's directory and environment. It is to
+// listen at address, which is on the loopback interface.
+func (p *Program) Start(hello *link.Hello, address string, start transport.Go) (_ *Server, err error) {
+	s := &Server{program: p, twoArguments: p.twoArguments.Load()}
+	if s.address, err = netip.ParseAddrPort(address); err != nil {
+		return nil, err
+	}
+	claim, err := claimPort(s.address)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{address: address, exited: make(chan struct{})}
-	hello := launch.Hello
-	s.command = &exec.Cmd{
-		Path: launch.Path, Dir: string(hello.Directory), Env: []string{},
-		Args: []string{strconv.Itoa(int(address.Port())), strconv.Itoa(launch.LogLevel)},
-		// Left to itself it would outlive the engine. In a group of its own it is spared Ctrl-C.
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL},
+	var output *os.File
+	if s.terminal, output, err = openTerminal(start); err != nil {
+		return nil, errors.Join(fmt.Errorf("no terminal for its output: %w", err), claim.Close())
 	}
-	if !launch.Short {
+	defer func() { _ = output.Close() }()
+	command := s.command(hello)
+	command.Stdout, command.Stderr = output, output
+	s.process, err = transport.StartProcess(command, start, func() {
+		s.removeSemaphore()
+		s.terminal.close()
+		_ = claim.Close()
+	})
+	return s, err
+}
+
+func (s *Server) command(hello *link.Hello) *exec.Cmd {
+	command := &exec.Cmd{
+		Path: s.program.Path, Dir: string(hello.Directory), Env: []string{},
+		Args: []string{strconv.Itoa(int(s.address.Port())), strconv.Itoa(s.program.LogLevel)},
+	}
+	if !s.twoArguments {
 		for _, arg := range [][]byte{hello.Source, hello.Directory, hello.Pin.GetPreprocessor(), hello.Pin.GetOptions(), hello.Pin.GetOutput()} {
-			s.command.Args = append(s.command.Args, string(arg))
+			command.Args = append(command.Args, string(arg))
 		}
 	}
 	for _, variable := range hello.Pin.GetEnvironment() {
-		s.command.Env = append(s.command.Env, string(variable))
+		command.Env = append(command.Env, string(variable))
 	}
-	started := make(chan error)
-	go s.live(started)
-	if err := <-started; err != nil {
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *Server) live(started chan<- error) {
-	runtime.LockOSThread() // Pdeathsig follows the thread
-	defer runtime.UnlockOSThread()
-	defer close(s.exited)
-	claim, err := claimPort(s.address)
-	if err != nil {
-		started <- err
-		return
-	}
-	defer func() { _ = claim.Close() }()
-	var slave *os.File
-	if s.terminal, slave, err = openTerminal(); err != nil {
-		started <- fmt.Errorf("no terminal for its output: %w", err)
-		return
-	}
-	defer s.terminal.close()
-	s.command.Stdout, s.command.Stderr = slave, slave
-	err = s.command.Start()
-	_ = slave.Close()
-	if started <- err; err == nil {
-		_ = s.command.Wait()
-		s.removeSemaphore()
-	}
+	return command
 }
 
 // claimPort binds the port without listening. The server can still bind it, but
-// the kernel gives it to nobody else, and a stranger is found out before we
-// have said anything to it.
+// the kernel gives it to nobody else. If another process listens there
+// already, this fails before we have sent it anything.
 func claimPort(address netip.AddrPort) (*os.File, error) {
 	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
@@ -116,7 +103,7 @@ func claimPort(address netip.AddrPort) (*os.File, error) {
 	}
 	_ = claim.Close()
 	if errors.Is(err, unix.EADDRINUSE) {
-		return nil, ErrPortTaken
+		return nil, errors.New("another process has taken its port")
 	}
 	return nil, err
 }
@@ -126,20 +113,29 @@ func (s *Server) removeSemaphore() {
 	_ = os.Remove(fmt.Sprint("/dev/shm/sem.wait_server_startup", s.address.Port()))
 }
 
-// Signal signals the process, unless it has been reaped.
-func (s *Server) Signal(signal syscall.Signal) { _ = s.command.Process.Signal(signal) }
-
-// Exited is closed once the process has been reaped.
-func (s *Server) Exited() <-chan struct{} { return s.exited }
-
-// Status says how a process that has exited ended.
-func (s *Server) Status() string { return s.command.ProcessState.String() }
+// Process implements transport.Server.
+func (s *Server) Process() *transport.Process { return s.process }
 
 // Printed returns what the server has printed since the last call.
 func (s *Server) Printed() []byte { return s.terminal.take() }
 
-// WantsShort reads a server's last words for the number of arguments that it wants.
-func WantsShort(printed []byte) (short, said bool) {
-	match := regexp.MustCompile(`param num:\d+, should be:([27])\b`).FindSubmatch(printed)
-	return match != nil && bytes.Equal(match[1], []byte("2")), match != nil
+// LastOutput implements transport.Server.
+func (s *Server) LastOutput() string { return Excerpt(s.terminal.peek()) }
+
+// Excerpt is the end of what a server has printed, to append to an error.
+func Excerpt(printed []byte) string {
+	const most = 12
+	lines := slices.Collect(bytes.Lines(printed[max(0, len(printed)-4096):]))
+	if len(lines) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; its last output:\n    %s", bytes.Join(lines[max(0, len(lines)-most):], []byte("    ")))
+}
+
+// noteArgumentCount looks in the output of a server that did not start for the
+// number of arguments that it wants.
+func (s *Server) noteArgumentCount() {
+	if match := regexp.MustCompile(`param num:\d+, should be:([27])\b`).FindSubmatch(s.terminal.peek()); match != nil {
+		s.program.twoArguments.Store(string(match[1]) == "2")
+	}
 }

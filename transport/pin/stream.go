@@ -10,31 +10,30 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"slices"
-	"sync/atomic"
 	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/gimbal-gcc/gimbal/transport"
 )
 
 // A server listens before it has registered its passes, and nothing says when
 // it has. One that has none after so long has none.
 const registerTime = 2 * time.Second
 
-// again calls try until it is done. A server tells nobody that it is ready, so
+// poll calls try until it is done. A server tells nobody that it is ready, so
 // this has to poll; the pauses grow, to leave a busy machine to the server.
-func (s *Server) again(ctx context.Context, try func(waited time.Duration) (done bool, err error)) error {
+func (s *Server) poll(ctx context.Context, try func(waited time.Duration) (done bool, err error)) error {
 	for began := time.Now(); ; {
 		if done, err := try(time.Since(began)); done || err != nil {
 			return err
 		}
 		select {
 		case <-time.After(min(500*time.Microsecond+time.Since(began)/16, 50*time.Millisecond)):
-		case <-s.exited:
+		case <-s.process.Exited():
 			return errors.New("it ended before it was ready")
 		case <-ctx.Done():
 			return context.Cause(ctx)
@@ -42,55 +41,59 @@ func (s *Server) again(ctx context.Context, try func(waited time.Duration) (done
 	}
 }
 
-// Connect waits until the server listens. The stream lasts until Close, or until ctx ends.
-func (s *Server) Connect(ctx context.Context) error {
-	err := s.again(ctx, func(time.Duration) (_ bool, err error) {
-		if s.socket, err = new(net.Dialer).DialContext(ctx, "tcp4", s.address.String()); errors.Is(err, syscall.ECONNREFUSED) {
-			return false, nil
-		}
-		return true, err
-	})
-	if err != nil {
-		return err
-	}
-	var dialled atomic.Bool
-	s.client, err = grpc.NewClient("passthrough:///localhost",
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithIdleTimeout(0), grpc.WithDisableRetry(),
-		grpc.WithStaticStreamWindowSize(MaxMessage), grpc.WithStaticConnWindowSize(MaxMessage),
-		grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) {
-			if dialled.Swap(true) {
-				return nil, net.ErrClosed
-			}
-			return s.socket, nil
-		}))
+// Greet waits until the server listens, and has it register its hooks. If that
+// fails, the process has been reaped.
+func (s *Server) Greet(ctx context.Context) error {
+	// The stream must outlast ctx, so only killing the server ends a wait on it.
+	keep := context.AfterFunc(ctx, s.process.Kill)
+	err := s.connect(ctx)
 	if err == nil {
-		s.stream, err = s.client.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, Method, grpc.ForceCodec(Codec{}))
+		err = s.register(ctx)
+	}
+	if !keep() {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		s.process.Kill()
+		<-s.process.Exited()
+		s.noteArgumentCount()
 	}
 	return err
 }
 
-// Register hands the server the user's arguments, and returns its hooks.
-func (s *Server) Register(ctx context.Context, args map[string]string, dialect Dialect) (hooks []Hook, err error) {
+func (s *Server) connect(ctx context.Context) error {
+	return s.poll(ctx, func(time.Duration) (bool, error) {
+		client, err := s.process.Dial(ctx, "tcp4", s.address.String())
+		if errors.Is(err, syscall.ECONNREFUSED) {
+			return false, nil
+		}
+		if err == nil {
+			s.stream, err = client.NewStream(context.WithoutCancel(ctx), &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, Method,
+				grpc.ForceCodec(Codec{}), grpc.MaxCallRecvMsgSize(MaxMessage))
+		}
+		return true, err
+	})
+}
+
+// register hands the server the user's arguments, and sets its hooks.
+func (s *Server) register(ctx context.Context) error {
+	args, dialect := s.program.Args, s.program.Dialect
 	start := Message{"start", "null"}
 	if len(args) > 0 {
 		text, _ := json.Marshal(args)
 		start.Value = string(text)
 	}
 	// An old server may even answer with some of its hooks, so it must agree with itself.
-	old := dialect == Early2023 || len(s.command.Args) == 2
-	err = s.again(ctx, func(waited time.Duration) (_ bool, err error) {
-		before := len(hooks)
-		if hooks, err = s.askHooks(start, dialect); err == nil && len(hooks) == 0 && waited > registerTime {
-			err = Fault{errors.New("it registers no pass")}
+	old := dialect == Early2023 || s.twoArguments
+	defer s.removeSemaphore()
+	return s.poll(ctx, func(waited time.Duration) (_ bool, err error) {
+		before := len(s.Hooks)
+		if s.Hooks, err = s.askHooks(start, dialect); err == nil && len(s.Hooks) == 0 && waited > registerTime {
+			err = transport.Permanent(errors.New("it registers no pass"))
 		}
-		return len(hooks) > 0 && (!old || len(hooks) == before), err
+		return len(s.Hooks) > 0 && (!old || len(s.Hooks) == before), err
 	})
-	s.removeSemaphore()
-	return hooks, err
 }
-
-// A Fault is the server's own, and another process of it would only repeat it.
-type Fault struct{ error }
 
 func (s *Server) askHooks(start Message, dialect Dialect) ([]Hook, error) {
 	reply, err := s.Exchange(start)
@@ -104,7 +107,7 @@ func (s *Server) askHooks(start Message, dialect Dialect) ([]Hook, error) {
 		}
 		hook, bad := parseHook(reply.Value, dialect)
 		if bad != nil {
-			return nil, Fault{fmt.Errorf("it registers a hook wrongly: %w", bad)}
+			return nil, transport.Permanent(fmt.Errorf("it registers a hook wrongly: %w", bad))
 		}
 		hooks = append(hooks, hook)
 	}
@@ -134,15 +137,5 @@ func (s *Server) Dismiss() {
 	if _, err := s.Exchange(Message{Attribute: "stop"}); err == nil && s.stream.CloseSend() == nil {
 		_, _ = s.Exchange()
 	}
-	s.Close()
-}
-
-// Close frees the connection.
-func (s *Server) Close() {
-	if s.client != nil {
-		_ = s.client.Close()
-	}
-	if s.socket != nil {
-		_ = s.socket.Close()
-	}
+	s.process.Close()
 }

@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gimbal-gcc/gimbal/transport"
 )
 
 // maxPrinted bounds what is kept of a server's output between two takes.
@@ -25,7 +27,7 @@ type terminal struct {
 }
 
 // openTerminal also returns the server's end.
-func openTerminal() (*terminal, *os.File, error) {
+func openTerminal(start transport.Go) (*terminal, *os.File, error) {
 	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, nil, err
@@ -38,7 +40,7 @@ func openTerminal() (*terminal, *os.File, error) {
 	if err != nil {
 		return nil, nil, errors.Join(err, master.Close())
 	}
-	go func() { _ = t.raw.Read(t.drain) }()
+	start(func() { _ = t.raw.Read(t.drain) })
 	return t, slave, nil
 }
 
@@ -81,6 +83,13 @@ func (t *terminal) take() []byte {
 	}
 	t.text, t.dropped = nil, 0
 	return text
+}
+
+// peek returns what has not been taken, and leaves it there.
+func (t *terminal) peek() []byte {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text
 }
 
 // close keeps what has been written for a last take.

@@ -2,71 +2,20 @@
 package work
 
 import (
-	"context"
-	"fmt"
-	"sync"
-	"sync/atomic"
+	"runtime"
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
-	"github.com/gimbal-gcc/gimbal/ir"
 )
 
-// A Unit is the part of a compiler's conversation that workers share.
-type Unit struct {
-	Context context.Context // ends with the conversation
-	Hello   *link.Hello
+// Workers is the size of the pool: enough to keep the processors busy while some
+// workers wait for a server, and few enough that a pass's time is mostly its own.
+func Workers() int { return max(4, 2*runtime.GOMAXPROCS(0)) }
 
-	failedAt atomic.Uint32 // the first snapshot that failed the unit
-
-	mu      sync.Mutex
-	decoded *ir.Unit
-	tables  int // how many are in decoded
-}
-
-// Fail records that the task has failed the unit.
-func (u *Unit) Fail(task *Task) {
-	for !u.Doomed(task) {
-		old := u.failedAt.Load()
-		if (old == 0 || task.Snapshot.Seq <= old) && u.failedAt.CompareAndSwap(old, task.Snapshot.Seq) {
-			return
-		}
-	}
-}
-
-// Doomed reports whether an earlier function has failed the unit. Earlier
-// functions go on after a failure, so the one reported is always the same.
-func (u *Unit) Doomed(task *Task) bool {
-	first := u.failedAt.Load()
-	return first != 0 && first < task.Snapshot.Seq
-}
-
-// IR returns the unit's tables, decoded at least as far as the task needs.
-func (u *Unit) IR(task *Task) (*ir.Unit, error) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.decoded == nil {
-		u.decoded = ir.NewUnit()
-	}
-	for ; u.tables < len(task.Tables); u.tables++ {
-		if err := u.decoded.AddTables(task.Tables[u.tables]); err != nil {
-			return nil, fmt.Errorf("the compiler sent bad tables: %w", err)
-		}
-	}
-	return u.decoded, nil
-}
-
-// ForgetIR frees what IR has decoded.
-func (u *Unit) ForgetIR() {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.decoded, u.tables = nil, 0
-}
-
-// A Task is a snapshot on its way through the steps of its position. While it
+// A Task is a snapshot as it goes through the steps of its position. While it
 // is in a Job, only the job's worker may touch the fields from Next on.
 type Task struct {
 	Snapshot *link.Snapshot
@@ -78,7 +27,7 @@ type Task struct {
 
 	Next    int      // the step that it has come to
 	Results []Result // one for each step from Snapshot.FirstStep up to Next
-	Patch   []byte   // from step Next-1, which ends its way
+	Patch   []byte   // from step Next-1, after which the compiler sends a fresh snapshot
 	Runtime []byte   // assembly that the patch needs
 	Failed  bool     // at step Next-1, and the unit with it
 }
@@ -128,10 +77,22 @@ type Result struct {
 	Failure  error // why the step gave up; only Retries is then set too
 }
 
-// A Job is a run of one unit's tasks at one position, for one worker.
+// A Gather is a pass's whole-build step, and what came of it.
+type Gather struct {
+	Step    *plan.Step
+	Request *wire.GatherRequest
+
+	Reply   *wire.GatherReply // verified
+	Retries int
+	Failure error // why the step gave up
+}
+
+// A Job is what one worker does at a time: consecutive tasks of one unit at one
+// position, or a whole-build step.
 type Job struct {
-	Unit  *Unit
-	Tasks []*Task
+	Unit   *Unit // of a whole-build step, only its Context is set
+	Tasks  []*Task
+	Gather *Gather
 	// Urgent marks tasks that the compiler waits for. The worker then stops
 	// each as soon as the compiler can go on, and another job does the rest.
 	Urgent bool

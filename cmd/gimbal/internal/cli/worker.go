@@ -34,7 +34,6 @@ func workerCommand() *cobra.Command {
 		}
 		s.options.Distcc = gcc.DistccWorker
 		return s.with(func(engine *app.Engine) (int, error) {
-			engine.Reside("") // so that its warnings reach the client
 			distccd := slices.Concat([]string{"distccd", "--daemon", "--no-detach"}, args)
 			return engine.Build(app.Command{Args: distccd, Stdout: os.Stdout, Stderr: os.Stderr, Signals: s.signals})
 		})

@@ -1,0 +1,95 @@
+package actors
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
+	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
+	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/messages"
+	"github.com/gimbal-gcc/gimbal/supervisor"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// A launch is a server actor's goroutine. It sees one process from its start to its end.
+type launch struct {
+	needs Servers
+	program
+	owner   *supervisor.Child
+	number  int
+	backoff time.Duration
+	fault   *fault.Hit       // for this start to meet, if any
+	first   transport.Server // whose offer it must repeat, unless it is the first itself
+}
+
+// run returns an error if the process never became ready.
+func (l launch) run(*supervisor.Goroutine) error {
+	ctx, log := l.owner.Context(), l.needs.Log.With("server", l.title, "start", l.number)
+	if err := deadline.Sleep(ctx, l.backoff); err != nil {
+		return err
+	}
+	for _, file := range l.files {
+		if err := file.Verify(); err != nil {
+			return err
+		}
+	}
+	began := time.Now()
+	address, release, err := l.needs.Ports.lease(l.network, l.owner)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if l.number > 1 {
+		l.needs.Starts.Restarts.Add(1)
+	}
+	server, err := l.startAt(address, log)
+	if server != nil {
+		defer server.Process().Close()
+		defer server.Process().Kill() // in case of a panic
+	}
+	if err != nil {
+		log.Warn("server did not start", "cause", err)
+		return err
+	}
+	log.Info("server ready", "took", time.Since(began))
+	l.needs.Starts.Ready(time.Since(began))
+	l.owner.Send(messages.Ready{Server: server})
+
+	if _, stopping := deadline.Await(ctx, server.Process().Exited()); stopping == nil {
+		log.Warn("server ended", "end", transport.DescribeExit(server))
+		return nil
+	}
+	defer time.AfterFunc(l.exitTime, server.Process().Kill).Stop()
+	server.Dismiss()
+	<-server.Process().Exited()
+	return nil
+}
+
+// startAt starts a process and waits until it is ready. After an error, any process has been reaped.
+func (l launch) startAt(address string, log *slog.Logger) (transport.Server, error) {
+	ctx, stop := deadline.New(l.needs.Watchdog, l.needs.startTime()).Start(l.owner.Context())
+	defer stop()
+	server, err := attempt.StartUnder(ctx, l.fault, l.network, address, func() (transport.Server, error) {
+		return l.start(address, log, l.owner.GoFunc)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err = server.Greet(ctx); err == nil && l.first != nil && !l.same(l.first, server) {
+		err = errors.New("it describes other passes than its first process did")
+	}
+	if err == nil {
+		return server, nil
+	}
+	process := server.Process()
+	wasAlive := !process.Ending()
+	process.Kill()
+	<-process.Exited()
+	if wasAlive { // so the signal that ended it explains nothing
+		return server, fmt.Errorf("%w%s", err, server.LastOutput())
+	}
+	return server, fmt.Errorf("%w; %s", err, transport.DescribeExit(server))
+}

@@ -1,0 +1,102 @@
+package actors
+
+// What a unit does after each message.
+
+import (
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
+	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/messages"
+	"github.com/gimbal-gcc/gimbal/supervisor"
+)
+
+// Decoded, tables take several times their size. When the workers fall behind, a
+// unit with this much is finished first, so that few hold theirs at once.
+const heavyTables = 64 << 10
+
+// advance does all that the unit's state calls for.
+func (u *unit) advance(self *supervisor.Child) error {
+	u.journal.DropAfterFailure(u.shared)
+	if err := u.journal.Release(func(task *work.Task) error {
+		self.FaultPoint()
+		return u.sendOutcome(task)
+	}); err != nil {
+		return err
+	}
+	u.journal.Settle(func(task *work.Task) {
+		self.FaultPoint()
+		u.ledger.Enter(task)
+	})
+	u.conn.Flush(self.GoFunc) // before the jobs, since the compiler is waiting
+	u.submitJobs(self)
+
+	// Not reading holds the compiler back. But a pass may be waiting for answers.
+	if u.readerWaits && (!u.journal.Full() || len(u.asked) > 0) {
+		u.readerWaits = false
+		offer(u.next, messages.Order{})
+	}
+	// This frees megabytes for the long time that GCC has yet to spend on a large unit.
+	if u.earlyDone && u.tables != nil && u.journal.Empty() {
+		u.tables = nil
+		u.shared.FreeTables()
+	}
+	if u.finish == nil || !u.journal.Empty() {
+		return nil
+	}
+	return u.sendVerdict()
+}
+
+func (u *unit) sendOutcome(task *work.Task) error {
+	outcome := &link.Outcome{Seq: task.Snapshot.Seq}
+	if task.Patch != nil && !u.shared.FailedBefore(task) {
+		outcome.Patch, outcome.Step = task.Patch, uint32(task.Next-1)
+		if task.Runtime != nil && !u.runtimes[string(task.Runtime)] {
+			outcome.Runtime = task.Runtime
+		}
+	}
+	if err := u.conn.Queue(&link.ToShim{Message: &link.ToShim_Outcome{Outcome: outcome}}); err != nil {
+		return err
+	}
+	if outcome.Runtime != nil {
+		u.runtimes[string(outcome.Runtime)] = true
+	}
+	return nil
+}
+
+func (u *unit) submitJobs(self *supervisor.Child) {
+	jobs := u.journal.Dispatch(u.shared)
+	for _, job := range jobs {
+		submit := messages.Submit{Job: job, Unit: self, First: u.tableBytes > heavyTables && u.Plan.OnlyEarly()}
+		if u.readerWaits && len(jobs) == 1 && u.readerCanDo(job) {
+			u.readerWaits, submit.Reader = false, u.next
+		}
+		u.unsent = append(u.unsent, submit)
+	}
+	for len(u.unsent) > 0 {
+		self.FaultPoint()
+		u.Handlers.Send(u.unsent[0])
+		u.unsent = slices.Delete(u.unsent, 0, 1)
+	}
+}
+
+// readerCanDo reports whether the reader has nothing better to do than the job:
+// the compiler waits for it, it looks short, and no answers will need reading.
+func (u *unit) readerCanDo(job *work.Job) bool {
+	asks := func(step *plan.Step) bool { return step.Info.Asks }
+	return (job.Urgent || u.finish != nil) && u.journal.Short(job) && !u.journal.Full() && !slices.ContainsFunc(u.Plan.Steps, asks)
+}
+
+// sendVerdict counts the unit before the verdict is flushed, so that a build never outruns its report.
+func (u *unit) sendVerdict() error {
+	verdict, err := u.ledger.Close(u.finish)
+	if err == nil {
+		err = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Verdict{Verdict: verdict}})
+	}
+	if err == nil {
+		u.end()
+		u.ledger.Commit()
+	}
+	return err
+}

@@ -1,0 +1,93 @@
+package app
+
+// The parts of an engine. fx makes each from those that it names as parameters,
+// and an actor starts when it is made. The tree stops them all, in reverse.
+
+import (
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"go.uber.org/fx"
+
+	"github.com/gimbal-gcc/gimbal/actors"
+	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/internal/cache"
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
+	"github.com/gimbal-gcc/gimbal/internal/engine/ledger"
+	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
+	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/pin/session"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/supervisor"
+)
+
+func parts() fx.Option {
+	return fx.Options(
+		fx.Supply(&report.ServerStarts{}, &facts.Store{}),
+		fx.Provide(
+			newDirectory, startTree, actors.NewPorts, actors.NewWatchdog,
+			loadPasses, // starts the server actors, since the plan depends on what their passes declare
+			func(p *passSet) (*plan.Plan, []*session.Pass) { return &p.plan, p.pins },
+			report.NewTally, newHops, newPolicy, newWorkerConfig, newLedgerConfig,
+			actors.NewHandlers, actors.NewListener,
+		))
+}
+
+// A socket's whole path must fit in 107 bytes.
+const longestTempDir = 70
+
+func newDirectory() (actors.Directory, error) {
+	parent := os.TempDir()
+	if len(parent) > longestTempDir || !filepath.IsAbs(parent) {
+		parent = "/tmp"
+	}
+	path := filepath.Join(parent, "gimbal-"+rand.Text()[:10])
+	return actors.Directory(path), os.Mkdir(path, 0o700)
+}
+
+func startTree(settings config.Settings, private actors.Directory) (*supervisor.Tree, *actors.Log, *slog.Logger, error) {
+	path := settings.Log
+	if path == "" {
+		var err error
+		if path, err = cache.Log.Path(); err != nil {
+			path = filepath.Join(string(private), string(cache.Log)) // hooking the build explains what is wrong
+		}
+	}
+	// Rotation would rename a directory or a device.
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, nil, nil, fmt.Errorf("the log must be a regular file, and %s is not", path)
+	}
+	return actors.StartTree(path)
+}
+
+func newHops(options Options) *report.Hops {
+	if !options.Hops {
+		return nil
+	}
+	return report.NewHops()
+}
+
+func newPolicy(settings config.Settings, log *slog.Logger, hops *report.Hops) *attempt.Policy {
+	return &attempt.Policy{Retries: settings.Retries, Faults: fault.NewInjector(settings.Faults, settings.Seed), Log: log, Hops: hops}
+}
+
+func newWorkerConfig(settings config.Settings, passes *passSet, policy *attempt.Policy, watchdog actors.Watchdog) *runner.Config {
+	return &runner.Config{
+		Policy: policy, Runners: passes.runners, Runtimes: &runner.Runtimes{Compile: gcc.CompileRuntime},
+		Watchdog: watchdog, Timeout: settings.Timeout, SkipFailures: settings.OnFailure == config.Skip,
+	}
+}
+
+func newLedgerConfig(options Options, passes *passSet, tally *report.Tally, store *facts.Store) *ledger.Config {
+	ledgers := &ledger.Config{Plan: &passes.plan, Settings: options.Settings, Tally: tally, Facts: store, Resident: options.Resident}
+	if options.Snapshots {
+		ledgers.SaveFailure = passes.saveFailure
+	}
+	return ledgers
+}

@@ -1,0 +1,158 @@
+// Package attempt is the one loop that tries a request until its answer is
+// accepted or its retries are spent. A pass on a function, a pass on a unit, a
+// whole-build step and a PIN hook are all requests.
+//
+// Each attempt ends in one of three ways:
+//
+//   - It is answered, and the answer is verified. If that fails, so has the attempt.
+//   - It fails by the request's own fault, which costs a retry.
+//   - It is interrupted through no known fault of the request's, as when a server
+//     dies with other requests in it too. The request is tried again at no cost.
+package attempt
+
+import (
+	"context"
+	"log/slog"
+	"path/filepath"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// A Request is one pass's work on one subject. It embeds a State.
+type Request interface {
+	Subject() Subject
+	// Accept verifies the answer of the present attempt, and keeps it if it is good.
+	Accept() error
+	// Wanted reports whether the result is still of use.
+	Wanted() bool
+	// GiveUp is called once no attempt is left. The cause is in the State.
+	GiveUp()
+
+	state() *State
+}
+
+// A Subject names a request for the log and for the fault injector.
+type Subject struct {
+	Step     *plan.Step
+	Unit     *link.Hello // nil for the whole build
+	Function string
+	Instance string // tells apart requests that agree in all else
+}
+
+// A State is how far a request has come.
+type State struct {
+	// Whoever makes an attempt sets one of these two, or neither if it was interrupted.
+	Answered bool
+	Err      error
+
+	Retries int // that it has cost so far
+	// Suspect says that the request was in a server that died or hung. It is sent
+	// alone from then on, which shows whether it was the cause.
+	Suspect bool
+	// Sabotaged says that an injected fault has made the present attempt fail.
+	Sabotaged bool
+
+	pending  *fault.Hit   // chosen for the present attempt, and not yet inflicted
+	suffered []*fault.Hit // which a good answer will have overcome
+	over     bool
+}
+
+func (s *State) state() *State { return s }
+
+// Wanted is the default for a Request.
+func (*State) Wanted() bool { return true }
+
+// GiveUp is the default for a Request, whose caller then reads Err.
+func (*State) GiveUp() {}
+
+// Solo reports whether the request must have its batch to itself.
+func (s *State) Solo() bool { return s.Suspect || s.pending != nil }
+
+// A Policy is what all of a run's requests have in common.
+type Policy struct {
+	Retries int
+	Faults  *fault.Injector
+	Log     *slog.Logger
+	Hops    *report.Hops // nil unless hops are timed
+}
+
+// Run takes the requests through their attempts, until all are over or ctx ends.
+// The function try makes one attempt at each request of a batch, in order.
+func Run[R Request](ctx context.Context, p *Policy, requests []R, try func(batch []R)) {
+	for _, r := range requests {
+		p.chooseFault(r)
+	}
+	for ctx.Err() == nil {
+		if requests = slices.DeleteFunc(requests, func(r R) bool { return r.state().over || !r.Wanted() }); len(requests) == 0 {
+			return
+		}
+		// A batch ends before the first solo request, or is that request.
+		size := slices.IndexFunc(requests, func(r R) bool { return r.state().Solo() })
+		if size < 0 {
+			size = len(requests)
+		}
+		batch := requests[:max(size, 1)]
+
+		began := p.Hops.Now()
+		try(batch)
+		began = p.Hops.Since(report.HopPass, began)
+		for _, r := range batch {
+			p.conclude(ctx, r)
+		}
+		p.Hops.Since(report.HopVerify, began)
+	}
+}
+
+// conclude acts on the outcome of an attempt.
+func (p *Policy) conclude(ctx context.Context, r Request) {
+	s := r.state()
+	if s.Answered {
+		s.Err = r.Accept()
+	}
+	switch {
+	case s.Answered && s.Err == nil:
+		s.over = true
+		for _, hit := range s.suffered {
+			hit.Recovered()
+		}
+	case s.Err != nil && ctx.Err() == nil:
+		p.Fail(r, s.Err)
+	}
+}
+
+// Fail charges the request with a failed attempt. It then has another, or is given up.
+func (p *Policy) Fail(r Request, cause error) {
+	s, subject := r.state(), r.Subject()
+	p.Log.Warn("attempt failed", "source", subject.Unit.GetSource(), "function", subject.Function,
+		"pass", subject.Step.Info.Name, "attempt", s.Retries+1, "cause", cause)
+	if s.Retries >= p.Retries || transport.IsPermanent(cause) {
+		s.Err, s.over = cause, true
+		r.GiveUp()
+		return
+	}
+	s.Retries++
+	s.Answered, s.Err, s.Sabotaged = false, nil, false
+	p.chooseFault(r)
+}
+
+// chooseFault chooses the fault, if any, for the request's next attempt.
+func (p *Policy) chooseFault(r Request) {
+	if !p.Faults.Active() {
+		return
+	}
+	s, subject := r.state(), r.Subject()
+	id := fault.Attempt{Step: subject.Step.Index, Number: s.Retries}
+	if subject.Unit != nil {
+		id.Function = subject.Function + " " + subject.Instance
+		// A seed must repeat in another directory, and a link's partitions have temporary names.
+		if subject.Unit.Role != link.Hello_LTO_LINK {
+			id.Unit = filepath.Base(string(subject.Unit.Source))
+		}
+	}
+	s.pending = p.Faults.Roll(id)
+}

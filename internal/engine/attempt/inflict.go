@@ -1,0 +1,134 @@
+package attempt
+
+// What each kind of injected fault does.
+
+import (
+	"context"
+	"math"
+	"net"
+	"syscall"
+
+	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
+	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// A Target is the means by which a fault acts on one attempt. Where a function
+// is nil, the fault has nothing to act on, and does not count.
+type Target struct {
+	Process    *transport.Process // nil for a shared server, where faults that need one are refused
+	Disconnect func()
+	Panic      func(*fault.Hit)
+	// These three spoil the reply, in its own protocol.
+	Duplicate, Garble, BadPatch func()
+}
+
+// Inflict inflicts the attempt's fault, if it has one. It is called at the worst
+// moment: the server has done all its work, and the engine has yet to read the
+// reply. An error says that the reply is lost.
+func (s *State) Inflict(ctx context.Context, t Target) error {
+	hit := s.pending
+	if hit == nil {
+		return nil
+	}
+	switch hit.Kind {
+	case fault.Crash:
+		s.suffer()
+		t.Process.Signal(syscall.SIGKILL)
+		return s.sabotage(transport.ErrLost)
+	case fault.Disconnect:
+		s.suffer()
+		t.Disconnect()
+		return s.sabotage(transport.ErrLost)
+	case fault.Hang:
+		s.suffer()
+		t.Process.Signal(syscall.SIGSTOP)
+		return s.sabotage(awaitTimeout(ctx, t.Process))
+	case fault.Drop:
+		s.suffer()
+		return s.sabotage(awaitTimeout(ctx, t.Process))
+	case fault.Delay:
+		s.suffer()
+		return s.sabotage(deadline.Sleep(ctx, hit.Delay))
+	case fault.Duplicate:
+		s.spoil(t.Duplicate)
+	case fault.Garbage:
+		s.spoil(t.Garble)
+	case fault.BadPatch:
+		s.spoil(t.BadPatch)
+	case fault.Panic: // it is over when the actor has restarted, whatever becomes of the request
+		s.pending = nil
+		t.Panic(hit)
+	}
+	return nil
+}
+
+// Take counts the attempt's fault as inflicted and returns it, if it is of one of
+// these kinds. It is for faults that act before there is a reply.
+func (s *State) Take(kinds ...fault.Kind) *fault.Hit {
+	for _, kind := range kinds {
+		if hit := s.pending; hit != nil && hit.Kind == kind {
+			s.suffer()
+			return hit
+		}
+	}
+	return nil
+}
+
+// TakeStartFault is Take for the faults that hit a server's start.
+func (s *State) TakeStartFault() *fault.Hit { return s.Take(fault.SlowStart, fault.PortTaken) }
+
+// StartUnder starts a server at an address, under a fault from TakeStartFault, or nil.
+func StartUnder(ctx context.Context, hit *fault.Hit, network, address string, start func() (transport.Server, error)) (transport.Server, error) {
+	if hit != nil && hit.Kind == fault.PortTaken {
+		if intruder, err := net.Listen(network, address); err == nil {
+			context.AfterFunc(ctx, func() { _ = intruder.Close() })
+		}
+	}
+	server, err := start()
+	if err == nil && hit != nil && hit.Kind == fault.SlowStart {
+		server.Process().Signal(syscall.SIGSTOP)
+		_ = deadline.Sleep(ctx, hit.Delay)
+		server.Process().Signal(syscall.SIGCONT)
+	}
+	return server, err
+}
+
+func (s *State) suffer() {
+	s.pending.Injected()
+	s.suffered, s.pending = append(s.suffered, s.pending), nil
+}
+
+func (s *State) spoil(how func()) {
+	if how != nil {
+		s.suffer()
+		how()
+	}
+}
+
+func (s *State) sabotage(err error) error {
+	s.Sabotaged = err != nil
+	return err
+}
+
+// awaitTimeout waits as a request does that gets no reply: for its deadline, or
+// until another's has ended the server.
+func awaitTimeout(ctx context.Context, process *transport.Process) error {
+	var exited <-chan struct{}
+	if process != nil {
+		exited = process.Exited()
+	}
+	if _, err := deadline.Await(ctx, exited); err != nil {
+		return err
+	}
+	return transport.ErrLost
+}
+
+// Garbage makes any message undecodable.
+const Garbage = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+
+// InvalidPatch returns a patch that the verifier must refuse: it has an edge to no block.
+func InvalidPatch() *wire.Patch {
+	return &wire.Patch{Blocks: []*wire.Block{{Id: 1, Edges: []*wire.Edge{{To: math.MaxInt32}}}}}
+}

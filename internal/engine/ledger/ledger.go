@@ -1,0 +1,204 @@
+// Package ledger counts one unit's results, and words what its compiler is to
+// print. They count for the build only once the unit has finished.
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
+	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+)
+
+// A Config is what all of a run's ledgers have in common.
+type Config struct {
+	Plan     *plan.Plan
+	Settings config.Settings
+	Tally    *report.Tally
+	Facts    *facts.Store
+	// Resident says that the engine outlives builds, so it has no end of the build to warn at.
+	Resident bool
+	// SaveFailure, if set, keeps a snapshot, and returns what to add to the error.
+	SaveFailure func(*plan.Step, replay.Snapshot) string
+}
+
+// A Ledger is the results of one unit.
+type Ledger struct {
+	*Config
+	unit *work.Unit
+
+	sums      report.Unit
+	functions map[uint32]bool
+	remarks   []remark
+	facts     facts.Sheet
+	saved     []*plan.Step // those that have a saved snapshot from this unit
+	hooks     []hook       // of PIN servers, as the compiler numbers them
+	servers   []*pinServer
+	hookEdits narrow.Outcome // kept apart from the steps' until the end, so that timing cannot matter
+
+	// A failure ends the steps, or the hooks. Neither ends the other, since the
+	// order between them depends on timing.
+	stepsEnded, hooksEnded bool
+}
+
+// A remark is a diagnostic, and its place in the order of printing.
+type remark struct {
+	function   uint32
+	step       int
+	diagnostic *link.Diagnostic
+}
+
+// Open starts the ledger of a compiler that has said hello.
+func (c *Config) Open(unit *work.Unit) *Ledger {
+	c.Tally.Hooked()
+	c.Facts.Expect()
+	return &Ledger{
+		Config: c, unit: unit, functions: map[uint32]bool{},
+		sums: report.Unit{Partition: unit.Hello.Role == link.Hello_LTO_LINK, Passes: make([]report.Pass, len(c.Plan.Steps))},
+	}
+}
+
+// Enter counts a task. What comes after the unit's failure counts as skipped,
+// whether or not a worker happened to reach it.
+func (l *Ledger) Enter(task *work.Task) {
+	for _, member := range task.Members() {
+		l.functions[member.Function] = true
+	}
+	l.noteChoice(task)
+	for i, step := range task.Position.Steps[task.Snapshot.FirstStep:] {
+		if l.stepsEnded {
+			l.sums.Passes[step.Index].Skipped += task.Size()
+			continue
+		}
+		if i == len(task.Results) {
+			return // a fresh snapshot brings the function to the other steps
+		}
+		l.count(task, step, &task.Results[i])
+	}
+}
+
+func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result) {
+	pass := &l.sums.Passes[step.Index]
+	pass.Retries += result.Retries
+	if result.Failure != nil {
+		pass.Skipped += task.Size()
+		where := "on function '" + task.Snapshot.Name + "'"
+		if task.Position.WholeUnit {
+			where = "on the unit '" + string(l.unit.Hello.Source) + "'"
+		}
+		level, text := l.fail(step, where+Times(result.Retries), result.Failure)
+		l.stepsEnded = level == link.Diagnostic_ERROR
+		l.remark(task, step, level, &wire.Finding{}, text+l.save(task, step))
+		return
+	}
+	pass.Functions += task.Size()
+	if step.Info.Rewrites {
+		pass.Functions -= task.Excluded
+		pass.Excluded += task.Excluded
+	}
+	pass.Changed += len(result.Changed)
+	for _, counter := range result.Counters {
+		pass.Count(counter.Name, counter.Add)
+	}
+	l.facts.Add(step.Index, task.Snapshot.Function, result.Facts)
+	pass.Findings += len(result.Findings)
+	l.noteFindings(task, step, result.Findings)
+	for _, finding := range result.Findings {
+		l.remark(task, step, severity(finding.Severity), finding, finding.Message+" ["+step.Info.Name+"]")
+	}
+}
+
+func severity(of wire.Finding_Severity) link.Diagnostic_Severity {
+	switch of {
+	case wire.Finding_ERROR:
+		return link.Diagnostic_ERROR
+	case wire.Finding_NOTE:
+		return link.Diagnostic_NOTE
+	default:
+		return link.Diagnostic_WARNING
+	}
+}
+
+// fail applies --on-failure to a request that was given up, and returns what to tell the user.
+func (l *Ledger) fail(step *plan.Step, where string, cause error) (link.Diagnostic_Severity, string) {
+	level, skipped := link.Diagnostic_NOTICE, l.Settings.OnFailure == config.Skip
+	if !skipped {
+		level, l.sums.Failed = link.Diagnostic_ERROR, true
+	}
+	return level, "gimbal: " + Failure(step, where, skipped, cause)
+}
+
+// Failure words the failure of any request.
+func Failure(step *plan.Step, where string, skipped bool, cause error) string {
+	if skipped {
+		where += ", and is skipped there"
+	}
+	return fmt.Sprintf("pass '%s' failed %s: %s", step.Info.Name, where, strings.TrimSpace(cause.Error()))
+}
+
+// Times says how often a request was tried, if more than once.
+func Times(retries int) string {
+	if retries == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" %d times", retries+1)
+}
+
+// memberOf returns the function that a verified finding is about, or nil for the whole unit.
+func memberOf(task *work.Task, at *wire.Finding) *link.Member {
+	if task.Position.WholeUnit && at.Function == 0 {
+		return nil
+	}
+	return task.Members()[max(at.Function, 1)-1]
+}
+
+func (l *Ledger) remark(task *work.Task, step *plan.Step, level link.Diagnostic_Severity, at *wire.Finding, text string) {
+	member, diagnostic := memberOf(task, at), &link.Diagnostic{Severity: level, Text: text}
+	if member != nil {
+		diagnostic.Seq, diagnostic.Member, diagnostic.Stmt = task.Snapshot.Seq, at.Function, at.Stmt
+	}
+	l.remarks = append(l.remarks, remark{member.GetFunction(), step.Index, diagnostic})
+}
+
+// Close completes the unit's sums, and returns what the compiler is to print.
+func (l *Ledger) Close(finish *link.Finish) (*link.Verdict, error) {
+	if err := l.noteGaps(finish); err != nil {
+		return nil, err
+	}
+	l.countHooks(int(finish.Pin.GetFunctions()))
+	l.sums.Functions = len(l.functions)
+	// Snapshots that follow a patch arrive in an order that depends on timing.
+	slices.SortStableFunc(l.remarks, func(a, b remark) int {
+		return cmp.Or(cmp.Compare(a.function, b.function), cmp.Compare(a.step, b.step))
+	})
+	verdict := &link.Verdict{}
+	for _, remark := range l.remarks {
+		verdict.Diagnostics = append(verdict.Diagnostics, remark.diagnostic)
+	}
+	for _, text := range l.gapNotices() {
+		verdict.Diagnostics = append(verdict.Diagnostics, &link.Diagnostic{Severity: link.Diagnostic_NOTICE, Text: "gimbal: " + text})
+	}
+	return verdict, nil
+}
+
+// Commit adds a closed ledger to the build's results.
+func (l *Ledger) Commit() {
+	l.Tally.Commit(&l.sums)
+	if l.sums.Failed {
+		return
+	}
+	source := l.unit.Hello.Source
+	if l.sums.Partition {
+		source = nil // a temporary name
+	}
+	l.Facts.Commit(source, l.unit.Hello.Directory, &l.facts)
+}

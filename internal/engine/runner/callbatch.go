@@ -1,0 +1,102 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// A callBatch is calls of one step on consecutive snapshots of one unit. In a
+// server they share one stream, and later ones are sent before earlier ones are answered.
+type callBatch struct {
+	job    *job
+	calls  []*call
+	stream *transport.Stream
+	// How many of the calls have been sent, and how many of those answered.
+	sent, answered int
+}
+
+func (b *callBatch) first() (attempt.Request, *attempt.State) { return b.calls[0], &b.calls[0].State }
+
+func (b *callBatch) runInEngine(ctx context.Context, pass host.Pass) (func(), error) {
+	return b.calls[0].runInEngine(ctx, pass)
+}
+
+func (b *callBatch) reuse(service transport.Service) bool {
+	b.stream = b.job.Unit.TakeStream(service)
+	return b.stream != nil
+}
+
+func (b *callBatch) open(ctx context.Context, service transport.Service) (err error) {
+	b.stream, err = service.Open(ctx, b.job.Unit.Context)
+	return err
+}
+
+func (b *callBatch) exchange(ctx context.Context, service transport.Service, target attempt.Target) error {
+	solo := b.calls[0].Solo()
+	if solo {
+		b.stream.Tamper = func(reply []byte) ([][]byte, error) { return b.inflict(ctx, reply, target) }
+	}
+	keep := context.AfterFunc(ctx, b.stream.Close)
+	err := b.converse(ctx)
+	// A shared server's solo requests each open a stream, so keeping theirs would pile them up.
+	if keep() && err == nil && (!solo || target.Process != nil) {
+		b.stream.Tamper = nil
+		b.job.Unit.KeepStream(service, b.stream)
+	} else {
+		b.stream.Close()
+	}
+	return err
+}
+
+// converse gives each call its full time once it is the oldest that is unanswered.
+func (b *callBatch) converse(ctx context.Context) error {
+	step := b.calls[0].step
+	heading := transport.Heading(step.Info.Name, step.Options)
+	for end := len(b.calls); b.answered < end; {
+		// A pass that asks needs the stream for its answers, so it gets one call at a time.
+		for b.sent < end && b.stream.HasRoom() && (b.sent == b.answered || !step.Info.Asks) {
+			task := b.calls[b.sent].task
+			b.stream.Send(heading, task.Tables, task.Snapshot.Body)
+			b.sent++
+		}
+		c := b.calls[b.answered]
+		var err error
+		if c.reply, err = b.stream.Result(func(query *wire.Query) ([]byte, error) { return c.ask(ctx, query) }); err != nil {
+			return err
+		}
+		c.Answered = true
+		b.answered++
+		b.job.deadline.Renew()
+		if c.reply.Error != "" {
+			end = b.sent // the unit may have failed, so send no more
+		}
+	}
+	return nil
+}
+
+// inflict returns what the stream is to read in place of a reply.
+func (b *callBatch) inflict(ctx context.Context, data []byte, target attempt.Target) ([][]byte, error) {
+	replies, reply := [][]byte{data}, &wire.Reply{}
+	if reply.UnmarshalVT(data) != nil || reply.Query != nil || reply.Id != b.stream.Awaited() {
+		return replies, nil // it is not the one that ends the call
+	}
+	target.Duplicate = func() { replies = append(replies, data) }
+	target.Garble = func() { replies[0] = append(data, attempt.Garbage...) }
+	target.BadPatch = func() { replies[0], _ = (&wire.Reply{Id: reply.Id, Patch: attempt.InvalidPatch()}).MarshalVT() }
+	err := b.calls[0].Inflict(ctx, target)
+	return replies, err
+}
+
+func (b *callBatch) unanswered() (states []*attempt.State) {
+	for _, c := range b.calls[b.answered:max(b.sent, b.answered+1)] {
+		states = append(states, &c.State)
+	}
+	return states
+}
+
+func (b *callBatch) locate(err error) error { return fmt.Errorf("at %s, %w", b.stream.Server(), err) }

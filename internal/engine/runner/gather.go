@@ -1,0 +1,70 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// A gatherCall is the request for a whole-build step. It is its own batch, and needs no stream.
+type gatherCall struct {
+	attempt.State
+	step  *work.Gather
+	reply *wire.GatherReply
+}
+
+func (j *job) gather() {
+	g := &gatherCall{step: j.Gather}
+	attempt.Run(j.Unit.Context, j.Policy, []*gatherCall{g}, func([]*gatherCall) { j.Runners[g.step.Step.Index].attempt(j, g) })
+}
+
+func (g *gatherCall) Subject() attempt.Subject { return attempt.Subject{Step: g.step.Step} }
+
+func (g *gatherCall) Accept() error {
+	err := checkGathered(g.step.Step, g.reply)
+	if err == nil {
+		g.step.Reply, g.step.Retries = g.reply, g.Retries
+	}
+	return err
+}
+
+func (g *gatherCall) GiveUp() { g.step.Failure, g.step.Retries = g.Err, g.Retries }
+
+func (g *gatherCall) first() (attempt.Request, *attempt.State)    { return g, &g.State }
+func (g *gatherCall) unanswered() []*attempt.State                { return []*attempt.State{&g.State} }
+func (*gatherCall) reuse(transport.Service) bool                  { return false }
+func (*gatherCall) open(context.Context, transport.Service) error { return nil }
+func (*gatherCall) locate(err error) error                        { return err }
+
+func (g *gatherCall) runInEngine(ctx context.Context, pass host.Pass) (func(), error) {
+	reply := host.Gather(ctx, pass, g.step.Request)
+	return func() { g.reply = reply }, nil
+}
+
+func (g *gatherCall) exchange(ctx context.Context, service transport.Service, target attempt.Target) error {
+	request, err := g.step.Request.MarshalVT()
+	if err != nil {
+		return transport.Permanent(err)
+	}
+	data, err := service.Gather(ctx, request)
+	if err != nil {
+		return err
+	}
+	target.Duplicate = func() { _, _ = service.Gather(ctx, request) }
+	target.Garble = func() { data = append(data, attempt.Garbage...) }
+	target.BadPatch = func() { data, _ = (&wire.GatherReply{Outputs: []*wire.Output{{Option: "no such option"}}}).MarshalVT() }
+	if err := g.Inflict(ctx, target); err != nil {
+		return err
+	}
+	g.reply = &wire.GatherReply{}
+	if err := g.reply.UnmarshalVT(data); err != nil {
+		return fmt.Errorf("its reply cannot be decoded: %w", err)
+	}
+	g.Answered = true
+	return nil
+}

@@ -1,0 +1,124 @@
+package runner
+
+// Nothing that a pass sends reaches GCC without passing the checks in this file.
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/transport"
+)
+
+// checkPatch returns the patch encoded, or nil if it changes nothing.
+func checkPatch(unit *work.Unit, step *plan.Step, task *work.Task, reply *wire.Reply) ([]byte, error) {
+	encoded, err := reply.EncodedPatch(task.Position.WholeUnit)
+	if encoded == nil {
+		return nil, err
+	}
+	if !step.Info.Rewrites {
+		return nil, errors.New("it returned a patch, but does not declare that it rewrites")
+	}
+	tables, err := unit.IR(task.Tables)
+	if err != nil {
+		return nil, transport.Permanent(err)
+	}
+	if err := host.Verify(tables, task.Snapshot.Body, encoded); err != nil {
+		return nil, fmt.Errorf("invalid patch: %w", err)
+	}
+	return encoded, nil
+}
+
+// changed says which of the task's members its patch is for.
+func changed(task *work.Task, reply *wire.Reply) []uint32 {
+	if task.Patch != nil && !task.Position.WholeUnit {
+		return []uint32{1}
+	}
+	return reply.ModulePatch.Touched(task.Size())
+}
+
+func checkSeverity(severity wire.Finding_Severity) error {
+	if _, known := wire.Finding_Severity_name[int32(severity)]; !known {
+		return fmt.Errorf("invalid finding: there is no severity %d", severity)
+	}
+	return nil
+}
+
+func checkFindings(unit *work.Unit, task *work.Task, findings []*wire.Finding) error {
+	placed := false
+	for _, finding := range findings {
+		if err := checkSeverity(finding.Severity); err != nil {
+			return err
+		}
+		placed = placed || finding.Stmt != 0 || finding.Function != 0
+	}
+	if !placed {
+		return nil
+	}
+	tables, err := unit.IR(task.Tables)
+	if err != nil {
+		return transport.Permanent(err)
+	}
+	if _, err := host.LocateAll(tables, task.Snapshot.Body, findings); err != nil {
+		return fmt.Errorf("invalid finding: %w", err)
+	}
+	return nil
+}
+
+func checkQuery(step *plan.Step, task *work.Task, query *wire.Query) error {
+	if !step.Info.Asks {
+		return errors.New("it sent a query, but does not declare that it asks")
+	}
+	outlines, err := task.Outlines()
+	if err != nil {
+		return err
+	}
+	for _, q := range query.Questions {
+		function, exists := outlines[q.Function]
+		if !exists {
+			return fmt.Errorf("invalid query: there is no function number %d", q.Function)
+		}
+		_, known := wire.Question_Kind_name[int32(q.Kind)]
+		aliasing := q.Kind == wire.Question_MAY_ALIAS
+		switch {
+		case !known:
+			return fmt.Errorf("invalid query: there is no kind of question %d", q.Kind)
+		case q.Kind == wire.Question_PASSING:
+		case aliasing && !function.IsPlace(q.A):
+			return fmt.Errorf("invalid query: value %d is not a place in memory", q.A)
+		case !aliasing && (q.A == 0 || int(q.A) > function.Stmts):
+			return fmt.Errorf("invalid query: there is no statement %d", q.A)
+		case !function.IsPlace(q.B):
+			return fmt.Errorf("invalid query: value %d is not a place in memory", q.B)
+		}
+	}
+	return nil
+}
+
+func checkGathered(step *plan.Step, reply *wire.GatherReply) error {
+	if reply.Error != "" {
+		return transport.Permanent(errors.New(reply.Error))
+	}
+	for _, finding := range reply.Findings {
+		if err := checkSeverity(finding.Severity); err != nil {
+			return err
+		}
+	}
+	written := map[string]bool{}
+	for _, output := range reply.Outputs {
+		if !slices.ContainsFunc(step.Info.Options, func(option *wire.OptionInfo) bool {
+			return option.Name == output.Option && option.Type == wire.OptionInfo_OUTPUT
+		}) {
+			return fmt.Errorf("invalid output: %q is not one of its options of type OUTPUT", output.Option)
+		}
+		if written[output.Option] {
+			return fmt.Errorf("invalid output: there are two for the option %s", output.Option)
+		}
+		written[output.Option] = true
+	}
+	return nil
+}
