@@ -16,10 +16,11 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
-// A rig is an engine under test.
-type rig struct {
+// A testEngine is an engine that is stopped when its test ends.
+type testEngine struct {
 	*app.Engine
 	t    *testing.T
 	log  string
@@ -32,7 +33,7 @@ func settingsFor(passes ...config.Pass) config.Settings {
 	return settings
 }
 
-func local(name string) config.Pass                 { return config.Pass{Local: puppet(name)} }
+func local(name string) config.Pass                 { return config.Pass{Local: scriptedPass(name)} }
 func served(t *testing.T, names string) config.Pass { return config.Pass{Source: server(t, names)} }
 
 // bothWays runs a test with passes in the engine, and with passes in servers.
@@ -41,14 +42,14 @@ func bothWays(t *testing.T, test func(t *testing.T, pass func(name string) confi
 	t.Run("in a server", func(t *testing.T) { test(t, func(name string) config.Pass { return served(t, name) }) })
 }
 
-func start(t *testing.T, settings config.Settings) *rig {
+func start(t *testing.T, settings config.Settings) *testEngine {
 	t.Helper()
 	settings.Log = filepath.Join(t.TempDir(), "log")
-	engine, err := app.Start(t.Context(), app.Options{Settings: settings, Self: self(t), Census: len(settings.Faults) > 0, Hops: true})
+	engine, err := app.Start(t.Context(), app.Options{Settings: settings, Self: testenv.Self(t), Census: len(settings.Faults) > 0, Hops: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{Engine: engine, t: t, log: settings.Log}
+	r := &testEngine{Engine: engine, t: t, log: settings.Log}
 	r.stop = sync.OnceValue(func() app.Result {
 		result, err := engine.Stop()
 		if err != nil {
@@ -73,7 +74,7 @@ type compiler struct {
 	said     []string // "SEVERITY text"
 }
 
-func (r *rig) dial() *compiler {
+func (r *testEngine) dial() *compiler {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: r.Socket()})
 	if err != nil {
 		panic(err)
@@ -83,7 +84,7 @@ func (r *rig) dial() *compiler {
 	return &compiler{conn: conn}
 }
 
-func (r *rig) hello(hello *link.Hello) *compiler {
+func (r *testEngine) hello(hello *link.Hello) *compiler {
 	c := r.dial()
 	c.send(&link.ToEngine{Message: &link.ToEngine_Hello{Hello: hello}})
 	message, err := c.receive()
@@ -95,7 +96,7 @@ func (r *rig) hello(hello *link.Hello) *compiler {
 }
 
 // compile takes a unit of the named functions all the way.
-func (r *rig) compile(source string, functions ...string) *compiler {
+func (r *testEngine) compile(source string, functions ...string) *compiler {
 	c := r.hello(&link.Hello{Source: []byte(source), Driver: []byte("gcc")})
 	if err := c.compile(&link.Finish{}, functions...); err != nil {
 		r.t.Errorf("%s: %v", source, err)
@@ -211,20 +212,4 @@ func numbered(n int, orders ...string) []string {
 		names[i] = fmt.Sprintf("%s_%d", orders[i%len(orders)], i)
 	}
 	return names
-}
-
-func expect[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if g, w := fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want); g != w {
-		t.Errorf("%s:\n got %.2000s\nwant %.2000s", what, g, w)
-	}
-}
-
-func expectText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from: %.2000s", part, text)
-		}
-	}
 }

@@ -32,10 +32,10 @@ func TestFailuresNameThePassTheFunctionAndTheCause(t *testing.T) {
 		} {
 			r := start(t, settingsFor(pass(c.pass)))
 			unit := r.compile("a.c", "plain", c.function, "warn", "refuse_too")
-			expect(t, "diagnostics and patches", []int{len(unit.said), len(unit.patched)}, []int{1, 0})
-			expectText(t, unit.said[0], "ERROR ", "pass '"+c.pass+"'", "function '"+c.function+"'", c.cause)
+			testenv.Equal(t, "diagnostics and patches", []int{len(unit.said), len(unit.patched)}, []int{1, 0})
+			testenv.Contains(t, unit.said[0], "ERROR ", "pass '"+c.pass+"'", "function '"+c.function+"'", c.cause)
 			sums := r.stop().Report
-			expect(t, "failed units, functions, skipped", []int{sums.FailedUnits, sums.Passes[0].Functions, sums.Passes[0].Skipped}, []int{1, 1, 3})
+			testenv.Equal(t, "failed units, functions, skipped", []int{sums.FailedUnits, sums.Passes[0].Functions, sums.Passes[0].Skipped}, []int{1, 1, 3})
 		}
 	})
 }
@@ -46,9 +46,9 @@ func TestSkipGoesOnWithTheNextStepAndFunction(t *testing.T) {
 		settings.OnFailure = config.Skip
 		r := start(t, settings)
 		c := r.compile("a.c", "sneak", "edit")
-		expect(t, "patches", c.patched, []string{"sneak by writer", "edit by writer"})
-		expectText(t, strings.Join(c.said, "\n"), "NOTICE ", "'reader'", "'sneak'", "skipped")
-		expect(t, "reader", r.stop().Report.Passes[0], report.Pass{Name: "reader", At: "early", Functions: 1, Retries: 2, Skipped: 1, Counters: seen(1)})
+		testenv.Equal(t, "patches", c.patched, []string{"sneak by writer", "edit by writer"})
+		testenv.Contains(t, strings.Join(c.said, "\n"), "NOTICE ", "'reader'", "'sneak'", "skipped")
+		testenv.Equal(t, "reader", r.stop().Report.Passes[0], report.Pass{Name: "reader", At: "early", Functions: 1, Retries: 2, Skipped: 1, Counters: seen(1)})
 	})
 }
 
@@ -59,14 +59,14 @@ func TestHangTimesOut(t *testing.T) {
 		r := start(t, settings)
 		// Were time spent on the others, this would outlast the compiler's patience.
 		c := r.compile("a.c", numbered(500, "hang")...)
-		expect(t, "diagnostics", c.said, []string{"ERROR gimbal: pass 'writer' failed on function 'hang_0': timed out after 500ms"})
-		expect(t, "patches of a later unit", r.compile("b.c", "edit").patched, []string{"edit by writer"})
+		testenv.Equal(t, "diagnostics", c.said, []string{"ERROR gimbal: pass 'writer' failed on function 'hang_0': timed out after 500ms"})
+		testenv.Equal(t, "patches of a later unit", r.compile("b.c", "edit").patched, []string{"edit by writer"})
 	})
 }
 
 func TestPassThatEndsItsGoroutineFails(t *testing.T) {
 	c := start(t, settingsFor(local("writer"))).compile("a.c", "vanish")
-	expectText(t, strings.Join(c.said, ""), "ERROR", "'vanish'", "Goexit")
+	testenv.Contains(t, strings.Join(c.said, ""), "ERROR", "'vanish'", "Goexit")
 }
 
 // The server does one function at a time, so requests queue both in the engine
@@ -77,10 +77,10 @@ func TestTimeInAQueueIsNotCharged(t *testing.T) {
 	r := start(t, settings)
 	var all sync.WaitGroup
 	for i := range 8 {
-		all.Go(func() { expect(t, "diagnostics", r.compile(fmt.Sprint(i), "slow").said, nil) })
+		all.Go(func() { testenv.Equal(t, "diagnostics", r.compile(fmt.Sprint(i), "slow").said, nil) })
 	}
 	all.Wait()
-	expect(t, "sums", r.stop().Report.Passes[0], report.Pass{Name: "reader", At: "early", Functions: 8, Counters: seen(8)})
+	testenv.Equal(t, "sums", r.stop().Report.Passes[0], report.Pass{Name: "reader", At: "early", Functions: 8, Counters: seen(8)})
 }
 
 // More passes hang than there are workers, and none of them ever returns.
@@ -97,10 +97,12 @@ func TestWorkersOutliveHungPasses(t *testing.T) {
 	units := 4*runtime.GOMAXPROCS(0) + 1
 	var all sync.WaitGroup
 	for i := range units {
-		all.Go(func() { expect(t, "diagnostics", len(r.compile(fmt.Sprint(i), "plain", "hang", "after").said), 1) })
+		all.Go(func() {
+			testenv.Equal(t, "diagnostics", len(r.compile(fmt.Sprint(i), "plain", "hang", "after").said), 1)
+		})
 	}
 	all.Wait()
-	expect(t, "sums", r.stop().Report.Passes[0], report.Pass{Name: "gated", At: "early", Functions: 2 * units, Skipped: units})
+	testenv.Equal(t, "sums", r.stop().Report.Passes[0], report.Pass{Name: "gated", At: "early", Functions: 2 * units, Skipped: units})
 }
 
 func TestOnlyTheFunctionThatKillsTheServerFails(t *testing.T) {
@@ -116,15 +118,15 @@ func TestOnlyTheFunctionThatKillsTheServerFails(t *testing.T) {
 					functions[40] = "crash"
 				}
 				c := r.compile(fmt.Sprint(i), functions...)
-				expect(t, "patches", len(c.patched), 50)
+				testenv.Equal(t, "patches", len(c.patched), 50)
 				if i < 2 {
-					expectText(t, strings.Join(c.said, ""), "function 'crash'", "exit status 3", "my last words")
+					testenv.Contains(t, strings.Join(c.said, ""), "function 'crash'", "exit status 3", "my last words")
 				}
 			})
 		}
 		all.Wait()
 		want := report.Pass{Name: "writer", At: "early", Functions: 798, Changed: 400, Retries: 2 * retries, Skipped: 2, Counters: seen(798)}
-		expect(t, "sums", r.stop().Report.Passes[0], want)
+		testenv.Equal(t, "sums", r.stop().Report.Passes[0], want)
 	}
 }
 
@@ -150,11 +152,11 @@ func TestKilledServerIsReplaced(t *testing.T) {
 	if err := c.compile(&link.Finish{}, "edit"); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, "patches", c.patched, []string{"edit by writer"})
-	expect(t, "diagnostics", c.said, []string{"WARNING look at warn [writer]"})
-	expect(t, "restarts", r.stop().Report.Restarts, 1)
-	expect(t, "signalling the last server", syscall.Kill(serverPID(t, pass), 0), error(syscall.ESRCH))
-	expectText(t, testenv.ReadFile(t, r.log), "server ended", "signal: killed")
+	testenv.Equal(t, "patches", c.patched, []string{"edit by writer"})
+	testenv.Equal(t, "diagnostics", c.said, []string{"WARNING look at warn [writer]"})
+	testenv.Equal(t, "restarts", r.stop().Report.Restarts, 1)
+	testenv.Equal(t, "signalling the last server", syscall.Kill(serverPID(t, pass), 0), error(syscall.ESRCH))
+	testenv.Contains(t, testenv.ReadFile(t, r.log), "server ended", "signal: killed")
 }
 
 func TestServerThatChangesInMidBuildIsRefused(t *testing.T) {
@@ -164,7 +166,7 @@ func TestServerThatChangesInMidBuildIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, function := range []string{"crash", "plain"} {
-		expectText(t, strings.Join(r.compile("a.c", function).said, ""), "ERROR", "has changed since the build began")
+		testenv.Contains(t, strings.Join(r.compile("a.c", function).said, ""), "ERROR", "has changed since the build began")
 	}
 }
 
@@ -176,13 +178,13 @@ func TestBrokenStreamsAreExplained(t *testing.T) {
 	} {
 		pass := served(t, role)
 		r := start(t, settingsFor(pass))
-		expectText(t, strings.Join(r.compile("a.c", "plain").said, ""), "ERROR", "3 times", cause)
-		expect(t, "restarts", r.Tally().Report().Restarts, 0)
+		testenv.Contains(t, strings.Join(r.compile("a.c", "plain").said, ""), "ERROR", "3 times", cause)
+		testenv.Equal(t, "restarts", r.Tally().Report().Restarts, 0)
 		if role != "raw:silent" { // one is left to show that a server is ended even if it ignores its input
 			_ = syscall.Kill(serverPID(t, pass), syscall.SIGKILL)
 		}
 		r.stop()
-		expect(t, "signalling the server", syscall.Kill(serverPID(t, pass), 0), error(syscall.ESRCH))
+		testenv.Equal(t, "signalling the server", syscall.Kill(serverPID(t, pass), 0), error(syscall.ESRCH))
 	}
 }
 
@@ -209,10 +211,10 @@ func TestBadPassesAreRefusedBeforeTheBuild(t *testing.T) {
 		settings.Log = filepath.Join(t.TempDir(), "log")
 		private := t.TempDir()
 		t.Setenv("TMPDIR", private)
-		_, err := app.Start(t.Context(), app.Options{Settings: settings, Self: self(t)})
-		expectText(t, fmt.Sprint(err), want)
+		_, err := app.Start(t.Context(), app.Options{Settings: settings, Self: testenv.Self(t)})
+		testenv.Contains(t, fmt.Sprint(err), want)
 		left, _ := os.ReadDir(private)
-		expect(t, "files left behind", len(left), 0)
+		testenv.Equal(t, "files left behind", len(left), 0)
 	}
-	expect(t, "starts of a server that cannot start", len(testenv.ReadFile(t, failing+".starts")), 4)
+	testenv.Equal(t, "starts of a server that cannot start", len(testenv.ReadFile(t, failing+".starts")), 4)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
-// campaign compiles units, so many at a time, and returns all that they were told.
-func campaign(t *testing.T, settings config.Settings, units, functions, parallel int) ([]string, app.Result) {
+// compileUnits compiles units, so many at a time, and returns all that they were told.
+func compileUnits(t *testing.T, settings config.Settings, units, functions, parallel int) ([]string, app.Result) {
 	r := start(t, settings)
 	told := make([]string, units)
 	var all sync.WaitGroup
@@ -55,7 +55,7 @@ func expectRecovery(t *testing.T, result app.Result) {
 }
 
 func TestEachFaultHitsAndChangesNothing(t *testing.T) {
-	clean, _ := campaign(t, faulty(t, 0), 2, 3, 2)
+	clean, _ := compileUnits(t, faulty(t, 0), 2, 3, 2)
 	restarting := []string{"crash", "hang", "slow-start", "drop", "disconnect", "port-taken", "panic:server"}
 	for _, spec := range fault.All() {
 		t.Run(spec.Name(), func(t *testing.T) {
@@ -63,11 +63,11 @@ func TestEachFaultHitsAndChangesNothing(t *testing.T) {
 			if spec.Kind != fault.Hang && spec.Kind != fault.Drop {
 				settings.Timeout = time.Minute
 			}
-			told, result := campaign(t, settings, 2, 3, 2)
-			expect(t, "what the compilers were told", told, clean)
-			expect(t, "counters", result.Report.Passes[1].Counters, seen(6))
+			told, result := compileUnits(t, settings, 2, 3, 2)
+			testenv.Equal(t, "what the compilers were told", told, clean)
+			testenv.Equal(t, "counters", result.Report.Passes[1].Counters, seen(6))
 			expectRecovery(t, result)
-			expect(t, "a server restarted", result.Report.Restarts > 0, slices.Contains(restarting, spec.Name()))
+			testenv.Equal(t, "a server restarted", result.Report.Restarts > 0, slices.Contains(restarting, spec.Name()))
 		})
 	}
 }
@@ -78,14 +78,14 @@ func TestSeedRepeatsAtAnyParallelism(t *testing.T) {
 	run := func(seed uint64, parallel int) (summary string) {
 		settings := faulty(t, 0.02, specs...)
 		settings.Seed, settings.Timeout = seed, time.Minute
-		told, result := campaign(t, settings, 8, 15, parallel)
+		told, result := compileUnits(t, settings, 8, 15, parallel)
 		for _, score := range result.Stats.Faults {
 			summary += fmt.Sprintln(score.Kind, score.Injected, score.Recovered)
 		}
 		return summary + fmt.Sprint(result.Report.Passes, told)
 	}
 	serial := run(1, 1)
-	expect(t, "at -j8", run(1, 8), serial)
+	testenv.Equal(t, "at -j8", run(1, 8), serial)
 	if run(2, 8) == serial {
 		t.Error("another seed hit the same attempts")
 	}
@@ -99,14 +99,14 @@ func TestThousandsOfMixedFaultsChangeNothing(t *testing.T) {
 }
 
 func mixFaults(t *testing.T, units, functions, parallel int) {
-	clean, want := campaign(t, faulty(t, 0), units, functions, parallel)
-	told, result := campaign(t, faulty(t, 0.02, fault.All()...), units, functions, parallel)
+	clean, want := compileUnits(t, faulty(t, 0), units, functions, parallel)
+	told, result := compileUnits(t, faulty(t, 0.02, fault.All()...), units, functions, parallel)
 	t.Log(result.Report.Faults, "faults,", result.Report.Restarts, "restarts")
-	expect(t, "what the compilers were told", told, clean)
+	testenv.Equal(t, "what the compilers were told", told, clean)
 	for i := range result.Report.Passes {
 		result.Report.Passes[i].Retries = 0
 	}
-	expect(t, "sums", result.Report.Passes, want.Report.Passes)
+	testenv.Equal(t, "sums", result.Report.Passes, want.Report.Passes)
 	expectRecovery(t, result)
 }
 
@@ -123,8 +123,8 @@ func TestFaultOnEveryAttemptSpendsTheRetries(t *testing.T) {
 			settings.Timeout = time.Minute
 		}
 		r := start(t, settings)
-		expectText(t, strings.Join(r.compile("a.c", "plain").said, ""), "ERROR", "2 times", cause)
+		testenv.Contains(t, strings.Join(r.compile("a.c", "plain").said, ""), "ERROR", "2 times", cause)
 		score := r.stop().Stats.Faults[0]
-		expect(t, "injected and recovered", []int{score.Injected, score.Recovered}, []int{2, 0})
+		testenv.Equal(t, "injected and recovered", []int{score.Injected, score.Recovered}, []int{2, 0})
 	}
 }

@@ -29,12 +29,12 @@ func TestEachStepSeesEachFunctionOnce(t *testing.T) {
 	bothWays(t, func(t *testing.T, pass func(string) config.Pass) {
 		r := start(t, settingsFor(pass("reader"), pass("writer1"), pass("picky"), pass("writer2"), pass("last")))
 		c := r.compile("a.c", "plain", "edit_a", "warn_b")
-		expect(t, "patches", c.patched, []string{"edit_a by writer1", "edit_a by writer2"})
-		expect(t, "diagnostics", c.said, []string{
+		testenv.Equal(t, "patches", c.patched, []string{"edit_a by writer1", "edit_a by writer2"})
+		testenv.Equal(t, "diagnostics", c.said, []string{
 			"WARNING look at warn_b [reader]", "WARNING look at warn_b [writer1]",
 			"WARNING look at warn_b [writer2]", "WARNING look at warn_b [last]",
 		})
-		expect(t, "report", r.stop().Report, report.Report{Version: 1, Units: 1, Functions: 3, Passes: []report.Pass{
+		testenv.Equal(t, "report", r.stop().Report, report.Report{Version: 1, Units: 1, Functions: 3, Passes: []report.Pass{
 			{Name: "reader", At: "early", Functions: 3, Findings: 1, Counters: seen(3)},
 			{Name: "writer1", At: "early", Functions: 3, Changed: 1, Findings: 1, Counters: seen(3)},
 			{Name: "picky", At: "early", Functions: 3},
@@ -50,13 +50,13 @@ func TestManyUnitsShareOneServer(t *testing.T) {
 	for i := range 32 {
 		all.Go(func() {
 			c := r.compile(fmt.Sprint(i, ".c"), numbered(150, "plain", "edit", "warn")...)
-			expect(t, "patches and diagnostics", []int{len(c.patched), len(c.said)}, []int{50, 100})
+			testenv.Equal(t, "patches and diagnostics", []int{len(c.patched), len(c.said)}, []int{50, 100})
 		})
 	}
 	all.Wait()
 	sums := r.stop().Report
-	expect(t, "units, functions, restarts", []int{sums.Units, sums.Functions, sums.Restarts}, []int{32, 4800, 0})
-	expect(t, "counters", sums.Passes[1].Counters, seen(4800))
+	testenv.Equal(t, "units, functions, restarts", []int{sums.Units, sums.Functions, sums.Restarts}, []int{32, 4800, 0})
+	testenv.Equal(t, "counters", sums.Passes[1].Counters, seen(4800))
 	if _, err := os.Stat(filepath.Dir(r.Socket())); !os.IsNotExist(err) {
 		t.Errorf("the private directory is still there: %v", err)
 	}
@@ -115,7 +115,7 @@ func TestEngineStopsReadingWhenAPassFallsBehind(t *testing.T) {
 	}
 	// Nor has it seen the compiler leave, which is no failure of a pass.
 	_ = c.conn.Close()
-	expect(t, "failed units", r.stop().Report.FailedUnits, 0)
+	testenv.Equal(t, "failed units", r.stop().Report.FailedUnits, 0)
 }
 
 // A unit that the engine is done with holds no tables, however long GCC takes.
@@ -145,13 +145,13 @@ func TestTablesAreFreedOnceEarlyIsDone(t *testing.T) {
 	if err := c.compile(&link.Finish{}); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, "functions", r.stop().Report.Passes[0].Functions, 1)
+	testenv.Equal(t, "functions", r.stop().Report.Passes[0].Functions, 1)
 }
 
 func TestQueriesReachTheCompiler(t *testing.T) {
 	bothWays(t, func(t *testing.T, pass func(string) config.Pass) {
 		c := start(t, settingsFor(pass("asker"))).compile("a.c", "ask_a", "plain", "ask_b")
-		expect(t, "diagnostics", c.said, []string{"WARNING answer [1] [asker]", "WARNING answer [3] [asker]"})
+		testenv.Equal(t, "diagnostics", c.said, []string{"WARNING answer [1] [asker]", "WARNING answer [3] [asker]"})
 	})
 }
 
@@ -161,8 +161,8 @@ func TestMessagesOverFourMegabytes(t *testing.T) {
 	if err := c.compile(&link.Finish{}, "big", "edit"); err != nil {
 		t.Fatal(err)
 	}
-	expect(t, "patches", c.patched, []string{"edit by writer"})
-	expect(t, "length of the finding", len(c.said[0]), len("WARNING  [writer]")+5<<20)
+	testenv.Equal(t, "patches", c.patched, []string{"edit by writer"})
+	testenv.Equal(t, "length of the finding", len(c.said[0]), len("WARNING  [writer]")+5<<20)
 }
 
 func TestRuntimeGoesOnceToEachUnit(t *testing.T) {
@@ -172,8 +172,8 @@ func TestRuntimeGoesOnceToEachUnit(t *testing.T) {
 	r := start(t, settingsFor(pass))
 	for _, source := range []string{"a.c", "b.c"} {
 		c := r.compile(source, "edit", "runtime_a", "runtime_b")
-		expect(t, "patches and runtimes", []int{len(c.patched), len(c.runtimes)}, []int{3, 1})
-		expectText(t, strings.Join(c.runtimes, ""), "my_hook")
+		testenv.Equal(t, "patches and runtimes", []int{len(c.patched), len(c.runtimes)}, []int{3, 1})
+		testenv.Contains(t, strings.Join(c.runtimes, ""), "my_hook")
 	}
 }
 
@@ -181,7 +181,7 @@ func TestOptionsGoToThePassesThatDeclareThem(t *testing.T) {
 	pass := served(t, "one+two")
 	pass.Options = map[string]string{"two-word": "peek"}
 	c := start(t, settingsFor(pass)).compile("a.c", "warn")
-	expect(t, "diagnostics", c.said, []string{"WARNING look at warn [one]", "WARNING peek at warn [two]"})
+	testenv.Equal(t, "diagnostics", c.said, []string{"WARNING look at warn [one]", "WARNING peek at warn [two]"})
 }
 
 func TestBadFramesEndOnlyTheirUnit(t *testing.T) {
@@ -209,11 +209,11 @@ func TestBadFramesEndOnlyTheirUnit(t *testing.T) {
 		_, _ = c.conn.Write([]byte(data))
 		_ = c.conn.CloseWrite()
 		message, err := c.receive()
-		expectText(t, fmt.Sprint(message.GetAbort(), err), want)
+		testenv.Contains(t, fmt.Sprint(message.GetAbort(), err), want)
 	}
-	expect(t, "patches of a later unit", r.compile("a.c", "edit").patched, []string{"edit by writer"})
+	testenv.Equal(t, "patches of a later unit", r.compile("a.c", "edit").patched, []string{"edit by writer"})
 	sums := r.stop().Report
-	expect(t, "units, and failed ones", []int{sums.Units, sums.FailedUnits}, []int{1, len(cases)})
+	testenv.Equal(t, "units, and failed ones", []int{sums.Units, sums.FailedUnits}, []int{1, len(cases)})
 }
 
 func TestUnitThatHangsUpCountsForNothing(t *testing.T) {
@@ -225,7 +225,7 @@ func TestUnitThatHangsUpCountsForNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	_ = c.conn.Close()
-	expect(t, "passes", r.stop().Report.Passes, []report.Pass{{Name: "writer", At: "early"}})
+	testenv.Equal(t, "passes", r.stop().Report.Passes, []report.Pass{{Name: "writer", At: "early"}})
 }
 
 func TestPositionsThatNeverCameAreTold(t *testing.T) {
@@ -242,9 +242,9 @@ func TestPositionsThatNeverCameAreTold(t *testing.T) {
 		}
 		result := r.stop()
 		sums := result.Report
-		expect(t, "units, functions, skipped", []int{sums.Units, sums.Functions, sums.Passes[0].Skipped}, []int{2, functions, 2})
-		expectText(t, result.Warnings[0], "reader did not run on 2 functions", "'f'", "late")
+		testenv.Equal(t, "units, functions, skipped", []int{sums.Units, sums.Functions, sums.Passes[0].Skipped}, []int{2, functions, 2})
+		testenv.Contains(t, result.Warnings[0], "reader did not run on 2 functions", "'f'", "late")
 		told := slices.ContainsFunc(result.Warnings, func(w string) bool { return strings.Contains(w, "-flto") })
-		expect(t, "told of the missing link", told, !linked)
+		testenv.Equal(t, "told of the missing link", told, !linked)
 	}
 }

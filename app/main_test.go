@@ -53,18 +53,10 @@ func script(t *testing.T, body string) string {
 	return path
 }
 
-// server returns a server of the named puppets. It notes its process id in a
+// server returns a server of the named scripted passes. It notes its process id in a
 // file beside itself.
 func server(t *testing.T, names string) string {
-	return script(t, fmt.Sprintf(`echo $$ >"$0.pid"; GORACE=atexit_sleep_ms=0 exec '%s' %s %s`, self(t), serverArgument, names))
-}
-
-func self(t *testing.T) string {
-	path, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return script(t, fmt.Sprintf(`echo $$ >"$0.pid"; GORACE=atexit_sleep_ms=0 exec '%s' %s %s`, testenv.Self(t), serverArgument, names))
 }
 
 func serve(names string) error {
@@ -80,7 +72,7 @@ func serve(names string) error {
 	}
 	var passes []host.Pass
 	for name := range strings.SplitSeq(names, "+") {
-		passes = append(passes, *puppet(name))
+		passes = append(passes, *scriptedPass(name))
 	}
 	return host.Serve(passes...)
 }
@@ -117,9 +109,9 @@ func (s rawServer) Run(stream wire.PassService_RunServer) error {
 	return nil
 }
 
-// puppet returns a pass that does what each function's name tells it. Its own
+// scriptedPass returns a pass that does what each function's name tells it. Its own
 // name says what it declares.
-func puppet(name string) *host.Pass {
+func scriptedPass(name string) *host.Pass {
 	info := &wire.PassInfo{
 		Name:     name,
 		Rewrites: strings.HasPrefix(name, "writer"),

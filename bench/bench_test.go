@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"encoding/json"
 	"math"
 	"os/exec"
 	"slices"
@@ -22,9 +21,7 @@ func runBench(t *testing.T, d *testenv.Dir, name, flags string, command ...strin
 	t.Helper()
 	args := append([]string{"bench", name, "--cc", testenv.GCC(t).CC, "--json", "out.json", "--html", "out.html"}, strings.Fields(flags)...)
 	table := d.Gimbal(append(args, command...)...).OK().Quiet().Stdout
-	if err := json.Unmarshal([]byte(d.Read("out.json")), &r); err != nil {
-		t.Fatal(err)
-	}
+	d.ReadJSON("out.json", &r)
 	page := d.Read("out.html")
 	for _, s := range r.sections() {
 		if !strings.Contains(table, s.Title) || !strings.Contains(page, s.Title) {

@@ -223,10 +223,10 @@ func TestReadOnlyPassesChangeNoByte(t *testing.T) {
 			"-O2 -g -flto -frandom-seed=1": readOnly,
 		} {
 			d.Run("make", "-j2", "FLAGS="+flags).OK()
-			want := takeObjects(t, d)
+			want := d.Take("*.o")
 			_, r := run(t, d, passes, "make", "-j8", "FLAGS="+flags)
 			t.Run(flags, func(t *testing.T) {
-				wantSameObjects(t, takeObjects(t, d), want)
+				wantSameObjects(t, d.Take("*.o"), want)
 				if r.Units != len(programs) {
 					t.Errorf("the report has %d units, want %d", r.Units, len(programs))
 				}

@@ -1,9 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -40,9 +37,7 @@ func run(t *testing.T, d *testenv.Dir, flags string, command ...string) (testenv
 
 func readReport(t *testing.T, d *testenv.Dir) (r report) {
 	t.Helper()
-	if err := json.Unmarshal([]byte(d.Read("report.json")), &r); err != nil {
-		t.Fatal(err)
-	}
+	d.ReadJSON("report.json", &r)
 	return r
 }
 
@@ -128,20 +123,6 @@ func manyUnits(t *testing.T, units, functions int) *testenv.Dir {
 		t.Fatal(err)
 	}
 	return d
-}
-
-// takeObjects reads and removes the directory's objects.
-func takeObjects(t *testing.T, d *testenv.Dir) map[string]string {
-	t.Helper()
-	objects := map[string]string{}
-	paths, _ := filepath.Glob(d.Join("*.o"))
-	for _, path := range paths {
-		objects[filepath.Base(path)] = testenv.ReadFile(t, path)
-		if err := os.Remove(path); err != nil {
-			t.Fatal(err)
-		}
-	}
-	return objects
 }
 
 func wantSameObjects(t *testing.T, got, want map[string]string) {

@@ -116,7 +116,7 @@ func TestASignalReachesTheBuildOnce(t *testing.T) {
 			cmd, stderr := session(t, testenv.NewDir(t, nil), runArgs(forbid, "sh", "-c", script))
 			lines := startWithLines(t, cmd)
 			lines.Scan()
-			awaitWitness(t, cmd.Process.Pid)
+			awaitSignalDetector(t, cmd.Process.Pid)
 			if err := syscall.Kill(direction*cmd.Process.Pid, signal); err != nil {
 				t.Fatal(err)
 			}
@@ -128,9 +128,9 @@ func TestASignalReachesTheBuildOnce(t *testing.T) {
 	}
 }
 
-// awaitWitness waits for the process by which gimbal tells a signal to its
+// awaitSignalDetector waits for the process by which gimbal tells a signal to its
 // group, and which starts just after the build.
-func awaitWitness(t *testing.T, leader int) {
+func awaitSignalDetector(t *testing.T, leader int) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		members, _ := proc.InSession(leader)
@@ -140,7 +140,7 @@ func awaitWitness(t *testing.T, leader int) {
 			}
 		}
 	}
-	t.Fatal("gimbal started no witness")
+	t.Fatal("gimbal started no process to detect signals to its group")
 }
 
 func TestSignalWhileTheShimIsBuilt(t *testing.T) {
@@ -182,7 +182,7 @@ func TestKillingThePassServerChangesNoObject(t *testing.T) {
 	const units, functions = 32, 40
 	d := manyUnits(t, units, functions)
 	run(t, d, allThree, "make", "-j8")
-	want := takeObjects(t, d)
+	want := d.Take("*.o")
 
 	cmd, stderr := session(t, d, runArgs(allThree+" --report report.json", "make", "-j8"))
 	// make prints a line as it starts each unit.
@@ -197,7 +197,7 @@ func TestKillingThePassServerChangesNoObject(t *testing.T) {
 	if err := cmd.Wait(); err != nil {
 		t.Fatalf("%v\n%s", err, stderr)
 	}
-	wantSameObjects(t, takeObjects(t, d), want)
+	wantSameObjects(t, d.Take("*.o"), want)
 	r := readReport(t, d)
 	r.want(t, units, units*functions)
 	if r.Restarts == 0 || r.changed("lower-switch") != units*functions {

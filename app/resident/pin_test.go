@@ -19,17 +19,17 @@ import (
 
 const argument = "-fplugin-arg-libpin_gcc_client-"
 
-// newPINHome has a server in pin/, and returns the flags that run it. Its
+// newPINUser has a server in pin/, and returns the flags that run it. Its
 // engines are stopped when the test ends.
-func newPINHome(t *testing.T, settings ...string) (*home, []string) {
-	h := newHome(t)
+func newPINUser(t *testing.T, settings ...string) (*user, []string) {
+	u := newUser(t)
 	t.Cleanup(func() {
-		all, _ := AskAll(h.runtime)
+		all, _ := AskAll(u.runtime)
 		for _, status := range all {
 			awaitEnd(t, status.PID, unix.SIGTERM)
 		}
 	})
-	return h, append(h.flags(append(settings, "--pin")...), argument+"server_path="+h.InstallPIN("pin", "first"))
+	return u, append(u.flags(append(settings, "--pin")...), argument+"server_path="+u.InstallPIN("pin", "first"))
 }
 
 // awaitEnd sends the signal, unless it is 0, to an engine that the test has started.
@@ -61,40 +61,40 @@ func enginesIn(output string) map[int]int {
 	return engines
 }
 
-func (h *home) engineOf(compile testenv.Result) int {
-	h.t.Helper()
+func (u *user) engineOf(compile testenv.Result) int {
+	u.t.Helper()
 	for pid := range enginesIn(compile.OK().Stderr) {
 		return pid
 	}
-	h.t.Fatalf("the pass did not run:\n%s", compile.Stderr)
+	u.t.Fatalf("the pass did not run:\n%s", compile.Stderr)
 	return 0
 }
 
 // makeUnits compiles so many units, and returns what was printed.
-func (h *home) makeUnits(flags []string, units, jobs int) string {
-	h.t.Helper()
-	h.Write("one.c", "int one(void) { return 1; }\n")
-	h.Write("Makefile", fmt.Sprintf("all: $(shell seq -f %%g.s %d)\n%%.s:\n\t+@%s '%s' -S one.c -o $@\n", units, h.cc, strings.Join(flags, "' '")))
-	return h.Run("make", "-r", "-j"+strconv.Itoa(jobs)).OK().Stderr
+func (u *user) makeUnits(flags []string, units, jobs int) string {
+	u.t.Helper()
+	u.Write("one.c", "int one(void) { return 1; }\n")
+	u.Write("Makefile", fmt.Sprintf("all: $(shell seq -f %%g.s %d)\n%%.s:\n\t+@%s '%s' -S one.c -o $@\n", units, u.cc, strings.Join(flags, "' '")))
+	return u.Run("make", "-r", "-j"+strconv.Itoa(jobs)).OK().Stderr
 }
 
 func TestRacingCompilersStartOneEngine(t *testing.T) {
-	h, flags := newPINHome(t, "--idle", "1h")
-	engines := enginesIn(h.makeUnits(flags, 64, 64))
+	u, flags := newPINUser(t, "--idle", "1h")
+	engines := enginesIn(u.makeUnits(flags, 64, 64))
 	for pid, units := range engines {
 		if len(engines) != 1 || units != 64 {
 			t.Errorf("units by engine: %v", engines)
 		}
-		wantMatches(t, h.Gimbal("status").OK().Stdout, fmt.Sprintf("process %d,", pid), "64 units done, 0 failed", `^  pass +64 `)
+		testenv.Matches(t, u.Gimbal("status").OK().Stdout, fmt.Sprintf("process %d,", pid), "64 units done, 0 failed", `^  pass +64 `)
 		awaitEnd(t, pid, unix.SIGTERM)
 	}
-	h.wantNoSockets()
+	u.wantNoSockets()
 }
 
 func TestIdleExitLosesNoCompiler(t *testing.T) {
-	h, flags := newPINHome(t, "--idle", "1ns")
+	u, flags := newPINUser(t, "--idle", "1ns")
 	total := 0
-	for pid, units := range enginesIn(h.makeUnits(flags, 24, 2)) {
+	for pid, units := range enginesIn(u.makeUnits(flags, 24, 2)) {
 		total += units
 		awaitEnd(t, pid, 0)
 	}
@@ -102,28 +102,28 @@ func TestIdleExitLosesNoCompiler(t *testing.T) {
 		t.Errorf("the pass ran on %d units of 24", total)
 	}
 
-	finish := h.hold(flags) // a busy engine is not idle
-	busy := h.engineOf(h.compile(flags, "-c", "a.c"))
-	h.must(finish())
+	finish := u.hold(flags) // a busy engine is not idle
+	busy := u.engineOf(u.compile(flags, "-c", "a.c"))
+	u.must(finish())
 	awaitEnd(t, busy, 0)
-	h.wantNoSockets()
+	u.wantNoSockets()
 }
 
 func TestEngineHoldsNothingOfTheBuild(t *testing.T) {
-	h, flags := newPINHome(t, "--idle", "1h")
+	u, flags := newPINUser(t, "--idle", "1h")
 	reader, writer, err := os.Pipe()
-	h.must(err)
+	u.must(err)
 	defer func() { _ = reader.Close() }()
-	compiler := h.Command(h.cc, append(flags, "-pipe", "a.c")...)
+	compiler := u.Command(u.cc, append(flags, "-pipe", "a.c")...)
 	compiler.Stdout, compiler.Stderr, compiler.ExtraFiles = writer, writer, []*os.File{writer, writer, 9: writer}
-	h.must(compiler.Start())
-	h.must(writer.Close())
+	u.must(compiler.Start())
+	u.must(writer.Close())
 	said, err := io.ReadAll(reader) // ends only when no process holds the pipe
-	h.must(err)
-	h.must(compiler.Wait())
-	h.Run("./a.out").OK()
+	u.must(err)
+	u.must(compiler.Wait())
+	u.Run("./a.out").OK()
 
-	engine := h.engineOf(h.compile(flags, "-c", "a.c"))
+	engine := u.engineOf(u.compile(flags, "-c", "a.c"))
 	if enginesIn(string(said))[engine] != 1 {
 		t.Errorf("the engine %d is not the first compiler's:\n%s", engine, said)
 	}
@@ -134,109 +134,109 @@ func TestEngineHoldsNothingOfTheBuild(t *testing.T) {
 }
 
 func TestEachCompilerGetsItsOwnPass(t *testing.T) {
-	h, flags := newPINHome(t, "--idle", "1h")
-	h.must(os.Mkdir(h.Join("brief"), 0o700))
-	first := h.Run("env", slices.Concat([]string{"TMPDIR=" + h.Join("brief"), "PIN_ECHO=early", h.cc, "-c", "a.c"}, flags)...)
-	engine := h.engineOf(first.Says("pass=first args=null level=1 ", "env=early"))
-	h.must(os.RemoveAll(h.Join("brief")))
+	u, flags := newPINUser(t, "--idle", "1h")
+	u.must(os.Mkdir(u.Join("brief"), 0o700))
+	first := u.Run("env", slices.Concat([]string{"TMPDIR=" + u.Join("brief"), "PIN_ECHO=early", u.cc, "-c", "a.c"}, flags)...)
+	engine := u.engineOf(first.Says("pass=first args=null level=1 ", "env=early"))
+	u.must(os.RemoveAll(u.Join("brief")))
 	same := fmt.Sprint("engine=", engine)
-	h.compile(flags, "-c", "a.c", argument+"bare", argument+"at=a,b -fPIE", argument+"log_level=2").OK().
+	u.compile(flags, "-c", "a.c", argument+"bare", argument+"at=a,b -fPIE", argument+"log_level=2").OK().
 		Says(`args={"at":"a,b -fPIE","bare":""} level=2`, "env= ", "hardening option -fPIE", same)
 
 	for _, place := range []string{"x y", "z"} {
-		h.InstallPIN(place+"/pin", place)
-		h.Run("env", "-C", place, "PIN_ECHO=of "+place, h.cc, flags[0], argument+"server_path=pin/pin_server", "-c", "../a.c").OK().
+		u.InstallPIN(place+"/pin", place)
+		u.Run("env", "-C", place, "PIN_ECHO=of "+place, u.cc, flags[0], argument+"server_path=pin/pin_server", "-c", "../a.c").OK().
 			Says(fmt.Sprintf("pass=%s args=null level=1 in=%[1]s env=of %[1]s ", place), same)
 	}
 	for i := range 2 * spareEngines {
-		h.compile(flags, "-c", "a.c", fmt.Sprint(argument, "n=", i)).OK().Says(fmt.Sprintf(`{"n":"%d"}`, i), same)
+		u.compile(flags, "-c", "a.c", fmt.Sprint(argument, "n=", i)).OK().Says(fmt.Sprintf(`{"n":"%d"}`, i), same)
 	}
-	all, err := AskAll(h.runtime)
-	h.must(err)
+	all, err := AskAll(u.runtime)
+	u.must(err)
 	if kept := len(all[0].Engines); kept > spareEngines+all[0].Compilers {
 		t.Errorf("%d engines are kept", kept)
 	}
 }
 
 func TestChangedFilesAreNoticed(t *testing.T) {
-	h, flags := newPINHome(t, "--idle", "1h")
-	compile := func() testenv.Result { return h.compile(flags, "-c", "a.c") }
+	u, flags := newPINUser(t, "--idle", "1h")
+	compile := func() testenv.Result { return u.compile(flags, "-c", "a.c") }
 	compile().OK().Says("pass=first")
 
-	before, err := os.Stat(h.Join("pin/libpin_user.so"))
-	h.must(err)
-	h.Write("pin/libpin_user.so", "other")
-	h.must(os.Chtimes(h.Join("pin/libpin_user.so"), before.ModTime(), before.ModTime()))
+	before, err := os.Stat(u.Join("pin/libpin_user.so"))
+	u.must(err)
+	u.Write("pin/libpin_user.so", "other")
+	u.must(os.Chtimes(u.Join("pin/libpin_user.so"), before.ModTime(), before.ModTime()))
 	compile().Fails().Says("libpin_user.so does not match its checksum")
-	server := h.InstallPIN("pin", "other")
+	server := u.InstallPIN("pin", "other")
 	compile().OK().Says("pass=other")
 
-	h.Write("pin/pin-gcc-client.json", "\ufeff{\"//\": 1, // a\r\n\"//\": 2, \"sha256file\": \"stricter\", \"timeout\": 1}")
-	h.Write("stricter", strings.Repeat("0", 64)+"  a.c\n")
+	u.Write("pin/pin-gcc-client.json", "\ufeff{\"//\": 1, // a\r\n\"//\": 2, \"sha256file\": \"stricter\", \"timeout\": 1}")
+	u.Write("stricter", strings.Repeat("0", 64)+"  a.c\n")
 	compile().Fails().Says("a.c does not match its checksum")
-	h.must(os.Remove(h.Join("stricter")))
+	u.must(os.Remove(u.Join("stricter")))
 	compile().OK().Says("pass=other", `"timeout" is a whole number`, "no checksum file")
 
-	h.Install("/bin/false", server)
+	u.Install("/bin/false", server)
 	compile().Fails().Says("cannot start")
-	h.must(os.Remove(h.Join("pin/libpin_user.sha256")))
+	u.must(os.Remove(u.Join("pin/libpin_user.sha256")))
 	compile().Fails().Says("needs its checksum file")
-	h.must(os.Remove(server))
+	u.must(os.Remove(server))
 	compile().Fails().Says("cannot be found")
 }
 
 func TestKilledEngineIsReplaced(t *testing.T) {
-	h, flags := newPINHome(t, "--idle", "1h")
-	engine := h.engineOf(h.compile(flags, "-c", "a.c"))
-	finish := h.hold(flags)
+	u, flags := newPINUser(t, "--idle", "1h")
+	engine := u.engineOf(u.compile(flags, "-c", "a.c"))
+	finish := u.hold(flags)
 	awaitEnd(t, engine, unix.SIGKILL)
 	if finish() == nil {
 		t.Error("the compiler succeeded without its pass")
 	}
-	if h.engineOf(h.compile(flags, "-c", "a.c")) == engine {
+	if u.engineOf(u.compile(flags, "-c", "a.c")) == engine {
 		t.Error("the same engine")
 	}
 }
 
 func TestClientFile(t *testing.T) {
-	h, flags := newPINHome(t, "--idle", "1h")
-	h.compile(flags, "-E", "a.c").OK().Quiet()
-	h.wantNoSockets()
+	u, flags := newPINUser(t, "--idle", "1h")
+	u.compile(flags, "-E", "a.c").OK().Quiet()
+	u.wantNoSockets()
 
 	// An installed copy, under gimbal run, and with an object like plain GCC's.
 	client := strings.TrimPrefix(flags[0], "-fplugin=")
-	copied := h.Join("libpin_gcc_client.so")
-	h.Install(client, copied)
+	copied := u.Join("libpin_gcc_client.so")
+	u.Install(client, copied)
 	flags = []string{"-fplugin=" + copied, flags[1]}
-	h.compile(nil, "-g", "-O2", "-c", "a.c", "-o", "plain.o").OK()
-	h.Gimbal(slices.Concat([]string{"run", "--pass", "stats", "--", h.cc, "-fchecking", "-g", "-O2", "-c", "a.c"}, flags)...).OK().
+	u.compile(nil, "-g", "-O2", "-c", "a.c", "-o", "plain.o").OK()
+	u.Gimbal(slices.Concat([]string{"run", "--pass", "stats", "--", u.cc, "-fchecking", "-g", "-O2", "-c", "a.c"}, flags)...).OK().
 		Says("pass=first", "stats, over 1 unit")
-	if h.Read("a.o") != h.Read("plain.o") {
+	if u.Read("a.o") != u.Read("plain.o") {
 		t.Error("the object differs from plain GCC's")
 	}
 
 	alter := func(from, to string) {
-		h.must(os.WriteFile(copied, bytes.Replace([]byte(testenv.ReadFile(t, client)), []byte(from), []byte(to), 1), 0o755))
+		u.must(os.WriteFile(copied, bytes.Replace([]byte(testenv.ReadFile(t, client)), []byte(from), []byte(to), 1), 0o755))
 	}
 	digest, err := gcc.ShimDigest()
-	h.must(err)
+	u.must(err)
 	alter(digest, strings.Repeat("0", len(digest)))
-	h.compile(flags, "-c", "a.c").Fails().Says("from another version of gimbal")
+	u.compile(flags, "-c", "a.c").Fails().Says("from another version of gimbal")
 	alter("/gimbal\x00__launch", "/absent\x00__launch")
-	h.compile(flags, "-c", "a.c").Fails().Says("this plugin needs", "gimbal flags --pin")
+	u.compile(flags, "-c", "a.c").Fails().Says("this plugin needs", "gimbal flags --pin")
 }
 
 func TestClientRefusesAnOpenDirectory(t *testing.T) {
-	h, flags := newPINHome(t)
-	h.must(os.Chmod(h.runtime, 0o777))
-	h.compile(flags, "-c", "a.c").Fails().Says("mode 0700", "cannot start the engine")
-	h.wantNoSockets()
+	u, flags := newPINUser(t)
+	u.must(os.Chmod(u.runtime, 0o777))
+	u.compile(flags, "-c", "a.c").Fails().Says("mode 0700", "cannot start the engine")
+	u.wantNoSockets()
 }
 
 func TestServeRunsAPINServer(t *testing.T) {
-	h := newHome(t)
-	engine := h.serve("--pass", "pin:"+h.InstallPIN("pin", "first"))
-	h.compile(h.flags(), "-c", "a.c").OK().Says("pass=first")
+	u := newUser(t)
+	engine := u.serve("--pass", "pin:"+u.InstallPIN("pin", "first"))
+	u.compile(u.flags(), "-c", "a.c").OK().Says("pass=first")
 	engine.signal(unix.SIGTERM)
 	engine.wantExit(0)
 }

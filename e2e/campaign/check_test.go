@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
@@ -99,9 +100,9 @@ func (c cell) build(t *testing.T, programs []program, flags string, sums *tally)
 }
 
 // gimbal runs a build with the cell's passes, and returns the report.
-func (c cell) gimbal(d *testenv.Dir, command ...string) string {
+func (c cell) gimbal(d *testenv.Dir, command ...string) report.Report {
 	d.Gimbal(slices.Concat([]string{"run", "--report", "report.json"}, c.passFlags(), []string{"--"}, command)...).OK()
-	return d.Read("report.json")
+	return d.Report()
 }
 
 // problem says what is wrong with a program that was built in d, if anything.

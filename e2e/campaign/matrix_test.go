@@ -119,7 +119,7 @@ func product(compilers []testenv.Compiler, rows ...string) []cell {
 // slice has the stack at every position and level, and each pass alone once.
 func slice(compilers []testenv.Compiler, seed uint64) []cell {
 	random := rand.New(rand.NewPCG(seed, 0))
-	nextAt, nextLevel, nextCompiler := deal(random, positions()), deal(random, levels()), deal(random, compilers)
+	nextAt, nextLevel, nextCompiler := shuffled(random, positions()), shuffled(random, levels()), shuffled(random, compilers)
 	chosen := product(compilers[:1], stacked)
 	for _, row := range rewriting() {
 		chosen = append(chosen, cell{row: row, at: position(row, nextAt()), level: nextLevel()})
@@ -130,16 +130,16 @@ func slice(compilers []testenv.Compiler, seed uint64) []cell {
 	return chosen
 }
 
-// deal returns the cards one by one, and shuffles them whenever all have been dealt.
-func deal[T any](random *rand.Rand, cards []T) func() T {
+// shuffled returns the items one by one, and shuffles them again whenever all have been used.
+func shuffled[T any](random *rand.Rand, items []T) func() T {
 	var left []int
 	return func() T {
 		if len(left) == 0 {
-			left = random.Perm(len(cards))
+			left = random.Perm(len(items))
 		}
-		card := cards[left[0]]
+		item := items[left[0]]
 		left = left[1:]
-		return card
+		return item
 	}
 }
 

@@ -1,7 +1,6 @@
 package campaign
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
@@ -23,11 +22,7 @@ type use struct {
 	stacked  bool
 }
 
-func (s *tally) add(t *testing.T, c cell, reportJSON string) {
-	var r report.Report
-	if err := json.Unmarshal([]byte(reportJSON), &r); err != nil {
-		t.Fatal(err)
-	}
+func (s *tally) add(t *testing.T, c cell, r report.Report) {
 	if r.Functions == 0 {
 		t.Error("no function reached the passes")
 	}

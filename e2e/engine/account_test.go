@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +36,7 @@ func TestWrongCallsAreRefusedBeforeTheBuild(t *testing.T) {
 		"--isolate true":                      `"true" stands before --`,
 		"-pass stats":                         `did you mean "--pass"?`,
 	} {
-		expect(t, flags+": status", run(dir, flags, "--", "touch", "built.o").Says(want).Status, 2)
+		testenv.Equal(t, flags+": status", run(dir, flags, "--", "touch", "built.o").Says(want).Status, 2)
 	}
 	for args, want := range map[string]string{
 		"help rnu":               `unknown command "rnu"`,
@@ -47,9 +46,9 @@ func TestWrongCallsAreRefusedBeforeTheBuild(t *testing.T) {
 		"--pass stats -- make":   "flags follow the command",
 		"run -- no-such-program": `"no-such-program": executable file not found`,
 	} {
-		expect(t, args+": status", dir.Gimbal(strings.Fields(args)...).Says(want).Status, 2)
+		testenv.Equal(t, args+": status", dir.Gimbal(strings.Fields(args)...).Says(want).Status, 2)
 	}
-	expect(t, "what was built", len(objects(dir)), 0)
+	testenv.Equal(t, "what was built", len(dir.Files("*.o")), 0)
 }
 
 // switches has ten functions to a unit, each with a finding, and half with a switch.
@@ -72,11 +71,9 @@ func TestReportHasThePromisedKeys(t *testing.T) {
 	dir := switches(t, 2)
 	run(dir, threePasses+"-- sh -c", "make -s && "+testenv.GCC(t).CC+" -E 0.c").OK()
 	var report map[string]any
-	if err := json.Unmarshal([]byte(dir.Read("report.json")), &report); err != nil {
-		t.Fatal(err)
-	}
+	dir.ReadJSON("report.json", &report)
 	for key, want := range map[string]any{"version": 1, "units": 2, "failed_units": 0, "functions": 20, "restarts": 0, "faults": 0} {
-		expect(t, key, report[key], want)
+		testenv.Equal(t, key, report[key], want)
 	}
 	for i, keys := range []map[string]any{
 		{"name": "stats", "at": "early", "functions": 20, "changed": 0, "findings": 0, "retries": 0, "skipped": 0},
@@ -84,7 +81,7 @@ func TestReportHasThePromisedKeys(t *testing.T) {
 		{"name": "lower-switch", "functions": 20, "changed": 10, "findings": 0},
 	} {
 		for key, want := range keys {
-			expect(t, fmt.Sprint("pass ", i, ": ", key), report["passes"].([]any)[i].(map[string]any)[key], want)
+			testenv.Equal(t, fmt.Sprint("pass ", i, ": ", key), report["passes"].([]any)[i].(map[string]any)[key], want)
 		}
 	}
 }
@@ -92,7 +89,7 @@ func TestReportHasThePromisedKeys(t *testing.T) {
 func TestFaultsRepeatAndChangeNeitherObjectsNorCounts(t *testing.T) {
 	dir := switches(t, 6)
 	run(dir, threePasses+"-- make -s").OK()
-	cleanObjects, clean := objects(dir), sums(t, dir)
+	cleanObjects, clean := dir.Files("*.o"), dir.Report()
 
 	flags := threePasses + "--seed 1 --retries 20"
 	for _, spec := range fault.All() {
@@ -103,36 +100,36 @@ func TestFaultsRepeatAndChangeNeitherObjectsNorCounts(t *testing.T) {
 	var hits []string
 	for _, jobs := range []string{"-j1", "-j6"} {
 		result := run(dir, flags, "--", "make", "-sB", jobs).OK().Says("--seed 1 repeats them")
-		expect(t, "same objects", maps.Equal(objects(dir), cleanObjects), true)
-		expect(t, "warnings", strings.Count(result.Stderr, "[forbid-calls]"), 60)
-		report := sums(t, dir)
+		testenv.Equal(t, "same objects", maps.Equal(dir.Files("*.o"), cleanObjects), true)
+		testenv.Equal(t, "warnings", strings.Count(result.Stderr, "[forbid-calls]"), 60)
+		report := dir.Report()
 		hits = append(hits, fmt.Sprint(report.Faults, report.Passes))
 		retries := 0
 		for i := range report.Passes {
 			retries += report.Passes[i].Retries
 			report.Passes[i].Retries = 0
 		}
-		expect(t, "sums", report.Passes, clean.Passes)
-		expect(t, "there were faults, restarts and retries", min(report.Faults, report.Restarts, retries) > 0, true)
+		testenv.Equal(t, "sums", report.Passes, clean.Passes)
+		testenv.Equal(t, "there were faults, restarts and retries", min(report.Faults, report.Restarts, retries) > 0, true)
 	}
-	expect(t, "faults and retries at -j6", hits[1], hits[0])
+	testenv.Equal(t, "faults and retries at -j6", hits[1], hits[0])
 }
 
 func TestPositionThatNeverCameIsTold(t *testing.T) {
 	dir := project(t, map[string]string{"a.c": source("f", "g")})
 	run(dir, "--pass stats,at=after:pre", compile(t, "-O0", "a.c")...).OK().Says("stats did not run on 2 functions, such as 'f'", "after:pre")
-	pass := sums(t, dir).Passes[0]
-	expect(t, "functions and skipped", []int{pass.Functions, pass.Skipped}, []int{0, 2})
+	pass := dir.Report().Passes[0]
+	testenv.Equal(t, "functions and skipped", []int{pass.Functions, pass.Skipped}, []int{0, 2})
 }
 
 func TestFunctionOverFourMegabytes(t *testing.T) {
 	const size = 5 << 20
 	text := "int puts(const char *);\nint f(int a, int b) { return a + b; }\nint main(int n, char **v) { return puts(\"" + strings.Repeat("x", size) + "\") < 0 ? 9 : n + 1; }\n"
 	dir := project(t, map[string]string{"a.c": text})
-	run(dir, "--pass", server(t), "--", testenv.GCC(t).CC, "-fchecking", "a.c").OK()
-	expect(t, "bytes printed by a main that now returns 1 - 1", len(dir.Run("./a.out").OK().Stdout), size+1)
+	run(dir, "--pass", testenv.Self(t), "--", testenv.GCC(t).CC, "-fchecking", "a.c").OK()
+	testenv.Equal(t, "bytes printed by a main that now returns 1 - 1", len(dir.Run("./a.out").OK().Stdout), size+1)
 	// That shows little unless the string travels.
-	expect(t, "the dump has the string", len(dir.Gimbal(append([]string{"dump"}, compile(t, "a.c")...)...).OK().Stdout) > size, true)
+	testenv.Equal(t, "the dump has the string", len(dir.Gimbal(append([]string{"dump"}, compile(t, "a.c")...)...).OK().Stdout) > size, true)
 }
 
 func TestProgressShowsOnlyOnATerminal(t *testing.T) {

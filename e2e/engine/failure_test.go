@@ -44,28 +44,28 @@ func failingProject(t *testing.T, causes map[string]string) *testenv.Dir {
 func expectErrors(t *testing.T, dir *testenv.Dir, stderr string, causes map[string]string) {
 	t.Helper()
 	for name, cause := range causes {
-		pattern := fmt.Sprintf(`%s.c:2:5: error: gimbal: pass 'unruly' failed on function '%[1]s'.*%s`, name, cause)
+		pattern := fmt.Sprintf(`%s.c:2:5: error: gimbal: pass 'scripted' failed on function '%[1]s'.*%s`, name, cause)
 		if !regexp.MustCompile(pattern).MatchString(stderr) {
 			t.Errorf("nothing matches %s in:\n%s", pattern, stderr)
 		}
 	}
-	expect(t, "errors", strings.Count(stderr, " error: gimbal"), len(causes))
-	expect(t, "internal compiler errors", strings.Count(stderr, "internal compiler error"), 0)
-	expect(t, "objects", slices.Collect(maps.Keys(objects(dir))), []string{"sound.o"})
+	testenv.Equal(t, "errors", strings.Count(stderr, " error: gimbal"), len(causes))
+	testenv.Equal(t, "internal compiler errors", strings.Count(stderr, "internal compiler error"), 0)
+	testenv.Equal(t, "objects", slices.Collect(maps.Keys(dir.Files("*.o"))), []string{"sound.o"})
 }
 
 func TestFailingServerGivesCompilerErrors(t *testing.T) {
 	dir := failingProject(t, causes())
-	result := run(dir, "--timeout 1s --retries 0 --pass", server(t), "--", "make", "-sk", "-j8").Fails()
+	result := run(dir, "--timeout 1s --retries 0 --pass", testenv.Self(t), "--", "make", "-sk", "-j8").Fails()
 	expectErrors(t, dir, result.Stderr, causes())
-	expect(t, "failed units", sums(t, dir).FailedUnits, len(causes()))
+	testenv.Equal(t, "failed units", dir.Report().FailedUnits, len(causes()))
 }
 
 func TestFailingPassInTheEngineGivesCompilerErrors(t *testing.T) {
 	causes := causes()
 	delete(causes, "exits") // only built-in passes run in the engine
 	dir := failingProject(t, causes)
-	settings, local := config.Default(), unruly().Host()
+	settings, local := config.Default(), scripted().Host()
 	settings.Passes, settings.Timeout, settings.Log = []config.Pass{{Local: &local}}, time.Second, dir.Join("log")
 	engine, err := app.Start(t.Context(), app.Options{Settings: settings, Self: testenv.Binary(t)})
 	if err != nil {
@@ -89,24 +89,24 @@ func TestSkipLeavesTheFunctionAsItWas(t *testing.T) {
 	}
 	dir := project(t, map[string]string{"a.c": source(all...) + main + "}\n"})
 	// Neither flag may touch the warnings.
-	result := run(dir, "--on-failure skip --timeout 1s --retries 0 --pass", server(t), "--", testenv.GCC(t).CC, "-fchecking", "-w", "-Werror", "a.c").OK()
+	result := run(dir, "--on-failure skip --timeout 1s --retries 0 --pass", testenv.Self(t), "--", testenv.GCC(t).CC, "-fchecking", "-w", "-Werror", "a.c").OK()
 	for _, name := range failing {
-		result.Says("warning: gimbal: pass 'unruly' failed on function '" + name + "', and is skipped there")
+		result.Says("warning: gimbal: pass 'scripted' failed on function '" + name + "', and is skipped there")
 	}
-	result.Says("gimbal: warning: unruly failed on 5 functions")
-	expect(t, "output", dir.Run("./a.out").OK().Stdout, "3 7 7 7 7 7 3 ")
-	pass := sums(t, dir).Passes[0]
-	expect(t, "functions, changed, skipped, seen", []int{pass.Functions, pass.Changed, pass.Skipped, int(pass.Counters["seen"])}, []int{3, 2, 5, 3})
+	result.Says("gimbal: warning: scripted failed on 5 functions")
+	testenv.Equal(t, "output", dir.Run("./a.out").OK().Stdout, "3 7 7 7 7 7 3 ")
+	pass := dir.Report().Passes[0]
+	testenv.Equal(t, "functions, changed, skipped, seen", []int{pass.Functions, pass.Changed, pass.Skipped, int(pass.Counters["seen"])}, []int{3, 2, 5, 3})
 }
 
 func TestFailureThatTheBuildHidesIsTold(t *testing.T) {
 	dir := project(t, map[string]string{"probe.c": source("panics")})
-	run(dir, "--pass", server(t), "--", "sh", "-c", "make 2>/dev/null; true").OK().Says("gimbal: warning: 1 unit failed")
+	run(dir, "--pass", testenv.Self(t), "--", "sh", "-c", "make 2>/dev/null; true").OK().Says("gimbal: warning: 1 unit failed")
 }
 
 func TestServerOutputGoesToTheLog(t *testing.T) {
 	dir := project(t, map[string]string{"a.c": source("chatters")})
-	result := run(dir, "--pass "+server(t), compile(t, "-S", "-o", "-", "a.c")...).OK()
+	result := run(dir, "--pass "+testenv.Self(t), compile(t, "-S", "-o", "-", "a.c")...).OK()
 	if !strings.Contains(result.Stdout, "sub") || strings.Contains(result.Stdout+result.Stderr, "chatter on") {
 		t.Errorf("want rewritten assembly, and no chatter:\n%.2000s\n%.2000s", result.Stdout, result.Stderr)
 	}
@@ -128,17 +128,17 @@ func TestCulpritFailsAlone(t *testing.T) {
 		sources[fmt.Sprint(unit, ".c")] = source(functions...)
 	}
 	dir := project(t, sources)
-	run(dir, "--retries 1 --pass", server(t), "--", "make", "-sk", "-j8").Fails().Says("function 'exits' 2 times")
-	report := sums(t, dir)
-	expect(t, "objects, failed units, retries", []int{len(objects(dir)), report.FailedUnits, report.Passes[0].Retries}, []int{7, 1, 1})
+	run(dir, "--retries 1 --pass", testenv.Self(t), "--", "make", "-sk", "-j8").Fails().Says("function 'exits' 2 times")
+	report := dir.Report()
+	testenv.Equal(t, "objects, failed units, retries", []int{len(dir.Files("*.o")), report.FailedUnits, report.Passes[0].Retries}, []int{7, 1, 1})
 }
 
 func TestServerThatStopsStartingEndsTheBuild(t *testing.T) {
 	dir := project(t, map[string]string{"a.c": source("exits"), "b.c": source("f"), "c.c": source("f")})
-	dir.Write("once", fmt.Sprintf("#!/bin/sh\n[ -e starts ] || { echo >starts; exec '%s'; }\necho >>starts; echo no licence >&2; exit 1\n", server(t)))
+	dir.Write("once", fmt.Sprintf("#!/bin/sh\n[ -e starts ] || { echo >starts; exec '%s'; }\necho >>starts; echo no licence >&2; exit 1\n", testenv.Self(t)))
 	result := run(dir, "--pass ./once -- make -sk a.o b.o c.o").Fails().Says("the server ./once cannot start")
-	expect(t, "units that tell its stderr", strings.Count(result.Stderr, "no licence"), 3)
-	expect(t, "starts", len(dir.Read("starts")), 1+4)
+	testenv.Equal(t, "units that tell its stderr", strings.Count(result.Stderr, "no licence"), 3)
+	testenv.Equal(t, "starts", len(dir.Read("starts")), 1+4)
 }
 
 // The pass has an hour, so only the engine's death can end the compiler.
@@ -153,7 +153,7 @@ func TestKilledEngineTakesAllWithIt(t *testing.T) {
 	}
 	defer func() { _ = os.RemoveAll(private) }()
 	dir.Env = []string{"TMPDIR=" + private}
-	engine := dir.Command(testenv.Binary(t), "run", "--timeout=1h", "--log=log", "--pass", server(t), "--", "make", "-s")
+	engine := dir.Command(testenv.Binary(t), "run", "--timeout=1h", "--log=log", "--pass", testenv.Self(t), "--", "make", "-s")
 	stderr, err := engine.StderrPipe()
 	if err = errors.Join(err, engine.Start()); err != nil {
 		t.Fatal(err)
@@ -173,8 +173,8 @@ func TestKilledEngineTakesAllWithIt(t *testing.T) {
 
 	said, _ := io.ReadAll(stderr) // until make and the compiler have ended
 	t.Log("the build ended after", time.Since(killed))
-	if !strings.Contains(string(said), "lost the connection to the engine") || len(objects(dir)) > 0 {
-		t.Errorf("want an error and no object, got %d objects and:\n%s", len(objects(dir)), said)
+	if !strings.Contains(string(said), "lost the connection to the engine") || len(dir.Files("*.o")) > 0 {
+		t.Errorf("want an error and no object, got %d objects and:\n%s", len(dir.Files("*.o")), said)
 	}
 	ended := 0
 	for err = unix.EINTR; errors.Is(err, unix.EINTR); {

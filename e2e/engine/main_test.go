@@ -3,16 +3,13 @@ package engine
 // The test binary doubles as the server of a pass that misbehaves on request.
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -21,16 +18,16 @@ import (
 
 func TestMain(m *testing.M) {
 	if os.Getenv(host.SocketVariable) != "" {
-		pass.Serve(unruly())
+		pass.Serve(scripted())
 	}
 	_ = os.Setenv("GIMBAL_CACHE", testenv.Cache()) // for an engine in this process
 	m.Run()
 }
 
-// unruly turns each addition into a subtraction, and only then does what the
+// scripted turns each addition into a subtraction, and only then does what the
 // function's name tells it, so that there is half an edit to leak.
-func unruly() *pass.Pass {
-	return &pass.Pass{Name: "unruly", Rewrite: func(e *pass.Editor, fn *ir.Func) error {
+func scripted() *pass.Pass {
+	return &pass.Pass{Name: "scripted", Rewrite: func(e *pass.Editor, fn *ir.Func) error {
 		e.Count("seen", 1)
 		for add := range fn.InstrsOf(ir.Add) {
 			e.Replace(add, e.Before(add).Sub(add.Arg(0), add.Arg(1)))
@@ -59,14 +56,6 @@ func unruly() *pass.Pass {
 	}}
 }
 
-func server(t *testing.T) string {
-	path, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 // source defines functions that add their arguments, one a line.
 func source(functions ...string) (text string) {
 	for _, name := range functions {
@@ -91,28 +80,4 @@ func project(t *testing.T, sources map[string]string) *testenv.Dir {
 // run runs a build, which starts at "--" among the arguments.
 func run(dir *testenv.Dir, flags string, more ...string) testenv.Result {
 	return dir.Gimbal(slices.Concat(strings.Fields("run --report report.json --log log "+flags), more)...)
-}
-
-func sums(t *testing.T, dir *testenv.Dir) (sums report.Report) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(dir.Read("report.json")), &sums); err != nil {
-		t.Fatal(err)
-	}
-	return sums
-}
-
-func objects(dir *testenv.Dir) map[string]string {
-	found := map[string]string{}
-	paths, _ := filepath.Glob(dir.Join("*.o"))
-	for _, path := range paths {
-		found[filepath.Base(path)] = dir.Read(filepath.Base(path))
-	}
-	return found
-}
-
-func expect[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if g, w := fmt.Sprintf("%+v", got), fmt.Sprintf("%+v", want); g != w {
-		t.Errorf("%s:\n got %.2000s\nwant %.2000s", what, g, w)
-	}
 }

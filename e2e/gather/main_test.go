@@ -3,7 +3,6 @@ package gather
 // The test binary doubles as the server of a pass that lists its facts.
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -20,7 +18,7 @@ import (
 
 func TestMain(m *testing.M) {
 	if os.Getenv(host.SocketVariable) != "" {
-		pass.Serve(roster())
+		pass.Serve(listing())
 	}
 	_ = os.Setenv("GIMBAL_CACHE", testenv.Cache()) // for an engine in this process
 	m.Run()
@@ -31,11 +29,11 @@ type function struct {
 	Pos  ir.Pos
 }
 
-// roster lists the build's functions. Their names, and its option `then`, have it misbehave.
-func roster() *pass.Pass {
-	out, then := pass.Output("out", "roster.txt", "the list"), pass.String("then", "", "what to do last")
+// listing lists the build's functions. Their names, and its option `then`, have it misbehave.
+func listing() *pass.Pass {
+	out, then := pass.Output("out", "listing.txt", "the list"), pass.String("then", "", "what to do last")
 	return &pass.Pass{
-		Name: "roster", Options: []pass.Option{out, then},
+		Name: "listing", Options: []pass.Option{out, then},
 		Run: func(c *pass.Context, fn *ir.Func) error {
 			c.Emit(&function{fn.Name(), fn.Pos()})
 			c.Emit(1)
@@ -102,27 +100,8 @@ func project(t *testing.T, sources map[string]string) *testenv.Dir {
 	return dir
 }
 
-// run runs roster, with options such as ",out=x", on a build that starts at "--" in args.
+// run runs listing, with options such as ",out=x", on a build that starts at "--" in args.
 func run(t *testing.T, dir *testenv.Dir, options, args string) testenv.Result {
 	t.Helper()
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return dir.Gimbal(slices.Concat([]string{"run", "--report", "report.json", "--log", "log", "--pass", self + options}, strings.Fields(args))...)
-}
-
-func sums(t *testing.T, dir *testenv.Dir) (sums report.Report) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(dir.Read("report.json")), &sums); err != nil {
-		t.Fatal(err)
-	}
-	return sums
-}
-
-func expect[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s:\n got %v\nwant %v", what, got, want)
-	}
+	return dir.Gimbal(slices.Concat([]string{"run", "--report", "report.json", "--log", "log", "--pass", testenv.Self(t) + options}, strings.Fields(args))...)
 }

@@ -1,7 +1,6 @@
 package gather
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"runtime"
@@ -19,9 +18,9 @@ import (
 func TestFindingsArePrintedCountedAndLogged(t *testing.T) {
 	dir := project(t, map[string]string{"a.c": source("dubious", "wrong")})
 	got := run(t, dir, "", "--sarif out.sarif -- make").
-		Says("a.c:1:5: warning: 100% dubious [roster]\na.c:2:5: error: wrong [roster]\ngimbal: note: nowhere [roster]\n")
-	expect(t, "status", got.Status, 1)
-	expect(t, "findings", sums(t, dir).Passes[0].Findings, 3)
+		Says("a.c:1:5: warning: 100% dubious [listing]\na.c:2:5: error: wrong [listing]\ngimbal: note: nowhere [listing]\n")
+	testenv.Equal(t, "status", got.Status, 1)
+	testenv.Equal(t, "findings", dir.Report().Passes[0].Findings, 3)
 	var log struct {
 		Runs []struct {
 			Results []struct {
@@ -35,10 +34,8 @@ func TestFindingsArePrintedCountedAndLogged(t *testing.T) {
 			}
 		}
 	}
-	if err := json.Unmarshal([]byte(dir.Read("out.sarif")), &log); err != nil {
-		t.Fatal(err)
-	}
-	expect(t, "SARIF", fmt.Sprint(log.Runs[0].Results), "[{note [{{{} {0}}}]} {warning [{{{a.c} {1}}}]} {error [{{{a.c} {2}}}]}]")
+	dir.ReadJSON("out.sarif", &log)
+	testenv.Equal(t, "SARIF", fmt.Sprint(log.Runs[0].Results), "[{note [{{{} {0}}}]} {warning [{{{a.c} {1}}}]} {error [{{{a.c} {2}}}]}]")
 }
 
 // timeoutFor gives a short time only where it is to run out, so that a busy machine fails no test.
@@ -59,14 +56,14 @@ func TestAFailedStepLeavesNoResult(t *testing.T) {
 		"stray":  ` 2 times: invalid output: "then" is not one of its options of type OUTPUT`,
 	} {
 		t.Run(then, func(t *testing.T) {
-			dir := project(t, map[string]string{"a.c": source("dubious"), "roster.txt": "old"})
-			got := run(t, dir, ",then="+then, timeoutFor(want)+"--retries 1 -- make").Says("gimbal: error: pass 'roster' failed on the whole build" + want)
-			expect(t, "status", got.Status, 1)
-			own := sums(t, dir).Passes[0]
-			expect(t, "result", fmt.Sprint(own.WholeBuild.Result, own.Findings, own.Counters, dir.Read("roster.txt")), fmt.Sprint(report.Failed, 0, map[int]int{}, "old"))
+			dir := project(t, map[string]string{"a.c": source("dubious"), "listing.txt": "old"})
+			got := run(t, dir, ",then="+then, timeoutFor(want)+"--retries 1 -- make").Says("gimbal: error: pass 'listing' failed on the whole build" + want)
+			testenv.Equal(t, "status", got.Status, 1)
+			own := dir.Report().Passes[0]
+			testenv.Equal(t, "result", fmt.Sprint(own.WholeBuild.Result, own.Findings, own.Counters, dir.Read("listing.txt")), fmt.Sprint(report.Failed, 0, map[int]int{}, "old"))
 			if then == "exit" {
 				got.Says("my last words")
-				run(t, dir, ",then=exit", "--on-failure skip -- make -B").OK().Says("warning: pass 'roster' failed on the whole build 3 times, and is skipped there")
+				run(t, dir, ",then=exit", "--on-failure skip -- make -B").OK().Says("warning: pass 'listing' failed on the whole build 3 times, and is skipped there")
 			}
 		})
 	}
@@ -82,13 +79,13 @@ func TestInjectedFaultsHitTheStep(t *testing.T) {
 			dir := project(t, map[string]string{"a.c": "int a;"})
 			if failure == "" {
 				run(t, dir, "", "--fault "+kind+",rate=1 -- make").OK()
-				expect(t, "faults", sums(t, dir).Faults, 1)
+				testenv.Equal(t, "faults", dir.Report().Faults, 1)
 				return
 			}
 			run(t, dir, "", timeoutFor(failure)+"--retries 0 --fault "+kind+",rate=1 -- make").Fails().Says("failed on the whole build", failure)
 			run(t, dir, "", timeoutFor(failure)+"--retries 9 --seed 2 --fault "+kind+",rate=0.5 -- make -B").OK()
-			own := sums(t, dir).Passes[0]
-			expect(t, "recovered", own.Retries > 0 && own.WholeBuild.Result == report.Complete, true)
+			own := dir.Report().Passes[0]
+			testenv.Equal(t, "recovered", own.Retries > 0 && own.WholeBuild.Result == report.Complete, true)
 		})
 	}
 }
@@ -101,7 +98,7 @@ func TestAStepInsideTheEngineIsContained(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			dir := project(t, map[string]string{"a.c": "int a;"})
-			p := roster()
+			p := listing()
 			p.Gather = func(b *pass.Build) error { gather(b); return nil }
 			hosted, settings := p.Host(), config.Default()
 			settings.Passes, settings.Timeout = []config.Pass{{Local: &hosted, Options: map[string]string{"out": ""}}}, time.Second/2
@@ -125,14 +122,14 @@ func TestAStepInsideTheEngineIsContained(t *testing.T) {
 func TestOutputPaths(t *testing.T) {
 	dir := project(t, map[string]string{"a.c": source("a"), "sub/real": "old"})
 	for options, want := range map[string]string{
-		",out=missing/x":     "pass roster, option out: cannot write missing/x: no such file",
+		",out=missing/x":     "pass listing, option out: cannot write missing/x: no such file",
 		",out=a.c/x":         "not a directory",
 		",out=sub":           "it is a directory",
 		",out=./report.json": "already written by --report",
 	} {
-		expect(t, options, run(t, dir, options, "-- make").Says(want).Status, 2)
+		testenv.Equal(t, options, run(t, dir, options, "-- make").Says(want).Status, 2)
 	}
-	expect(t, "a stream", run(t, dir, ",out=/dev/stdout", "-- make").OK().Stdout, "a.c a\n")
+	testenv.Equal(t, "a stream", run(t, dir, ",out=/dev/stdout", "-- make").OK().Stdout, "a.c a\n")
 
 	if err := os.Symlink("sub/real", dir.Join("link")); err != nil {
 		t.Fatal(err)
@@ -143,11 +140,11 @@ func TestOutputPaths(t *testing.T) {
 	}
 	defer func() { _ = reader.Close() }()
 	run(t, dir, ",out=link", "-- make -B").OK()
-	expect(t, "through a link", dir.Read("sub/real"), "a.c a\n")
-	expect(t, "for an earlier reader", testenv.ReadFile(t, fmt.Sprint("/proc/self/fd/", reader.Fd())), "old")
+	testenv.Equal(t, "through a link", dir.Read("sub/real"), "a.c a\n")
+	testenv.Equal(t, "for an earlier reader", testenv.ReadFile(t, fmt.Sprint("/proc/self/fd/", reader.Fd())), "old")
 
 	run(t, dir, ",out=", "-- make -B").OK()
-	expect(t, "files", len(sums(t, dir).Passes[0].WholeBuild.Files), 0)
+	testenv.Equal(t, "files", len(dir.Report().Passes[0].WholeBuild.Files), 0)
 
 	dir.Write("build", "#!/bin/sh\nmake -B && rm -r sub\n")
 	run(t, dir, ",out=sub/x", "--on-failure skip -- ./build").Fails().Says("cannot write sub/x")
@@ -155,6 +152,6 @@ func TestOutputPaths(t *testing.T) {
 
 func TestServeRefusesTheStep(t *testing.T) {
 	dir := project(t, nil)
-	self, _ := os.Executable()
-	dir.Gimbal("serve", "--socket", dir.Join("s"), "--pass", self).Fails().Says("pass roster has a whole-build step, so it needs 'gimbal run'")
+	self := testenv.Self(t)
+	dir.Gimbal("serve", "--socket", dir.Join("s"), "--pass", self).Fails().Says("pass listing has a whole-build step, so it needs 'gimbal run'")
 }

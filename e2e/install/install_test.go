@@ -50,7 +50,7 @@ func unpack(t *testing.T, d *testenv.Dir, from string) []string {
 		diff -r deb/usr tar
 		dpkg-deb -f "$0"/gimbal_*.deb`, from).OK().Quiet().Stdout
 	version, _, _ := strings.Cut(d.Run("tar/bin/gimbal", "version").OK().Stdout, "\n")
-	wantText(t, control, "Version: "+strings.TrimPrefix(version, "gimbal ")+"\n", "Depends: g++, gcc-12-plugin-dev, libprotozero-dev\n")
+	testenv.Contains(t, control, "Version: "+strings.TrimPrefix(version, "gimbal ")+"\n", "Depends: g++, gcc-12-plugin-dev, libprotozero-dev\n")
 	for _, file := range []string{
 		"bash-completion/completions/gimbal", "zsh/vendor-completions/_gimbal", "fish/vendor_completions.d/gimbal.fish",
 		"doc/gimbal/copyright", "doc/gimbal/licenses/google.golang.org/grpc/LICENSE", "doc/gimbal/docs/install.md",
@@ -83,17 +83,8 @@ func runMainJob(t *testing.T, gimbal, demo string, cold bool) {
 		command = slices.Concat([]string{"setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"}, command)
 	}
 	result := home.Run(command[0], command[1:]...).OK().Says("report.c:9:")
-	wantText(t, result.Stdout, "2 3 4 * + = 14\n", "ok    the cache "+home.Join(".cache/gimbal"))
-	wantText(t, home.Read("report.json"), `"units": 3,`, `"changed": 1,`)
-}
-
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("no %q in:\n%s", part, text)
-		}
-	}
+	testenv.Contains(t, result.Stdout, "2 3 4 * + = 14\n", "ok    the cache "+home.Join(".cache/gimbal"))
+	testenv.Contains(t, home.Read("report.json"), `"units": 3,`, `"changed": 1,`)
 }
 
 func TestCompletions(t *testing.T) {
@@ -115,7 +106,7 @@ func TestCompletions(t *testing.T) {
 		}
 	}
 	d.Write("gimbal.bash", d.Gimbal("completion", "bash").OK().Stdout)
-	wantText(t, d.Run("bash", "-c", ". ./gimbal.bash && complete -p gimbal").OK().Stdout, "__start_gimbal")
+	testenv.Contains(t, d.Run("bash", "-c", ". ./gimbal.bash && complete -p gimbal").OK().Stdout, "__start_gimbal")
 }
 
 func TestDoctor(t *testing.T) {
@@ -130,7 +121,7 @@ func TestDoctor(t *testing.T) {
 		}
 		return result.Stdout
 	}
-	wantText(t, doctor(1), "FAIL  no GCC is in PATH", "apt-get install g++", "go is not in PATH")
+	testenv.Contains(t, doctor(1), "FAIL  no GCC is in PATH", "apt-get install g++", "go is not in PATH")
 
 	// Each compiler counts once, however many names it has.
 	compilers := testenv.Compilers(t)
@@ -148,9 +139,9 @@ func TestDoctor(t *testing.T) {
 	d.Write("bare/gcc", "#!/bin/sh\ncase $1 in -print-file-name=plugin) echo plugin ;; *) exec "+gcc+" \"$@\" ;; esac\n")
 	d.Write("deaf/gcc", "#!/bin/sh\nunset COMPILER_PATH\nfor arg; do shift; case $arg in -B*) ;; *) set -- \"$@\" \"$arg\" ;; esac; done\nexec "+gcc+" \"$@\"\n")
 	d.Write("deaf/g++", "#!/bin/sh\n")
-	wantText(t, doctor(1, "bare/gcc", "deaf/gcc", "absent", gcc),
+	testenv.Contains(t, doctor(1, "bare/gcc", "deaf/gcc", "absent", gcc),
 		"sudo apt-get install gcc-12-plugin-dev", "sudo apt-get install g++", "a trial run reached no pass", "FAIL  absent", "ok    /usr/bin/")
 
 	d.Env = append(d.Env, "GIMBAL_CACHE="+d.Join("bare/gcc/cache"))
-	wantText(t, doctor(1), "FAIL  the cache", "export GIMBAL_CACHE=")
+	testenv.Contains(t, doctor(1), "FAIL  the cache", "export GIMBAL_CACHE=")
 }

@@ -16,7 +16,7 @@ const (
 	distccd = " --allow 192.0.2.1 --jobs 2 --log-stderr --log-level info --nice 0 --pid-file "
 )
 
-// via starts a command. In a new directory, distcc bears no host a grudge.
+// via starts a command. In a new directory, distcc remembers no host that has failed.
 func (p *project) via(hosts string) string {
 	return "DISTCC_DIR=" + p.t.TempDir() + " DISTCC_PAUSE_TIME_MSEC=20 DISTCC_HOSTS=" + hosts + " "
 }
@@ -54,12 +54,12 @@ func (p *project) worker(on *machine, command string) (d *daemon, kill func()) {
 func TestDistccWorkersRunThePasses(t *testing.T) {
 	p := newDistccProject(t)
 	want := p.local(passes)
-	good, _ := p.worker(p.add(), "WITNESS=good gimbal worker"+passes+"--")
-	p.worker(p.add(), "WITNESS=other gimbal worker --pass SERVER,unused=1 --pass forbid-calls,names=system --")
+	good, _ := p.worker(p.add(), "SEEN_FILE=good gimbal worker"+passes+"--")
+	p.worker(p.add(), "SEEN_FILE=other gimbal worker --pass SERVER,unused=1 --pass forbid-calls,names=system --")
 
-	p.do(p.via("192.0.2.2")+"DISTCC_FALLBACK=0 WITNESS=here gimbal run --distcc"+passes+"-- make -j2 CC=distcc~gcc-12").OK().Says("u0.c:3:", "u5.c:3:")
+	p.do(p.via("192.0.2.2")+"DISTCC_FALLBACK=0 SEEN_FILE=here gimbal run --distcc"+passes+"-- make -j2 CC=distcc~gcc-12").OK().Says("u0.c:3:", "u5.c:3:")
 	p.made(want)
-	if there, here := p.witnessed("good"), p.witnessed("here"); there != 2*units || here != 0 {
+	if there, here := p.seenBy("good"), p.seenBy("here"); there != 2*units || here != 0 {
 		t.Errorf("the worker saw %d functions, and the client %d", there, here)
 	}
 
@@ -67,7 +67,7 @@ func TestDistccWorkersRunThePasses(t *testing.T) {
 	one := map[string]string{"u0.o": want["u0.o"]}
 	p.Write("file/hosts", "192.0.2.2\n")
 	result := p.do("DISTCC_DIR=file gimbal run --distcc" + passes + "-- distcc " + testenv.GCC(t).CC + " -fchecking -c u0.c").OK()
-	if p.made(one); p.witnessed("good") != 2 || strings.Contains(result.Stderr, "gimbal:") {
+	if p.made(one); p.seenBy("good") != 2 || strings.Contains(result.Stderr, "gimbal:") {
 		t.Error("the unit did not go quietly to the worker:", result.Stderr)
 	}
 
@@ -76,7 +76,7 @@ func TestDistccWorkersRunThePasses(t *testing.T) {
 	p.do(p.via("192.0.2.3")+build).OK().Says("retrying locally", "u0.c:3:")
 	p.made(one)
 	p.do(p.via("192.0.2.3") + "DISTCC_FALLBACK=0 distcc gcc-12 -c u0.c").Fails() // a client that wants no pass
-	if p.witnessed("other") > 0 {
+	if p.seenBy("other") > 0 {
 		t.Error("a worker ran other passes than its client's")
 	}
 
@@ -86,7 +86,7 @@ func TestDistccWorkersRunThePasses(t *testing.T) {
 	p.do(p.via("192.0.2.4")+"DISTCC_FALLBACK=0"+build).Fails().Says("differ from the client's", "-11.")
 
 	p.do(p.via("192.0.2.2") + "DISTCC_FALLBACK=0 gimbal run --distcc" + passes + "-- make u0.o CC=distcc").OK().Says("u0.c:3:")
-	if p.witnessed("good") != 2 {
+	if p.seenBy("good") != 2 {
 		t.Error("distcc's default compiler did not reach the worker")
 	}
 
@@ -102,7 +102,7 @@ func TestABuildOutlivesADistccWorker(t *testing.T) {
 			want := p.local(passes)
 			on := p.add()
 			_, kill := p.worker(on, "HOLD=1 gimbal worker"+passes+"--")
-			p.worker(p.add(), "WITNESS=survivor gimbal worker"+passes+"--")
+			p.worker(p.add(), "SEEN_FILE=survivor gimbal worker"+passes+"--")
 			build := p.start(p.words(p.via("192.0.2.2/1~192.0.2.3/1") + "DISTCC_IO_TIMEOUT=5 gimbal run --distcc" + passes + "-- make -j2 CC=distcc~gcc-12")...)
 			p.awaitHold()
 			if name == "killed" {
@@ -113,7 +113,7 @@ func TestABuildOutlivesADistccWorker(t *testing.T) {
 			if said := build.succeeds(); strings.Count(said, "[forbid-calls]") != units {
 				t.Errorf("each finding must come once:\n%s", said)
 			}
-			if p.made(want); p.witnessed("survivor") == 0 {
+			if p.made(want); p.seenBy("survivor") == 0 {
 				t.Error("the other worker did nothing")
 			}
 		})
@@ -123,12 +123,12 @@ func TestABuildOutlivesADistccWorker(t *testing.T) {
 func TestPlainDistccNeverSkipsAPass(t *testing.T) {
 	p := newDistccProject(t)
 	p.do("gimbal run" + passes + "-- make u0.o").OK()
-	want := p.take("*.o")
+	want := p.Take("*.o")
 	p.Write("allowed", testenv.GCC(t).CC+"\n")
 	p.worker(p.add(), "DISTCC_CMDLIST="+p.Join("allowed")+" distccd --daemon --no-detach")
 	const asNamed = "DISTCC_NO_REWRITE_CROSS=1 "
 	p.do(p.via("192.0.2.2") + asNamed + "DISTCC_FALLBACK=0 make u0.o CC=distcc~gcc-12").OK()
-	if p.take("*.o")["u0.o"] == want["u0.o"] {
+	if p.Take("*.o")["u0.o"] == want["u0.o"] {
 		t.Fatal("the passes change nothing")
 	}
 

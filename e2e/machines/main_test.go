@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,7 +22,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 
-	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
@@ -55,8 +53,8 @@ func describeAnonymously(address string) error {
 }
 
 // subtract turns additions into subtractions, so an object shows whether it ran.
-// It lists its functions in the file $WITNESS. With $HOLD it stops in its second
-// function, between two named pipes, so that a test can strike in mid-build.
+// It lists its functions in the file $SEEN_FILE. With $HOLD it stops in its second
+// function, between two named pipes, so that a test can disrupt it in mid-build.
 func subtract() *pass.Pass {
 	var seen atomic.Int32
 	hold := sync.OnceFunc(func() {
@@ -65,9 +63,9 @@ func subtract() *pass.Pass {
 	})
 	unused := pass.String("unused", "", "changes only the digest")
 	return &pass.Pass{Name: "subtract", Options: []pass.Option{unused}, Rewrite: func(e *pass.Editor, fn *ir.Func) error {
-		if witness, err := os.OpenFile(os.Getenv("WITNESS"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666); err == nil {
-			_, _ = fmt.Fprintln(witness, fn.Name())
-			_ = witness.Close()
+		if seenFile, err := os.OpenFile(os.Getenv("SEEN_FILE"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666); err == nil {
+			_, _ = fmt.Fprintln(seenFile, fn.Name())
+			_ = seenFile.Close()
 		}
 		if os.Getenv("HOLD") != "" && seen.Add(1) > 1 {
 			hold()
@@ -97,7 +95,7 @@ type project struct {
 
 func newProject(t *testing.T) *project {
 	t.Parallel()
-	p := &project{Dir: testenv.NewDir(t, nil), t: t, gimbal: testenv.Binary(t)}
+	p := &project{Dir: testenv.NewDir(t, nil), t: t, gimbal: testenv.Binary(t), server: testenv.Self(t)}
 	p.machine = newHub(t, p.Dir)
 	p.Write("Makefile", "CC = "+filepath.Base(testenv.GCC(t).CC)+"\nCFLAGS = -fchecking\nall: $(patsubst %.c,%.o,$(wildcard u*.c))\n")
 	for i := range units {
@@ -106,9 +104,7 @@ int addN(int a, int b) { return a + b; }
 int pickN(int a) { switch (a) { case 1: return 7; case 5: return addN(a, N); case 9: return system("N"); } return a + 1; }
 `, "N", fmt.Sprint(i)))
 	}
-	var err error
-	p.server, err = os.Executable()
-	if err := errors.Join(err, syscall.Mkfifo(p.Join("holding"), 0o600), syscall.Mkfifo(p.Join("release"), 0o600)); err != nil {
+	if err := errors.Join(syscall.Mkfifo(p.Join("holding"), 0o600), syscall.Mkfifo(p.Join("release"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	p.certify("ours")
@@ -142,22 +138,11 @@ func (p *project) listen(on *machine, command string) (*daemon, string) {
 // awaitHold returns once a server with $HOLD has stopped in a function.
 func (p *project) awaitHold() { p.t.Helper(); p.Run("timeout", "300", "cat", "holding").OK() }
 
-// take returns the files that match, and removes them.
-func (p *project) take(pattern string) map[string]string {
-	files := map[string]string{}
-	paths, _ := filepath.Glob(p.Join(pattern))
-	for _, path := range paths {
-		files[filepath.Base(path)] = testenv.ReadFile(p.t, path)
-		_ = os.Remove(path)
-	}
-	return files
-}
-
 // local returns the objects of a build with all of its passes on one machine.
 func (p *project) local(passes string) map[string]string {
 	p.t.Helper()
 	p.do("gimbal run " + passes + " -- make -j2").OK()
-	objects := p.take("*.o")
+	objects := p.Take("*.o")
 	if len(objects) != units {
 		p.t.Fatalf("the local build made %d objects", len(objects))
 	}
@@ -166,18 +151,10 @@ func (p *project) local(passes string) map[string]string {
 
 func (p *project) made(want map[string]string) {
 	p.t.Helper()
-	if got := p.take("*.o"); !maps.Equal(got, want) {
+	if got := p.Take("*.o"); !maps.Equal(got, want) {
 		p.t.Errorf("the objects %v are not the local build's", slices.Sorted(maps.Keys(got)))
 	}
 }
 
-// witnessed counts the functions that a server has seen since the last call.
-func (p *project) witnessed(name string) int { return strings.Count(p.take(name)[name], "\n") }
-
-func (p *project) report() (sums report.Report) {
-	p.t.Helper()
-	if err := json.Unmarshal([]byte(p.Read("report.json")), &sums); err != nil {
-		p.t.Fatal(err)
-	}
-	return sums
-}
+// seenBy counts the functions that a server has seen since the last call.
+func (p *project) seenBy(name string) int { return strings.Count(p.Take(name)[name], "\n") }

@@ -16,14 +16,14 @@ import (
 
 func TestSharedServersGiveTheLocalBuild(t *testing.T) {
 	p := newProject(t)
-	for _, witness := range []string{"one", "two"} {
+	for _, seenFile := range []string{"one", "two"} {
 		on := p.add()
-		p.listen(on, "WITNESS="+witness+" SERVER listen :7000"+asServer)
+		p.listen(on, "SEEN_FILE="+seenFile+" SERVER listen :7000"+asServer)
 		p.listen(on, "gimbal listen :7001 lower-switch specialize callgraph forbid-calls"+asServer)
 	}
 	const builtins = " --pass @lower-switch --pass @specialize --pass @callgraph --pass @forbid-calls,names=system --report report.json "
 	want := p.local("--pass SERVER" + strings.ReplaceAll(builtins, "@", ""))
-	results := p.take("[cr]*.*")
+	results := p.Take("[cr]*.*")
 	if len(results) < 2 {
 		t.Fatalf("the report or the call graph is missing: %v", results)
 	}
@@ -32,24 +32,24 @@ func TestSharedServersGiveTheLocalBuild(t *testing.T) {
 	run := "gimbal run --config settings/gimbal.toml --pass grpc://" + pool + ":7000" + strings.ReplaceAll(builtins, "@", "grpc://192.0.2.2:7001+192.0.2.3:7001/")
 	p.do(run+"-- make -j2").OK().Says("u0.c:3:", "u5.c:3:")
 	p.made(want)
-	if got := p.take("[cr]*.*"); !maps.Equal(got, results) {
+	if got := p.Take("[cr]*.*"); !maps.Equal(got, results) {
 		t.Errorf("the results are\n%v\nnot\n%v", got, results)
 	}
-	if one, two := p.witnessed("one"), p.witnessed("two"); one == 0 || two == 0 || one+two != 2*units {
+	if one, two := p.seenBy("one"), p.seenBy("two"); one == 0 || two == 0 || one+two != 2*units {
 		t.Errorf("the servers saw %d and %d functions", one, two)
 	}
 
 	p.do(run + "--fault disconnect,rate=0.1 --fault garbage,rate=0.1 --fault bad-patch,rate=0.1 --fault duplicate,rate=0.1 " +
 		"--fault panic,actor=server,rate=0.1 --seed 1 --retries 9 -- make -j2").OK()
 	p.made(want)
-	if sums := p.report(); sums.Faults < 10 || sums.Restarts != 0 {
+	if sums := p.Report(); sums.Faults < 10 || sums.Restarts != 0 {
 		t.Errorf("%d faults, and %d restarts", sums.Faults, sums.Restarts)
 	}
 }
 
 func TestABuildOutlivesASharedServer(t *testing.T) {
 	t.Parallel()
-	for name, strike := range map[string]func(*project, *machine, *daemon){
+	for name, disrupt := range map[string]func(*project, *machine, *daemon){
 		"killed":  func(_ *project, _ *machine, d *daemon) { d.signal(syscall.SIGKILL) },
 		"cut off": func(_ *project, m *machine, _ *daemon) { m.cutOff() },
 		"frozen":  func(_ *project, _ *machine, d *daemon) { d.signal(syscall.SIGSTOP) },
@@ -64,16 +64,16 @@ func TestABuildOutlivesASharedServer(t *testing.T) {
 			p := newProject(t)
 			want := p.local("--pass SERVER")
 			on := p.add()
-			victim, _ := p.listen(on, "HOLD=1 WITNESS=one SERVER listen :7000"+asServer)
-			p.listen(p.add(), "WITNESS=two SERVER listen :7000"+asServer)
+			victim, _ := p.listen(on, "HOLD=1 SEEN_FILE=one SERVER listen :7000"+asServer)
+			p.listen(p.add(), "SEEN_FILE=two SERVER listen :7000"+asServer)
 			build := p.start(p.words("gimbal run --retries 0 --pass grpc://" + pool + ":7000" + asClient + "-- make -j2")...)
 			p.awaitHold()
-			strike(p, on, victim)
+			disrupt(p, on, victim)
 			if said := build.succeeds(); said != "" {
 				t.Error(said)
 			}
 			p.made(want)
-			if again := p.witnessed("one") + p.witnessed("two") - 2*units; (again > 0) == (name == "drained") {
+			if again := p.seenBy("one") + p.seenBy("two") - 2*units; (again > 0) == (name == "drained") {
 				t.Errorf("%d functions were sent again", again)
 			}
 		})
@@ -145,7 +145,7 @@ func TestAPassThatFailsInSharedServers(t *testing.T) {
 	run := "gimbal run --retries 0 --report report.json --pass grpc://" + strings.Join(addresses, "+")
 	cc := " -- " + testenv.GCC(t).CC + " -c "
 	p.do(run+" --timeout 200ms --on-failure skip"+cc+"hangs.c").OK().Says("warning", "timed out after 200ms")
-	if skipped := p.report().Passes[0].Skipped; skipped != 1 {
+	if skipped := p.Report().Passes[0].Skipped; skipped != 1 {
 		t.Errorf("%d functions were skipped", skipped)
 	}
 	p.do(run + cc + "exits.c").Fails().Says("failed on function 'exits'")

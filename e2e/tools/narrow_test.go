@@ -1,14 +1,12 @@
 package tools_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
@@ -31,7 +29,7 @@ func letters(t *testing.T) *testenv.Dir {
 	return d
 }
 
-func spell(t *testing.T, d *testenv.Dir, flags ...string) (string, testenv.Result) {
+func buildAndRun(t *testing.T, d *testenv.Dir, flags ...string) (string, testenv.Result) {
 	t.Helper()
 	r := d.Gimbal(slices.Concat([]string{"run", "--pass", moody(t)}, flags, []string{"--", "./build"})...).OK()
 	d.Run(testenv.GCC(t).CC, "main.o", "one.o", "two.o").OK()
@@ -50,14 +48,11 @@ func TestOnlyAndBisectChooseFunctions(t *testing.T) {
 		{"--bisect 2 --only *@one.c", "**cde", "in each unit:\n  set_b@one.c (changed)\n"},
 		{"--bisect 9", "*****", "--bisect 9 of 3; no included function has the number 9"},
 	} {
-		got, r := spell(t, d, append(strings.Fields(test.flags), "--report", "r.json")...)
+		got, r := buildAndRun(t, d, append(strings.Fields(test.flags), "--report", "report.json")...)
 		if r.Says(test.says); got != test.want {
 			t.Errorf("%s: the program prints %s, want %s", test.flags, got, test.want)
 		}
-		var sums report.Report
-		if err := json.Unmarshal([]byte(d.Read("r.json")), &sums); err != nil {
-			t.Fatal(err)
-		}
+		sums := d.Report()
 		reader, writer, chosen := sums.Passes[0], sums.Passes[1], strings.Count(test.want, "*")
 		if reader.Functions != 5 || writer.Functions != chosen || writer.Excluded != 5-chosen || writer.Skipped != 0 {
 			t.Errorf("%s: the report has %+v", test.flags, sums.Passes)
@@ -75,11 +70,11 @@ func TestNarrowingInTheConfigFileAndUnderCcache(t *testing.T) {
 	d.Env = []string{"CC=ccache " + testenv.GCC(t).CC, "CCACHE_DIR=" + d.Join("ccache")}
 	for _, test := range [][2]string{{`only = ["set_a"]`, "*bcde"}, {`only = "set_b"`, "a*cde"}, {"bisect = 1", "*bc*e"}, {"", "*****"}, {`only = "set_a"`, "*bcde"}} {
 		d.Write("gimbal.toml", test[0])
-		if got, _ := spell(t, d); got != test[1] {
+		if got, _ := buildAndRun(t, d); got != test[1] {
 			t.Errorf("%s: the program prints %s, want %s", test[0], got, test[1])
 		}
 	}
-	prints(t, d.Run("ccache", "--print-stats").OK(), "direct_cache_hit\t2\n") // in the last build alone
+	d.Run("ccache", "--print-stats").OK().Prints("direct_cache_hit\t2\n") // in the last build alone
 }
 
 func TestBadNarrowingIsRefusedBeforeTheBuild(t *testing.T) {

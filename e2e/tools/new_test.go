@@ -11,7 +11,7 @@ import (
 
 func TestNewPassStandsAloneAndIsRebuiltOnChange(t *testing.T) {
 	t.Parallel()
-	d := workshop(t, map[string]string{"x.c": "char *strcpy(char *, const char *); void f(char *to, char *from) { strcpy(to, from); }"})
+	d := offlineDir(t, map[string]string{"x.c": "char *strcpy(char *, const char *); void f(char *to, char *from) { strcpy(to, from); }"})
 	d.Gimbal("new", "first/9 lives").OK()
 	if err := os.Rename(d.Join("first/9 lives"), d.Join("it's moved")); err != nil {
 		t.Fatal(err)
@@ -66,7 +66,7 @@ func TestNewKeepsWhatIsThere(t *testing.T) {
 
 func TestDirectoryThatIsNoPass(t *testing.T) {
 	t.Parallel()
-	d := workshop(t, map[string]string{"bare/x.c": "", "lib/go.mod": "module lib\n", "lib/lib.go": "package lib\n"})
+	d := offlineDir(t, map[string]string{"bare/x.c": "", "lib/go.mod": "module lib\n", "lib/lib.go": "package lib\n"})
 	d.Gimbal("passes", "./bare").Fails().Says("./bare does not build", "gimbal new")
 	d.Gimbal("passes", "./lib").Fails().Says("./lib must be package main")
 	d.Run("sh", "-c", "cd lib && gimbal passes .").Fails().Says(". must be package main")

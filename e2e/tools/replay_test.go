@@ -18,15 +18,6 @@ var advice = regexp.MustCompile(`(?m)^gimbal: to run it again without GCC: (.*) 
 
 func moody(t *testing.T) string { return testenv.Build(t, "./e2e/tools/testdata/moody") }
 
-func prints(t *testing.T, r testenv.Result, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if !strings.Contains(r.Stdout, text) {
-			t.Errorf("no %q in:\n%s", text, r.Stdout)
-		}
-	}
-}
-
 func TestPrintedCommandFailsInTheSameWay(t *testing.T) {
 	t.Parallel()
 	server := moody(t)
@@ -50,7 +41,7 @@ func TestPrintedCommandFailsInTheSameWay(t *testing.T) {
 			elsewhere := testenv.NewDir(t, nil)
 			elsewhere.Env = []string{"PATH=/nowhere"}
 			r := elsewhere.Run("/bin/sh", "-c", command[1]+" "+command[2]).Says(cause, "pass 'moody' failed on function 'f'")
-			if prints(t, r, "func f()"); r.Status != 1 {
+			if r.Prints("func f()"); r.Status != 1 {
 				t.Errorf("status %d, want 1", r.Status)
 			}
 		})
@@ -72,10 +63,10 @@ func TestSnapshotOfVersion1(t *testing.T) {
 	server, saved := moody(t), testenv.ReadFile(t, "testdata/snapshot-v1.json")
 	d := testenv.NewDir(t, map[string]string{"v1.json": saved, "mailed.json": "\uFEFF" + strings.ReplaceAll(saved, "\n", "\r\n")})
 	for _, file := range []string{"v1.json", "mailed.json"} {
-		prints(t, d.Gimbal("replay", "--pass", server+",mood=fine", file).OK(), "x.c:2:18: note: answers [true false] [moody]", "// after moody", "@a = store 42")
+		d.Gimbal("replay", "--pass", server+",mood=fine", file).OK().Prints("x.c:2:18: note: answers [true false] [moody]", "// after moody", "@a = store 42")
 	}
-	prints(t, d.Gimbal("replay", "--pass", server+",mood=curious", "v1.json").OK(), "never asked 1 of 3 questions", "[true false true]")
-	prints(t, d.Gimbal("replay", "--pass", "stats", "v1.json").OK(), "// counted 1: functions", "// stats changes nothing")
+	d.Gimbal("replay", "--pass", server+",mood=curious", "v1.json").OK().Prints("never asked 1 of 3 questions", "[true false true]")
+	d.Gimbal("replay", "--pass", "stats", "v1.json").OK().Prints("// counted 1: functions", "// stats changes nothing")
 
 	// In the server's own process a panic is left for a debugger to catch.
 	d.Run(server, "replay", "v1.json").Fails().Says("panic: answers [true false]", "goroutine 1 [running]", "moody/main.go:")

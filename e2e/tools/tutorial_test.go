@@ -11,8 +11,8 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
-// workshop returns a directory whose PATH has gimbal, and where go downloads nothing.
-func workshop(t *testing.T, files map[string]string) *testenv.Dir {
+// offlineDir returns a directory whose PATH has gimbal, and where go downloads nothing.
+func offlineDir(t *testing.T, files map[string]string) *testenv.Dir {
 	t.Helper()
 	testenv.GCC(t)
 	d := testenv.NewDir(t, files)
@@ -27,7 +27,7 @@ var fence = regexp.MustCompile("(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$")
 // a command with it is one that an earlier command printed.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
-	d := workshop(t, nil)
+	d := offlineDir(t, nil)
 	blocks := fence.FindAllStringSubmatch(testenv.ReadFile(t, filepath.Join(testenv.Root(), "docs", "tutorial.md")), -1)
 	var printed string
 	for _, block := range blocks {

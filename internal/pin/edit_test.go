@@ -26,7 +26,7 @@ func editScripts() map[string]script {
 
 func TestEdits(t *testing.T) {
 	testenv.EachCompiler(t, func(t *testing.T, compiler testenv.Compiler) {
-		r := newRig(t, "edits", testdata(t, "edit.c"))
+		r := newProject(t, "edits", testdata(t, "edit.c"))
 		r.cc = compiler.CC
 		r.compile("-g", "a.c").OK().Says(" = add (_")
 		r.prints(edited)
@@ -38,7 +38,7 @@ func TestEditsElsewhere(t *testing.T) {
 	for name, args := range map[string][]string{"late edits": {"-flto"}, "loop edits": {"-g"}, "unit edits": {"-O0"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, name, testdata(t, "edit.c"))
+			r := newProject(t, name, testdata(t, "edit.c"))
 			r.compile(append(args, "a.c")...).OK()
 			r.prints(edited)
 		})
@@ -234,7 +234,7 @@ func TestBadEditsChangeNothing(t *testing.T) {
 	for cause := range badEdits() {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, "bad edit", map[string]string{"a.c": twoFunctions})
+			r := newProject(t, "bad edit", map[string]string{"a.c": twoFunctions})
 			r.Env, r.flags = append(r.Env, "BAD="+cause), []string{"--on-failure", "skip", "--retries", "0"}
 			r.compile("-c", "a.c").OK().Says("failed on function 'op0', and is skipped there", cause, "reached main")
 			r.leavesAlone("a.c")
@@ -247,18 +247,18 @@ func TestEditsWhereNoneIsSafe(t *testing.T) {
 	for script, cause := range map[string]string{"edit at cfg": "it is not in SSA form here", "edit past IPA": "plans for inlining"} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
-			newRig(t, script, map[string]string{"a.c": twoFunctions}).compile("-c", "a.c").Fails().Says("error: gimbal: pass 'pin:pin_server' failed", cause)
+			newProject(t, script, map[string]string{"a.c": twoFunctions}).compile("-c", "a.c").Fails().Says("error: gimbal: pass 'pin:pin_server' failed", cause)
 		})
 	}
 }
 
 func TestMixedWithOtherPasses(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "edits", testdata(t, "edit.c"))
+	r := newProject(t, "edits", testdata(t, "edit.c"))
 	// The one new call is seen by the pass that comes after the server, and only by that.
 	r.Gimbal("run", "--report", "report.json", "--pass", "forbid-calls,names=digits,at=after:ssa", "--pass", r.pass(),
 		"--pass", "forbid-calls,names=digits,at=after:ssa", "--pass", "split-critical-edges", "--", r.cc, "-O2", "-fchecking", "a.c").OK()
 	r.prints(edited)
-	passes := r.report().Passes
-	equal(t, "the findings", fmt.Sprint(passes[0].Findings, passes[2].Findings, passes[1].Changed), "0 1 20")
+	passes := r.Report().Passes
+	testenv.Equal(t, "the findings", fmt.Sprint(passes[0].Findings, passes[2].Findings, passes[1].Changed), "0 1 20")
 }

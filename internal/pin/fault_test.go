@@ -60,9 +60,9 @@ func faultScripts() map[string]script {
 	}
 }
 
-func small(t *testing.T, script string, flags ...string) *rig {
+func small(t *testing.T, script string, flags ...string) *project {
 	t.Helper()
-	r := newRig(t, script, map[string]string{"a.c": twoFunctions})
+	r := newProject(t, script, map[string]string{"a.c": twoFunctions})
 	r.flags = flags
 	return r
 }
@@ -73,7 +73,7 @@ func TestKilledInMidRewrite(t *testing.T) {
 	t.Parallel()
 	r := small(t, "killed")
 	r.compile("-c", "a.c").Fails().Says("failed on function 'op0' 3 times", "signal: killed")
-	equal(t, "the restarts", r.report().Restarts, 2)
+	testenv.Equal(t, "the restarts", r.Report().Restarts, 2)
 	r.flags = []string{"--on-failure", "skip"}
 	r.compile("-c", "a.c", "-Werror").OK().Says("is skipped there", "reached main")
 	r.leavesAlone("a.c")
@@ -88,8 +88,8 @@ func TestStoppedServer(t *testing.T) {
 func TestRestartedServerRegainsItsState(t *testing.T) {
 	t.Parallel()
 	r := small(t, "crash once")
-	equal(t, "what was printed", r.compile("-c", "a.c").OK().Stderr, counted)
-	equal(t, "the retries", r.report().Passes[0].Retries, 1)
+	testenv.Equal(t, "what was printed", r.compile("-c", "a.c").OK().Stderr, counted)
+	testenv.Equal(t, "the retries", r.Report().Passes[0].Retries, 1)
 	r.counts(2, 0, 0)
 }
 
@@ -102,7 +102,7 @@ func TestBumpyStarts(t *testing.T) {
 	for _, script := range []string{"cannot bind once", "registers late"} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
-			equal(t, "what was printed", small(t, script).compile("-c", "a.c").OK().Stderr, counted)
+			testenv.Equal(t, "what was printed", small(t, script).compile("-c", "a.c").OK().Stderr, counted)
 		})
 	}
 }
@@ -118,9 +118,9 @@ func TestServerThatCannotStart(t *testing.T) {
 
 func TestErrorInTheSource(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "count", map[string]string{"a.c": "int f(void) { return missing; }"})
+	r := newProject(t, "count", map[string]string{"a.c": "int f(void) { return missing; }"})
 	stderr := r.compile("-c", "a.c").Fails().Says("'missing' undeclared").Stderr
-	equal(t, "whether gimbal takes the blame", strings.Contains(stderr, "gimbal"), false)
+	testenv.Equal(t, "whether gimbal takes the blame", strings.Contains(stderr, "gimbal"), false)
 }
 
 func TestChecksum(t *testing.T) {
@@ -134,7 +134,7 @@ func TestPrintsStayOutOfThePipe(t *testing.T) {
 	t.Parallel()
 	r := small(t, "count")
 	result := r.compile("-pipe", "-c", "a.c").OK()
-	equal(t, "the output", result.Stdout+"|"+result.Stderr, "|"+counted)
+	testenv.Equal(t, "the output", result.Stdout+"|"+result.Stderr, "|"+counted)
 	r.leavesAlone("a.c")
 }
 
@@ -143,15 +143,15 @@ func TestOwnTimeoutOnlyWarns(t *testing.T) {
 	r := small(t, "slow")
 	r.options = ""
 	r.Write(serverDir+"pin-gcc-client.json", `{"timeout": 50}`)
-	equal(t, "the warnings", strings.Count(r.compile("-c", "a.c").OK().Stderr, "than the timeout of 50ms"), 1)
+	testenv.Equal(t, "the warnings", strings.Count(r.compile("-c", "a.c").OK().Stderr, "than the timeout of 50ms"), 1)
 	r.counts(2, 0, 0)
 }
 
 func TestFunctionPastTheServersLimit(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "fetch", map[string]string{"a.c": "volatile int v; void big(void) {" + strings.Repeat("v = v + 1;", 8000) + "}"})
+	r := newProject(t, "fetch", map[string]string{"a.c": "volatile int v; void big(void) {" + strings.Repeat("v = v + 1;", 8000) + "}"})
 	r.compile("-O0", "-S", "a.c").Fails().Says("function 'big'", "limit of 4 MiB")
-	equal(t, "the retries", r.report().Passes[0].Retries, 0)
+	testenv.Equal(t, "the retries", r.Report().Passes[0].Retries, 0)
 }
 
 // The server cannot exit until the command after the compiler has run.
@@ -175,12 +175,12 @@ func TestInjectedFaults(t *testing.T) {
 	for _, kind := range kinds {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, "edits", map[string]string{"a.c": source})
+			r := newProject(t, "edits", map[string]string{"a.c": source})
 			r.flags = []string{"--fault", kind + ",rate=0.4", "--seed", "1", "--retries", "9", "--timeout", "1s"}
 			r.compile("a.c").OK()
 			r.prints("-20")
 			r.counts(4, 3, 0)
-			if r.report().Faults == 0 {
+			if r.Report().Faults == 0 {
 				t.Error("no fault was injected")
 			}
 		})
@@ -196,7 +196,7 @@ func TestNoUnitIsSkippedInAParallelBuild(t *testing.T) {
 			}
 			r := small(t, "count")
 			r.Write("Makefile", fmt.Sprintf(".PHONY: all\nall: $(addsuffix .s,$(shell seq %d))\n%%.s:\n\t@%s -S -o $@ a.c\n", units, r.cc))
-			equal(t, "the firings", strings.Count(r.build("make", "-j64").OK().Stderr, " op0\n"), units)
+			testenv.Equal(t, "the firings", strings.Count(r.build("make", "-j64").OK().Stderr, " op0\n"), units)
 			r.counts(2*units, 0, 0)
 		})
 	}

@@ -45,9 +45,9 @@ func sayWhere(c *caller) {
 	fmt.Printf("[%d %s]", c.hook, form)
 }
 
-func placed(t *testing.T, hooks string) *rig {
+func placed(t *testing.T, hooks string) *project {
 	t.Helper()
-	r := newRig(t, "places", map[string]string{"a.c": oneLoop})
+	r := newProject(t, "places", map[string]string{"a.c": oneLoop})
 	r.Env = append(r.Env, "HOOKS="+hooks)
 	return r
 }
@@ -56,7 +56,7 @@ func TestReferencePasses(t *testing.T) {
 	testenv.EachCompiler(t, func(t *testing.T, compiler testenv.Compiler) {
 		r := placed(t, "0 1 0,0 1 1,2 1 0,2 1 1,1 1 0,1 2 1,3 1 0,3 1 1,4 1 0,5 1 0")
 		r.cc = compiler.CC
-		equal(t, "the order", r.compile("-c", "a.c").OK().Stderr,
+		testenv.Equal(t, "the order", r.compile("-c", "a.c").OK().Stderr,
 			"[1 list][0 graph][3 graph][2 ssa][4 ssa][9 unit][5 ssa][8 ssa][7 ssa][6 ssa]")
 		r.leavesAlone("a.c")
 		r.counts(1, 0, 0)
@@ -68,10 +68,10 @@ func TestReplaceEveryInstance(t *testing.T) {
 	r := placed(t, "1 0 2")
 	const counted = `ls *.phiopt* 2>/dev/null | wc -l`
 	args := []string{"-c", "-fdump-tree-phiopt", "a.c"}
-	equal(t, "the firings", r.compile(args...).OK().Stderr, strings.Repeat("[0 ssa]", 4))
-	equal(t, "the runs of phiopt", r.Run("sh", "-c", counted).Stdout, "0\n")
+	testenv.Equal(t, "the firings", r.compile(args...).OK().Stderr, strings.Repeat("[0 ssa]", 4))
+	testenv.Equal(t, "the runs of phiopt", r.Run("sh", "-c", counted).Stdout, "0\n")
 	r.Run(r.cc, append(args, "-O2")...).OK()
-	equal(t, "the runs of phiopt in plain GCC", r.Run("sh", "-c", counted).Stdout, "4\n")
+	testenv.Equal(t, "the runs of phiopt in plain GCC", r.Run("sh", "-c", counted).Stdout, "4\n")
 }
 
 func TestBadRegistrations(t *testing.T) {
@@ -95,7 +95,7 @@ func TestUnreachedHooksAreReported(t *testing.T) {
 
 func TestLaunch(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "arguments", map[string]string{"sub/a.c": oneLoop})
+	r := newProject(t, "arguments", map[string]string{"sub/a.c": oneLoop})
 	r.options = ",log_level=2,colour=dark red"
 	sub := r.Join("sub")
 	r.build("sh", "-c", "cd sub && FROM_BUILD=yes "+r.cc+" -Iinc -DX=1 -std=gnu90 -O1 -S -o a.s a.c").OK().Says(
@@ -104,14 +104,14 @@ func TestLaunch(t *testing.T) {
 
 func TestLaunchWithTwoArguments(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "two arguments", map[string]string{"a.c": oneLoop, "b.c": oneLoop})
-	equal(t, "what was printed", r.compile("-c", "a.c", "b.c").OK().Stderr, strings.Repeat("started with 2\n", 2))
-	equal(t, "the restarts", r.report().Restarts, 0)
+	r := newProject(t, "two arguments", map[string]string{"a.c": oneLoop, "b.c": oneLoop})
+	testenv.Equal(t, "what was printed", r.compile("-c", "a.c", "b.c").OK().Stderr, strings.Repeat("started with 2\n", 2))
+	testenv.Equal(t, "the restarts", r.Report().Restarts, 0)
 }
 
 func TestShutdownCompile(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "shutdown", map[string]string{"a.c": oneLoop})
+	r := newProject(t, "shutdown", map[string]string{"a.c": oneLoop})
 	r.compile("-S", "a.c").OK().Says("has shut the compiler down", "stopped in ShutdownCompile")
-	equal(t, "whether f was compiled", strings.Contains(r.Read("a.s"), "f:"), false)
+	testenv.Equal(t, "whether f was compiled", strings.Contains(r.Read("a.s"), "f:"), false)
 }

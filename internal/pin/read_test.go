@@ -21,7 +21,7 @@ func readScripts() map[string]script {
 
 func TestDeclarations(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "declarations", testdata(t, "read.c"))
+	r := newProject(t, "declarations", testdata(t, "read.c"))
 	// GCC collects its garbage at every chance, and an id must outlast that.
 	r.compile("-c", "a.c", "--param=ggc-min-expand=0", "--param=ggc-min-heapsize=0").OK().Says(
 		"include a.c\n", "/stddef.h\n",
@@ -31,7 +31,7 @@ func TestDeclarations(t *testing.T) {
 
 func TestDeclarationsInCPlusPlus(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "declarations", map[string]string{"a.cpp": `
+	r := newProject(t, "declarations", map[string]string{"a.cpp": `
 template <class T> struct box { T item[sizeof(T)]; auto get() { return [this] { return item[0]; }; } };
 struct point { int x, y; };
 struct point origin;
@@ -76,7 +76,7 @@ func texts(nodes []node, path ...string) (all []string) {
 
 func TestFunction(t *testing.T) {
 	testenv.EachCompiler(t, func(t *testing.T, compiler testenv.Compiler) {
-		r := newRig(t, "function", testdata(t, "read.c"))
+		r := newProject(t, "function", testdata(t, "read.c"))
 		r.cc = compiler.CC
 		r.compile("-c", "a.c").OK().Says("all is as expected", "<bb ", "other (given_")
 		r.leavesAlone("a.c")
@@ -149,7 +149,7 @@ func pointers(c *caller, body node) (one, two, given, first node) {
 
 func TestUnknownPointersMayAlias(t *testing.T) {
 	t.Parallel()
-	newRig(t, "no points-to", testdata(t, "read.c")).compile("-c", "a.c").OK().Says("answers: 1 1\n")
+	newProject(t, "no points-to", testdata(t, "read.c")).compile("-c", "a.c").OK().Says("answers: 1 1\n")
 }
 
 func readEarlyPointers(c *caller) {
@@ -165,7 +165,7 @@ func TestEveryFunctionReachesThePass(t *testing.T) {
 			if !slices.Contains([]string{"switch_shapes.c", "exceptions.cpp", "computed_goto.c", "names_and_strings.c", "int128.c"}, program.Name) {
 				testenv.Long(t)
 			}
-			r := newRig(t, "everything", nil)
+			r := newProject(t, "everything", nil)
 			r.cc, r.flags = testenv.GCC(t).For(program.Name), []string{"--retries", "0"}
 			args := append([]string{program.Path, "-w"}, program.Flags...)
 			r.compile(append(args, "-c", "-o", "a.o")...).OK().Says("checked main")
@@ -226,7 +226,7 @@ func checkShape(v any, open []string) {
 
 func TestOldDialect(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "2023-02", testdata(t, "transcripts/rich.c"))
+	r := newProject(t, "2023-02", testdata(t, "transcripts/rich.c"))
 	r.options += ",dialect=2023-02"
 	r.compile("a.c").OK().Says("a loop of 2 blocks", "a phi as OpsResult")
 }

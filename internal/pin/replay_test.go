@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
 func TestTranscripts(t *testing.T) {
@@ -32,14 +34,14 @@ func TestTranscripts(t *testing.T) {
 	} {
 		t.Run(test.name+test.flag, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, "replay "+test.name, testdata(t, "transcripts/"+test.input+".c"))
+			r := newProject(t, "replay "+test.name, testdata(t, "transcripts/"+test.input+".c"))
 			r.options, r.flags = r.options+test.options, []string{"--retries", "0"}
 			result := r.compile(append(strings.Fields(test.flag), "a.c")...).OK().Says("the whole transcript matches")
 			if test.name == "licm" {
 				result.Says("_4 = a_13 * b_14;\nt_16 = _4 + 7;\n")
 			}
 			r.prints(test.output)
-			equal(t, "the number changed", r.report().Passes[0].Changed, test.changed)
+			testenv.Equal(t, "the number changed", r.Report().Passes[0].Changed, test.changed)
 		})
 	}
 }
@@ -143,7 +145,7 @@ func (r *replayer) compare(path string, theirs, ours any) {
 	got, gotObject := ours.(map[string]any)
 	switch text := fmt.Sprint(theirs); {
 	case isObject || gotObject && theirs == nil: // which is an empty sequence too
-		r.mend(path, wanted, got)
+		r.dropKnownFaults(path, wanted, got)
 		keys := slices.Concat(slices.Collect(maps.Keys(wanted)), slices.Collect(maps.Keys(got)))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
@@ -164,8 +166,8 @@ func (r *replayer) compareEnds(path string, theirs []any, ours []node) {
 	}
 }
 
-// mend takes the original's known faults out of one of its objects.
-func (r *replayer) mend(path string, theirs, ours map[string]any) {
+// dropKnownFaults takes the original's known faults out of one of its objects.
+func (r *replayer) dropKnownFaults(path string, theirs, ours map[string]any) {
 	switch object := (node{theirs}); {
 	case strings.HasSuffix(path, ".ops"):
 		// Stray entries for components, and a second terminator after a goto.

@@ -33,12 +33,12 @@ func TestUpstreamServer(t *testing.T) {
 			if !known {
 				t.Fatal("upstream has no such pass")
 			}
-			r := &rig{Dir: testenv.NewDir(t, testdata(t, "transcripts/"+pass.input)), t: t}
+			r := &project{Dir: testenv.NewDir(t, testdata(t, "transcripts/"+pass.input)), t: t}
 			r.Env = []string{"PIN_PASS=" + name}
 			r.Gimbal("run", "--report", "report.json", "--pass", "pin:"+server+",type_code=IntegerTy32",
 				"--", testenv.GCC(t).CC, "-O2", "-fchecking", "a.c").OK().Says(pass.says...)
 			r.prints(pass.output)
-			equal(t, "the number changed", r.report().Passes[0].Changed, pass.changed)
+			testenv.Equal(t, "the number changed", r.Report().Passes[0].Changed, pass.changed)
 		})
 	}
 }

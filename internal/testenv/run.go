@@ -2,7 +2,9 @@ package testenv
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/gimbal-gcc/gimbal/internal/report"
 )
 
 // Dir is a temporary directory in which a test runs commands.
@@ -55,6 +59,47 @@ func (d *Dir) Write(name, text string) {
 func (d *Dir) Read(name string) string {
 	d.t.Helper()
 	return ReadFile(d.t, d.Join(name))
+}
+
+// ReadJSON decodes a file in the directory into value.
+func (d *Dir) ReadJSON(name string, value any) {
+	d.t.Helper()
+	if err := json.Unmarshal([]byte(d.Read(name)), value); err != nil {
+		d.t.Fatalf("%s: %v", name, err)
+	}
+}
+
+// Report returns what `--report report.json` wrote in the directory.
+func (d *Dir) Report() (r report.Report) {
+	d.t.Helper()
+	d.ReadJSON("report.json", &r)
+	return r
+}
+
+// Files returns the contents of the files that match a pattern such as "*.o", by name.
+func (d *Dir) Files(pattern string) map[string]string {
+	d.t.Helper()
+	names, err := fs.Glob(os.DirFS(d.Path), pattern)
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	files := map[string]string{}
+	for _, name := range names {
+		files[name] = d.Read(name)
+	}
+	return files
+}
+
+// Take is like [Dir.Files], but also removes the files.
+func (d *Dir) Take(pattern string) map[string]string {
+	d.t.Helper()
+	files := d.Files(pattern)
+	for name := range files {
+		if err := os.Remove(d.Join(name)); err != nil {
+			d.t.Fatal(err)
+		}
+	}
+	return files
 }
 
 // ReadFile returns the contents of a file, or fails the test.
@@ -135,6 +180,13 @@ func (r Result) Says(texts ...string) Result {
 			r.t.Errorf("%s: no %q on standard error:\n%s", r.command, text, r.Stderr)
 		}
 	}
+	return r
+}
+
+// Prints fails the test unless standard output holds each of the texts.
+func (r Result) Prints(texts ...string) Result {
+	r.t.Helper()
+	Contains(r.t, r.Stdout, texts...)
 	return r
 }
 

@@ -45,6 +45,16 @@ func Binary(t testing.TB) string {
 
 var binary = sync.OnceValues(func() (string, error) { return build("./cmd/gimbal") })
 
+// Self returns the path of the test binary, which many tests also run as a pass server.
+func Self(t testing.TB) string {
+	t.Helper()
+	path, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 // Build compiles a main package of the checkout, such as "./e2e/testdata/server".
 func Build(t testing.TB, pkg string) string {
 	t.Helper()

@@ -121,7 +121,7 @@ func TestPartsHaveOffsetsAndSizes(t *testing.T) {
 
 func TestAReplayHasTheAnswer(t *testing.T) {
 	dir := testenv.NewDir(t, map[string]string{"a.c": "void f(_Complex double a) {}\n"})
-	self, _ := os.Executable()
+	self := testenv.Self(t)
 	failed := dir.Gimbal("run", "--pass", self, "--", testenv.GCC(t).CC, "-S", "a.c").Fails().Says("xmm0:xmm1")
 	dir.Gimbal("replay", "--pass", self, regexp.MustCompile(`/\S+\.json`).FindString(failed.Stderr)).Fails().Says("xmm0:xmm1")
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -57,17 +56,15 @@ func outline(t *testing.T, text string) (lines []string) {
 	return lines
 }
 
-func expect(t *testing.T, got []string, want ...string) {
+func wantOutline(t *testing.T, got []string, want ...string) {
 	t.Helper()
-	if !slices.Equal(got, want) {
-		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
-	}
+	testenv.Equal(t, "the outline", strings.Join(got, "\n"), strings.Join(want, "\n"))
 }
 
 func TestAProgramInC(t *testing.T) {
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
 		got := testenv.Passtest(t, c, "-O1").Run(t, callgraph.Pass, "testdata/a.c", "testdata/b.c")
-		expect(t, outline(t, got.Outputs["json"]),
+		wantOutline(t, outline(t, got.Outputs["json"]),
 			"external abort taken", "public even", "weak hook", "public hook#2", "public main", "public odd", "public real [other_name]",
 			"static a.c:helper", "static a.c:listed taken", "static b.c:helper", "public twice",
 			"even -> a.c:helper at a.c:8",
@@ -82,7 +79,7 @@ func TestAProgramInC(t *testing.T) {
 func TestAProgramInCXX(t *testing.T) {
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
 		got := outline(t, testenv.Passtest(t, c, "-O0", "-fno-exceptions").Run(t, callgraph.Pass, "testdata/shape.cc", "testdata/user.cc").Outputs["json"])
-		expect(t, got,
+		wantOutline(t, got,
 			"public _Z4leafd", "public _Z4leafi", "inline _Z6sharedIiET_S0_", "public _ZN5Shape4areaEv taken", "public _ZN5ShapeC2Ei [_ZN5ShapeC1Ei]",
 			"public main", "static shape.cc:_ZL6hiddenv", "static user.cc:_ZL6hiddenv",
 			"_Z6sharedIiET_S0_ -> _Z4leafi at shape.h:8",
@@ -101,7 +98,7 @@ func TestProgramsOfOneBuildStayApart(t *testing.T) {
 		"two.c": "void each(void) {}\nint main(void) { each(); }\n", "bad.c": "}",
 	})
 	dir.Gimbal("run", "--pass", "callgraph", "--", cc, "-S", "two.c", "lib.c", "one.c", "bad.c", "lib.c").Fails().Says("incomplete")
-	expect(t, outline(t, dir.Read("callgraph.json")),
+	wantOutline(t, outline(t, dir.Read("callgraph.json")),
 		"public each", "public each#2", "public lib", "static lib.c:own", "static lib.c:own#2", "public main", "public main#2",
 		"lib -> lib.c:own at lib.c:3", "lib -> lib.c:own#2 at lib.c:3",
 		"lib.c:own -> each at lib.c:2 perhaps", "lib.c:own -> each#2 at lib.c:2 perhaps",

@@ -2,18 +2,16 @@ package pin_test
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
 	"testing"
 
-	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
-// A rig is a directory with a scripted server installed as PIN's is.
-type rig struct {
+// A project is a directory with a scripted server installed as PIN's is.
+type project struct {
 	*testenv.Dir
 	t       *testing.T
 	cc      string
@@ -24,69 +22,50 @@ type rig struct {
 // The space is there because the original's checksum command trips over one.
 const serverDir = "pin home/"
 
-func newRig(t *testing.T, script string, files map[string]string) *rig {
+func newProject(t *testing.T, script string, files map[string]string) *project {
 	t.Helper()
-	r := &rig{Dir: testenv.NewDir(t, files), t: t, cc: testenv.GCC(t).CC, options: ",log_level=0"}
+	r := &project{Dir: testenv.NewDir(t, files), t: t, cc: testenv.GCC(t).CC, options: ",log_level=0"}
 	r.Env = []string{"SCRIPT=" + script, "TRANSCRIPTS=" + testenv.Root() + "/internal/pin/testdata/transcripts"}
 	r.Write(serverDir+"libpin_user.so", "passes")
 	r.Write(serverDir+"libpin_user.sha256", fmt.Sprintf("%x  libpin_user.so\n", sha256.Sum256([]byte("passes"))))
-	self, err := os.Executable()
-	if err == nil {
-		err = os.Symlink(self, r.Join(serverDir+"pin_server"))
-	}
-	if err != nil {
+	if err := os.Symlink(testenv.Self(t), r.Join(serverDir+"pin_server")); err != nil {
 		t.Fatal(err)
 	}
 	return r
 }
 
-func (r *rig) pass() string { return "pin:" + serverDir + "pin_server" + r.options }
+func (r *project) pass() string { return "pin:" + serverDir + "pin_server" + r.options }
 
-func (r *rig) build(command ...string) testenv.Result {
+func (r *project) build(command ...string) testenv.Result {
 	r.t.Helper()
 	return r.Gimbal(slices.Concat([]string{"run", "--report", "report.json", "--pass", r.pass()}, r.flags, []string{"--"}, command)...)
 }
 
-func (r *rig) compile(args ...string) testenv.Result {
+func (r *project) compile(args ...string) testenv.Result {
 	r.t.Helper()
 	return r.build(append([]string{r.cc, "-O2", "-fchecking"}, args...)...)
 }
 
-func (r *rig) report() (sums report.Report) {
-	r.t.Helper()
-	if err := json.Unmarshal([]byte(r.Read("report.json")), &sums); err != nil {
-		r.t.Fatal(err)
-	}
-	return sums
-}
-
 // counts checks the first pass's line of the report.
-func (r *rig) counts(functions, changed, skipped int) {
+func (r *project) counts(functions, changed, skipped int) {
 	r.t.Helper()
-	if pass := r.report().Passes[0]; pass.Functions != functions || pass.Changed != changed || pass.Skipped != skipped {
+	if pass := r.Report().Passes[0]; pass.Functions != functions || pass.Changed != changed || pass.Skipped != skipped {
 		r.t.Errorf("the report has %+v, not %d functions, %d changed and %d skipped", pass, functions, changed, skipped)
 	}
 }
 
 // prints runs a.out.
-func (r *rig) prints(text string) {
+func (r *project) prints(text string) {
 	r.t.Helper()
-	equal(r.t, "the program's output", r.Run("./a.out").OK().Stdout, text+"\n")
+	testenv.Equal(r.t, "the program's output", r.Run("./a.out").OK().Stdout, text+"\n")
 }
 
 // leavesAlone checks that a.o is what plain GCC makes.
-func (r *rig) leavesAlone(args ...string) {
+func (r *project) leavesAlone(args ...string) {
 	r.t.Helper()
 	r.Run(r.cc, append([]string{"-O2", "-fchecking", "-c", "-o", "plain.o"}, args...)...).OK()
 	if r.Read("plain.o") != r.Read("a.o") {
 		r.t.Error("the object differs from plain GCC's")
-	}
-}
-
-func equal[T comparable](t *testing.T, what string, got, wanted T) {
-	t.Helper()
-	if got != wanted {
-		t.Errorf("%s is\n%v\nand not\n%v", what, got, wanted)
 	}
 }
 
