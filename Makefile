@@ -25,7 +25,7 @@ PYTHON_LINT := $(TOOLS)/python-lint$(firstword $(shell echo $(PYTHON_LINTERS) | 
 
 # go test's cache doesn't know that tests run the gimbal binary and GCC, and 'lint' runs vet.
 TEST := GIMBAL_TEST_STRICT=1 GIMBAL_TEST_CONDA='$(GIMBAL_TEST_CONDA)' $(GO) test -count=1 -vet=off
-ENGINE := actors app supervisor transport internal/engine internal/pin
+ENGINE := actors app supervisor transport internal/engine internal/pin e2e/engine e2e/gather
 SHIM_TEST := TestShimCompilesWithoutWarnings
 GENERATED := '*.pb.go' '*.pb.h'
 
@@ -62,6 +62,7 @@ shims: set-up
 unit: shims
 	$(TEST) -timeout 30m -skip $(SHIM_TEST) $$($(GO) list ./... | grep -v $(ENGINE:%=-e '/gimbal/%\b'))
 
+# testenv then builds gimbal with -race too.
 race: shims
 	$(TEST) -timeout 30m -race $(ENGINE:%=./%/...)
 

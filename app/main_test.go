@@ -34,9 +34,7 @@ func TestMain(m *testing.M) {
 	case len(os.Args) == 3 && os.Args[1] == serverArgument:
 		err = serve(os.Args[2])
 	default:
-		_ = os.Setenv("GIMBAL_CACHE", testenv.Cache())
-		m.Run()
-		return
+		testenv.Main(m)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -56,7 +54,7 @@ func script(t *testing.T, body string) string {
 // server returns a server of the named scripted passes. It notes its process id in a
 // file beside itself.
 func server(t *testing.T, names string) string {
-	return script(t, fmt.Sprintf(`echo $$ >"$0.pid"; GORACE=atexit_sleep_ms=0 exec '%s' %s %s`, testenv.Self(t), serverArgument, names))
+	return script(t, fmt.Sprintf(`echo $$ >"$0.pid"; exec '%s' %s %s`, testenv.Self(t), serverArgument, names))
 }
 
 func serve(names string) error {

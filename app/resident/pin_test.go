@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,6 +28,10 @@ func newPINUser(t *testing.T, settings ...string) (*user, []string) {
 		all, _ := AskAll(u.runtime)
 		for _, status := range all {
 			awaitEnd(t, status.PID, unix.SIGTERM)
+		}
+		// A background engine inherits no GORACE, so it reports races to its standard error.
+		if said, _ := os.ReadFile(filepath.Join(u.runtime, "crashes.log")); bytes.Contains(said, []byte("DATA RACE")) {
+			t.Errorf("a background engine had a data race:\n%s", said)
 		}
 	})
 	return u, append(u.flags(append(settings, "--pin")...), argument+"server_path="+u.InstallPIN("pin", "first"))

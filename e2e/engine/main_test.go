@@ -20,8 +20,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(host.SocketVariable) != "" {
 		pass.Serve(scripted())
 	}
-	_ = os.Setenv("GIMBAL_CACHE", testenv.Cache()) // for an engine in this process
-	m.Run()
+	testenv.Main(m)
 }
 
 // scripted turns each addition into a subtraction, and only then does what the

@@ -20,8 +20,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(host.SocketVariable) != "" {
 		pass.Serve(listing())
 	}
-	_ = os.Setenv("GIMBAL_CACHE", testenv.Cache()) // for an engine in this process
-	m.Run()
+	testenv.Main(m)
 }
 
 type function struct {

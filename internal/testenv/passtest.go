@@ -12,6 +12,6 @@ func Passtest(t testing.TB, c Compiler, flags ...string) passtest.Config {
 	t.Helper()
 	return passtest.Config{
 		Gimbal: Binary(t), CC: c.CC, CXX: c.CXX, Flags: flags,
-		Env: []string{"GIMBAL_CACHE=" + Cache(), "LC_ALL=C"},
+		Env: append(watchRaces(t), "GIMBAL_CACHE="+Cache(), "LC_ALL=C"),
 	}
 }

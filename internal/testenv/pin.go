@@ -10,7 +10,8 @@ import (
 	"syscall"
 )
 
-var pinEcho = sync.OnceValues(func() (string, error) { return build("./internal/testenv/pinecho") })
+// pinecho stands in for a server in C++, so it needs no race detector.
+var pinEcho = sync.OnceValues(func() (string, error) { return build("./internal/testenv/pinecho", false) })
 
 // InstallPIN makes a PIN installation of the command pinecho in the directory
 // name. Its library of passes is the text passes.

@@ -19,15 +19,16 @@ import (
 
 // Dir is a temporary directory in which a test runs commands.
 type Dir struct {
-	Path string
-	Env  []string // added to the environment of each command
-	t    testing.TB
+	Path    string
+	Env     []string // added to the environment of each command
+	t       testing.TB
+	raceEnv []string
 }
 
 // NewDir makes a directory that holds the given files, by relative name.
 func NewDir(t testing.TB, files map[string]string) *Dir {
 	t.Helper()
-	d := &Dir{Path: t.TempDir(), t: t}
+	d := &Dir{Path: t.TempDir(), t: t, raceEnv: watchRaces(t)}
 	for name, text := range files {
 		d.Write(name, text)
 	}
@@ -120,7 +121,7 @@ func (d *Dir) Command(name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = d.Path
 	// Under 'make test', a test's own make must not take itself for a sub-make.
-	cmd.Env = slices.Concat(os.Environ(), []string{"GIMBAL_CACHE=" + Cache(), "LC_ALL=C", "MAKEFLAGS=", "MAKELEVEL=0"}, d.Env)
+	cmd.Env = slices.Concat(os.Environ(), []string{"GIMBAL_CACHE=" + Cache(), "LC_ALL=C", "MAKEFLAGS=", "MAKELEVEL=0"}, d.raceEnv, d.Env)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 10 * time.Second

@@ -31,7 +31,8 @@ func Cache() string {
 	return filepath.Join(Root(), "build", "test", "cache")
 }
 
-// Binary returns the path of gimbal, built from the checkout.
+// Binary returns the path of gimbal, built from the checkout. Under
+// go test -race, it has the race detector too.
 //
 // go test's cache cannot see what the binary depends on: pass -count=1.
 func Binary(t testing.TB) string {
@@ -43,7 +44,7 @@ func Binary(t testing.TB) string {
 	return path
 }
 
-var binary = sync.OnceValues(func() (string, error) { return build("./cmd/gimbal") })
+var binary = sync.OnceValues(func() (string, error) { return build("./cmd/gimbal", raceEnabled()) })
 
 // Self returns the path of the test binary, which many tests also run as a pass server.
 func Self(t testing.TB) string {
@@ -58,7 +59,7 @@ func Self(t testing.TB) string {
 // Build compiles a main package of the checkout, such as "./e2e/testdata/server".
 func Build(t testing.TB, pkg string) string {
 	t.Helper()
-	path, err := build(pkg)
+	path, err := build(pkg, raceEnabled())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,14 +67,18 @@ func Build(t testing.TB, pkg string) string {
 }
 
 // build links only if the file is out of date, and one test process at a time.
-func build(pkg string) (string, error) {
-	out := filepath.Join(Root(), "build", "test", "bin", pkg, filepath.Base(pkg))
+func build(pkg string, race bool) (string, error) {
+	dir := "bin"
+	if race {
+		dir = "bin-race"
+	}
+	out := filepath.Join(Root(), "build", "test", dir, pkg, filepath.Base(pkg))
 	lock, err := cache.Lock(filepath.Dir(out))
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = lock.Close() }()
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", out, pkg)
+	cmd := exec.Command("go", "build", "-buildvcs=false", fmt.Sprint("-race=", race), "-o", out, pkg)
 	cmd.Dir = Root()
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", cmd, err, output)
