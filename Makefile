@@ -24,7 +24,16 @@ PYTHON_LINTERS := ruff=0.16 mypy=2.3 types-protobuf=7
 PYTHON_LINT := $(TOOLS)/python-lint$(firstword $(shell echo $(PYTHON_LINTERS) | cksum))
 
 # go test's cache doesn't know that tests run the gimbal binary and GCC, and 'lint' runs vet.
-TEST := GIMBAL_TEST_STRICT=1 GIMBAL_TEST_CONDA='$(GIMBAL_TEST_CONDA)' $(GO) test -count=1 -vet=off
+TEST = GIMBAL_TEST_STRICT=1 GIMBAL_TEST_SKIP_LOG='$(SKIP_LOG)' GIMBAL_TEST_CONDA='$(GIMBAL_TEST_CONDA)' $(GO) test -count=1 -vet=off
+SKIP_LOG = $(CURDIR)/build/test/$@.skipped
+
+# Runs go test with the arguments, and then lists the skipped tests under their reasons.
+define run-tests
+@mkdir -p build/test && : >'$(SKIP_LOG)'
+$(TEST) $(1)
+@LC_ALL=C sort '$(SKIP_LOG)' | awk -F '\t' '$$1 != reason { reason = $$1; print "Skipped: " reason } { print "    " $$2 }'
+endef
+
 ENGINE := actors app supervisor transport internal/engine internal/pin e2e/engine e2e/gather
 SHIM_TEST := TestShimCompilesWithoutWarnings
 GENERATED := '*.pb.go' '*.pb.h'
@@ -47,8 +56,9 @@ test:
 	@$(MAKE) --no-print-directory -j1 generated lint unit race
 
 # Adds the tests that are too slow for CI.
+test-long: export GIMBAL_TEST_LONG := 1
 test-long: shims
-	GIMBAL_TEST_LONG=1 $(TEST) -timeout 2h -skip $(SHIM_TEST) ./...
+	$(call run-tests,-timeout 2h -skip $(SHIM_TEST) ./...)
 
 # Go compiles while the rest is downloaded.
 set-up: run-packages
@@ -56,15 +66,15 @@ set-up: run-packages
 
 # This builds the shims with -Wall -Werror, and the other tests use those.
 shims: set-up
-	$(TEST) -run $(SHIM_TEST) ./gcc
+	$(call run-tests,-run $(SHIM_TEST) ./gcc)
 
 # The engine's tests are left to 'race'.
 unit: shims
-	$(TEST) -timeout 30m -skip $(SHIM_TEST) $$($(GO) list ./... | grep -v $(ENGINE:%=-e '/gimbal/%\b'))
+	$(call run-tests,-timeout 30m -skip $(SHIM_TEST) $$($(GO) list ./... | grep -v $(ENGINE:%=-e '/gimbal/%\b')))
 
 # testenv then builds gimbal with -race too.
 race: shims
-	$(TEST) -timeout 30m -race $(ENGINE:%=./%/...)
+	$(call run-tests,-timeout 30m -race $(ENGINE:%=./%/...))
 
 lint: set-up lint-python
 	$(GO) vet ./...

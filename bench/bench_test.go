@@ -185,16 +185,22 @@ func TestRatioOfPairedRuns(t *testing.T) {
 
 // Many machines count no instructions, but a software event is inherited alike.
 func TestEventsOfGrandchildrenCount(t *testing.T) {
+	// Ask the kernel, since a count of 0 could as well be a bug in countEvents.
+	probe, err := unix.PerfEventOpen(&unix.PerfEventAttr{
+		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_TASK_CLOCK, Bits: unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv,
+	}, 0, -1, -1, unix.PERF_FLAG_FD_CLOEXEC)
+	if err != nil {
+		testenv.Skip(t, testenv.NoPerfEvents)
+	}
+	_ = unix.Close(probe)
+
 	cmd := exec.Command("sh", "-c", `sh -c 'i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done'; true`)
 	counted := countEvents(unix.PERF_TYPE_SOFTWARE, unix.PERF_COUNT_SW_TASK_CLOCK, func() {
 		if err := cmd.Run(); err != nil {
 			t.Fatal(err)
 		}
 	})
-	if counted == 0 {
-		t.Skip("perf events are not allowed here")
-	}
-	if used := cmd.ProcessState.UserTime(); time.Duration(counted) < used/2 {
+	if used := cmd.ProcessState.UserTime(); counted == 0 || time.Duration(counted) < used/2 {
 		t.Errorf("counted %v of %v", time.Duration(counted), used)
 	}
 }

@@ -25,7 +25,7 @@ func newDistccProject(t *testing.T) *project {
 	testenv.Need(t, "distcc", "distccd")
 	p := newProject(t)
 	if result := p.do(asUser + "true"); result.Status != 0 {
-		t.Skipf("user namespaces cannot be made here: %s", result.Stderr)
+		testenv.NoNamespaces(t, "cannot make a user namespace: "+result.Stderr)
 	}
 	return p
 }

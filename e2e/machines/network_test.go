@@ -44,7 +44,7 @@ func newHub(t *testing.T, dir *testenv.Dir) *machine {
 	const setUp = "mount --bind hosts /etc/hosts; ip link set lo up; " +
 		"ip link add name hub type bridge; ip address add 192.0.2.1/24 dev hub; ip link set hub up"
 	if err := hub.hold(unshare, setUp); err != nil {
-		t.Skipf("network namespaces cannot be made here; that takes root, or user namespaces: %v", err)
+		testenv.NoNamespaces(t, "cannot make a network namespace, which takes root or user namespaces: "+err.Error())
 	}
 	return hub
 }

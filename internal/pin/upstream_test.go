@@ -15,7 +15,7 @@ import (
 func TestUpstreamServer(t *testing.T) {
 	server := os.Getenv("PIN_SERVER")
 	if server == "" {
-		t.Skip("PIN_SERVER is not set")
+		testenv.Skip(t, testenv.NoUpstreamPIN)
 	}
 	passes := map[string]struct {
 		input, output string

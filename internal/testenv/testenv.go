@@ -85,38 +85,3 @@ func build(pkg string, race bool) (string, error) {
 	}
 	return out, nil
 }
-
-// Need ends a test that lacks a program or, given an absolute path, a file.
-// Under 'make test', which installs them all, that is a failure; else a skip.
-func Need(t testing.TB, names ...string) {
-	t.Helper()
-	for _, name := range names {
-		if present(name) {
-			continue
-		}
-		if os.Getenv("GIMBAL_TEST_STRICT") != "" {
-			t.Fatalf("%s is missing", name)
-		}
-		t.Skipf("%s is missing; 'make test' installs it", name)
-	}
-}
-
-func present(name string) bool {
-	if filepath.IsAbs(name) {
-		_, err := os.Stat(name)
-		return err == nil
-	}
-	_, err := exec.LookPath(name)
-	return err == nil
-}
-
-// Long skips a test that is too slow for CI, unless 'make test-long' runs it.
-func Long(t testing.TB) {
-	t.Helper()
-	if !IsLong() {
-		t.Skip("a long test; 'make test-long' runs it")
-	}
-}
-
-// IsLong reports whether 'make test-long' runs the tests.
-func IsLong() bool { return os.Getenv("GIMBAL_TEST_LONG") != "" }

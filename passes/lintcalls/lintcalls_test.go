@@ -9,7 +9,7 @@ import (
 
 func TestSignatures(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
-		t.Skip("the calling conventions in the input are those of x86-64")
+		testenv.Skip(t, testenv.NotX86) // for its calling conventions
 	}
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
 		testenv.Passtest(t, c, "-std=gnu17").Compile(t, Pass, "testdata/signatures.c")

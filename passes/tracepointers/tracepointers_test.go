@@ -62,7 +62,7 @@ func TestMustTailCallIsDeclined(t *testing.T) {
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
 		d := testenv.NewDir(t, map[string]string{"probe.c": "#if !__has_attribute(musttail)\n#error\n#endif\n"})
 		if d.Run(c.CC, "-E", "probe.c").Status != 0 {
-			t.Skip("musttail came with GCC 15")
+			testenv.Skip(t, testenv.NoMustTail)
 		}
 		for _, at := range []string{"early", "late"} {
 			cfg := testenv.Passtest(t, c, "-O2")
