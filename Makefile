@@ -38,7 +38,7 @@ ENGINE := actors app supervisor transport internal/engine internal/pin e2e/engin
 SHIM_TEST := TestShimCompilesWithoutWarnings
 GENERATED := '*.pb.go' '*.pb.h'
 
-.PHONY: build package demo test test-long set-up shims unit race lint lint-python generated run-packages test-packages conda-gcc
+.PHONY: build package demo test test-long set-up shims unit race lint lint-python tidy generated run-packages test-packages conda-gcc
 
 build:
 	$(GO) build -o bin/gimbal ./cmd/gimbal
@@ -53,7 +53,7 @@ demo: run-packages build
 
 # One step at a time, since each uses every core; the quick ones first.
 test:
-	@$(MAKE) --no-print-directory -j1 generated lint unit race
+	@$(MAKE) --no-print-directory -j1 tidy generated lint unit race
 
 # Adds the tests that are too slow for CI.
 test-long: export GIMBAL_TEST_LONG := 1
@@ -87,6 +87,9 @@ ifeq ($(CONDA),)
 else
 	@$(MAKE) -s -C examples/python lint LINTERS='$(PYTHON_LINT)/bin/'
 endif
+
+tidy:
+	@$(GO) mod tidy -diff || { echo "If go.mod or go.sum differs above, commit what 'go mod tidy' writes." >&2; exit 1; }
 
 generated: set-up
 	@sums() { git ls-files -z --cached --others --exclude-standard $(GENERATED) | xargs -0 cksum; }; \
