@@ -1,9 +1,9 @@
 package actors
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
@@ -42,15 +42,21 @@ func (l launch) run(*supervisor.Goroutine) error {
 		return err
 	}
 	defer release()
-	if l.number > 1 {
+	if l.number > 1 && (l.first != nil || !l.probed) {
 		l.needs.Starts.Restarts.Add(1)
 	}
-	server, err := l.startAt(address, log)
-	if server != nil {
+	// The deadline covers a start that an injected fault slows down.
+	starting, stop := deadline.New(l.needs.Watchdog, l.needs.startTime()).Start(ctx)
+	defer stop()
+	server, err := attempt.StartUnder(starting, l.fault, l.network, address, func() (transport.Server, error) {
+		return l.start(address, log, l.owner.GoFunc)
+	})
+	if err == nil {
 		defer server.Process().Close()
 		defer server.Process().Kill() // in case of a panic
+		err = l.greet(starting, server)
 	}
-	if err != nil {
+	if stop(); err != nil {
 		log.Warn("server did not start", "cause", err)
 		return err
 	}
@@ -68,28 +74,20 @@ func (l launch) run(*supervisor.Goroutine) error {
 	return nil
 }
 
-// startAt starts a process and waits until it is ready. After an error, any process has been reaped.
-func (l launch) startAt(address string, log *slog.Logger) (transport.Server, error) {
-	ctx, stop := deadline.New(l.needs.Watchdog, l.needs.startTime()).Start(l.owner.Context())
-	defer stop()
-	server, err := attempt.StartUnder(ctx, l.fault, l.network, address, func() (transport.Server, error) {
-		return l.start(address, log, l.owner.GoFunc)
-	})
-	if err != nil {
-		return nil, err
-	}
+// greet waits until the server is ready. After an error, its process has been reaped.
+func (l launch) greet(ctx context.Context, server transport.Server) (err error) {
 	if err = server.Greet(ctx); err == nil && l.first != nil && !l.same(l.first, server) {
 		err = errors.New("it describes other passes than its first process did")
 	}
 	if err == nil {
-		return server, nil
+		return nil
 	}
 	process := server.Process()
 	wasAlive := !process.Ending()
 	process.Kill()
 	<-process.Exited()
 	if wasAlive { // so the signal that ended it explains nothing
-		return server, fmt.Errorf("%w%s", err, server.LastOutput())
+		return fmt.Errorf("%w%s", err, server.LastOutput())
 	}
-	return server, fmt.Errorf("%w; %s", err, transport.DescribeExit(server))
+	return fmt.Errorf("%w; %s", err, transport.DescribeExit(server))
 }

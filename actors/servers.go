@@ -47,7 +47,9 @@ type program struct {
 	// A stateless server can be replaced at any time. So a new process is started
 	// as soon as the old one ends, and not only when one is asked for.
 	stateless bool
-	exitTime  time.Duration // that it gets to exit by itself
+	// A failed first start may only show how the program wants to be called, so the next is no restart.
+	probed   bool
+	exitTime time.Duration // that it gets to exit by itself
 
 	start func(address string, log *slog.Logger, start transport.Go) (transport.Server, error)
 	// same reports whether a later process offers what the first one did.
@@ -81,7 +83,7 @@ func (s Servers) StartPassServer(ctx context.Context, name string, executable *c
 func (s Servers) startPinServer(pass *session.Pass, hello *link.Hello) (*Server, error) {
 	return s.start(program{
 		name: pass.Program.Path, title: fmt.Sprintf("%s for %q", pass.Step.Info.Name, hello.Source),
-		network: "tcp", files: pass.Files, exitTime: 5 * time.Second,
+		network: "tcp", files: pass.Files, probed: true, exitTime: 5 * time.Second,
 		start: func(address string, _ *slog.Logger, start transport.Go) (transport.Server, error) {
 			return pass.Program.Start(hello, address, start)
 		},

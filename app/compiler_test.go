@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func bothWays(t *testing.T, test func(t *testing.T, pass func(name string) confi
 
 func start(t *testing.T, settings config.Settings) *testEngine {
 	t.Helper()
-	settings.Log = filepath.Join(t.TempDir(), "log")
+	settings.Log = cmp.Or(settings.Log, filepath.Join(t.TempDir(), "log"))
 	engine, err := app.Start(t.Context(), app.Options{Settings: settings, Self: testenv.Self(t), Census: len(settings.Faults) > 0, Hops: true})
 	if err != nil {
 		t.Fatal(err)

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -120,6 +121,7 @@ func scriptedPass(name string) *host.Pass {
 		info.Wants = []wire.Op{wire.Op_OP_SWITCH}
 	}
 	var serial sync.Mutex
+	var met atomic.Int32
 	return &host.Pass{Info: info, Run: func(ctx context.Context, fn *ir.Func, call host.Call, reply *wire.Reply) error {
 		reply.Counters = []*wire.Counter{{Name: "seen", Add: 1}}
 		order, _, _ := strings.Cut(fn.Name(), "_")
@@ -142,6 +144,8 @@ func scriptedPass(name string) *host.Pass {
 			serial.Lock()
 			defer serial.Unlock()
 			time.Sleep(slowTime)
+		case "meet":
+			meet(&met, fn.Name())
 		case "big":
 			reply.Findings = []*wire.Finding{{Message: strings.Repeat("x", 5<<20)}}
 		default:
@@ -152,6 +156,20 @@ func scriptedPass(name string) *host.Pass {
 }
 
 const slowTime = 300 * time.Millisecond
+
+// meet holds each request in a server's first process until there are three,
+// and then ends it. Later processes end only for the function meet_crash.
+func meet(arrivals *atomic.Int32, function string) {
+	if _, err := os.Stat(os.Getenv("MET")); err != nil {
+		if arrivals.Add(1) < 3 {
+			select {}
+		}
+		_ = os.WriteFile(os.Getenv("MET"), nil, 0o600)
+	} else if function != "meet_crash" {
+		return
+	}
+	os.Exit(3)
+}
 
 func misbehave(ctx context.Context, order string, reply *wire.Reply) error {
 	switch order {

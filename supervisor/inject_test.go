@@ -22,7 +22,7 @@ func (s speller) Handle(self *Child, _ actor.Context, message any) {
 // There are more of these panics than the budget over time would allow real ones.
 func TestInjectedPanicLandsInTheMiddleOfAHandler(t *testing.T) {
 	for role := range roles {
-		tree, noted, recovered := newTree(t), "", make(chan struct{})
+		tree, noted, recovered := newTree(t), "", make(chan struct{}, 1)
 		child := mustSpawn(t, tree, role, speller{&noted})
 		for range role.policy().perPeriod {
 			for skip, want := range []string{"aabc", "ababc", "abcabc", "abcabc"} {

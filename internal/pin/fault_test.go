@@ -3,10 +3,14 @@ package pin_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
@@ -48,6 +52,11 @@ func faultScripts() map[string]script {
 			if firstTime() {
 				os.Exit(0)
 			}
+		}},
+		"starts a child": {hooks: hooks, run: count, before: func() {
+			child := exec.Command("sleep", "600")
+			check(child.Start())
+			check(os.WriteFile("child", fmt.Append(nil, child.Process.Pid), 0o600))
 		}},
 		"cannot start":   {before: func() { die("libpin_user.so is missing") }},
 		"registers late": {hooks: hooks, run: count, late: 3},
@@ -114,6 +123,22 @@ func TestServerThatCannotStart(t *testing.T) {
 	r.flags = []string{"--on-failure", "skip"}
 	r.compile("-c", "a.c").OK().Says("failed on this unit, and is skipped there")
 	r.counts(0, 0, 2)
+}
+
+func TestChildrenEndWithTheServer(t *testing.T) {
+	t.Parallel()
+	r := small(t, "starts a child")
+	r.compile("-c", "a.c").OK()
+	pid, _ := strconv.Atoi(r.Read("child"))
+	if child, err := unix.PidfdOpen(pid, 0); err == nil { // or it has been reaped already
+		defer func() { _ = unix.Close(child) }()
+		for ended := 0; ended <= 0; { // a signal may interrupt the wait
+			if ended, err = unix.Poll([]unix.PollFd{{Fd: int32(child), Events: unix.POLLIN}}, 60_000); err == nil && ended == 0 {
+				_ = unix.PidfdSendSignal(child, syscall.SIGKILL, nil, 0)
+				t.Fatal("the server's child outlives it")
+			}
+		}
+	}
 }
 
 func TestErrorInTheSource(t *testing.T) {
