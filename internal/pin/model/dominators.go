@@ -1,6 +1,9 @@
 package model
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A direction tells dominators from post-dominators.
 type direction int
@@ -33,56 +36,23 @@ func (fn *function) stored(way direction) map[*block]*block {
 	return fn.dominators[way]
 }
 
-// findDominators takes the graph as it is, valid or not. It iterates as in
-// Cooper, Harvey and Kennedy, "A simple, fast dominance algorithm" (2001).
+// findDominators takes the graph as it is, valid or not.
 func (fn *function) findDominators(way direction) map[*block]*block {
 	parents := map[*block]*block{}
 	if len(fn.blocks) == 0 {
 		return parents
 	}
-	ahead, behind := way.edges()
-	var order []*block
-	seen, rank := map[*block]bool{}, map[*block]int{}
-	visit := func(from *block) {
-		walk(from, ahead, seen, func(*block) {}, func(b *block) { rank[b], order = len(order), append(order, b) })
-	}
-	root, ends := fn.entry(), map[*block]bool{}
+	roots := []*block{fn.entry()}
 	if way == backward {
-		// What cannot reach the exit is given an edge there: dead ends first, then endless loops.
-		root = fn.exit()
-		seen[root] = true
+		// As in GCC, what cannot reach the exit is treated as if it had an edge there:
+		// dead ends first, then endless loops.
 		deadEnds := slices.DeleteFunc(slices.Clone(fn.blocks), func(b *block) bool { return len(b.succs) > 0 })
-		for _, b := range slices.Backward(slices.Concat(fn.preorder(), deadEnds, root.preds)) {
-			if !seen[b] {
-				ends[b] = true
-				visit(b)
-			}
-		}
+		roots = append(slices.Concat(fn.preorder(), deadEnds), fn.exit())
+		slices.Reverse(roots)
 	}
-	visit(root)
-	parents[root] = root
-	for changed := true; changed; {
-		changed = false
-		for _, b := range slices.Backward(order[:len(order)-1]) {
-			var parent *block
-			if ends[b] {
-				parent = root
-			}
-			for _, other := range behind(b) {
-				if parents[other] == nil {
-					continue
-				}
-				for parent != nil && parent != other {
-					if rank[parent] < rank[other] {
-						parent = parents[parent]
-					} else {
-						other = parents[other]
-					}
-				}
-				parent = other
-			}
-			changed, parents[b] = changed || parents[b] != parent, parent
-		}
+	ahead, _ := way.edges()
+	for b, parent := range fn.graph(ahead).Dominators(roots...) {
+		parents[b] = cmp.Or(parent, roots[0])
 	}
 	delete(parents, fn.entry()) // GCC gives neither a dominator, in either direction
 	delete(parents, fn.exit())
@@ -98,7 +68,9 @@ func ancestry(parents map[*block]*block, b *block) []*block {
 	return line
 }
 
-// recompute derives a block's immediate dominator from those stored for its neighbours.
+// recompute derives a block's immediate dominator from those stored for its
+// neighbours, as GCC's recompute_dominator does. It cannot use findDominators,
+// since the answer must follow from what the pass has stored, right or wrong.
 func (b *block) recompute(way direction) *block {
 	_, behind := way.edges()
 	var common []*block

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/flowgraph"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
@@ -21,6 +22,7 @@ type function struct {
 
 type block struct {
 	id          uint64
+	index       int // in fn.blocks, as of the last call of graph
 	fn          *function
 	phis, stmts []*stmt
 	preds       []*block
@@ -83,24 +85,23 @@ func (f *Firing) loadStmts(b *block, list []*link.PinStmt) []*stmt {
 func (fn *function) entry() *block { return fn.blocks[0] }
 func (fn *function) exit() *block  { return fn.blocks[len(fn.blocks)-1] }
 
-// preorder lists the blocks that can be reached, depth first.
-func (fn *function) preorder() []*block {
-	var order []*block
-	if len(fn.blocks) > 0 {
-		walk(fn.entry(), (*block).successors, map[*block]bool{}, func(b *block) { order = append(order, b) }, func(*block) {})
+// graph describes the blocks as they are now, with the given edges.
+func (fn *function) graph(next func(*block) []*block) flowgraph.Graph[*block, *block] {
+	for i, b := range fn.blocks {
+		b.index = i
 	}
-	return order
+	return flowgraph.Graph[*block, *block]{
+		Nodes: fn.blocks, Size: len(fn.blocks), Index: func(b *block) int { return b.index },
+		Edges: next, Target: func(b *block) *block { return b },
+	}
 }
 
-func walk(b *block, next func(*block) []*block, seen map[*block]bool, enter, leave func(*block)) {
-	seen[b] = true
-	enter(b)
-	for _, other := range next(b) {
-		if !seen[other] {
-			walk(other, next, seen, enter, leave)
-		}
+// preorder lists the blocks that can be reached, depth first.
+func (fn *function) preorder() []*block {
+	if len(fn.blocks) == 0 {
+		return nil
 	}
-	leave(b)
+	return fn.graph((*block).successors).Preorder(fn.entry())
 }
 
 // ID is 0 for no block.

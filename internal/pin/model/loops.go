@@ -2,7 +2,9 @@ package model
 
 import "slices"
 
-// A loop is the pass's account of one. GCC finds the loops anew after a patch.
+// A loop is a node of GCC's loop tree, as the pass has edited it. Unlike ir's
+// loops it is never derived from the edges: the pass sets headers, latches and
+// members by hand, and reads them back. GCC finds the loops anew after a patch.
 type loop struct {
 	id            uint64
 	fn            *function
@@ -60,8 +62,9 @@ func (l *loop) innermostFirst() []*loop {
 	return loops
 }
 
-// body lists the header, and then the blocks that lead back to it and that
-// belong, in GCC's order.
+// body lists the header, and then the blocks that lead back to it and that belong.
+// Passes see the order, which is GCC's and not a preorder: all of a block's
+// predecessors are listed before any of theirs.
 func (l *loop) body(belongs func(*block) bool) []*block {
 	if l.header == nil {
 		refuse("loop %d has no header", l.id)
@@ -96,7 +99,7 @@ func (l *loop) exits() [][2]*block {
 // those that dominate the latch after their siblings.
 func (l *loop) inDominatorOrder() []*block {
 	parents, children := l.fn.stored(forward), map[*block][]*block{}
-	var roots, order []*block
+	var roots []*block
 	for _, b := range l.fn.blocks {
 		switch parent := parents[b]; {
 		case !l.holds(b.loop):
@@ -119,8 +122,5 @@ func (l *loop) inDominatorOrder() []*block {
 		}
 		return list
 	}
-	for _, root := range roots {
-		walk(root, next, map[*block]bool{}, func(b *block) { order = append(order, b) }, func(*block) {})
-	}
-	return order
+	return l.fn.graph(next).Preorder(roots...)
 }

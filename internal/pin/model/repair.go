@@ -1,6 +1,9 @@
 package model
 
 // UpdateSSA. It works on the copy, which the pass may go on to read and change.
+// So it must place phis where GCC does: on the iterated dominance frontier of the
+// definitions. The algorithm of ir's RepairSSA would add redundant ones to
+// irreducible loops, where the pass would see them.
 
 import (
 	"maps"
