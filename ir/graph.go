@@ -87,7 +87,7 @@ func (e *Edge) attach(t Target) {
 	e.to.fn.analyses = analyses{}
 }
 
-// detach fills e's slot with the last one, so that it costs the same however many edges meet.
+// detach moves the last predecessor into e's place, so that it costs the same however many edges meet.
 func (e *Edge) detach() {
 	to, last := e.to, len(e.to.preds)-1
 	to.preds[e.index] = to.preds[last]

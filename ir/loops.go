@@ -153,7 +153,7 @@ type loopState struct {
 
 // findWithin finds the loops directly inside parent, whose blocks are given in
 // reverse postorder. In that order the first block met of any loop is an entry,
-// and the loop is all that can reach it, and has not been claimed (Kosaraju).
+// and the loop is all that can reach it, and is in no loop found before (Kosaraju).
 func (f *loopFinder) findWithin(parent *Loop, blocks []*Block) {
 	var found []*Loop
 	for _, head := range blocks {
@@ -173,7 +173,8 @@ func (f *loopFinder) findWithin(parent *Loop, blocks []*Block) {
 	}
 }
 
-// reaching returns the unclaimed blocks from head on that have a way to head.
+// reaching returns the blocks from head on that can reach head, and are in no
+// inner loop of parent yet.
 func (f *loopFinder) reaching(head *Block, parent *Loop) []*Block {
 	var members []*Block
 	var seen map[*Block]bool
@@ -193,13 +194,13 @@ func (f *loopFinder) reaching(head *Block, parent *Loop) []*Block {
 		}
 	}
 	if parent != nil && parent.IsIrreducible() {
-		// Here head's way to one of them may lead through another entry of parent.
+		// Here head's path to one of them may lead through another entry of parent.
 		return reachedAmong(head, seen)
 	}
 	return members
 }
 
-// reachedAmong returns the candidates that head has a way to through candidates alone.
+// reachedAmong returns the candidates that head can reach through candidates alone.
 func reachedAmong(head *Block, candidates map[*Block]bool) []*Block {
 	var reached []*Block
 	for next := []*Block{head}; len(next) > 0; next = next[1:] {

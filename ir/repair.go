@@ -31,7 +31,7 @@ func (e *Editor) RepairSSA(reg *Value, others ...*Value) error {
 		}
 	}
 	for _, use := range uses {
-		if v := r.realise(use.value); use.edge != nil {
+		if v := r.materialize(use.value); use.edge != nil {
 			e.SetIncoming(use.instr, use.edge, v)
 		} else if v != reg {
 			e.ReplaceIn(use.instr, reg, v)
@@ -40,7 +40,7 @@ func (e *Editor) RepairSSA(reg *Value, others ...*Value) error {
 	return nil
 }
 
-// A repair plans on the side, so that a failure leaves the function alone.
+// A repair plans all phis before it adds any, so that a failure leaves the function unchanged.
 type repair struct {
 	editor  *Editor
 	reg     *Value
@@ -50,7 +50,8 @@ type repair struct {
 	phis    []*reaching
 }
 
-// A reaching is a definition: a register, a planned phi, or with neither, none at all.
+// A reaching is a reaching definition: a register if value is set, a planned phi
+// if block is, and otherwise undefined.
 type reaching struct {
 	value   *Value
 	block   *Block
@@ -170,7 +171,7 @@ func (r *repair) check(d *reaching) error {
 	return nil
 }
 
-func (r *repair) realise(d *reaching) *Value {
+func (r *repair) materialize(d *reaching) *Value {
 	if d == nil {
 		return r.reg // for an edge that will be dropped
 	}
@@ -178,7 +179,7 @@ func (r *repair) realise(d *reaching) *Value {
 		d.value = r.editor.fn.newReg(r.reg.typ, r.reg.name)
 		phi := &Instr{op: Phi, results: []*Value{d.value}, args: make([]*Value, len(d.args))}
 		for n, arg := range d.args {
-			phi.args[n] = r.realise(arg)
+			phi.args[n] = r.materialize(arg)
 		}
 		d.block.insert(phi, nil)
 	}

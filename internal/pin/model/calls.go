@@ -15,7 +15,7 @@ type handler func(f *Firing, params string) pin.Message
 var calls = sync.OnceValue(func() map[string]handler {
 	all := map[string]handler{}
 	for _, family := range []map[string]handler{
-		unitCalls(), declCalls(), loopCalls(), blockCalls(), stmtCalls(), valueCalls(), ssaCalls(), oracleCalls(),
+		unitCalls(), declCalls(), loopCalls(), blockCalls(), stmtCalls(), valueCalls(), ssaCalls(), aliasAndDebugCalls(),
 	} {
 		for name, handle := range family {
 			all[name] = handle
@@ -39,17 +39,17 @@ func with[P any](handle func(*Firing, P) pin.Message) handler {
 
 // The parameters that many calls have. Keys match fields whatever their case.
 type (
-	none     struct{}
-	anID     struct{ ID number }
-	aFunc    struct{ FuncID number }
-	aDecl    struct{ DeclID number }
-	aLoop    struct{ LoopID number }
-	aBlock   struct{ BBAddr number }
-	anOp     struct{ OpID number }
-	aValue   struct{ ValID number }
-	aVar     struct{ VarID number }
-	anEdge   struct{ Src, Dest number }
-	aLoopBit struct{ LoopID, BlockID number }
+	none          struct{}
+	anID          struct{ ID number }
+	aFunc         struct{ FuncID number }
+	aDecl         struct{ DeclID number }
+	aLoop         struct{ LoopID number }
+	aBlock        struct{ BBAddr number }
+	anOp          struct{ OpID number }
+	aValue        struct{ ValID number }
+	aVar          struct{ VarID number }
+	anEdge        struct{ Src, Dest number }
+	aLoopAndBlock struct{ LoopID, BlockID number }
 )
 
 func void() pin.Message { return pin.Message{Attribute: "VoidResult", Value: "null"} }
@@ -58,7 +58,9 @@ func boolResult(yes bool) pin.Message {
 	return pin.Message{Attribute: "BoolResult", Value: strconv.FormatUint(bit(yes), 10)}
 }
 
-func idResult(id uint64) pin.Message { return pin.Message{Attribute: "IdResult", Value: strconv.FormatUint(id, 10)} }
+func idResult(id uint64) pin.Message {
+	return pin.Message{Attribute: "IdResult", Value: strconv.FormatUint(id, 10)}
+}
 
 func (f *Firing) integerResult(n uint64) pin.Message {
 	return f.result("IntegerResult", func(o *object) { o.raw("integerData", strconv.FormatUint(n, 10)) })

@@ -8,7 +8,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
 
-// blockCalls change the graph, and read and keep up its dominators.
+// blockCalls change the graph, and read and update its dominators.
 func blockCalls() map[string]handler {
 	return map[string]handler{
 		"CreateBlock":               with((*Firing).createBlock),
@@ -29,14 +29,14 @@ func (f *Firing) createBlock(p aBlock) pin.Message {
 	after := f.block(p.BBAddr)
 	fn := after.fn
 	b := &block{id: f.newID(), fn: fn}
-	b.touch()
+	b.markChanged()
 	f.blocks[b.id] = b
 	fn.blocks = slices.Insert(fn.blocks, min(slices.Index(fn.blocks, after)+1, len(fn.blocks)-1), b)
 	return idResult(b.id)
 }
 
-// inner returns a block that can hold statements.
-func (f *Firing) inner(id number) *block {
+// ordinaryBlock returns a block that can hold statements.
+func (f *Firing) ordinaryBlock(id number) *block {
 	b := f.block(id)
 	if b == b.fn.entry() || b == b.fn.exit() {
 		refuse("block %d is the entry or the exit, which stay as they are", id)
@@ -45,8 +45,8 @@ func (f *Firing) inner(id number) *block {
 }
 
 func (f *Firing) deleteBlock(p aBlock) pin.Message {
-	b := f.inner(p.BBAddr)
-	b.touch()
+	b := f.ordinaryBlock(p.BBAddr)
+	b.markChanged()
 	for len(b.preds) > 0 {
 		disconnect(b.preds[0], b)
 	}
@@ -98,35 +98,35 @@ func (f *Firing) hasDominators(none) pin.Message {
 }
 
 func (f *Firing) calculateDominators(p struct{ Dir, FuncID number }) pin.Message {
-	fn, way := f.function(p.FuncID), directionOf(p.Dir)
-	if fn.dominators[way] = nil; fn.edited {
-		fn.stored(way)
+	fn, dir := f.function(p.FuncID), directionOf(p.Dir)
+	if fn.dominators[dir] = nil; fn.edited {
+		fn.storedDominators(dir)
 	}
-	fn.HasDominators = fn.HasDominators || way == forward
-	fn.HasPostDominators = fn.HasPostDominators || way == backward
+	fn.HasDominators = fn.HasDominators || dir == forward
+	fn.HasPostDominators = fn.HasPostDominators || dir == backward
 	return void()
 }
 
-type aDominated struct{ Dir, BBAddr number }
+type aDominatorQuery struct{ Dir, BBAddr number }
 
-func (f *Firing) getDominator(p aDominated) pin.Message {
+func (f *Firing) getDominator(p aDominatorQuery) pin.Message {
 	b := f.block(p.BBAddr)
-	return idResult(b.fn.stored(directionOf(p.Dir))[b].ID())
+	return idResult(b.fn.storedDominators(directionOf(p.Dir))[b].ID())
 }
 
-func (f *Firing) recomputeDominator(p aDominated) pin.Message {
+func (f *Firing) recomputeDominator(p aDominatorQuery) pin.Message {
 	return idResult(f.block(p.BBAddr).recompute(directionOf(p.Dir)).ID())
 }
 
 func (f *Firing) setDominator(p struct{ Dir, BBAddr, DomiAddr number }) pin.Message {
 	b := f.block(p.BBAddr)
-	parents := b.fn.stored(directionOf(p.Dir))
+	parents := b.fn.storedDominators(directionOf(p.Dir))
 	if p.DomiAddr == 0 {
 		delete(parents, b)
 		return void()
 	}
 	parent := f.block(p.DomiAddr)
-	if parent.fn != b.fn || slices.Contains(ancestry(parents, parent), b) {
+	if parent.fn != b.fn || slices.Contains(dominatorChain(parents, parent), b) {
 		refuse("block %d is in another function than block %d, or dominated by it", parent.id, b.id)
 	}
 	parents[b] = parent

@@ -33,23 +33,23 @@ func declCalls() map[string]handler {
 		"SetVolatile":        fromField(link.PinQuery_COPY_VOLATILE),
 		"SetDeclChain":       fromField(link.PinQuery_SET_CHAIN),
 		"SetDeclContext": with(func(f *Firing, p struct{ NewFieldID, DeclID number }) pin.Message {
-			return f.tell(link.PinQuery_SET_CONTEXT, p.NewFieldID, p.DeclID)
+			return f.sendCommand(link.PinQuery_SET_CONTEXT, p.NewFieldID, p.DeclID)
 		}),
 		"SetTypeFields": with(func(f *Firing, p struct{ DeclID, FieldID number }) pin.Message {
-			return f.tell(link.PinQuery_SET_FIELDS, p.DeclID, p.FieldID)
+			return f.sendCommand(link.PinQuery_SET_FIELDS, p.DeclID, p.FieldID)
 		}),
-		"LayoutType": with(func(f *Firing, p aDecl) pin.Message { return f.tell(link.PinQuery_LAY_OUT_TYPE, p.DeclID, 0) }),
-		"LayoutDecl": with(func(f *Firing, p aDecl) pin.Message { return f.tell(link.PinQuery_LAY_OUT_DECL, p.DeclID, 0) }),
+		"LayoutType": with(func(f *Firing, p aDecl) pin.Message { return f.sendCommand(link.PinQuery_LAY_OUT_TYPE, p.DeclID, 0) }),
+		"LayoutDecl": with(func(f *Firing, p aDecl) pin.Message { return f.sendCommand(link.PinQuery_LAY_OUT_DECL, p.DeclID, 0) }),
 	}
 }
 
 func fromField(kind link.PinQuery_Kind) handler {
 	return with(func(f *Firing, p struct{ NewFieldID, FieldID number }) pin.Message {
-		return f.tell(kind, p.NewFieldID, p.FieldID)
+		return f.sendCommand(kind, p.NewFieldID, p.FieldID)
 	})
 }
 
-func (f *Firing) tell(kind link.PinQuery_Kind, a, b number) pin.Message {
+func (f *Firing) sendCommand(kind link.PinQuery_Kind, a, b number) pin.Message {
 	f.ask(&link.PinQuery{Kind: kind, A: uint64(a), B: uint64(b)})
 	return void()
 }
@@ -104,7 +104,7 @@ func (f *Firing) getFields(p aDecl) pin.Message {
 }
 
 func (f *Firing) getDeclType(p aDecl) pin.Message {
-	if isMade(uint64(p.DeclID)) {
+	if isNewID(uint64(p.DeclID)) {
 		return f.typeResult(f.types[f.value(p.DeclID).Type])
 	}
 	return f.typeResult(f.types[f.askAbout(link.PinQuery_DESCRIBE, p.DeclID).Number])

@@ -6,7 +6,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
 
-// loopCalls read and keep up the tree of loops.
+// loopCalls read and update the tree of loops.
 func loopCalls() map[string]handler {
 	return map[string]handler{
 		"GetLoopsFromFunc": with((*Firing).getLoops),
@@ -14,8 +14,8 @@ func loopCalls() map[string]handler {
 		"GetHeader":        with(func(f *Firing, p aLoop) pin.Message { return idResult(f.loop(p.LoopID).header.ID()) }),
 		"GetLatch":         with(func(f *Firing, p aLoop) pin.Message { return idResult(f.loop(p.LoopID).latch.ID()) }),
 		"GetBlocksInLoop":  with(func(f *Firing, p aLoop) pin.Message { return f.idsResult(idsOf(f.loop(p.LoopID).inDominatorOrder())) }),
-		"IsBlockInside": with(func(f *Firing, p aLoopBit) pin.Message {
-			return boolResult(f.loop(p.LoopID).holds(f.block(p.BlockID).loop))
+		"IsBlockInside": with(func(f *Firing, p aLoopAndBlock) pin.Message {
+			return boolResult(f.loop(p.LoopID).contains(f.block(p.BlockID).loop))
 		}),
 		"GetLoopExits":       with((*Firing).getLoopExits),
 		"GetLoopSingleExit":  with((*Firing).getLoopSingleExit),
@@ -92,7 +92,7 @@ func (f *Firing) findCommonLoop(p struct {
 	B number `json:"loopId_2"`
 }) pin.Message {
 	common, other := f.loop(p.A), f.loop(p.B)
-	for !common.holds(other) {
+	for !common.contains(other) {
 		if common = common.parent; common == nil {
 			refuse("the loops are not in one tree")
 		}
@@ -107,7 +107,7 @@ func (f *Firing) allocateLoop(none) pin.Message {
 }
 
 func inLoop(change func(*loop, *block)) handler {
-	return with(func(f *Firing, p aLoopBit) pin.Message {
+	return with(func(f *Firing, p aLoopAndBlock) pin.Message {
 		l, b := f.loop(p.LoopID), f.block(p.BlockID)
 		if l.fn != nil && l.fn != b.fn {
 			refuse("the loop and the block are in different functions")
@@ -118,18 +118,18 @@ func inLoop(change func(*loop, *block)) handler {
 	})
 }
 
-// addLoop claims the blocks that lead back to the header, as far as the header
+// addLoop adds to the loop the blocks that lead back to the header, as far as the header
 // dominates them, and the loops among them.
 func (f *Firing) addLoop(p struct{ LoopID, OuterID number }) pin.Message {
 	l, outer := f.loop(p.LoopID), f.loop(p.OuterID)
-	if l.header == nil || l.parent != nil || l.fn != outer.fn || l.holds(outer) {
+	if l.header == nil || l.parent != nil || l.fn != outer.fn || l.contains(outer) {
 		refuse("the loop must have a header in the outer loop's function, and be in no tree yet")
 	}
 	l.number = l.fn.NextLoop
 	l.fn.NextLoop++
 	l.moveTo(outer)
-	parents := l.fn.stored(forward)
-	for _, b := range l.body(func(b *block) bool { return slices.Contains(ancestry(parents, b), l.header) }) {
+	parents := l.fn.storedDominators(forward)
+	for _, b := range l.body(func(b *block) bool { return slices.Contains(dominatorChain(parents, b), l.header) }) {
 		if inner := b.loop; inner == outer || inner == nil {
 			b.moveTo(l)
 		} else if inner != l && inner.parent == outer && inner.header == b {

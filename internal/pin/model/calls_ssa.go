@@ -39,7 +39,7 @@ func (f *Firing) isVirtualPhi(s *stmt) bool {
 func (f *Firing) getUses(p anOp) pin.Message {
 	s := f.stmt(p.OpID)
 	if s.Code == link.PinStmt_PHI && !f.isVirtualPhi(s) {
-		return f.valuesResult(filled(s.Operands))
+		return f.valuesResult(nonZero(s.Operands))
 	}
 	return f.valuesResult(s.Uses)
 }
@@ -49,7 +49,7 @@ func (f *Firing) getDefs(p anOp) pin.Message {
 	case f.isVirtualPhi(s):
 		return f.valuesResult(nil)
 	case s.Code == link.PinStmt_PHI:
-		return f.valuesResult(filled([]uint64{s.Result}))
+		return f.valuesResult(nonZero([]uint64{s.Result}))
 	default:
 		return f.valuesResult(s.Defs)
 	}
@@ -80,12 +80,12 @@ func (f *Firing) createNewDef(p struct{ ValueID, OpID number }) pin.Message {
 	name := f.copyName(old)
 	f.setResult(phi, name)
 	f.currentDefs[old.Id] = name.Id
-	// It stands for all that the old name stands for.
-	for older, names := range f.replacers {
+	// The new name also redefines every name that the old one redefines.
+	for older, names := range f.newDefs {
 		if slices.Contains(names, old.Id) {
-			f.replacers[older] = append(names, name.Id)
+			f.newDefs[older] = append(names, name.Id)
 		}
 	}
-	f.replacers[old.Id] = append(f.replacers[old.Id], name.Id)
+	f.newDefs[old.Id] = append(f.newDefs[old.Id], name.Id)
 	return f.valueResult(name.Id)
 }

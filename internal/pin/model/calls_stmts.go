@@ -26,7 +26,7 @@ func stmtCalls() map[string]handler {
 	}
 }
 
-// PIN's codes of expressions and conditions are places in these lists.
+// PIN's codes of expressions and conditions are indexes into these lists.
 func expressionOps() []wire.Op {
 	return []wire.Op{
 		wire.Op_OP_ADD, wire.Op_OP_SUB, wire.Op_OP_MUL, wire.Op_OP_PTR_ADD, wire.Op_OP_MIN, wire.Op_OP_MAX,
@@ -71,8 +71,8 @@ func (f *Firing) newStmt(in number, code link.PinStmt_Code, operands []number, n
 	}
 	f.stmts[s.Id], s.given = s, slices.Clone(s.Operands)
 	if in != 0 {
-		s.block = f.inner(in)
-		s.touch()
+		s.block = f.ordinaryBlock(in)
+		s.markChanged()
 		s.block.stmts = append(s.block.stmts, s)
 	}
 	return s
@@ -111,7 +111,7 @@ func (f *Firing) createCall(p struct {
 }) pin.Message {
 	s := f.newStmt(p.BlockID, link.PinStmt_CALL, p.ArgIDs)
 	if p.FuncID == 0 {
-		s.Text = []byte(countZeros)
+		s.Text = []byte(countTrailingZeros)
 		return idResult(s.Id)
 	}
 	callee := f.value(p.FuncID)
@@ -127,7 +127,7 @@ func (f *Firing) createCall(p struct {
 }
 
 func (f *Firing) setResult(s *stmt, v *link.PinValue) {
-	s.touch()
+	s.markChanged()
 	s.Result, s.Defs = v.Id, nil
 	if v.Code == link.PinValue_SSA {
 		v.Definition, s.Defs = s.Id, []uint64{v.Id}
@@ -143,7 +143,7 @@ func (f *Firing) setCallResult(p struct{ CallID, LhsID number }) pin.Message {
 
 func (f *Firing) createCond(p struct{ BlockID, CondCode, LhsID, RhsID, TBAddr, FBAddr number }) pin.Message {
 	opAt(conditionOps(), p.CondCode)
-	b := f.inner(p.BlockID)
+	b := f.ordinaryBlock(p.BlockID)
 	s := f.newStmt(p.BlockID, link.PinStmt_COND, []number{p.LhsID, p.RhsID}, uint32(p.CondCode))
 	connect(b, f.block(p.TBAddr), wire.Edge_TRUE)
 	connect(b, f.block(p.FBAddr), wire.Edge_FALSE)
@@ -153,13 +153,13 @@ func (f *Firing) createCond(p struct{ BlockID, CondCode, LhsID, RhsID, TBAddr, F
 func (f *Firing) newPhi(b *block) *stmt {
 	phi := f.newStmt(0, link.PinStmt_PHI, nil, phiCapacity(len(b.preds)))
 	phi.block, phi.Operands = b, make([]uint64, len(b.preds))
-	phi.touch()
+	phi.markChanged()
 	b.phis = append(b.phis, phi)
 	return phi
 }
 
 func (f *Firing) createPhi(p struct{ ArgID, BlockID number }) pin.Message {
-	phi := f.newPhi(f.inner(p.BlockID))
+	phi := f.newPhi(f.ordinaryBlock(p.BlockID))
 	if p.ArgID != 0 {
 		f.setResult(phi, f.name(p.ArgID))
 	}
@@ -171,7 +171,7 @@ func (f *Firing) addPhiArg(p struct{ PhiID, ArgID, PredID, SuccID number }) pin.
 	if f.block(p.SuccID) != phi.block {
 		refuse("the phi is not in block %d", p.SuccID)
 	}
-	phi.touch()
-	phi.Operands[slot(f.block(p.PredID), phi.block)] = f.value(p.ArgID).Id
+	phi.markChanged()
+	phi.Operands[predIndex(f.block(p.PredID), phi.block)] = f.value(p.ArgID).Id
 	return idResult(uint64(len(phi.Operands)))
 }

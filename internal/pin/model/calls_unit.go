@@ -90,7 +90,7 @@ func (f *Firing) functionsResult(functions ...*function) pin.Message {
 	return f.result("FuncOpResult", func(o *object) {
 		o.brief = f.Dialect == pin.Current
 		each("FunctionOp", functions, func(key string, fn *function) {
-			if err := attempt(func() { o.describeFunction(key, fn) }); err != nil {
+			if err := catchRefusal(func() { o.describeFunction(key, fn) }); err != nil {
 				refuse("with the function '%s', %w", fn.Name, err)
 			}
 		})

@@ -61,12 +61,12 @@ func (f *Firing) rebuild(wrapped wrappedType) uint64 {
 	}
 	text := f.typeResult(t).Value
 	if f.shapes[text] == 0 {
-		f.shapes[text] = f.adopt(t, text)
+		f.shapes[text] = f.findOrAddType(t, text)
 	}
 	return f.shapes[text]
 }
 
-func (f *Firing) adopt(t *link.PinType, text string) uint64 {
+func (f *Firing) findOrAddType(t *link.PinType, text string) uint64 {
 	if t.Shape >= link.PinType_FUNCTION || t.Width == 1 {
 		for _, id := range slices.Sorted(maps.Keys(f.types)) {
 			if f.types[id].Shape == t.Shape && f.typeText(id) == text {
@@ -85,7 +85,7 @@ func (f *Firing) newValue(v *link.PinValue) *link.PinValue {
 	return v
 }
 
-// newName gives it the version that GCC would.
+// newName makes an SSA name, with the version that GCC would give it.
 func (f *Firing) newName(typ uint64) *link.PinValue {
 	var version int64
 	if fn := f.current(); fn != nil && len(fn.FreeVersions) > 0 {

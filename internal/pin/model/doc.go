@@ -3,7 +3,7 @@
 // When a hook fires, the server's pass sends calls, and a [Firing] answers them.
 // Edits change only the copy, which goes through states that no verifier would
 // accept: a phi without arguments, a block without a successor. When the hook
-// completes, [Firing.Edits] states the outcome as patches.
+// completes, [Firing.Edits] turns the result into patches.
 //
-// The calls are tabled in calls.go, and each calls_*.go holds one family.
+// calls.go has the table of calls, and each calls_*.go implements one group of them.
 package model

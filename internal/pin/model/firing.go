@@ -19,16 +19,16 @@ type Compiler interface {
 	Print(text string)
 }
 
-// Ids from here up are of what the pass makes; the compiler's are lower.
-const firstMade = 1 << 40
+// What the pass creates gets ids from here up; GCC's own are lower.
+const firstNewID = 1 << 40
 
-func isMade(id uint64) bool { return id >= firstMade }
+func isNewID(id uint64) bool { return id >= firstNewID }
 
 // A Client answers the calls of one server for one unit.
 type Client struct {
 	Compiler Compiler
 	Dialect  pin.Dialect
-	made     uint64 // through the unit, so that an id from an earlier firing names nothing
+	made     uint64 // counts new ids over the whole unit, so that one from an earlier firing is invalid
 }
 
 // A Firing is one run of one hook. It fetches a function when it is first needed.
@@ -49,32 +49,32 @@ type Firing struct {
 	values    map[uint64]*link.PinValue
 	types     map[uint64]*link.PinType
 	typeTexts map[uint64]string
-	kept      map[uint64]bool // values that the server is sure to have
+	cached    map[uint64]bool // values that the server is sure to have
 
 	shapes      map[string]uint64 // the types that the pass has named, by their text
 	constants   map[constant]uint64
 	currentDefs map[uint64]uint64
-	replacers   map[uint64][]uint64 // an SSA name's new definitions, until UpdateSSA
+	newDefs     map[uint64][]uint64 // an SSA name's new definitions, until UpdateSSA
 }
 
 // Begin starts a firing.
 func (c *Client) Begin(event *link.PinEvent) *Firing {
 	return &Firing{
-		Client: c, event: event, kept: map[uint64]bool{},
+		Client: c, event: event, cached: map[uint64]bool{},
 		functions: map[uint64]*function{}, loops: map[uint64]*loop{}, blocks: map[uint64]*block{}, stmts: map[uint64]*stmt{},
 		values: map[uint64]*link.PinValue{}, types: map[uint64]*link.PinType{}, typeTexts: map[uint64]string{},
-		shapes: map[string]uint64{}, constants: map[constant]uint64{}, currentDefs: map[uint64]uint64{}, replacers: map[uint64][]uint64{},
+		shapes: map[string]uint64{}, constants: map[constant]uint64{}, currentDefs: map[uint64]uint64{}, newDefs: map[uint64][]uint64{},
 	}
 }
 
 // Answer carries out a call, and returns its result. PIN has no way to tell a
-// pass of an error, so after one the firing is lost.
+// pass of an error, so after one the firing cannot go on.
 func (f *Firing) Answer(call pin.Message) (result pin.Message, err error) {
 	handle := handlerOf(call.Attribute)
 	if handle == nil {
 		return result, fmt.Errorf("%w %.80q", ErrUnknownCall, call.Attribute)
 	}
-	if err := attempt(func() { result = handle(f, call.Value) }); err != nil {
+	if err := catchRefusal(func() { result = handle(f, call.Value) }); err != nil {
 		return result, fmt.Errorf("%s %.200s: %w", call.Attribute, strings.Join(strings.Fields(call.Value), " "), err)
 	}
 	return result, nil
@@ -92,12 +92,13 @@ func (f *Firing) Seen() []uint32 {
 	return numbers
 }
 
-// A refusal unwinds a call. Nearly every line of a handler can meet a bad id.
+// A refusal is the error of a call. It is raised as a panic, because nearly every
+// line of a handler can meet a bad id.
 type refusal struct{ error }
 
 func refuse(format string, args ...any) { panic(refusal{fmt.Errorf(format, args...)}) }
 
-func attempt(do func()) (err error) {
+func catchRefusal(do func()) (err error) {
 	defer func() {
 		switch reason := recover().(type) {
 		case nil:
@@ -113,10 +114,10 @@ func attempt(do func()) (err error) {
 
 func (f *Firing) newID() uint64 {
 	f.made++
-	return firstMade + f.made
+	return firstNewID + f.made
 }
 
-// ask has GCC answer a query, and takes in the values and types that come along.
+// ask has GCC answer a query, and records the values and types in the answer.
 func (f *Firing) ask(query *link.PinQuery) *link.PinAnswer {
 	answer, err := f.Compiler.Ask(query)
 	if err != nil {
@@ -163,10 +164,10 @@ func (f *Firing) stmtOf(code link.PinStmt_Code, id number) *stmt {
 	return s
 }
 
-// value also knows what has been named by id alone: a chain, an SSA name's
+// value also fetches what the server has seen only as an id: a chain, an SSA name's
 // variable, an event's data, or a declaration from an earlier firing.
 func (f *Firing) value(id number) *link.PinValue {
-	if f.values[uint64(id)] == nil && id != 0 && !isMade(uint64(id)) {
+	if f.values[uint64(id)] == nil && id != 0 && !isNewID(uint64(id)) {
 		f.askAbout(link.PinQuery_DESCRIBE, id)
 	}
 	return find(f.values, "value", id)
@@ -188,7 +189,7 @@ func (f *Firing) function(id number) *function {
 }
 
 // current returns the function that the hook fired for. A hook for the whole
-// unit has none, and the last one fetched stands in; that may be nil.
+// unit has none, so the last one fetched is used; that may be nil.
 func (f *Firing) current() *function {
 	if f.event.Function != 0 {
 		return f.function(number(f.event.Function))

@@ -137,25 +137,26 @@ func (b *block) lastCode() link.PinStmt_Code {
 	return b.stmts[len(b.stmts)-1].Code
 }
 
-// touch comes before each change to a block.
-func (b *block) touch() {
+// markChanged must precede each change to a block. The first one stores the
+// dominators that GCC had, since they can no longer be computed after an edit.
+func (b *block) markChanged() {
 	fn := b.fn
 	if fn.Frozen != "" {
 		refuse("'%s' cannot be changed: %s", fn.Name, fn.Frozen)
 	}
 	if !fn.edited {
-		for way, available := range []bool{fn.HasDominators, fn.HasPostDominators} {
+		for dir, available := range []bool{fn.HasDominators, fn.HasPostDominators} {
 			if available {
-				fn.stored(direction(way))
+				fn.storedDominators(direction(dir))
 			}
 		}
 	}
 	fn.edited, b.changed = true, true
 }
 
-func (s *stmt) touch() {
+func (s *stmt) markChanged() {
 	if s.changed = true; s.block != nil {
-		s.block.touch()
+		s.block.markChanged()
 	}
 }
 
@@ -168,18 +169,18 @@ func connect(from, to *block, kind wire.Edge_Kind) {
 	case to == to.fn.entry() || to == to.fn.exit() && from.lastCode() != link.PinStmt_RETURN || from == from.fn.exit():
 		refuse("nothing can lead to the entry block, and only a return to the exit block")
 	}
-	from.touch()
+	from.markChanged()
 	from.succs, to.preds = append(from.succs, edge{to, kind}), append(to.preds, from)
 	for _, phi := range to.phis {
-		phi.touch()
+		phi.markChanged()
 		if phi.Operands = append(phi.Operands, 0); int(phi.Numbers[0]) < len(to.preds) {
 			phi.Numbers[0] = phiCapacity(len(to.preds) + 4)
 		}
 	}
 }
 
-// slot returns the place of an edge among its destination's.
-func slot(from, to *block) int {
+// predIndex returns the index of an edge among its destination's predecessors.
+func predIndex(from, to *block) int {
 	i := slices.Index(to.preds, from)
 	if i < 0 {
 		refuse("there is no edge from block %d to block %d", from.id, to.id)
@@ -188,16 +189,16 @@ func slot(from, to *block) int {
 }
 
 func disconnect(from, to *block) {
-	i := slot(from, to)
-	from.touch()
-	from.succs, to.preds = swapOut(from.succs, slices.Index(from.successors(), to)), swapOut(to.preds, i)
+	i := predIndex(from, to)
+	from.markChanged()
+	from.succs, to.preds = swapRemove(from.succs, slices.Index(from.successors(), to)), swapRemove(to.preds, i)
 	for _, phi := range to.phis {
-		phi.touch()
-		phi.Operands = swapOut(phi.Operands, i)
+		phi.markChanged()
+		phi.Operands = swapRemove(phi.Operands, i)
 	}
 }
 
-func swapOut[T any](list []T, i int) []T {
+func swapRemove[T any](list []T, i int) []T {
 	list[i] = list[len(list)-1]
 	return list[:len(list)-1]
 }

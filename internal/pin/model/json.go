@@ -14,8 +14,8 @@ import (
 type object struct {
 	*Firing
 	text  []byte
-	path  []uint64 // the values that are open
-	brief bool     // a value that the server has kept is written as its id alone
+	path  []uint64 // the values being written, outermost first
+	brief bool     // a value that the server has cached is written as its id alone
 }
 
 // result returns a message that holds one object.
@@ -85,9 +85,9 @@ func (o *object) valueList(key, prefix string, ids []uint64) {
 
 func (o *object) operand(key string, id uint64) { o.nest(key, func() { o.describe(id) }) }
 
-// describe writes the keys of a value. One that would hold itself is the null value there.
+// describe writes the keys of a value. Where it contains itself, the null value is written.
 func (o *object) describe(id uint64) {
-	if o.brief && o.kept[id] {
+	if o.brief && o.cached[id] {
 		o.number("id", id)
 		return
 	}

@@ -37,16 +37,16 @@ func (o *object) describeBlock(key string, b *block) {
 		o.number("address", b.id)
 		o.nest("ops", func() {
 			each("Operation", slices.Concat(b.phis, b.stmts), o.operation)
-			if !o.ends(b.lastCode()) {
-				o.nest("Operation"+strconv.Itoa(len(b.phis)+len(b.stmts)), func() { o.describeWayOn(b) })
+			if !o.isTerminator(b.lastCode()) {
+				o.nest("Operation"+strconv.Itoa(len(b.phis)+len(b.stmts)), func() { o.describeImplicitTerminator(b) })
 			}
 		})
 	})
 }
 
-// ends reports whether the server takes a statement for a block's terminator.
-func (o *object) ends(code link.PinStmt_Code) bool {
-	switch o.shown(code) {
+// isTerminator reports whether the server takes a statement for a block's terminator.
+func (o *object) isTerminator(code link.PinStmt_Code) bool {
+	switch o.visibleCode(code) {
 	case link.PinStmt_COND, link.PinStmt_SWITCH, link.PinStmt_GOTO, link.PinStmt_TRANSACTION, link.PinStmt_RESX, link.PinStmt_DISPATCH:
 		return true
 	default:
@@ -54,55 +54,56 @@ func (o *object) ends(code link.PinStmt_Code) bool {
 	}
 }
 
-func (o *object) shown(code link.PinStmt_Code) link.PinStmt_Code {
+func (o *object) visibleCode(code link.PinStmt_Code) link.PinStmt_Code {
 	if code == link.PinStmt_RETURN || o.Dialect == pin.Early2023 && code > link.PinStmt_COND {
 		return link.PinStmt_OTHER
 	}
 	return code
 }
 
-func (o *object) describeWayOn(b *block) {
+func (o *object) describeImplicitTerminator(b *block) {
 	o.number("address", b.id)
 	if len(b.succs) == 0 {
-		o.named("ret")
+		o.operationName("ret")
 		return
 	}
 	next := b.succ(wire.Edge_NEXT)
 	if next == nil {
 		next = b.succs[0].to
 	}
-	o.named("fallthrough")
+	o.operationName("fallthrough")
 	o.number("destaddr", next.id)
 }
 
-func (o *object) named(operation string) { o.raw("OperationName", `"Plugin.`+operation+`"`) }
+func (o *object) operationName(operation string) { o.raw("OperationName", `"Plugin.`+operation+`"`) }
 
 func (o *object) operation(key string, s *stmt) {
 	o.nest(key, func() { o.describeStmt(s) })
 	if o.brief && slices.Contains([]link.PinStmt_Code{link.PinStmt_ASSIGN, link.PinStmt_CALL, link.PinStmt_PHI, link.PinStmt_COND}, s.Code) {
-		o.noteKept(s.Operands)
+		o.markCached(s.Operands)
 	}
 }
 
-// noteKept is for the operands of a statement that has been written. A server
-// keeps each value until the hook ends, and of a repeat reads only the id; yet
-// copying repeats takes it half its time. It reads statements in order, but not
-// a value's keys. Of a declaration's parts only leaves count, since the others
-// may have been cut at a cycle.
-func (f *Firing) noteKept(ids []uint64) {
+// markCached records that the server has the operands of a statement, once the
+// whole statement is written: it reads statements in order, but not a value's keys.
+// A server caches each value until the hook ends and reads only the id of a
+// repeat, yet copying repeats that are sent in full takes half of its time.
+// Of a declaration's parts only leaves count, since the others may have been cut
+// short at a cycle.
+func (f *Firing) markCached(ids []uint64) {
 	for _, id := range ids {
 		v := f.values[id]
-		if v == nil || f.kept[id] {
+		if v == nil || f.cached[id] {
 			continue
 		}
-		f.kept[id] = true
+		f.cached[id] = true
 		switch v.Code {
 		case link.PinValue_MEM_REF, link.PinValue_ARRAY_REF, link.PinValue_COMPONENT:
-			f.noteKept(v.Parts)
+			f.markCached(v.Parts)
 		case link.PinValue_DECL, link.PinValue_FIELD:
 			for _, part := range v.Parts {
 				if len(f.values[part].GetParts()) == 0 && (part == 0 || f.values[part] != nil) {
-					f.kept[part] = true
+					f.cached[part] = true
 				}
 			}
 		}
@@ -111,7 +112,7 @@ func (f *Firing) noteKept(ids []uint64) {
 
 func (o *object) describeStmt(s *stmt) {
 	o.number("id", s.Id)
-	if o.ends(s.Code) {
+	if o.isTerminator(s.Code) {
 		o.number("address", s.block.id)
 		o.describeTerminator(s)
 		return
@@ -121,39 +122,39 @@ func (o *object) describeStmt(s *stmt) {
 			o.number(key, uint64(s.Numbers[i]))
 		}
 	}
-	switch o.shown(s.Code) {
+	switch o.visibleCode(s.Code) {
 	case link.PinStmt_ASSIGN:
-		o.named("assign")
+		o.operationName("assign")
 		numbers("exprCode")
 		o.valueList("operands", "input", s.Operands)
 	case link.PinStmt_CALL:
-		o.named("call")
+		o.operationName("call")
 		if len(s.Text) > 0 || o.Dialect == pin.Early2023 {
 			o.str("callee", s.Text)
 		}
 		o.valueList("operands", "input", s.Operands)
 	case link.PinStmt_PHI:
-		o.named("phi")
+		o.operationName("phi")
 		numbers("capacity")
 		o.signed("nArgs", int64(len(s.Operands)))
-		o.valueList("operands", "input", filled(s.Operands))
+		o.valueList("operands", "input", nonZero(s.Operands))
 	case link.PinStmt_LABEL:
-		o.named("label")
+		o.operationName("label")
 		o.operand("label", s.Operands[0])
 	case link.PinStmt_ASM:
-		o.named("asm")
+		o.operationName("asm")
 		o.str("statement", s.Text)
 		numbers("nInputs", "nOutputs", "nClobbers")
 		o.valueList("operands", "", s.Operands)
 	case link.PinStmt_NOP:
-		o.named("nop")
+		o.operationName("nop")
 	default:
-		o.named("statement_base")
+		o.operationName("statement_base")
 		o.raw("opCode", `"Plugin.statement_base"`)
 	}
 }
 
-func filled(ids []uint64) []uint64 {
+func nonZero(ids []uint64) []uint64 {
 	return slices.DeleteFunc(slices.Clone(ids), func(id uint64) bool { return id == 0 })
 }
 
@@ -168,30 +169,30 @@ func (o *object) describeTerminator(s *stmt) {
 	}
 	switch s.Code {
 	case link.PinStmt_COND:
-		o.named("condition")
+		o.operationName("condition")
 		o.number("condCode", uint64(s.Numbers[0]))
 		o.operand("lhs", s.Operands[0])
 		o.operand("rhs", s.Operands[1])
 		o.number("tbaddr", s.block.succ(wire.Edge_TRUE).ID())
 		o.number("fbaddr", s.block.succ(wire.Edge_FALSE).ID())
 	case link.PinStmt_SWITCH:
-		o.named("switch")
+		o.operationName("switch")
 		o.valueList("operands", "", s.Operands)
 		o.number("defaultaddr", s.Targets[0])
 		o.nest("case", func() { each("", s.Targets[1:], o.number) })
 	case link.PinStmt_GOTO:
-		o.named("goto")
+		o.operationName("goto")
 		o.operand("dest", s.Operands[0])
 		succ("successaddr", 0)
 	case link.PinStmt_RESX:
-		o.named("resx")
+		o.operationName("resx")
 		o.number("region", uint64(s.Numbers[0]))
 	case link.PinStmt_DISPATCH:
-		o.named("dispatch")
+		o.operationName("dispatch")
 		o.number("region", uint64(s.Numbers[0]))
 		o.nest("ehHandlersaddrs", func() { each("", idsOf(succs), o.number) })
 	default:
-		o.named("transaction")
+		o.operationName("transaction")
 		o.raw("stmtaddr", "{}") // its body has become blocks
 		for i, key := range []string{"labelNorm", "labelUninst", "labelOver"} {
 			o.operand(key, s.Operands[i])

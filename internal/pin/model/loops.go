@@ -47,7 +47,7 @@ func (l *loop) moveTo(parent *loop) {
 	}
 }
 
-func (l *loop) holds(inner *loop) bool {
+func (l *loop) contains(inner *loop) bool {
 	for inner != nil && inner != l {
 		inner = inner.parent
 	}
@@ -85,9 +85,9 @@ func (l *loop) body(belongs func(*block) bool) []*block {
 // exits lists the edges that leave the loop, as source and destination.
 func (l *loop) exits() [][2]*block {
 	var exits [][2]*block
-	for _, b := range l.body(func(b *block) bool { return l.holds(b.loop) }) {
+	for _, b := range l.body(func(b *block) bool { return l.contains(b.loop) }) {
 		for _, e := range b.succs {
-			if !l.holds(e.to.loop) {
+			if !l.contains(e.to.loop) {
 				exits = append(exits, [2]*block{b, e.to})
 			}
 		}
@@ -98,20 +98,20 @@ func (l *loop) exits() [][2]*block {
 // inDominatorOrder lists the loop's blocks, each after its stored dominator, and
 // those that dominate the latch after their siblings.
 func (l *loop) inDominatorOrder() []*block {
-	parents, children := l.fn.stored(forward), map[*block][]*block{}
+	parents, children := l.fn.storedDominators(forward), map[*block][]*block{}
 	var roots []*block
 	for _, b := range l.fn.blocks {
 		switch parent := parents[b]; {
-		case !l.holds(b.loop):
+		case !l.contains(b.loop):
 		case b == l.header:
 			roots = slices.Insert(roots, 0, b)
-		case parent != nil && l.holds(parent.loop):
+		case parent != nil && l.contains(parent.loop):
 			children[parent] = append(children[parent], b)
 		default:
 			roots = append(roots, b)
 		}
 	}
-	toLatch := ancestry(parents, l.latch)
+	toLatch := dominatorChain(parents, l.latch)
 	next := func(b *block) []*block {
 		list := children[b]
 		if n := len(list); n > 1 { // GCC's ring of children starts at the last one added

@@ -21,7 +21,7 @@ type Edit struct {
 // Edits ends the firing. Only now does GCC take a snapshot of each function that
 // has changed, so a pass that only reads costs none.
 func (f *Firing) Edits() ([]Edit, error) {
-	if err := attempt(f.updateSSA); err != nil {
+	if err := catchRefusal(f.updateSSA); err != nil {
 		return nil, err
 	}
 	var edits []Edit
@@ -30,7 +30,7 @@ func (f *Firing) Edits() ([]Edit, error) {
 			continue
 		}
 		edit := Edit{Function: fn.Id, Number: fn.Number, Name: string(fn.Name)}
-		if err := attempt(func() { edit.Snapshot, edit.Patch = f.patch(fn) }); err != nil {
+		if err := catchRefusal(func() { edit.Snapshot, edit.Patch = f.patch(fn) }); err != nil {
 			return nil, fmt.Errorf("its edits of '%s' cannot be applied: %w", fn.Name, err)
 		}
 		if len(edit.Patch) > 0 {
@@ -40,7 +40,7 @@ func (f *Firing) Edits() ([]Edit, error) {
 	return edits, nil
 }
 
-// A patcher states a function's copy in the numbers of a snapshot.
+// A patcher encodes the edited copy of a function as a patch, in a snapshot's numbering.
 type patcher struct {
 	*Firing
 	snapshot wire.Function
@@ -51,14 +51,14 @@ type patcher struct {
 	blockNumbers, stmtNumbers, valueNumbers, typeNumbers map[uint64]uint32
 	symbols                                              map[uint64][]byte
 	callees                                              map[string]uint32
-	stated                                               *wire.Block // the one being written
+	encoded                                              *wire.Block // the one being written
 }
 
 func (f *Firing) patch(fn *function) (snapshot, patch []byte) {
 	query := f.snapshotQuery(fn)
 	taken := f.ask(query).Snapshot
 	p := &patcher{
-		Firing: f, blockNumbers: places(taken.Blocks), stmtNumbers: places(taken.Stmts), valueNumbers: places(taken.Values),
+		Firing: f, blockNumbers: numberFromOne(taken.Blocks), stmtNumbers: numberFromOne(taken.Stmts), valueNumbers: numberFromOne(taken.Values),
 		live: map[*block]bool{}, typeNumbers: map[uint64]uint32{}, symbols: map[uint64][]byte{}, callees: map[string]uint32{},
 	}
 	for i, id := range query.Types {
@@ -71,7 +71,7 @@ func (f *Firing) patch(fn *function) (snapshot, patch []byte) {
 	for _, b := range p.snapshot.Blocks {
 		p.old = append(p.old, b.Stmts...)
 	}
-	p.stateBlocks(fn, taken.Blocks[0])
+	p.encodeBlocks(fn, taken.Blocks[0])
 	patch, err := p.patch.MarshalVT()
 	must(err)
 	return taken.Body, patch
@@ -83,8 +83,8 @@ func must(err error) {
 	}
 }
 
-// places numbers a list from 1. Of repeated ids the first counts.
-func places(ids []uint64) map[uint64]uint32 {
+// numberFromOne numbers a list from 1. Of repeated ids the first counts.
+func numberFromOne(ids []uint64) map[uint64]uint32 {
 	numbers := make(map[uint64]uint32, len(ids))
 	for i, id := range slices.Backward(ids) {
 		numbers[id] = uint32(i + 1)
@@ -92,7 +92,7 @@ func places(ids []uint64) map[uint64]uint32 {
 	return numbers
 }
 
-// snapshotQuery asks for all of GCC's values and types that the pass has built on.
+// snapshotQuery asks for all of GCC's values and types that the pass's edits refer to.
 func (f *Firing) snapshotQuery(fn *function) *link.PinQuery {
 	var values, types []uint64
 	for _, b := range fn.blocks {
@@ -104,26 +104,26 @@ func (f *Firing) snapshotQuery(fn *function) *link.PinQuery {
 		}
 	}
 	for id, v := range f.values {
-		if isMade(id) {
+		if isNewID(id) {
 			values, types = append(values, v.Parts...), append(types, v.Type)
 		}
 	}
 	for id, t := range f.types {
-		if isMade(id) {
+		if isNewID(id) {
 			types = append(append(types, t.Elem), t.Params...)
 		}
 	}
 	ofGCC := func(ids []uint64) []uint64 {
 		slices.Sort(ids)
-		return slices.DeleteFunc(slices.Compact(filled(ids)), isMade)
+		return slices.DeleteFunc(slices.Compact(nonZero(ids)), isNewID)
 	}
 	return &link.PinQuery{Kind: link.PinQuery_SNAPSHOT, A: fn.Id, Values: ofGCC(values), Types: ofGCC(types)}
 }
 
-func (p *patcher) stateBlocks(fn *function, first uint64) {
+func (p *patcher) encodeBlocks(fn *function, first uint64) {
 	entry := fn.entry()
 	live := slices.DeleteFunc(fn.preorder(), func(b *block) bool { return b == fn.exit() })
-	// A snapshot leaves out GCC's entry block if the next can stand for it.
+	// A snapshot leaves out GCC's entry block if the next block can serve as the entry.
 	if head := p.blocks[first]; head != entry {
 		if head != nil && !entry.changed && len(head.preds) == 1 && len(head.phis) == 0 {
 			live = live[1:]
@@ -143,63 +143,63 @@ func (p *patcher) stateBlocks(fn *function, first uint64) {
 	isNew := func(b *block) bool { return numbered[b.id] == 0 && p.blockNumbers[b.id] != 0 }
 	for _, b := range live {
 		if b.changed || isNew(b) || slices.ContainsFunc(b.preds, isNew) || slices.ContainsFunc(b.successors(), isNew) {
-			p.stateBlock(b)
+			p.encodeBlock(b)
 		}
 	}
 }
 
-func (p *patcher) stateBlock(b *block) {
-	p.stated = &wire.Block{Id: p.blockNumbers[b.id]}
-	p.patch.Blocks = append(p.patch.Blocks, p.stated)
+func (p *patcher) encodeBlock(b *block) {
+	p.encoded = &wire.Block{Id: p.blockNumbers[b.id]}
+	p.patch.Blocks = append(p.patch.Blocks, p.encoded)
 	for _, s := range slices.Concat(b.phis, b.stmts) {
-		if s.Code != link.PinStmt_LABEL && !p.isVirtualPhi(s) { // GCC puts these right
-			stated := p.stateStmt(s)
-			p.stated.Stmts = append(p.stated.Stmts, stated)
+		if s.Code != link.PinStmt_LABEL && !p.isVirtualPhi(s) { // GCC rebuilds these
+			encoded := p.encodeStmt(s)
+			p.encoded.Stmts = append(p.encoded.Stmts, encoded)
 		}
 	}
 	for _, e := range b.succs {
 		if e.to != b.fn.exit() {
-			p.stated.Edges = append(p.stated.Edges, &wire.Edge{Kind: e.kind, To: p.blockNumbers[e.to.id]})
+			p.encoded.Edges = append(p.encoded.Edges, &wire.Edge{Kind: e.kind, To: p.blockNumbers[e.to.id]})
 		}
 	}
 	// The verifier cannot tell these from the dead ends that GCC leaves.
-	hadWayOn := slices.ContainsFunc(b.fn.Blocks, func(was *link.PinBlock) bool { return was.Id == b.id && len(was.Succs) > 0 })
-	if len(b.succs) == 0 && (isMade(b.id) || hadWayOn) {
+	hadSuccessor := slices.ContainsFunc(b.fn.Blocks, func(was *link.PinBlock) bool { return was.Id == b.id && len(was.Succs) > 0 })
+	if len(b.succs) == 0 && (isNewID(b.id) || hadSuccessor) {
 		refuse("block %d has no successor", b.id)
 	}
 }
 
-func (p *patcher) stateStmt(s *stmt) *wire.Stmt {
+func (p *patcher) encodeStmt(s *stmt) *wire.Stmt {
 	origin := p.stmtNumbers[s.Id]
 	switch {
 	case s.Code == link.PinStmt_PHI:
-		return p.statePhi(s, origin)
-	case isMade(s.Id):
-		return p.renamed(p.stateNew(s), s)
+		return p.encodePhi(s, origin)
+	case isNewID(s.Id):
+		return p.renamed(p.encodeNewStmt(s), s)
 	case origin == 0:
 		refuse("statement %d could not be reached before, so GCC has given it up", s.Id)
 	case !s.changed:
 		return &wire.Stmt{Keep: origin}
 	}
 	was := p.old[origin-1]
-	stated := &wire.Stmt{
+	encoded := &wire.Stmt{
 		Origin: origin, Op: was.Op, Compare: was.Compare, Callee: was.Callee, Chain: was.Chain,
 		Results: slices.Clone(was.Results), Args: slices.Clone(was.Args),
 	}
 	for _, target := range s.Targets {
-		stated.Blocks = append(stated.Blocks, p.blockNumbers[target])
+		encoded.Blocks = append(encoded.Blocks, p.blockNumbers[target])
 	}
 	if s.Result != 0 {
-		stated.Results = []uint32{p.operand(s.Result)}
+		encoded.Results = []uint32{p.operand(s.Result)}
 	}
-	return p.renamed(stated, s)
+	return p.renamed(encoded, s)
 }
 
-func (p *patcher) statePhi(s *stmt, origin uint32) *wire.Stmt {
+func (p *patcher) encodePhi(s *stmt, origin uint32) *wire.Stmt {
 	if s.Result == 0 {
 		refuse("the phi %d has no result", s.Id)
 	}
-	stated := &wire.Stmt{Op: wire.Op_OP_PHI, Origin: origin, Results: []uint32{p.operand(s.Result)}}
+	encoded := &wire.Stmt{Op: wire.Op_OP_PHI, Origin: origin, Results: []uint32{p.operand(s.Result)}}
 	for i, pred := range s.block.preds {
 		if !p.live[pred] {
 			continue
@@ -207,31 +207,31 @@ func (p *patcher) statePhi(s *stmt, origin uint32) *wire.Stmt {
 		if s.Operands[i] == 0 {
 			refuse("the phi %d has no argument from block %d", s.Id, pred.id)
 		}
-		stated.Args, stated.Blocks = append(stated.Args, p.operand(s.Operands[i])), append(stated.Blocks, p.blockNumbers[pred.id])
+		encoded.Args, encoded.Blocks = append(encoded.Args, p.operand(s.Operands[i])), append(encoded.Blocks, p.blockNumbers[pred.id])
 	}
-	return stated
+	return encoded
 }
 
-func (p *patcher) stateNew(s *stmt) *wire.Stmt {
-	stated := &wire.Stmt{}
+func (p *patcher) encodeNewStmt(s *stmt) *wire.Stmt {
+	encoded := &wire.Stmt{}
 	for _, id := range s.given {
-		stated.Args = append(stated.Args, p.operand(id))
+		encoded.Args = append(encoded.Args, p.operand(id))
 	}
 	switch s.Code {
 	case link.PinStmt_COND:
-		stated.Op, stated.Compare = wire.Op_OP_IF, conditionOps()[s.Numbers[0]]
+		encoded.Op, encoded.Compare = wire.Op_OP_IF, conditionOps()[s.Numbers[0]]
 	case link.PinStmt_CALL:
-		stated.Op, stated.Callee = wire.Op_OP_CALL, p.callee(s)
+		encoded.Op, encoded.Callee = wire.Op_OP_CALL, p.callee(s)
 		if s.Result != 0 {
-			stated.Results = []uint32{p.operand(s.Result)}
+			encoded.Results = []uint32{p.operand(s.Result)}
 		}
 	default:
-		stated.Op, stated.Results, stated.Args = expressionOps()[s.Numbers[0]], stated.Args[:1], stated.Args[1:]
-		if stated.Op == wire.Op_OP_COPY && p.isPlace(stated.Results[0]) {
-			stated.Op = wire.Op_OP_STORE
-		} else if stated.Op == wire.Op_OP_COPY && p.isPlace(stated.Args[0]) {
-			stated.Op = wire.Op_OP_LOAD
+		encoded.Op, encoded.Results, encoded.Args = expressionOps()[s.Numbers[0]], encoded.Args[:1], encoded.Args[1:]
+		if encoded.Op == wire.Op_OP_COPY && p.isPlace(encoded.Results[0]) {
+			encoded.Op = wire.Op_OP_STORE
+		} else if encoded.Op == wire.Op_OP_COPY && p.isPlace(encoded.Args[0]) {
+			encoded.Op = wire.Op_OP_LOAD
 		}
 	}
-	return stated
+	return encoded
 }

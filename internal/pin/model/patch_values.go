@@ -11,8 +11,8 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// countZeros is what a new call goes to if the pass names no function.
-const countZeros = "__builtin_ctzll"
+// countTrailingZeros is the callee of a new call if the pass names no function.
+const countTrailingZeros = "__builtin_ctzll"
 
 func (p *patcher) addValue(v *wire.Value) uint32 {
 	p.patch.Values = append(p.patch.Values, v)
@@ -42,26 +42,26 @@ func (p *patcher) operand(id uint64) uint32 {
 		return p.valueNumbers[id]
 	}
 	v := p.values[id]
-	if !isMade(id) || v.IsVirtual || len(v.Parts) > 0 && v.Code != link.PinValue_MEM_REF {
+	if !isNewID(id) || v.IsVirtual || len(v.Parts) > 0 && v.Code != link.PinValue_MEM_REF {
 		refuse("value %d, %s, is not one that this function can use", id, p.valueText(id))
 	}
-	stated := &wire.Value{Type: p.typ(v.Type)}
+	encoded := &wire.Value{Type: p.typ(v.Type)}
 	switch v.Code {
 	case link.PinValue_SSA:
-		stated.Kind = wire.Value_REG
+		encoded.Kind = wire.Value_REG
 	case link.PinValue_INTEGER:
-		stated.Kind, stated.Int = wire.Value_INT, v.Number
+		encoded.Kind, encoded.Int = wire.Value_INT, v.Number
 		if shape := p.types[v.Type].Shape; v.Number < 0 && (shape == link.PinType_U64 || shape == link.PinType_POINTER) {
-			stated.Int, stated.Words = 0, []uint64{uint64(v.Number), 0}
+			encoded.Int, encoded.Words = 0, []uint64{uint64(v.Number), 0}
 		}
 	case link.PinValue_MEM_REF:
-		// Stated anew for each use, since its pointer may need a statement there.
-		stated.Kind, stated.Args, stated.Int = wire.Value_DEREF, []uint32{p.inRegister(v.Parts[0])}, p.values[v.Parts[1]].Number
-		return p.addValue(stated)
+		// Encoded again for each use, since its pointer may need a statement there.
+		encoded.Kind, encoded.Args, encoded.Int = wire.Value_DEREF, []uint32{p.inRegister(v.Parts[0])}, p.values[v.Parts[1]].Number
+		return p.addValue(encoded)
 	default:
-		stated.Kind, stated.Text = wire.Value_FLOAT, []byte(strconv.FormatFloat(float64(v.Number), 'x', -1, 64))
+		encoded.Kind, encoded.Text = wire.Value_FLOAT, []byte(strconv.FormatFloat(float64(v.Number), 'x', -1, 64))
 	}
-	p.valueNumbers[id] = p.addValue(stated)
+	p.valueNumbers[id] = p.addValue(encoded)
 	return p.valueNumbers[id]
 }
 
@@ -71,12 +71,12 @@ func (p *patcher) inRegister(id uint64) uint32 {
 		return number
 	}
 	register := p.addValue(&wire.Value{Kind: wire.Value_REG, Type: p.valueAt(number).Type})
-	p.stated.Stmts = append(p.stated.Stmts, &wire.Stmt{Op: wire.Op_OP_COPY, Results: []uint32{register}, Args: []uint32{number}})
+	p.encoded.Stmts = append(p.encoded.Stmts, &wire.Stmt{Op: wire.Op_OP_COPY, Results: []uint32{register}, Args: []uint32{number}})
 	return register
 }
 
 func (p *patcher) callee(s *stmt) uint32 {
-	symbol := countZeros
+	symbol := countTrailingZeros
 	if s.callee != 0 {
 		symbol = string(p.symbols[s.callee])
 	}
@@ -99,22 +99,22 @@ func (p *patcher) callee(s *stmt) uint32 {
 	return p.callees[symbol]
 }
 
-// renamed brings UpdateSSA's changes into a stated statement.
-func (p *patcher) renamed(stated *wire.Stmt, s *stmt) *wire.Stmt {
+// renamed applies UpdateSSA's changes to an encoded statement.
+func (p *patcher) renamed(encoded *wire.Stmt, s *stmt) *wire.Stmt {
 	names := map[uint32]uint32{}
 	for _, old := range slices.Sorted(maps.Keys(s.renamed)) {
 		names[p.operand(old)] = p.operand(s.renamed[old])
 	}
-	for i, result := range stated.Results {
+	for i, result := range encoded.Results {
 		if p.valueAt(result).Kind != wire.Value_REG {
-			stated.Results[i] = p.withNames(result, names)
+			encoded.Results[i] = p.withNames(result, names)
 		}
 	}
-	for i, arg := range stated.Args {
-		stated.Args[i] = p.withNames(arg, names)
+	for i, arg := range encoded.Args {
+		encoded.Args[i] = p.withNames(arg, names)
 	}
-	stated.Callee, stated.Chain = p.withNames(stated.Callee, names), p.withNames(stated.Chain, names)
-	return stated
+	encoded.Callee, encoded.Chain = p.withNames(encoded.Callee, names), p.withNames(encoded.Chain, names)
+	return encoded
 }
 
 func (p *patcher) withNames(number uint32, names map[uint32]uint32) uint32 {
@@ -141,38 +141,38 @@ func (p *patcher) typ(id uint64) uint32 {
 	if p.typeNumbers[id] != 0 {
 		return p.typeNumbers[id]
 	}
-	t, stated := p.types[id], &wire.Type{}
+	t, encoded := p.types[id], &wire.Type{}
 	switch shape := t.GetShape(); {
 	case shape == link.PinType_VOID:
-		stated.Kind = wire.Type_VOID
+		encoded.Kind = wire.Type_VOID
 	case shape == link.PinType_BOOL:
-		stated.Kind = wire.Type_BOOL
+		encoded.Kind = wire.Type_BOOL
 	case isInteger(shape):
-		stated.Kind, stated.Bits, stated.Flags = wire.Type_INT, t.Width, uint32(bit(shape < link.PinType_I1))*uint32(wire.Type_UNSIGNED)
+		encoded.Kind, encoded.Bits, encoded.Flags = wire.Type_INT, t.Width, uint32(bit(shape < link.PinType_I1))*uint32(wire.Type_UNSIGNED)
 	case shape == link.PinType_F32 || shape == link.PinType_F64:
-		stated.Kind, stated.Bits = wire.Type_FLOAT, t.Width
+		encoded.Kind, encoded.Bits = wire.Type_FLOAT, t.Width
 	case shape == link.PinType_POINTER:
 		// To GIMPLE, all pointers to data are alike.
-		stated.Kind = wire.Type_POINTER
+		encoded.Kind = wire.Type_POINTER
 		if p.types[t.Elem].Shape == link.PinType_FUNCTION {
-			stated.Elem = p.typ(t.Elem)
+			encoded.Elem = p.typ(t.Elem)
 		} else {
-			stated.Elem = p.addType(&wire.Type{Kind: wire.Type_VOID})
+			encoded.Elem = p.addType(&wire.Type{Kind: wire.Type_VOID})
 		}
 	case shape == link.PinType_ARRAY:
-		stated.Kind, stated.Elem, stated.Length = wire.Type_ARRAY, p.typ(t.Elem), t.Length
+		encoded.Kind, encoded.Elem, encoded.Length = wire.Type_ARRAY, p.typ(t.Elem), t.Length
 	case shape == link.PinType_FUNCTION:
-		stated.Kind, stated.Elem, stated.Flags = wire.Type_FUNCTION, p.typ(t.Elem), uint32(wire.Type_VARIADIC)
+		encoded.Kind, encoded.Elem, encoded.Flags = wire.Type_FUNCTION, p.typ(t.Elem), uint32(wire.Type_VARIADIC)
 		for _, param := range t.Params {
 			if p.types[param].Shape == link.PinType_VOID {
-				stated.Flags = 0
+				encoded.Flags = 0
 			} else {
-				stated.Params = append(stated.Params, p.typ(param))
+				encoded.Params = append(encoded.Params, p.typ(param))
 			}
 		}
 	default:
 		refuse("no type of GCC's is known to have the shape %s", p.typeText(id))
 	}
-	p.typeNumbers[id] = p.addType(stated)
+	p.typeNumbers[id] = p.addType(encoded)
 	return p.typeNumbers[id]
 }

@@ -16,18 +16,18 @@ import (
 // the one that reaches it.
 func (f *Firing) updateSSA() {
 	for _, fn := range f.fetched {
-		if !fn.edited || len(f.replacers) == 0 {
+		if !fn.edited || len(f.newDefs) == 0 {
 			continue
 		}
 		parents, blocks := fn.findDominators(forward), fn.preorder()
 		frontiers := findFrontiers(blocks, parents)
-		for _, old := range slices.Sorted(maps.Keys(f.replacers)) {
-			r := repair{f, f.values[old], append([]uint64{old}, f.replacers[old]...), parents, map[*block]bool{}, map[*block]uint64{}}
+		for _, old := range slices.Sorted(maps.Keys(f.newDefs)) {
+			r := repair{f, f.values[old], append([]uint64{old}, f.newDefs[old]...), parents, map[*block]bool{}, map[*block]uint64{}}
 			r.findJoins(frontiers)
 			r.rewrite(blocks)
 		}
 	}
-	clear(f.replacers)
+	clear(f.newDefs)
 	clear(f.currentDefs)
 }
 
@@ -77,7 +77,7 @@ func (r *repair) rewrite(blocks []*block) {
 					continue
 				}
 				if name := r.reaching(b.preds[i], len(b.preds[i].stmts)); name != arg {
-					phi.touch()
+					phi.markChanged()
 					phi.Operands[i] = name
 				}
 			}
@@ -90,7 +90,7 @@ func (r *repair) rewrite(blocks []*block) {
 	}
 }
 
-// reaching returns the definition that holds after so many of a block's statements.
+// reaching returns the definition that is current after the first count statements of a block.
 func (r *repair) reaching(b *block, count int) uint64 {
 	for _, s := range slices.Backward(slices.Concat(b.phis, b.stmts[:count])) {
 		for _, name := range r.names {
@@ -119,7 +119,7 @@ func (f *Firing) rename(s *stmt, old, name uint64) {
 	if name == old {
 		return
 	}
-	s.touch()
+	s.markChanged()
 	if s.renamed == nil {
 		s.renamed = map[uint64]uint64{}
 	}

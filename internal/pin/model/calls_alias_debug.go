@@ -9,15 +9,15 @@ import (
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
 
-// oracleCalls have GCC tell of aliasing, or print. It has not seen what the pass
-// made: such memory may alias anything, and such code is printed here.
-func oracleCalls() map[string]handler {
+// aliasAndDebugCalls ask GCC about aliasing, or have it print. It has not seen what
+// the pass made: such memory may alias anything, and such code is printed here.
+func aliasAndDebugCalls() map[string]handler {
 	return map[string]handler{
 		"RefsMayAlias": with((*Firing).refsMayAlias),
 		"PTIncludesDecl": with(func(f *Firing, p struct{ PtrID, DeclID number }) pin.Message {
-			return f.may(link.PinQuery_POINTS_TO, p.PtrID, p.DeclID, false)
+			return f.askAlias(link.PinQuery_POINTS_TO, p.PtrID, p.DeclID, false)
 		}),
-		"PTsIntersect": with((*Firing).pointAlike),
+		"PTsIntersect": with((*Firing).pointsToSetsIntersect),
 
 		"DebugValue":     with((*Firing).debugValue),
 		"DebugOperation": with((*Firing).debugOperation),
@@ -25,45 +25,45 @@ func oracleCalls() map[string]handler {
 	}
 }
 
-func (f *Firing) may(kind link.PinQuery_Kind, a, b number, byType bool) pin.Message {
+func (f *Firing) askAlias(kind link.PinQuery_Kind, a, b number, byType bool) pin.Message {
 	x, y := f.value(a).Id, f.value(b).Id
-	return boolResult(isMade(x) || isMade(y) || f.ask(&link.PinQuery{Kind: kind, A: x, B: y, Flag: byType}).Number != 0)
+	return boolResult(isNewID(x) || isNewID(y) || f.ask(&link.PinQuery{Kind: kind, A: x, B: y, Flag: byType}).Number != 0)
 }
 
 func (f *Firing) refsMayAlias(p struct{ ID1, ID2, Flag number }) pin.Message {
 	if a, b := f.value(p.ID1), f.value(p.ID2); !isMemory(a) || !isMemory(b) {
 		return boolResult(false)
 	}
-	return f.may(link.PinQuery_MAY_ALIAS, p.ID1, p.ID2, p.Flag != 0)
+	return f.askAlias(link.PinQuery_MAY_ALIAS, p.ID1, p.ID2, p.Flag != 0)
 }
 
-func (f *Firing) pointAlike(p struct {
+func (f *Firing) pointsToSetsIntersect(p struct {
 	A number `json:"ptrId_1"`
 	B number `json:"ptrId_2"`
 }) pin.Message {
-	return f.may(link.PinQuery_POINT_ALIKE, p.A, p.B, false)
+	return f.askAlias(link.PinQuery_POINT_ALIKE, p.A, p.B, false)
 }
 
 func (f *Firing) debugValue(p aValue) pin.Message {
-	if id := f.value(p.ValID).Id; isMade(id) {
+	if id := f.value(p.ValID).Id; isNewID(id) {
 		f.Compiler.Print(f.valueText(id) + "\n")
 		return void()
 	}
-	return f.tell(link.PinQuery_DEBUG_VALUE, p.ValID, 0)
+	return f.sendCommand(link.PinQuery_DEBUG_VALUE, p.ValID, 0)
 }
 
 func (f *Firing) debugOperation(p anOp) pin.Message {
-	if s := f.stmt(p.OpID); s.changed || isMade(s.Id) {
+	if s := f.stmt(p.OpID); s.changed || isNewID(s.Id) {
 		f.Compiler.Print(f.stmtText(s) + "\n")
 		return void()
 	}
-	return f.tell(link.PinQuery_DEBUG_STMT, p.OpID, 0)
+	return f.sendCommand(link.PinQuery_DEBUG_STMT, p.OpID, 0)
 }
 
 func (f *Firing) debugBlock(p aBlock) pin.Message {
 	b := f.block(p.BBAddr)
 	if !b.changed {
-		return f.tell(link.PinQuery_DEBUG_BLOCK, p.BBAddr, number(b.fn.Id))
+		return f.sendCommand(link.PinQuery_DEBUG_BLOCK, p.BBAddr, number(b.fn.Id))
 	}
 	f.Compiler.Print(fmt.Sprintf("block %d, from %v to %v:\n", b.id, idsOf(b.preds), idsOf(b.successors())))
 	for _, s := range slices.Concat(b.phis, b.stmts) {
