@@ -16,14 +16,14 @@ import (
 // The descriptor at which a launched process finds its socket, already listening.
 const inheritedSocket = 3
 
-// Launch has command serve at socket in the background, unless something does
-// already. Compilers may connect as soon as it returns.
+// Launch starts command in the background to serve at socket, unless an engine
+// listens there already. Compilers may connect as soon as it returns.
 func Launch(socket string, command []string) error {
 	directory, err := Directory()
 	if err != nil {
 		return err
 	}
-	listener, err := claim(socket)
+	listener, err := listenExclusively(socket)
 	if errors.Is(err, errRunning) {
 		return nil
 	}
@@ -41,7 +41,7 @@ func Launch(socket string, command []string) error {
 		return err
 	}
 	defer func() { _ = crashes.Close() }()
-	if err := withholdDescriptors(); err != nil {
+	if err := closeDescriptorsOnExec(); err != nil {
 		return err
 	}
 
@@ -60,9 +60,9 @@ func Launch(socket string, command []string) error {
 	return engine.Process.Release()
 }
 
-// withholdDescriptors keeps from children what the compiler has passed on:
-// whoever waits for the end of a pipe, or for a lock, would wait for the engine.
-func withholdDescriptors() error {
+// closeDescriptorsOnExec keeps the engine from inheriting the compiler's descriptors.
+// Otherwise whoever waits for the end of a pipe, or for a lock, would wait for the engine.
+func closeDescriptorsOnExec() error {
 	entries, err := os.ReadDir("/proc/self/fd")
 	for _, entry := range entries {
 		if fd, _ := strconv.Atoi(entry.Name()); fd > syscall.Stderr {

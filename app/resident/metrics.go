@@ -21,14 +21,14 @@ func (status metrics) Collect(out chan<- prometheus.Metric) {
 	}
 	now := status()
 	engine := now.Engines[0]
-	sums := engine.Report
+	totals := engine.Report
 
 	put(prometheus.GaugeValue, "compilers", "Compilers that are connected.", float64(now.Compilers), nil)
-	count("units", "Units that have finished.", sums.Units, nil)
-	count("failed_units", "Units that gimbal has failed.", sums.FailedUnits, nil)
-	count("server_restarts", "Starts of pass servers, other than the first.", sums.Restarts, nil)
+	count("units", "Units that have finished.", totals.Units, nil)
+	count("failed_units", "Units that gimbal has failed.", totals.FailedUnits, nil)
+	count("server_restarts", "Starts of pass servers, other than the first.", totals.Restarts, nil)
 	count("actor_restarts", "Panics of actors.", engine.ActorRestarts, nil)
-	for i, pass := range sums.Passes {
+	for i, pass := range totals.Passes {
 		labels := prometheus.Labels{"pass": pass.Name, "step": strconv.Itoa(i + 1)} // a pass may run twice
 		count("pass_functions", "Functions that the pass has seen.", pass.Functions, labels)
 		count("pass_changed", "Functions that the pass has changed.", pass.Changed, labels)
@@ -45,7 +45,7 @@ func (status metrics) Collect(out chan<- prometheus.Metric) {
 	}
 	for _, hop := range engine.Hops {
 		for quantile, took := range map[string]float64{"0.5": hop.P50.Seconds(), "0.99": hop.P99.Seconds()} {
-			put(prometheus.GaugeValue, "hop_seconds", "Time of each stretch of a request, since the start.", took, prometheus.Labels{"hop": hop.Name, "quantile": quantile})
+			put(prometheus.GaugeValue, "hop_seconds", "Time of each stage of a request, since the start.", took, prometheus.Labels{"hop": hop.Name, "quantile": quantile})
 		}
 	}
 }

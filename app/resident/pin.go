@@ -18,7 +18,7 @@ import (
 
 // ServePIN is the process that Launch starts for libpin_gcc_client.so. It gives
 // each compiler an engine for the server and arguments that it names, and
-// returns when it has had no compiler for the time idle.
+// returns when no compiler has been connected for the duration idle.
 func ServePIN(options app.Options, idle time.Duration, signals <-chan os.Signal) error {
 	listener, err := inheritedListener()
 	if err != nil {
@@ -27,14 +27,14 @@ func ServePIN(options app.Options, idle time.Duration, signals <-chan os.Signal)
 	defer func() { _ = listener.Close() }()
 	engines := &pool{}
 	defer engines.stop()
-	d := &door{
-		compilers: listener, idle: idle, opened: time.Now(), engines: engines.status,
+	a := &acceptor{
+		compilers: listener, idle: idle, started: time.Now(), engines: engines.status,
 		serve: func(socket *net.UnixConn) { servePINCompiler(socket, options, engines) },
 	}
-	if err := d.openInquiries(); err != nil {
+	if err := a.listenForStatusRequests(); err != nil {
 		return err
 	}
-	return d.run(signals, nil, func(int) {})
+	return a.run(signals, nil, func(int) {})
 }
 
 func servePINCompiler(socket *net.UnixConn, options app.Options, engines *pool) {
@@ -47,17 +47,17 @@ func servePINCompiler(socket *net.UnixConn, options app.Options, engines *pool) 
 	}
 	frames, _ := conn.Read()
 	if len(frames) == 0 {
-		return // a launcher's probe
+		return // Launch was only checking that an engine listens
 	}
 	pin, key, err := readLaunch(frames[0].GetLaunch())
 	if err != nil {
-		turnAway(conn, err)
+		reject(conn, err)
 		return
 	}
 	options.Settings.Passes = []config.Pass{{Source: "pin:" + pin.Server, Options: maps.Clone(pin.Forwarded), PIN: pin}}
-	engine, release, err := engines.take(key, options)
+	engine, release, err := engines.acquire(key, options)
 	if err != nil {
-		turnAway(conn, err)
+		reject(conn, err)
 		return
 	}
 	defer release()
@@ -90,8 +90,8 @@ func readLaunch(launch *link.Launch) (pin *pinconfig.Config, key string, err err
 	return pin, fmt.Sprintf("%#v\n%s", *pin, stamp), err
 }
 
-func turnAway(conn *transport.Conn, cause error) {
+func reject(conn *transport.Conn, cause error) {
 	_ = conn.Queue(&link.ToShim{Message: &link.ToShim_Abort{Abort: "gimbal: " + strings.ToValidUTF8(cause.Error(), "?")}})
 	conn.FlushAndWait()
-	conn.Discard() // the shim would take our hanging up for a crash
+	conn.Discard() // if the engine closed first, the shim would report a crash
 }

@@ -153,12 +153,12 @@ func TestEachCompilerGetsItsOwnPass(t *testing.T) {
 		u.Run("env", "-C", place, "PIN_ECHO=of "+place, u.cc, flags[0], argument+"server_path=pin/pin_server", "-c", "../a.c").OK().
 			Says(fmt.Sprintf("pass=%s args=null level=1 in=%[1]s env=of %[1]s ", place), same)
 	}
-	for i := range 2 * spareEngines {
+	for i := range 2 * maxIdleEngines {
 		u.compile(flags, "-c", "a.c", fmt.Sprint(argument, "n=", i)).OK().Says(fmt.Sprintf(`{"n":"%d"}`, i), same)
 	}
 	all, err := AskAll(u.runtime)
 	u.must(err)
-	if kept := len(all[0].Engines); kept > spareEngines+all[0].Compilers {
+	if kept := len(all[0].Engines); kept > maxIdleEngines+all[0].Compilers {
 		t.Errorf("%d engines are kept", kept)
 	}
 }

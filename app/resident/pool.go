@@ -8,17 +8,17 @@ import (
 	"github.com/gimbal-gcc/gimbal/app"
 )
 
-// So many engines are kept with no compiler in them. A build may give every
-// unit other arguments.
-const spareEngines = 4
+// The most engines that are kept with no compiler connected. Without a limit, a
+// build that gives each unit different arguments would leave one for each.
+const maxIdleEngines = 4
 
 // A pool holds an engine for each configuration that is in use.
 type pool struct {
 	mu      sync.Mutex
-	tenants []*tenant // the most recently taken last
+	entries []*poolEntry // the most recently acquired last
 }
 
-type tenant struct {
+type poolEntry struct {
 	key    string
 	users  int
 	ready  chan struct{} // closed once engine or err is set
@@ -26,87 +26,88 @@ type tenant struct {
 	err    error
 }
 
-// take returns the engine for key, which it starts if need be, until release.
-func (p *pool) take(key string, options app.Options) (engine *app.Engine, release func(), err error) {
-	t, fresh := p.enter(key)
-	if fresh {
-		t.engine, t.err = app.Start(context.Background(), options)
-		close(t.ready)
+// acquire returns the engine for key, and starts it if need be. It runs at least
+// until release is called.
+func (p *pool) acquire(key string, options app.Options) (engine *app.Engine, release func(), err error) {
+	e, isNew := p.addUser(key)
+	if isNew {
+		e.engine, e.err = app.Start(context.Background(), options)
+		close(e.ready)
 	}
-	<-t.ready
-	if t.err != nil {
-		p.leave(t)
-		return nil, nil, t.err
+	<-e.ready
+	if e.err != nil {
+		p.removeUser(e)
+		return nil, nil, e.err
 	}
-	return t.engine, func() { p.leave(t) }, nil
+	return e.engine, func() { p.removeUser(e) }, nil
 }
 
-func (p *pool) enter(key string) (t *tenant, fresh bool) {
+func (p *pool) addUser(key string) (e *poolEntry, isNew bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if i := slices.IndexFunc(p.tenants, func(t *tenant) bool { return t.key == key && !t.broken() }); i >= 0 {
-		t = p.tenants[i]
-		p.tenants = slices.Delete(p.tenants, i, i+1)
+	if i := slices.IndexFunc(p.entries, func(e *poolEntry) bool { return e.key == key && !e.failed() }); i >= 0 {
+		e = p.entries[i]
+		p.entries = slices.Delete(p.entries, i, i+1)
 	} else {
-		t, fresh = &tenant{key: key, ready: make(chan struct{})}, true
+		e, isNew = &poolEntry{key: key, ready: make(chan struct{})}, true
 	}
-	t.users++
-	p.tenants = append(p.tenants, t)
-	return t, fresh
+	e.users++
+	p.entries = append(p.entries, e)
+	return e, isNew
 }
 
-func (p *pool) leave(leaving *tenant) {
+func (p *pool) removeUser(released *poolEntry) {
 	p.mu.Lock()
-	leaving.users--
-	var kept, evicted []*tenant
-	spare := 0
-	for _, t := range slices.Backward(p.tenants) {
+	released.users--
+	var kept, evicted []*poolEntry
+	idle := 0
+	for _, e := range slices.Backward(p.entries) {
 		switch {
-		case t.users > 0:
-			kept = append(kept, t)
-		case spare < spareEngines && !t.broken():
-			kept, spare = append(kept, t), spare+1
+		case e.users > 0:
+			kept = append(kept, e)
+		case idle < maxIdleEngines && !e.failed():
+			kept, idle = append(kept, e), idle+1
 		default:
-			evicted = append(evicted, t)
+			evicted = append(evicted, e)
 		}
 	}
 	slices.Reverse(kept)
-	p.tenants = kept
+	p.entries = kept
 	p.mu.Unlock()
 	stopAll(evicted)
 }
 
 func (p *pool) stop() {
 	p.mu.Lock()
-	all := p.tenants
-	p.tenants = nil
+	all := p.entries
+	p.entries = nil
 	p.mu.Unlock()
 	stopAll(all)
 }
 
-func stopAll(tenants []*tenant) {
-	for _, t := range tenants {
-		if <-t.ready; t.err == nil {
-			_, _ = t.engine.Stop() // its compilers and its log have had the errors
+func stopAll(entries []*poolEntry) {
+	for _, e := range entries {
+		if <-e.ready; e.err == nil {
+			_, _ = e.engine.Stop() // its compilers and its log have had the errors
 		}
 	}
 }
 
 func (p *pool) status(ctx context.Context) (all []app.Status) {
 	p.mu.Lock()
-	tenants := slices.Clone(p.tenants)
+	entries := slices.Clone(p.entries)
 	p.mu.Unlock()
-	for _, t := range tenants {
-		if closed(t.ready) && t.err == nil {
-			all = append(all, t.engine.Status(ctx))
+	for _, e := range entries {
+		if closed(e.ready) && e.err == nil {
+			all = append(all, e.engine.Status(ctx))
 		}
 	}
 	return all
 }
 
-// broken reports whether the engine has failed to start, or has given up.
-func (t *tenant) broken() bool {
-	return closed(t.ready) && (t.err != nil || closed(t.engine.Failed()))
+// failed reports whether the engine has failed to start, or has given up.
+func (e *poolEntry) failed() bool {
+	return closed(e.ready) && (e.err != nil || closed(e.engine.Failed()))
 }
 
 func closed(signal <-chan struct{}) bool {

@@ -18,30 +18,31 @@ import (
 type Service struct {
 	Socket         string
 	Metrics, Pprof string    // loopback addresses; empty for none
-	Progress       io.Writer // for people
+	Progress       io.Writer // gets messages for the user
 }
 
-// Digest is what compilers bring to an engine whose passes have the given one.
+// Digest returns the digest that compilers must send to an engine, given the
+// digest of the engine's passes.
 func Digest(passes string) (string, error) {
 	shim, err := gcc.ShimDigest()
 	return shim + "-" + passes, err
 }
 
 // Serve lets compilers reach the engine until a signal comes, and then waits
-// for those that are in.
+// for the connected ones.
 func (s Service) Serve(engine *app.Engine, signals <-chan os.Signal) error {
 	digest, err := Digest(engine.Digest())
 	if err != nil {
 		return err
 	}
-	listener, err := claim(s.Socket)
+	listener, err := listenExclusively(s.Socket)
 	if err != nil {
 		return fmt.Errorf("cannot listen at %s: %w", s.Socket, err)
 	}
 	defer func() { _ = listener.Close() }()
-	d := &door{
+	a := &acceptor{
 		compilers: listener,
-		opened:    time.Now(),
+		started:   time.Now(),
 		serve: func(socket *net.UnixConn) {
 			if conn, err := transport.NewConn(socket); err == nil {
 				engine.Admit(conn, digest)
@@ -49,23 +50,23 @@ func (s Service) Serve(engine *app.Engine, signals <-chan os.Signal) error {
 		},
 		engines: func(ctx context.Context) []app.Status { return []app.Status{engine.Status(ctx)} },
 	}
-	stopWeb, err := s.startWeb(d.status)
+	stopHTTP, err := s.startHTTP(a.status)
 	if err != nil {
 		return err
 	}
-	defer stopWeb()
-	if err := d.openInquiries(); err != nil {
+	defer stopHTTP()
+	if err := a.listenForStatusRequests(); err != nil {
 		return err
 	}
 	if engine.NeedsEveryUnit() {
-		s.sayf("a hit in a compiler cache will be missing from the sums; with ccache, build with CCACHE_RECACHE=1")
+		s.progressf("a hit in a compiler cache will be missing from the totals; with ccache, build with CCACHE_RECACHE=1")
 	}
-	s.sayf("serving at %s", s.Socket)
-	return d.run(signals, engine.Failed(), func(inside int) {
-		s.sayf("waiting for %s; another signal stops at once", report.Plural(inside, "compiler"))
+	s.progressf("serving at %s", s.Socket)
+	return a.run(signals, engine.Failed(), func(connected int) {
+		s.progressf("waiting for %s; another signal stops at once", report.Plural(connected, "compiler"))
 	})
 }
 
-func (s Service) sayf(format string, args ...any) {
+func (s Service) progressf(format string, args ...any) {
 	_, _ = fmt.Fprintf(s.Progress, "gimbal: "+format+"\n", args...)
 }

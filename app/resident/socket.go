@@ -23,8 +23,8 @@ const (
 
 var errRunning = errors.New("an engine already listens there")
 
-// Directory returns the place of the user's sockets. The shim knows the same
-// rule, which rests on no variable that a build might scrub.
+// Directory returns the directory of the user's sockets. The shim computes the same
+// path, and the default depends on no variable that a build might clear.
 func Directory() (string, error) {
 	path := os.Getenv(directoryVariable)
 	if path == "" {
@@ -56,9 +56,9 @@ func Socket(chosen string) (string, error) {
 	return filepath.Join(directory, "engine"), err
 }
 
-// claim listens at path, in the place of a dead engine if need be. Of many
-// processes that try at once, all but one get errRunning.
-func claim(path string) (*net.UnixListener, error) {
+// listenExclusively listens at path, replacing the socket of a dead engine if need be.
+// Of many processes that try at once, all but one get errRunning.
+func listenExclusively(path string) (*net.UnixListener, error) {
 	if len(path) > longestSocket {
 		return nil, fmt.Errorf("its path is over the limit of %d bytes", longestSocket)
 	}
@@ -74,13 +74,13 @@ func claim(path string) (*net.UnixListener, error) {
 		return nil, errRunning
 	case errors.Is(err, unix.EAGAIN): // its backlog is full
 		return nil, errRunning
-	case !isDead(err):
+	case !isNotListening(err):
 		return nil, err
 	}
 	return listen(path)
 }
 
-func isDead(dialErr error) bool {
+func isNotListening(dialErr error) bool {
 	return errors.Is(dialErr, unix.ECONNREFUSED) || errors.Is(dialErr, fs.ErrNotExist)
 }
 
@@ -100,8 +100,8 @@ func listen(path string) (*net.UnixListener, error) {
 	return listener, nil
 }
 
-// accept returns the next connection of this user's. The socket's mode alone
-// would let in root, and whoever came before it was set.
+// accept returns the next connection from this user. The socket's mode alone
+// would allow root, and anyone who connected before the mode was set.
 func accept(listener *net.UnixListener) (*net.UnixConn, error) {
 	for {
 		socket, err := listener.AcceptUnix()

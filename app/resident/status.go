@@ -17,11 +17,11 @@ import (
 )
 
 const (
-	actorLimit   = time.Second // for the actors to describe themselves
-	inquiryLimit = 10 * time.Second
+	actorTimeout  = time.Second // for the actors to describe themselves
+	statusTimeout = 10 * time.Second
 )
 
-// ErrNoEngine is the error of asking where nobody listens.
+// ErrNoEngine says that nothing listens at the socket.
 var ErrNoEngine = errors.New("no engine is running")
 
 // A Status is a resident process at one moment.
@@ -36,7 +36,7 @@ type Status struct {
 // Ask returns the status of the process that listens at socket.
 func Ask(socket string) (status Status, err error) {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket + statusSuffix})
-	if isDead(err) {
+	if isNotListening(err) {
 		return status, fmt.Errorf("%w at %s", ErrNoEngine, socket)
 	}
 	if err != nil {
@@ -46,7 +46,7 @@ func Ask(socket string) (status Status, err error) {
 	if !peerIsOwner(conn) {
 		return status, fmt.Errorf("the engine at %s belongs to another user", socket)
 	}
-	_ = conn.SetDeadline(time.Now().Add(inquiryLimit))
+	_ = conn.SetDeadline(time.Now().Add(statusTimeout))
 	if err := json.NewDecoder(conn).Decode(&status); err != nil {
 		return status, fmt.Errorf("the engine at %s does not answer: %w", socket, err)
 	}
@@ -79,9 +79,9 @@ func (s Status) Print(w io.Writer) error {
 	row := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) }
 	row("%s: process %d, up %v, %s connected", s.Socket, s.PID, time.Since(s.Since).Round(time.Second), report.Plural(s.Compilers, "compiler"))
 	for _, engine := range s.Engines {
-		sums := engine.Report
-		row("\nengine %s: %s done, %d failed, %s, %s", engine.Digest, report.Plural(sums.Units, "unit"), sums.FailedUnits,
-			report.Plural(sums.Restarts, "server restart"), report.Plural(engine.ActorRestarts, "actor restart"))
+		totals := engine.Report
+		row("\nengine %s: %s done, %d failed, %s, %s", engine.Digest, report.Plural(totals.Units, "unit"), totals.FailedUnits,
+			report.Plural(totals.Restarts, "server restart"), report.Plural(engine.ActorRestarts, "actor restart"))
 
 		row("\n  actor\tmailbox\tqueued\trestarts\t")
 		for i, actor := range engine.Actors {
@@ -93,7 +93,7 @@ func (s Status) Print(w io.Writer) error {
 			row("  %s %s\t%d\t%d\t%d\t%s", branch, actor.Name, actor.Mailbox, actor.Queued, actor.Restarts, doing)
 		}
 		row("\n  pass\tat\tfunctions\tchanged\tfindings\tretries\tskipped")
-		for _, pass := range sums.Passes {
+		for _, pass := range totals.Passes {
 			row("  %s\t%s\t%d\t%d\t%d\t%d\t%d", pass.Name, pass.At, pass.Functions, pass.Changed, pass.Findings, pass.Retries, pass.Skipped)
 		}
 		row("\n  hop\tcount\tp50\tp99")

@@ -38,7 +38,7 @@ func serveCommand() *cobra.Command {
 		}
 		return s.with(func(engine *app.Engine) (int, error) {
 			err := service.Serve(engine, s.signals)
-			if errors.Is(err, resident.ErrCutShort) {
+			if errors.Is(err, resident.ErrInterrupted) {
 				fmt.Fprintln(os.Stderr, "gimbal:", err)
 				return 1, nil
 			}

@@ -13,17 +13,17 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// startWeb serves what the user has asked for of metrics and profiles. The two
+// startHTTP serves what the user has asked for of metrics and profiles. The two
 // may share an address.
-func (s Service) startWeb(status func() Status) (stop func(), err error) {
-	type site struct {
+func (s Service) startHTTP(status func() Status) (stop func(), err error) {
+	type endpoint struct {
 		listener net.Listener
 		routes   *http.ServeMux
 	}
-	sites := map[string]site{}
+	endpoints := map[string]endpoint{}
 	stop = func() {
-		for _, site := range sites {
-			_ = site.listener.Close()
+		for _, endpoint := range endpoints {
+			_ = endpoint.listener.Close()
 		}
 	}
 	for _, page := range []struct {
@@ -36,18 +36,18 @@ func (s Service) startWeb(status func() Status) (stop func(), err error) {
 		if page.address == "" {
 			continue
 		}
-		if _, open := sites[page.address]; !open {
+		if _, open := endpoints[page.address]; !open {
 			listener, err := listenOnLoopback(page.address)
 			if err != nil {
 				stop()
 				return nil, fmt.Errorf("%s: %w", page.flag, err)
 			}
-			sites[page.address] = site{listener, http.NewServeMux()}
-			server := &http.Server{Handler: sites[page.address].routes, ReadHeaderTimeout: 10 * time.Second}
+			endpoints[page.address] = endpoint{listener, http.NewServeMux()}
+			server := &http.Server{Handler: endpoints[page.address].routes, ReadHeaderTimeout: 10 * time.Second}
 			go func() { _ = server.Serve(listener) }()
 		}
-		sites[page.address].routes.Handle(page.path, page.handler)
-		s.sayf("serving http://%s%s", sites[page.address].listener.Addr(), page.path)
+		endpoints[page.address].routes.Handle(page.path, page.handler)
+		s.progressf("serving http://%s%s", endpoints[page.address].listener.Addr(), page.path)
 	}
 	return stop, nil
 }
