@@ -38,7 +38,7 @@ type Setup struct {
 
 // A Benchmark is one of [Build], [Latency], [PINLatency], [Scale] and [Chaos].
 type Benchmark interface {
-	run(ctx context.Context, l *lab, into *Result) error
+	run(ctx context.Context, h *harness, into *Result) error
 }
 
 // Result is the outcome of one benchmark, in the form of its JSON.
@@ -70,7 +70,7 @@ func Run(ctx context.Context, setup Setup, b Benchmark) (*Result, error) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	result := &Result{Format: 1, Date: time.Now().Truncate(time.Second), Machine: machine()}
-	if err := b.run(ctx, &lab{Setup: setup, dir: dir}, result); err != nil {
+	if err := b.run(ctx, &harness{Setup: setup, dir: dir}, result); err != nil {
 		return nil, err
 	}
 	return result, nil
@@ -123,16 +123,16 @@ func machine() string {
 	return text
 }
 
-// A lab is a running benchmark's setup and scratch directory.
-type lab struct {
+// A harness holds a running benchmark's setup and scratch directory.
+type harness struct {
 	Setup
 	dir string
 }
 
-func (l *lab) path(name string) string { return filepath.Join(l.dir, name) }
+func (h *harness) path(name string) string { return filepath.Join(h.dir, name) }
 
-func (l *lab) say(format string, args ...any) {
-	_, _ = fmt.Fprintf(l.Progress, format+"\n", args...)
+func (h *harness) progressf(format string, args ...any) {
+	_, _ = fmt.Fprintf(h.Progress, format+"\n", args...)
 }
 
 // Work chooses what to build: built-in workloads, or the user's own command.
@@ -143,14 +143,14 @@ type Work struct {
 	Clean     string   // a shell command that undoes Command; by default the objects that it wrote are deleted
 }
 
-func (w Work) builds(ctx context.Context, l *lab) ([]workload.Build, error) {
+func (w Work) builds(ctx context.Context, h *harness) ([]workload.Build, error) {
 	if len(w.Command) > 0 {
 		own := workload.Build{Name: "the current directory", Dir: ".", Command: w.Command, Clean: []string{"sh", "-c", w.Clean}}
 		if w.Clean != "" {
 			return []workload.Build{own}, nil
 		}
 		// Objects that were there before the benchmark are not ours to delete.
-		began := l.path("began")
+		began := h.path("began")
 		own.Clean = []string{"find", ".", "-xdev", "-type", "f", "-name", "*.o", "-newer", began, "-delete"}
 		return []workload.Build{own}, os.WriteFile(began, nil, 0o600)
 	}
@@ -159,7 +159,7 @@ func (w Work) builds(ctx context.Context, l *lab) ([]workload.Build, error) {
 	}
 	var builds []workload.Build
 	for _, name := range w.Workloads {
-		b, err := workload.New(ctx, name, workload.Options{Dir: l.path(name), CC: l.CC, Jobs: w.Jobs})
+		b, err := workload.New(ctx, name, workload.Options{Dir: h.path(name), CC: h.CC, Jobs: w.Jobs})
 		if err != nil {
 			return nil, err
 		}
@@ -168,21 +168,21 @@ func (w Work) builds(ctx context.Context, l *lab) ([]workload.Build, error) {
 	return builds, nil
 }
 
-// account is what a gimbal process writes about its run.
-type account struct {
+// runReports holds the --report and --stats files of a gimbal process.
+type runReports struct {
 	report report.Report
 	stats  report.Stats
 }
 
-// accountFlags returns the flags that make gimbal write an account.
-func (l *lab) accountFlags(name string) []string {
-	// A gimbal.toml in the user's tree must not add passes behind our back.
-	return []string{"--config", os.DevNull, "--report", l.path(name + ".report"), "--stats", l.path(name + ".stats")}
+// reportFlags returns the flags that make gimbal write its runReports.
+func (h *harness) reportFlags(name string) []string {
+	// A gimbal.toml in the user's tree must not add passes to the benchmark.
+	return []string{"--config", os.DevNull, "--report", h.path(name + ".report"), "--stats", h.path(name + ".stats")}
 }
 
-func (l *lab) takeAccount(name string) (a account, err error) {
-	err = errors.Join(takeJSON(l.path(name+".report"), &a.report), takeJSON(l.path(name+".stats"), &a.stats))
-	return a, err
+func (h *harness) takeReports(name string) (reports runReports, err error) {
+	err = errors.Join(takeJSON(h.path(name+".report"), &reports.report), takeJSON(h.path(name+".stats"), &reports.stats))
+	return reports, err
 }
 
 func takeJSON(path string, into any) error {
@@ -194,16 +194,16 @@ func takeJSON(path string, into any) error {
 }
 
 // underGimbal cleans a build and runs it with the given flags of `gimbal run`.
-func (l *lab) underGimbal(ctx context.Context, b workload.Build, flags []string) (usage, account, error) {
-	b.Command = slices.Concat([]string{l.Gimbal, "run"}, l.accountFlags("run"), flags, []string{"--"}, b.Command)
+func (h *harness) underGimbal(ctx context.Context, b workload.Build, flags []string) (usage, runReports, error) {
+	b.Command = slices.Concat([]string{h.Gimbal, "run"}, h.reportFlags("run"), flags, []string{"--"}, b.Command)
 	used, err := measure(ctx, b, nil)
-	a, unread := l.takeAccount("run")
+	reports, unread := h.takeReports("run")
 	switch {
 	case err != nil:
 	case unread != nil:
 		err = unread
-	case a.report.Units == 0:
+	case reports.report.Units == 0:
 		err = fmt.Errorf("%s compiled nothing that gimbal saw: if it was up to date, give --clean", b.Name)
 	}
-	return used, a, err
+	return used, reports, err
 }

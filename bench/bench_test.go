@@ -43,7 +43,7 @@ func smallBuild(t *testing.T, units, functions int) *testenv.Dir {
 	return d
 }
 
-func TestBuildContendersSeeTheSameFunctions(t *testing.T) {
+func TestBuildVariantsSeeTheSameFunctions(t *testing.T) {
 	t.Parallel()
 	d := smallBuild(t, 3, 5)
 	d.Write("vendor/prebuilt.o", "kept")
@@ -51,11 +51,11 @@ func TestBuildContendersSeeTheSameFunctions(t *testing.T) {
 	if d.Read("vendor/prebuilt.o") != "kept" {
 		t.Error("an object from before the benchmark was changed")
 	}
-	contenders := r.Builds[0].Contenders
-	if len(contenders) != 4 {
-		t.Fatalf("want plain GCC, the plugin and two gimbals: %+v", contenders)
+	variants := r.Builds[0].Variants
+	if len(variants) != 4 {
+		t.Fatalf("want plain GCC, the plugin and two gimbals: %+v", variants)
 	}
-	for _, c := range contenders[1:] {
+	for _, c := range variants[1:] {
 		if c.Functions != 15 || len(c.Runs) != 2 || c.CPU == nil || c.Wall.Low > c.Wall.Mean || c.Wall.Mean > c.Wall.High {
 			t.Errorf("%+v", c)
 		}

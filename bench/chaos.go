@@ -52,41 +52,41 @@ func (r chaosRow) harmed() bool {
 	return r.Failure != "" || r.FailedUnits+r.Differing+r.Hangs+r.Processes+r.Descriptors+r.Goroutines > 0
 }
 
-// A campaign is a Chaos under way.
+// A campaign is a running Chaos benchmark.
 type campaign struct {
 	Chaos
-	lab   *lab
-	build workload.Build
-	clean objects
+	harness  *harness
+	build    workload.Build
+	expected objects // from the build without faults
 }
 
 const (
-	chaosRetries    = 10 // at a total rate of 0.15, one request in a billion uses these up
-	faultsOfAKind   = 50 // in one build, if it is large enough
-	fruitlessBuilds = 200
+	chaosRetries          = 10 // at a total rate of 0.15, one request in a billion uses these up
+	faultsPerKind         = 50 // in one build, if it is large enough
+	maxBuildsWithoutFault = 200
 )
 
 var errHung = errors.New("the build hung")
 
-func (c Chaos) run(ctx context.Context, l *lab, into *Result) error {
+func (b Chaos) run(ctx context.Context, h *harness, into *Result) error {
 	var chosen []fault.Spec
-	for _, text := range c.Faults {
+	for _, text := range b.Faults {
 		spec, err := fault.Parse(text)
 		if err != nil {
 			return err
 		}
 		chosen = append(chosen, spec)
 	}
-	builds, err := c.builds(ctx, l)
+	builds, err := b.builds(ctx, h)
 	if err != nil {
 		return err
 	}
 	if len(builds) != 1 {
 		return errors.New("a campaign takes one workload")
 	}
-	camp := &campaign{Chaos: c, lab: l, build: builds[0]}
-	camp.Flags = append(slices.Clone(c.Flags), "--isolate", "--retries", fmt.Sprint(chaosRetries))
-	clean, err := camp.buildClean(ctx)
+	c := &campaign{Chaos: b, harness: h, build: builds[0]}
+	c.Flags = append(slices.Clone(b.Flags), "--isolate", "--retries", fmt.Sprint(chaosRetries))
+	clean, err := c.buildWithoutFaults(ctx)
 	if err != nil {
 		return err
 	}
@@ -96,20 +96,20 @@ func (c Chaos) run(ctx context.Context, l *lab, into *Result) error {
 		for _, pass := range clean.report.Passes {
 			requests += pass.Functions
 		}
-		rate := faultsOfAKind / float64(max(requests, 1))
+		rate := faultsPerKind / float64(max(requests, 1))
 		alone, together = everyFault(min(rate, 0.15)), everyFault(min(rate, 0.01))
 	}
 
-	result := &chaosResult{Workload: camp.build.Name, Seed: c.Seed, Objects: len(camp.clean), ColdStart: clean.stats.ColdStart}
+	result := &chaosResult{Workload: c.build.Name, Seed: b.Seed, Objects: len(c.expected), ColdStart: clean.stats.ColdStart}
 	for _, spec := range alone {
-		row, err := camp.inject(ctx, spec.Name(), 1, spec)
+		row, err := c.inject(ctx, spec.Name(), 1, spec)
 		if err != nil {
 			return err
 		}
 		result.Rows = append(result.Rows, row)
 	}
-	if c.Mixed > 0 {
-		row, err := camp.inject(ctx, "mixed", c.Mixed, together...)
+	if b.Mixed > 0 {
+		row, err := c.inject(ctx, "mixed", b.Mixed, together...)
 		if err != nil {
 			return err
 		}
@@ -130,35 +130,35 @@ func everyFault(rate float64) []fault.Spec {
 	return specs
 }
 
-// buildClean makes the objects that the other builds are compared with.
-func (c *campaign) buildClean(ctx context.Context) (account, error) {
-	c.lab.say("without faults")
-	_, a, err := c.lab.underGimbal(ctx, c.build, c.Flags)
+// buildWithoutFaults makes the objects that the other builds are compared with.
+func (c *campaign) buildWithoutFaults(ctx context.Context) (runReports, error) {
+	c.harness.progressf("without faults")
+	_, reports, err := c.harness.underGimbal(ctx, c.build, c.Flags)
 	if err != nil {
-		return a, err
+		return reports, err
 	}
-	if c.clean, err = readObjects(c.build.Dir); err == nil && len(c.clean) == 0 {
+	if c.expected, err = readObjects(c.build.Dir); err == nil && len(c.expected) == 0 {
 		err = fmt.Errorf("%s left no .o file under the current directory to compare", c.build.Name)
 	}
-	return a, err
+	return reports, err
 }
 
-// inject builds again and again, until so many faults have hit or one did harm.
+// inject builds again and again, until the given number of faults is injected or one does harm.
 func (c *campaign) inject(ctx context.Context, name string, faults int, specs ...fault.Spec) (chaosRow, error) {
 	row := chaosRow{Fault: name}
 	for row.Injected < faults && !row.harmed() {
-		if row.Injected == 0 && row.Builds == fruitlessBuilds {
+		if row.Injected == 0 && row.Builds == maxBuildsWithoutFault {
 			return row, fmt.Errorf("%s: %d builds met no fault: raise the rate, or build more functions", name, row.Builds)
 		}
-		if err := c.strike(ctx, &row, specs...); err != nil {
+		if err := c.buildWithFaults(ctx, &row, specs...); err != nil {
 			return row, err
 		}
 	}
 	return row, nil
 }
 
-// strike builds once with the faults, and adds what happened to row.
-func (c *campaign) strike(ctx context.Context, row *chaosRow, specs ...fault.Spec) error {
+// buildWithFaults builds once with the faults, and adds what happened to row.
+func (c *campaign) buildWithFaults(ctx context.Context, row *chaosRow, specs ...fault.Spec) error {
 	flags := append(slices.Clone(c.Flags), "--timeout", c.Timeout.String(), "--seed", fmt.Sprint(c.Seed))
 	c.Seed++
 	for _, spec := range specs {
@@ -166,7 +166,7 @@ func (c *campaign) strike(ctx context.Context, row *chaosRow, specs ...fault.Spe
 	}
 	limited, cancel := context.WithTimeoutCause(ctx, c.Limit, errHung)
 	defer cancel()
-	used, a, err := c.lab.underGimbal(limited, c.build, flags)
+	used, reports, err := c.harness.underGimbal(limited, c.build, flags)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -182,18 +182,18 @@ func (c *campaign) strike(ctx context.Context, row *chaosRow, specs ...fault.Spe
 	}
 
 	row.Builds++
-	row.Differing += c.clean.differences(built)
-	row.FailedUnits += a.stats.FailedUnits
+	row.Differing += c.expected.differences(built)
+	row.FailedUnits += reports.stats.FailedUnits
 	row.Processes += used.leaked
-	row.Descriptors += max(0, a.stats.Descriptors.End-a.stats.Descriptors.Start)
-	row.Goroutines += max(0, a.stats.Goroutines.End-a.stats.Goroutines.Start)
-	for _, score := range a.stats.Faults {
+	row.Descriptors += max(0, reports.stats.Descriptors.End-reports.stats.Descriptors.Start)
+	row.Goroutines += max(0, reports.stats.Goroutines.End-reports.stats.Goroutines.Start)
+	for _, score := range reports.stats.Faults {
 		row.Injected += score.Injected
 		row.Recovered += score.Recovered
 		row.recovery = append(row.recovery, score.Recovery...)
 	}
 	row.P50, row.P99 = percentile(row.recovery, 50), percentile(row.recovery, 99)
-	c.lab.say("%s: %d injected", row.Fault, row.Injected)
+	c.harness.progressf("%s: %d injected", row.Fault, row.Injected)
 	return nil
 }
 

@@ -56,40 +56,40 @@ func newPayload(statements int) (p payload, err error) {
 	return p, err
 }
 
-// A compiler stands in for the shim: it sends a snapshot over a blocking
+// A fakeCompiler plays the shim: it sends a snapshot over a blocking
 // socket, and waits for the outcome.
-type compiler struct {
-	socket   *os.File
-	reader   *bufio.Reader
-	frame    []byte
-	snapshot link.Snapshot
-	greeted  bool
+type fakeCompiler struct {
+	socket      *os.File
+	reader      *bufio.Reader
+	frame       []byte
+	snapshot    link.Snapshot
+	needsFinish bool
 }
 
-func dialCompiler(path string, p payload) (*compiler, error) {
+func dialFakeCompiler(path string, p payload) (*fakeCompiler, error) {
 	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiler{socket: os.NewFile(uintptr(fd), path)}
+	c := &fakeCompiler{socket: os.NewFile(uintptr(fd), path)}
 	if err := syscall.Connect(fd, &syscall.SockaddrUnix{Name: path}); err != nil {
 		return nil, errors.Join(fmt.Errorf("connect to %s: %w", path, err), c.socket.Close())
 	}
 	c.reader = bufio.NewReader(c.socket)
-	// It claims every kind of statement, so that no pass's filter spares it the trip.
+	// It claims every kind of statement, so that no pass's filter skips the function.
 	c.snapshot = link.Snapshot{Name: "f", Symbol: []byte("f"), Ops: math.MaxUint64, Waits: true, Tables: p.tables, Body: p.body}
 	return c, nil
 }
 
-// greet opens the conversation with an engine.
-func (c *compiler) greet() error {
+// sendHello opens the conversation with an engine.
+func (c *fakeCompiler) sendHello() error {
 	hello := &link.Hello{Pid: uint32(os.Getpid()), Source: []byte("bench.c"), Directory: []byte("/")}
 	_, err := c.exchange(&link.ToEngine{Message: &link.ToEngine_Hello{Hello: hello}})
-	c.greeted = err == nil
+	c.needsFinish = err == nil
 	return err
 }
 
-func (c *compiler) roundTrip() error {
+func (c *fakeCompiler) roundTrip() error {
 	c.snapshot.Seq++
 	c.snapshot.Function++
 	reply, err := c.exchange(&link.ToEngine{Message: &link.ToEngine_Snapshot{Snapshot: &c.snapshot}})
@@ -100,14 +100,14 @@ func (c *compiler) roundTrip() error {
 	if err == nil && reply.GetOutcome() == nil {
 		err = fmt.Errorf("expected an outcome, got %v", reply)
 	}
-	c.greeted = c.greeted && err == nil
+	c.needsFinish = c.needsFinish && err == nil
 	return err
 }
 
 // close fails if the engine's verdict shows that the pass did not do its work.
-func (c *compiler) close() error {
+func (c *fakeCompiler) close() error {
 	defer func() { _ = c.socket.Close() }()
-	if !c.greeted {
+	if !c.needsFinish {
 		return nil
 	}
 	reply, err := c.exchange(&link.ToEngine{Message: &link.ToEngine_Finish{Finish: &link.Finish{}}})
@@ -119,7 +119,7 @@ func (c *compiler) close() error {
 	return err
 }
 
-func (c *compiler) exchange(message *link.ToEngine) (*link.ToShim, error) {
+func (c *fakeCompiler) exchange(message *link.ToEngine) (*link.ToShim, error) {
 	size := message.SizeVT()
 	c.frame = binary.LittleEndian.AppendUint32(slices.Grow(c.frame[:0], 4+size), uint32(size))[:4+size]
 	if _, err := message.MarshalToSizedBufferVT(c.frame[4:]); err != nil {

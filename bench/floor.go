@@ -18,20 +18,20 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/link"
 )
 
-// The floors are the two transports with nothing on them. Like the engine, each
-// answers a payload with a few bytes, from another process.
+// A floor is a bare transport, whose round trip is a lower bound for the engine's.
+// Like the engine, each answers a payload with a few bytes, from another process.
 const (
 	socketFloor = "socket floor"
 	grpcFloor   = "gRPC floor"
 )
 
-// Fixed windows spare gRPC its probing pings, as in the engine.
+// Fixed flow-control windows keep gRPC from sending pings to size them, as in the engine.
 const (
 	streamWindow     = 1 << 20
 	connectionWindow = 16 << 20
 )
 
-// ServeFloor is the far end of a floor, which [Latency] starts as
+// ServeFloor is the server of a floor, which [Latency] starts as
 // `gimbal __floor NAME SOCKET`. It prints the socket's path once it listens,
 // and serves until standard input ends.
 func ServeFloor(name, socket string) error {

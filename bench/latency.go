@@ -47,11 +47,11 @@ type hopsResult struct {
 	Hops  []report.HopTime `json:"hops"`
 }
 
-// A row's time comes in this many turns, taken in rotation with the other
-// targets, so that they all meet the same noise.
-const turns = 4
+// A row is measured in this many intervals, which alternate with those of the other
+// targets, so that noise affects them all alike.
+const intervalsPerRow = 4
 
-func (b Latency) run(ctx context.Context, l *lab, into *Result) (err error) {
+func (b Latency) run(ctx context.Context, h *harness, into *Result) (err error) {
 	if len(b.Statements) == 0 || len(b.Clients) == 0 || slices.Min(slices.Concat(b.Statements, b.Clients)) < 1 ||
 		b.Rate < 0 || b.Rate > 1e6 || b.Duration < time.Millisecond {
 		return errors.New("--statements and --clients take numbers from 1, --rate from 0 to 1000000, and --duration from 1ms")
@@ -64,9 +64,9 @@ func (b Latency) run(ctx context.Context, l *lab, into *Result) (err error) {
 	for _, pass := range b.Passes {
 		engines = append(engines, engineTarget{pass, pass, true})
 	}
-	starts := []func(context.Context) (target, error){l.startSocketFloor, l.startGRPCFloor}
+	starts := []func(context.Context) (target, error){h.startSocketFloor, h.startGRPCFloor}
 	for i, e := range engines {
-		starts = append(starts, func(ctx context.Context) (target, error) { return l.startEngine(ctx, e, fmt.Sprint("engine", i)) })
+		starts = append(starts, func(ctx context.Context) (target, error) { return h.startEngine(ctx, e, fmt.Sprint("engine", i)) })
 	}
 	var targets []target
 	for _, start := range starts {
@@ -80,19 +80,19 @@ func (b Latency) run(ctx context.Context, l *lab, into *Result) (err error) {
 
 	r := &latencyResult{}
 	for _, e := range engines {
-		hops, err := b.hops(ctx, l, e, bySize[0])
+		hops, err := b.hops(ctx, h, e, bySize[0])
 		if err != nil {
 			return err
 		}
 		r.Hops = append(r.Hops, hops)
 	}
-	if r.BySize, err = b.table(ctx, l, targets, bySize); err != nil {
+	if r.BySize, err = b.table(ctx, h, targets, bySize); err != nil {
 		return err
 	}
-	if r.ByClients, err = b.table(ctx, l, targets, byClients); err != nil {
+	if r.ByClients, err = b.table(ctx, h, targets, byClients); err != nil {
 		return err
 	}
-	r.FixedRate, err = b.table(ctx, l, targets, fixedRate)
+	r.FixedRate, err = b.table(ctx, h, targets, fixedRate)
 	into.Latency = r
 	return err
 }
@@ -115,23 +115,23 @@ func (b Latency) loads() (bySize, byClients, fixedRate []load, err error) {
 }
 
 // table has a row for each load and target. Floors come first among targets.
-func (b Latency) table(ctx context.Context, l *lab, targets []target, loads []load) (rows []latencyRow, err error) {
+func (b Latency) table(ctx context.Context, h *harness, targets []target, loads []load) (rows []latencyRow, err error) {
 	for _, ld := range loads {
-		l.say("%d statements, %d clients, rate %s", ld.payload.statements, ld.clients, optional(ld.rate))
-		tallies := make([]*tally, len(targets))
-		for i := range tallies {
-			tallies[i] = newTally()
+		h.progressf("%d statements, %d clients, rate %s", ld.payload.statements, ld.clients, optional(ld.rate))
+		measured := make([]*samples, len(targets))
+		for i := range measured {
+			measured[i] = newSamples()
 		}
-		for range turns {
+		for range intervalsPerRow {
 			for i, t := range targets {
-				if err := ld.apply(ctx, t, b.Duration/turns, tallies[i]); err != nil {
+				if err := ld.apply(ctx, t, b.Duration/intervalsPerRow, measured[i]); err != nil {
 					return nil, fmt.Errorf("%s: %w", t.name, err)
 				}
 			}
 		}
 		medians := map[string]time.Duration{}
 		for i, t := range targets {
-			row := tallies[i].row(t.name, ld)
+			row := measured[i].row(t.name, ld)
 			medians[t.name] = row.P50
 			for _, floor := range t.floors {
 				row.Floor += medians[floor]
@@ -142,30 +142,30 @@ func (b Latency) table(ctx context.Context, l *lab, targets []target, loads []lo
 	return rows, nil
 }
 
-func (t *tally) row(name string, ld load) latencyRow {
-	at := func(p float64) time.Duration { return time.Duration(t.latency.ValueAtQuantile(p)) }
+func (s *samples) row(name string, ld load) latencyRow {
+	at := func(p float64) time.Duration { return time.Duration(s.latency.ValueAtQuantile(p)) }
 	return latencyRow{
 		Target: name, Statements: ld.payload.statements, Bytes: len(ld.payload.body), Clients: ld.clients, Rate: ld.rate,
-		Requests: t.latency.TotalCount(), PerSecond: float64(t.answered) / t.elapsed.Seconds(),
+		Requests: s.latency.TotalCount(), PerSecond: float64(s.answered) / s.elapsed.Seconds(),
 		P50: at(50), P90: at(90), P99: at(99), P999: at(99.9),
 	}
 }
 
 // hops uses an engine of its own, since timing each hop slows it a little. It
 // also proves that each trip reaches the pass.
-func (b Latency) hops(ctx context.Context, l *lab, e engineTarget, ld load) (hopsResult, error) {
-	l.say("hops of %s", e.name)
-	t, err := l.startEngine(ctx, e, "hops", "--hops")
+func (b Latency) hops(ctx context.Context, h *harness, e engineTarget, ld load) (hopsResult, error) {
+	h.progressf("hops of %s", e.name)
+	t, err := h.startEngine(ctx, e, "hops", "--hops")
 	if err != nil {
 		return hopsResult{}, err
 	}
-	trips := newTally()
+	trips := newSamples()
 	if err := errors.Join(ld.apply(ctx, t, b.Duration, trips), t.stop()); err != nil {
 		return hopsResult{}, fmt.Errorf("%s: %w", e.name, err)
 	}
-	a, err := l.takeAccount("hops")
-	if err == nil && a.report.Passes[0].Functions < trips.answered {
-		err = fmt.Errorf("%s: only %d of %d trips reached the pass", e.name, a.report.Passes[0].Functions, trips.answered)
+	reports, err := h.takeReports("hops")
+	if err == nil && reports.report.Passes[0].Functions < trips.answered {
+		err = fmt.Errorf("%s: only %d of %d trips reached the pass", e.name, reports.report.Passes[0].Functions, trips.answered)
 	}
-	return hopsResult{Whole: trips.row(e.name, ld), Hops: a.stats.Hops}, err
+	return hopsResult{Whole: trips.row(e.name, ld), Hops: reports.stats.Hops}, err
 }

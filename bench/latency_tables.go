@@ -18,7 +18,7 @@ func (r *latencyResult) sections() []section {
 
 	hops := section{
 		Title:  "Hops",
-		Note:   fmt.Sprintf("One client, %d statements. What the hops leave of the whole is the socket and the client.", first.Statements),
+		Note:   fmt.Sprintf("One client, %d statements. The rest of the round trip is spent in the socket and the client.", first.Statements),
 		Header: []string{"target", "hop", "p50", "p99"},
 	}
 	for _, h := range r.Hops {

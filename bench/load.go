@@ -18,19 +18,19 @@ type load struct {
 	rate    int // requests a second from all clients together; 0 for a closed loop
 }
 
-// A tally gathers a target's round trips under one load.
-type tally struct {
+// samples holds a target's round trips under one load.
+type samples struct {
 	latency  *hdrhistogram.Histogram // nanoseconds
 	answered int
 	elapsed  time.Duration
 }
 
-func newTally() *tally {
-	return &tally{latency: hdrhistogram.New(100, time.Hour.Nanoseconds(), 3)}
+func newSamples() *samples {
+	return &samples{latency: hdrhistogram.New(100, time.Hour.Nanoseconds(), 3)}
 }
 
 // apply puts the load on a target for a while, with fresh clients.
-func (ld load) apply(ctx context.Context, t target, length time.Duration, into *tally) (err error) {
+func (ld load) apply(ctx context.Context, t target, length time.Duration, into *samples) (err error) {
 	var clients []client
 	defer func() {
 		for _, c := range clients {
@@ -99,7 +99,7 @@ func closedLoop(c client, end time.Time) (waits []time.Duration, err error) {
 	return waits, err
 }
 
-// fixedRate sends on a timetable, and counts each wait from when the request was
+// fixedRate sends on a schedule, and counts each wait from when the request was
 // due, not from when it could be sent. So a stall weighs on every request that
 // it held up, which corrects for coordinated omission.
 func fixedRate(c client, first time.Time, gap time.Duration, end time.Time) (waits []time.Duration, answered int, err error) {

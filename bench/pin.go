@@ -24,7 +24,7 @@ import (
 type PIN struct {
 	Server string // PATH[,key=value]...
 	Client string // the original libpin_gcc_client.so, to compare with
-	Says   string // what the server's pass prints each time that it runs
+	Marker string // what the server's pass prints each time that it runs
 }
 
 const (
@@ -46,7 +46,7 @@ func (p PIN) absolute() (string, error) {
 	return whole + p.Server[len(path):], err
 }
 
-// A pinClient is the environment in which the lab's compiler loads one
+// A pinClient is the environment in which the benchmark's compiler loads one
 // libpin_gcc_client.so.
 type pinClient struct {
 	name    string
@@ -55,69 +55,69 @@ type pinClient struct {
 }
 
 // clients returns gimbal's client, then the original if there is one.
-func (p PIN) clients(ctx context.Context, l *lab) ([]pinClient, error) {
+func (p PIN) clients(ctx context.Context, h *harness) ([]pinClient, error) {
 	server, err := p.absolute()
 	if err != nil {
 		return nil, err
 	}
 	arguments := strings.Split(pinconfig.ServerKey+"="+server, ",")
-	flag, err := exec.CommandContext(ctx, "sh", "-c", `flag=$("$0" flags --pin --config /dev/null --cc "$1") && eval "printf %s $flag"`, l.Gimbal, l.CC).Output()
+	flag, err := exec.CommandContext(ctx, "sh", "-c", `flag=$("$0" flags --pin --config /dev/null --cc "$1") && eval "printf %s $flag"`, h.Gimbal, h.CC).Output()
 	if failed, is := errors.AsType[*exec.ExitError](err); is {
 		return nil, errors.New(strings.TrimSpace(string(failed.Stderr)))
 	}
 	if err != nil {
 		return nil, err
 	}
-	env, err := loadPlugin(ctx, l, strings.TrimPrefix(string(flag), "-fplugin="), arguments)
+	env, err := loadPlugin(ctx, h, strings.TrimPrefix(string(flag), "-fplugin="), arguments)
 	if err != nil {
 		return nil, err
 	}
-	clients := []pinClient{{pinDropIn, append(env, "GIMBAL_RUNTIME_DIR="+l.path("run")), l.path("run")}}
+	clients := []pinClient{{pinDropIn, append(env, "GIMBAL_RUNTIME_DIR="+h.path("run")), h.path("run")}}
 	if p.Client == "" {
 		return clients, nil
 	}
 	original, err := filepath.Abs(p.Client)
 	if err == nil {
-		env, err = loadPlugin(ctx, l, original, arguments)
+		env, err = loadPlugin(ctx, h, original, arguments)
 	}
 	return append(clients, pinClient{name: pinOriginal, env: append(env, quickPolling)}), err
 }
 
-func (p PIN) contenders(ctx context.Context, l *lab) ([]contender, error) {
-	clients, err := p.clients(ctx, l)
+func (p PIN) variants(ctx context.Context, h *harness) ([]variant, error) {
+	clients, err := p.clients(ctx, h)
 	if err != nil {
 		return nil, err
 	}
 	server, _ := p.absolute()
-	var wrapped time.Duration // its last run, which has come before the other clients'
-	contenders := []contender{{pinWrapped, func(ctx context.Context, build workload.Build) (usage, int, error) {
-		build.Marker = p.Says
-		used, a, err := l.underGimbal(ctx, build, []string{"--pass", "pin:" + server})
-		used.EngineRSS, used.Units, wrapped = int64(a.stats.PeakRSS), a.report.Units, used.Wall
-		return used, a.report.Functions, err
+	var wrapped time.Duration // of the last build under `gimbal run`, which precedes the other clients' builds
+	variants := []variant{{pinWrapped, func(ctx context.Context, build workload.Build) (usage, int, error) {
+		build.Marker = p.Marker
+		used, reports, err := h.underGimbal(ctx, build, []string{"--pass", "pin:" + server})
+		used.EngineRSS, used.Units, wrapped = int64(reports.stats.PeakRSS), reports.report.Units, used.Wall
+		return used, reports.report.Functions, err
 	}}}
 	for _, client := range clients {
-		contenders = append(contenders, contender{client.name, func(ctx context.Context, build workload.Build) (usage, int, error) {
-			build.Marker = p.Says
-			ctx, cancel := withPatience(ctx, wrapped)
+		variants = append(variants, variant{client.name, func(ctx context.Context, build workload.Build) (usage, int, error) {
+			build.Marker = p.Marker
+			ctx, cancel := withHangTimeout(ctx, wrapped)
 			defer cancel()
 			used, err := measure(ctx, build, client.env)
 			functions, stopErr := client.stopEngine(&used)
 			return used, functions, errors.Join(err, stopErr)
 		}})
 	}
-	return contenders, nil
+	return variants, nil
 }
 
-// withPatience limits a build by the time that it took under gimbal. The original
+// withHangTimeout limits a build by the time that it took under gimbal. The original
 // client has no deadline, and with many jobs some units wait for ever.
-func withPatience(ctx context.Context, took time.Duration) (context.Context, context.CancelFunc) {
+func withHangTimeout(ctx context.Context, took time.Duration) (context.Context, context.CancelFunc) {
 	limit := (10*took + 10*time.Second).Round(time.Second)
 	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w, and was ended after %v; try fewer jobs", errHung, limit))
 }
 
-// stopEngine ends the engine that the client has started in the lab, so that
-// each build pays for a start. It is no child of the build's, so what it and
+// stopEngine ends the engine that the client has started for the benchmark, so that
+// each build pays for a start. It is not a child of the build, so what it and
 // its servers have used is added here.
 func (c pinClient) stopEngine(used *usage) (functions int, err error) {
 	if c.runtime == "" {
@@ -168,32 +168,32 @@ func terminate(pid int) error {
 
 // pinSections compares what each PIN client adds to the build, if there are any.
 func (r buildResult) pinSections() []section {
-	first := slices.IndexFunc(r.Contenders, func(c contenderResult) bool { return c.Name == pinWrapped })
+	first := slices.IndexFunc(r.Variants, func(c variantResult) bool { return c.Name == pinWrapped })
 	if first < 0 {
 		return nil
 	}
-	added := func(c contenderResult, value func(usage) time.Duration) time.Duration {
+	added := func(c variantResult, value func(usage) time.Duration) time.Duration {
 		var each []time.Duration
 		for round, run := range c.Runs {
-			each = append(each, value(run)-value(r.Contenders[0].Runs[round]))
+			each = append(each, value(run)-value(r.Variants[0].Runs[round]))
 		}
 		return percentile(each, 50)
 	}
 	wall, cpu := func(u usage) time.Duration { return u.Wall }, func(u usage) time.Duration { return u.CPU }
-	var original contenderResult
-	if last := r.Contenders[len(r.Contenders)-1]; last.Name == pinOriginal {
+	var original variantResult
+	if last := r.Variants[len(r.Variants)-1]; last.Name == pinOriginal {
 		original = last
 	}
 	s := section{
 		Title:  "PIN clients on " + r.Workload,
 		Note:   "Medians of what each adds to plain GCC's time in the same round. The counts are over all rounds.",
-		Header: []string{"", "added wall", "to original", "added CPU", "to original", "units", "times the pass said so"},
+		Header: []string{"", "added wall", "to original", "added CPU", "to original", "units", "--pin-says count"},
 	}
-	for _, c := range r.Contenders[first:] {
+	for _, c := range r.Variants[first:] {
 		units, marks := 0, 0
 		for round, run := range c.Runs {
 			// The original counts nothing, and builds the same units.
-			units += cmp.Or(run.Units, r.Contenders[first].Runs[round].Units)
+			units += cmp.Or(run.Units, r.Variants[first].Runs[round].Units)
 			marks += run.Marks
 		}
 		s.add(c.Name, added(c, wall), times(added(c, wall), added(original, wall)),

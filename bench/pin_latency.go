@@ -33,15 +33,15 @@ type pinLatencyRow struct {
 
 const (
 	leastCompiles = 3
-	// A unit has about so many, so that its functions stand out from its fixed cost.
+	// A unit has about this many statements, so that its functions stand out from its fixed cost.
 	unitStatements = 1000
 )
 
-func (b PINLatency) run(ctx context.Context, l *lab, into *Result) (err error) {
+func (b PINLatency) run(ctx context.Context, h *harness, into *Result) (err error) {
 	if len(b.Statements) == 0 || slices.Min(b.Statements) < 1 {
 		return errors.New("--statements takes numbers from 1")
 	}
-	clients, err := b.clients(ctx, l)
+	clients, err := b.clients(ctx, h)
 	if err != nil {
 		return err
 	}
@@ -49,13 +49,13 @@ func (b PINLatency) run(ctx context.Context, l *lab, into *Result) (err error) {
 		_, stopErr := clients[0].stopEngine(&usage{})
 		err = errors.Join(err, stopErr)
 	}()
-	least, err := b.rows(ctx, l, clients, 1, 1)
+	least, err := b.rows(ctx, h, clients, 1, 1)
 	if err != nil {
 		return err
 	}
 	into.PINLatency = least
 	for _, statements := range b.Statements {
-		rows, err := b.rows(ctx, l, clients, max(1, unitStatements/statements), statements)
+		rows, err := b.rows(ctx, h, clients, max(1, unitStatements/statements), statements)
 		if err != nil {
 			return err
 		}
@@ -68,16 +68,16 @@ func (b PINLatency) run(ctx context.Context, l *lab, into *Result) (err error) {
 }
 
 // rows compiles one unit again and again: plainly, then with each client.
-func (b PINLatency) rows(ctx context.Context, l *lab, clients []pinClient, functions, statements int) ([]pinLatencyRow, error) {
-	l.say("%d functions of %d statements", functions, statements)
+func (b PINLatency) rows(ctx context.Context, h *harness, clients []pinClient, functions, statements int) ([]pinLatencyRow, error) {
+	h.progressf("%d functions of %d statements", functions, statements)
 	var source strings.Builder
 	for i := range functions {
 		fmt.Fprintf(&source, "unsigned f%d(unsigned x, unsigned y) {\n%s\treturn x ^ %[1]d;\n}\n", i, strings.Repeat(workload.TenStatements, statements/10))
 	}
-	if err := os.WriteFile(l.path("unit.c"), []byte(source.String()), 0o644); err != nil {
+	if err := os.WriteFile(h.path("unit.c"), []byte(source.String()), 0o644); err != nil {
 		return nil, err
 	}
-	compile := workload.Build{Dir: l.dir, Command: []string{l.CC, "-O2", "-S", "unit.c"}, Marker: b.Says}
+	compile := workload.Build{Dir: h.dir, Command: []string{h.CC, "-O2", "-S", "unit.c"}, Marker: b.Marker}
 	rows, added := make([]pinLatencyRow, len(clients)), make([][]time.Duration, len(clients))
 	// Round 0 warms up, and starts the engine.
 	for round, began := 0, time.Now(); round <= leastCompiles || time.Since(began) < b.Duration; round++ {
@@ -106,7 +106,7 @@ func pinLatencySection(rows []pinLatencyRow) section {
 	s := section{
 		Title:  "Waiting for a PIN server",
 		Note:   "What a client adds to one `gcc -O2 -S`. The first unit shows the fixed cost, which the cost of a function leaves out.",
-		Header: []string{"client", "functions", "statements", "compiles", "times the pass said so", "p50", "p90", "to original", "each function"},
+		Header: []string{"client", "functions", "statements", "compiles", "--pin-says count", "p50", "p90", "to original", "each function"},
 	}
 	p := plot{Title: "p50", X: "statements in a function", Y: "milliseconds", LogX: true}
 	for i, row := range rows {

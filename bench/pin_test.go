@@ -11,11 +11,11 @@ func TestPINBuildCountsEveryUnitBothWaysIn(t *testing.T) {
 	d := smallBuild(t, 3, 2)
 	d.InstallPIN("pin", "echo")
 	r := runBench(t, d, "build", `--rounds 1 --pin-server pin/pin_server,k=v --pin-says {"k":"v"}`, "--clean", "make clean", "--", "make")
-	contenders := r.Builds[0].Contenders[2:]
-	if len(contenders) != 2 {
-		t.Fatalf("want the wrapper and the client: %+v", contenders)
+	variants := r.Builds[0].Variants[2:]
+	if len(variants) != 2 {
+		t.Fatalf("want the wrapper and the client: %+v", variants)
 	}
-	for _, c := range contenders {
+	for _, c := range variants {
 		if run := c.Runs[0]; run.Units != 3 || run.Marks != 3 || run.EngineRSS == 0 {
 			t.Errorf("%+v", c)
 		}

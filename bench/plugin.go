@@ -20,32 +20,32 @@ var counterSource embed.FS
 
 var errRelocated = errors.New("a relocated GCC does not take a plugin through COMPILER_PATH")
 
-// counterContender builds the plugin that counts what `stats` counts.
-func counterContender(ctx context.Context, l *lab) (contender, error) {
-	plugin, counts := l.path("counter.so"), l.path("counts")
-	env, err := loadPlugin(ctx, l, plugin, []string{"out=" + counts})
+// counterVariant builds the plugin that counts what `stats` counts.
+func counterVariant(ctx context.Context, h *harness) (variant, error) {
+	plugin, counts := h.path("counter.so"), h.path("counts")
+	env, err := loadPlugin(ctx, h, plugin, []string{"out=" + counts})
 	if err != nil {
-		return contender{}, err
+		return variant{}, err
 	}
-	kit, err := toolchain.Driver{Path: l.CC}.Kit(ctx)
+	kit, err := toolchain.Driver{Path: h.CC}.Kit(ctx)
 	if err != nil {
-		return contender{}, err
+		return variant{}, err
 	}
 	source, err := fs.Sub(counterSource, "counter")
 	if err != nil {
-		return contender{}, err
+		return variant{}, err
 	}
 	if err := kit.Build(ctx, toolchain.Plugin{Source: source}, plugin); err != nil {
-		return contender{}, err
+		return variant{}, err
 	}
-	return contender{"counting plugin", func(ctx context.Context, build workload.Build) (usage, int, error) {
+	return variant{"counting plugin", func(ctx context.Context, build workload.Build) (usage, int, error) {
 		used, err := measure(ctx, build, env)
 		if err != nil {
 			return used, 0, err
 		}
 		text, err := os.ReadFile(counts)
 		if err != nil {
-			return used, 0, fmt.Errorf("%s compiled nothing with %s: if it was up to date, give --clean; if it uses another GCC, give --cc", build.Name, l.CC)
+			return used, 0, fmt.Errorf("%s compiled nothing with %s: if it was up to date, give --clean; if it uses another GCC, give --cc", build.Name, h.CC)
 		}
 		functions := 0
 		for line := range strings.Lines(string(text)) {
@@ -58,29 +58,29 @@ func counterContender(ctx context.Context, l *lab) (contender, error) {
 	}}, nil
 }
 
-// pluginContender runs builds with the user's plugin, given as PATH[,key=value]...
-func pluginContender(ctx context.Context, l *lab, spec string) (contender, error) {
+// pluginVariant runs builds with the user's plugin, given as PATH[,key=value]...
+func pluginVariant(ctx context.Context, h *harness, spec string) (variant, error) {
 	fields := strings.Split(spec, ",")
 	path, err := filepath.Abs(fields[0])
 	if err != nil {
-		return contender{}, err
+		return variant{}, err
 	}
-	env, err := loadPlugin(ctx, l, path, fields[1:])
-	return contender{filepath.Base(path), func(ctx context.Context, build workload.Build) (usage, int, error) {
+	env, err := loadPlugin(ctx, h, path, fields[1:])
+	return variant{filepath.Base(path), func(ctx context.Context, build workload.Build) (usage, int, error) {
 		used, err := measure(ctx, build, env)
 		return used, 0, err
 	}}, err
 }
 
-// loadPlugin returns the environment in which the lab's compiler, and no other,
-// loads a plugin: through the least of shell wrappers, so any command will do.
-func loadPlugin(ctx context.Context, l *lab, plugin string, arguments []string) ([]string, error) {
-	root, err := os.MkdirTemp(l.dir, "plugin")
+// loadPlugin returns the environment in which the benchmark's compiler, and no other,
+// loads a plugin: through a minimal shell wrapper, so that any build command works.
+func loadPlugin(ctx context.Context, h *harness, plugin string, arguments []string) ([]string, error) {
+	root, err := os.MkdirTemp(h.dir, "plugin")
 	if err != nil {
 		return nil, err
 	}
 	env := []string{"COMPILER_PATH=" + strings.TrimSuffix(root+":"+os.Getenv("COMPILER_PATH"), ":")}
-	driver, hooked := toolchain.Driver{Path: l.CC}, toolchain.Driver{Path: l.CC, Env: append(os.Environ(), env...)}
+	driver, hooked := toolchain.Driver{Path: h.CC}, toolchain.Driver{Path: h.CC, Env: append(os.Environ(), env...)}
 	target, err := driver.Ask(ctx, "-dumpmachine")
 	if err != nil {
 		return nil, err

@@ -43,7 +43,7 @@ const (
 	unitPass        = "identity-unit"
 )
 
-func (s Scale) run(ctx context.Context, l *lab, into *Result) (err error) {
+func (s Scale) run(ctx context.Context, h *harness, into *Result) (err error) {
 	if s.Rounds < 1 || s.Jobs < 1 {
 		return errors.New("--rounds and --jobs must be at least 1")
 	}
@@ -54,7 +54,7 @@ func (s Scale) run(ctx context.Context, l *lab, into *Result) (err error) {
 	oneUnit := func(o workload.Options, functions int) (workload.Build, error) {
 		return workload.Switches(o, 1, functions)
 	}
-	if r.Idle, err = s.point(ctx, l, "statements", 0, s.Rounds, workload.LongFunction); err != nil {
+	if r.Idle, err = s.point(ctx, h, "statements", 0, s.Rounds, workload.LongFunction); err != nil {
 		return err
 	}
 	for _, series := range []struct {
@@ -71,7 +71,7 @@ func (s Scale) run(ctx context.Context, l *lab, into *Result) (err error) {
 	} {
 		s.Flags = series.flags
 		for _, size := range series.sizes {
-			p, err := s.point(ctx, l, series.of, size, series.rounds, series.create)
+			p, err := s.point(ctx, h, series.of, size, series.rounds, series.create)
 			if err != nil {
 				return err
 			}
@@ -82,22 +82,22 @@ func (s Scale) run(ctx context.Context, l *lab, into *Result) (err error) {
 	return nil
 }
 
-func (s Scale) point(ctx context.Context, l *lab, of string, size, rounds int, create func(workload.Options, int) (workload.Build, error)) (scalePoint, error) {
+func (s Scale) point(ctx context.Context, h *harness, of string, size, rounds int, create func(workload.Options, int) (workload.Build, error)) (scalePoint, error) {
 	if size < 0 {
 		return scalePoint{}, fmt.Errorf("--%s cannot be %d", of, size)
 	}
-	l.say("%d %s", size, of)
-	build, err := create(workload.Options{Dir: l.path(fmt.Sprint(of, size)), CC: l.CC, Jobs: s.Jobs}, size)
+	h.progressf("%d %s", size, of)
+	build, err := create(workload.Options{Dir: h.path(fmt.Sprint(of, size)), CC: h.CC, Jobs: s.Jobs}, size)
 	if err != nil {
 		return scalePoint{}, err
 	}
 	var runs []scalePoint
 	for range rounds {
-		used, a, err := l.underGimbal(ctx, build, s.Flags)
+		used, reports, err := h.underGimbal(ctx, build, s.Flags)
 		if err != nil {
 			return scalePoint{}, err
 		}
-		runs = append(runs, scalePoint{Wall: used.Wall, CPU: a.stats.CPU, PeakRSS: int64(a.stats.PeakRSS)})
+		runs = append(runs, scalePoint{Wall: used.Wall, CPU: reports.stats.CPU, PeakRSS: int64(reports.stats.PeakRSS)})
 	}
 	return scalePoint{
 		Size:    size,

@@ -22,9 +22,9 @@ type target struct {
 
 // serve starts gimbal as a server that prints its socket's path, and ends with
 // its standard input.
-func (l *lab) serve(ctx context.Context, args ...string) (socket string, stop func() error, err error) {
+func (h *harness) serve(ctx context.Context, args ...string) (socket string, stop func() error, err error) {
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, l.Gimbal, args...)
+	cmd := exec.CommandContext(ctx, h.Gimbal, args...)
 	cmd.Stderr, cmd.WaitDelay = &stderr, 5*time.Second
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // on Ctrl-C it is stopped in order
 	stdin, err := cmd.StdinPipe()
@@ -53,13 +53,13 @@ func (l *lab) serve(ctx context.Context, args ...string) (socket string, stop fu
 	return strings.TrimSuffix(line, "\n"), stop, nil
 }
 
-func (l *lab) startSocketFloor(ctx context.Context) (target, error) {
-	socket, stop, err := l.serve(ctx, "__floor", socketFloor, l.path("socket"))
-	return target{name: socketFloor, stop: stop, dial: func(p payload) (client, error) { return dialCompiler(socket, p) }}, err
+func (h *harness) startSocketFloor(ctx context.Context) (target, error) {
+	socket, stop, err := h.serve(ctx, "__floor", socketFloor, h.path("socket"))
+	return target{name: socketFloor, stop: stop, dial: func(p payload) (client, error) { return dialFakeCompiler(socket, p) }}, err
 }
 
-func (l *lab) startGRPCFloor(ctx context.Context) (target, error) {
-	socket, stop, err := l.serve(ctx, "__floor", grpcFloor, l.path("grpc"))
+func (h *harness) startGRPCFloor(ctx context.Context) (target, error) {
+	socket, stop, err := h.serve(ctx, "__floor", grpcFloor, h.path("grpc"))
 	if err != nil {
 		return target{}, err
 	}
@@ -81,20 +81,20 @@ type engineTarget struct {
 	isolate bool
 }
 
-// startEngine starts an engine that leaves an account of the given name.
-func (l *lab) startEngine(ctx context.Context, e engineTarget, account string, flags ...string) (target, error) {
+// startEngine starts an engine that writes its reports under reportName.
+func (h *harness) startEngine(ctx context.Context, e engineTarget, reportName string, flags ...string) (target, error) {
 	t := target{name: e.name, floors: []string{socketFloor}}
 	if e.isolate {
 		t.floors, flags = append(t.floors, grpcFloor), append(flags, "--isolate")
 	}
-	socket, stop, err := l.serve(ctx, slices.Concat([]string{"__engine", "--pass", e.pass}, l.accountFlags(account), flags)...)
+	socket, stop, err := h.serve(ctx, slices.Concat([]string{"__engine", "--pass", e.pass}, h.reportFlags(reportName), flags)...)
 	t.stop = stop
 	t.dial = func(p payload) (client, error) {
-		c, err := dialCompiler(socket, p)
+		c, err := dialFakeCompiler(socket, p)
 		if err != nil {
 			return nil, err
 		}
-		if err := c.greet(); err != nil {
+		if err := c.sendHello(); err != nil {
 			return nil, errors.Join(err, c.close())
 		}
 		return c, nil

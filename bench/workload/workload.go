@@ -103,11 +103,11 @@ func Switches(o Options, units, functions int) (Build, error) {
 	return makefile("switches", o, "-O0", sources)
 }
 
-// TenStatements is C that becomes so many GIMPLE statements, on unsigned x and y.
+// TenStatements is C that becomes ten GIMPLE statements, on unsigned x and y.
 const TenStatements = "\tx = x * 33 + y; y ^= x >> 3; x += y << 2; if (x & 1) y += 7;\n"
 
-// LongFunction is one function of about so many GIMPLE statements, one in ten
-// of them a branch.
+// LongFunction is one function of about the given number of GIMPLE statements,
+// one in ten of them a branch.
 func LongFunction(o Options, statements int) (Build, error) {
 	body := strings.Repeat(TenStatements, statements/10)
 	return makefile("long function", o, "-O0", map[string]string{"long": "unsigned f(unsigned x, unsigned y) {\n" + body + "\treturn x ^ y;\n}\n"})

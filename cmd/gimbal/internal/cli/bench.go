@@ -23,7 +23,7 @@ import (
 func benchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "bench",
-		Short: "Measure what gimbal costs, and how it stands up to faults",
+		Short: "Measure what gimbal costs, and how it recovers from faults",
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
@@ -42,7 +42,7 @@ func benchBuildCommand() *cobra.Command {
 	flags := command.Flags()
 	bindWork(flags, &b.Work, "stb", runtime.NumCPU())
 	passes := bindPasses(flags)
-	flags.IntVar(&b.Rounds, "rounds", 5, "how often to run each contender")
+	flags.IntVar(&b.Rounds, "rounds", 5, "how often to run each variant of the build")
 	with := flags.StringArray("with", nil, "also run with these `FLAGS` of 'gimbal run', as one argument; repeatable")
 	flags.StringArrayVar(&b.Plugins, "plugin", nil, "also run with this GCC plugin, `PATH[,key=value]...`; repeatable")
 	bindPIN(flags, &b.PIN)
