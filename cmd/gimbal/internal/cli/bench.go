@@ -184,7 +184,7 @@ func benchmark(command *cobra.Command, choose func(args []string) bench.Benchmar
 			return err
 		}
 		// The table comes first, so that a bad path loses no measurement.
-		if err := errors.Join(result.WriteText(os.Stdout), store(*jsonPath, result.WriteJSON), store(*htmlPath, result.WriteHTML)); err != nil {
+		if err := errors.Join(result.WriteText(os.Stdout), writeFile(*jsonPath, result.WriteJSON), writeFile(*htmlPath, result.WriteHTML)); err != nil {
 			return err
 		}
 		if err := result.Err(); err != nil {
@@ -196,7 +196,7 @@ func benchmark(command *cobra.Command, choose func(args []string) bench.Benchmar
 	return command
 }
 
-func store(path string, write func(io.Writer) error) error {
+func writeFile(path string, write func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}

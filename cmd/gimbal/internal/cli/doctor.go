@@ -22,7 +22,7 @@ func doctorCommand() *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(command.Context(), endingSignals()...)
 			defer stop()
-			if !doctor.Examine(ctx, os.Stdout, self, args) {
+			if !doctor.Run(ctx, os.Stdout, self, args) {
 				return exitStatus(1)
 			}
 			return nil

@@ -17,7 +17,7 @@ import (
 func prepareCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:                "__prepare",
-		Short:              "Build the shim for a compiler that a wrapper has met",
+		Short:              "Build the shim for the compiler that ran a wrapper",
 		Hidden:             true,
 		DisableFlagParsing: true,
 		RunE:               func(_ *cobra.Command, args []string) error { return gcc.Prepare(args) },

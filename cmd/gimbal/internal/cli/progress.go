@@ -47,14 +47,14 @@ func startProgress(out *os.File, tally *report.Tally) (stop func()) {
 	}
 }
 
-func progressLine(sums report.Report) string {
+func progressLine(totals report.Report) string {
 	findings := 0
-	for _, pass := range sums.Passes {
+	for _, pass := range totals.Passes {
 		findings += pass.Findings
 	}
-	line := "gimbal: " + report.Plural(sums.Units, "unit") + " done, " + report.Plural(findings, "finding")
-	if sums.FailedUnits > 0 {
-		line += fmt.Sprintf(", %d failed", sums.FailedUnits)
+	line := "gimbal: " + report.Plural(totals.Units, "unit") + " done, " + report.Plural(findings, "finding")
+	if totals.FailedUnits > 0 {
+		line += fmt.Sprintf(", %d failed", totals.FailedUnits)
 	}
 	return line
 }

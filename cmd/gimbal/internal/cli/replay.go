@@ -39,7 +39,7 @@ A Go pass can also replay in its own process, and so under a debugger:
 		if *source == "" && pass.IsPath() {
 			return fmt.Errorf("%s is damaged: %q is not the name of a pass", args[0], pass.Source)
 		}
-		// The advice gives an absolute path, which may have a comma in it.
+		// The command that a failure prints has an absolute path, which may have a comma in it.
 		if _, missing := os.Stat(*source); *source != "" && missing != nil {
 			if pass, err = config.ParsePass(*source); err != nil {
 				return fmt.Errorf("--pass %s: %w", *source, err)

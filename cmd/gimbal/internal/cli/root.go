@@ -14,9 +14,9 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 )
 
-const wrongCall = 2
+const usageErrorStatus = 2
 
-// An exitStatus is the error of a command that has already said what it had to.
+// An exitStatus is the error of a command that has already printed its messages.
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -52,7 +52,7 @@ func Main(args []string) int {
 		floorCommand(),
 	)
 	addCompletions(root)
-	refuseStrayArgs(root)
+	rejectExtraArgs(root)
 	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(args)
 	err := root.Execute()
@@ -61,7 +61,7 @@ func Main(args []string) int {
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "gimbal:", err)
-		return wrongCall
+		return usageErrorStatus
 	}
 	return 0
 }
@@ -83,9 +83,9 @@ func suggestFlag(command *cobra.Command, err error) error {
 	return fmt.Errorf("%w%s", err, suggest.Hint("--"+cmp.Or(unknown.GetSpecifiedShortnames(), unknown.GetSpecifiedName()), names))
 }
 
-// refuseStrayArgs has every command answer wrong arguments with its usage. Left
-// alone, cobra's own commands would print their help and succeed.
-func refuseStrayArgs(root *cobra.Command) {
+// rejectExtraArgs makes every command fail on wrong arguments, with its usage.
+// By default, cobra's own commands would print their help and succeed.
+func rejectExtraArgs(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	for _, command := range root.Commands() {
@@ -117,7 +117,7 @@ func takesBuild(command *cobra.Command) {
 		if len(args) == 0 {
 			return errors.New("no command to run")
 		}
-		// Or "--isolate true -- make" would run true, and succeed.
+		// Otherwise "--isolate true -- make" would run true, and succeed.
 		if command.ArgsLenAtDash() < 0 && slices.Contains(args, "--") {
 			return fmt.Errorf("%q stands before --, and is neither a flag nor a flag's value", args[0])
 		}

@@ -18,7 +18,7 @@ import (
 )
 
 // A session is what the commands that start an engine have in common: its
-// flags, its start, and the account that it gives at the end.
+// flags, its start, and the results that it writes at the end.
 type session struct {
 	flags   *config.Flags
 	options app.Options
@@ -60,7 +60,7 @@ func (s *session) build(args []string, showProgress bool) error {
 	})
 }
 
-// with starts an engine, calls use for an exit status, and sums up.
+// with starts an engine, calls use for an exit status, and writes the results.
 func (s *session) with(use func(*app.Engine) (int, error)) error {
 	if err := s.checkOutputs(); err != nil {
 		return err
@@ -91,7 +91,7 @@ func (s *session) with(use func(*app.Engine) (int, error)) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(stopErr, s.sumUp(result)); err != nil {
+	if err := errors.Join(stopErr, s.writeResults(result)); err != nil {
 		fmt.Fprintln(os.Stderr, "gimbal:", err)
 		status = max(status, 1)
 	}
@@ -109,20 +109,20 @@ func endingSignals() []os.Signal {
 	return signals
 }
 
-func (s *session) sumUp(result app.Result) error {
-	sums := &result.Report
-	_ = sums.PrintCounters(os.Stderr)
-	sums.Bisect.Print(os.Stderr)
-	if sums.Seed != nil {
+func (s *session) writeResults(result app.Result) error {
+	totals := &result.Report
+	_ = totals.PrintCounters(os.Stderr)
+	totals.Bisect.Print(os.Stderr)
+	if totals.Seed != nil {
 		fmt.Fprintf(os.Stderr, "gimbal: injected %s, with %s; --seed %d repeats them\n",
-			report.Plural(sums.Faults, "fault"), report.Plural(sums.Restarts, "server restart"), *sums.Seed)
+			report.Plural(totals.Faults, "fault"), report.Plural(totals.Restarts, "server restart"), *totals.Seed)
 	}
 	for _, warning := range result.Warnings {
 		fmt.Fprintln(os.Stderr, "gimbal: warning:", warning)
 	}
 	var err error
 	if path := s.options.Settings.Report; path != "" {
-		err = report.WriteJSON(path, sums)
+		err = report.WriteJSON(path, totals)
 	}
 	if path := s.options.Settings.Sarif; path != "" {
 		err = errors.Join(err, report.WriteJSON(path, result.Sarif))
@@ -133,7 +133,7 @@ func (s *session) sumUp(result app.Result) error {
 	return err
 }
 
-// checkOutputs finds out before the build what would otherwise be lost after it.
+// checkOutputs fails before the build if an output file could not be written after it.
 func (s *session) checkOutputs() error {
 	settings := s.options.Settings
 	taken := map[string]string{}

@@ -25,14 +25,14 @@ func versionCommand() *cobra.Command {
 				return err
 			}
 			_, err = fmt.Printf("gimbal %s\npass protocol %d\nshim %s\nbuilt with %s%s\n",
-				version, wire.Protocol_PROTOCOL_VERSION, shim, runtime.Version(), origin())
+				version, wire.Protocol_PROTOCOL_VERSION, shim, runtime.Version(), describeCommit())
 			return err
 		},
 	}
 }
 
-// origin describes the checkout, if the go command has recorded it.
-func origin() (text string) {
+// describeCommit describes the checkout, if the go command has recorded it.
+func describeCommit() (text string) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
 		return ""

@@ -18,17 +18,17 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/report"
 )
 
-// A chart is what the doctor has found so far.
-type chart struct {
+// A checklist prints the result of each check, and remembers whether one has failed.
+type checklist struct {
 	out    io.Writer
 	failed bool
 }
 
-func (c *chart) write(verdict, text string) {
+func (c *checklist) write(verdict, text string) {
 	_, _ = fmt.Fprintf(c.out, "%-5s %s\n", verdict, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n      "))
 }
 
-func (c *chart) check(what string, err error) {
+func (c *checklist) check(what string, err error) {
 	if err != nil {
 		c.failed = true
 		c.write("FAIL", what+"\n"+err.Error())
@@ -37,10 +37,10 @@ func (c *chart) check(what string, err error) {
 	c.write("ok", what)
 }
 
-// Examine checks the named compilers, or else all that it finds, with the
-// gimbal executable self. It reports whether all is well.
-func Examine(ctx context.Context, out io.Writer, self string, named []string) bool {
-	c := &chart{out: out}
+// Run checks the named compilers, or else all that it finds, with the
+// gimbal executable self. It reports whether every check passed.
+func Run(ctx context.Context, out io.Writer, self string, named []string) bool {
+	c := &checklist{out: out}
 	cache, err := writableCache()
 	if c.check("the cache "+cache, err); c.failed {
 		return false
@@ -58,7 +58,7 @@ func Examine(ctx context.Context, out io.Writer, self string, named []string) bo
 			c.check(name, err)
 		case err == nil && (len(named) > 0 || !checked[found.cc1]):
 			checked[found.cc1] = true
-			c.check(found.String(), found.try(ctx, self))
+			c.check(found.String(), found.runTrialPass(ctx, self))
 		}
 	}
 	if len(checked) == 0 && len(named) == 0 {
@@ -79,7 +79,7 @@ func writableCache() (string, error) {
 	return root, nil
 }
 
-func (c *chart) noteTools() {
+func (c *checklist) noteTools() {
 	has := func(name string) bool {
 		_, err := exec.LookPath(name)
 		return err == nil
@@ -95,8 +95,8 @@ func (c *chart) noteTools() {
 	}
 }
 
-// try runs a pass in the compiler, as a build would.
-func (c compiler) try(ctx context.Context, self string) error {
+// runTrialPass runs a pass in the compiler, as a build would.
+func (c compiler) runTrialPass(ctx context.Context, self string) error {
 	if err := c.Lacks(ctx); err != nil {
 		return err
 	}
@@ -114,15 +114,15 @@ func (c compiler) try(ctx context.Context, self string) error {
 	output, err := run.CombinedOutput()
 	if err != nil {
 		// The run's own warnings repeat the compiler's.
-		said, _, _ := strings.Cut(string(output), "\ngimbal: warning:")
-		return fmt.Errorf("a trial run failed (%w):\n%s", err, said)
+		messages, _, _ := strings.Cut(string(output), "\ngimbal: warning:")
+		return fmt.Errorf("a trial run failed (%w):\n%s", err, messages)
 	}
-	var sums report.Report
+	var totals report.Report
 	text, err := os.ReadFile(filepath.Join(dir, "report.json"))
-	if err := errors.Join(err, json.Unmarshal(text, &sums)); err != nil {
+	if err := errors.Join(err, json.Unmarshal(text, &totals)); err != nil {
 		return err
 	}
-	if sums.Passes[0].Changed != 1 {
+	if totals.Passes[0].Changed != 1 {
 		return fmt.Errorf("a trial run reached no pass:\n%s", output)
 	}
 	return nil

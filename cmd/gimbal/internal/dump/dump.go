@@ -19,8 +19,8 @@ import (
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 
-// A Dump gathers functions as workers come to them, to print them in an order
-// that does not depend on that.
+// A Dump collects functions as workers process them, and prints them in an order
+// that does not depend on timing.
 type Dump struct {
 	format string
 	only   narrow.Rule
@@ -68,7 +68,7 @@ func (d *Dump) ShowsStages() bool { return d.format == "html" }
 // Observer returns a pass that records a stage under a label. after says that
 // any change since the last stage is the work of a pass, and not of GCC.
 func (d *Dump) Observer(label string, after bool) host.Pass {
-	// GCC waits for a pass that asks, so a function's stages arrive in GCC's order.
+	// GCC waits for a pass that declares Asks, so a function's stages arrive in GCC's order.
 	return host.Pass{
 		Info: &wire.PassInfo{Name: "dump", Asks: d.ShowsStages()},
 		Run: func(_ context.Context, fn *ir.Func, _ host.Call, _ *wire.Reply) error {

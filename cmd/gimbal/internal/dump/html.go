@@ -26,7 +26,7 @@ type sourceLine struct {
 	Text   string
 }
 
-// A column is the stages, one after another, in which the function is the same.
+// A column shows consecutive stages in which the function is the same.
 type column struct {
 	Labels  []string
 	Drawing *drawing // nil for a huge function
@@ -78,7 +78,7 @@ func (f *function) excerpt(lines []string) (out []sourceLine) {
 var closing = regexp.MustCompile(`^\s*}\s*$`)
 
 func (f *function) columns() (out []*column) {
-	var previous map[likeness]int
+	var previous map[instrKey]int
 	for _, s := range f.stages {
 		if n := len(out) - 1; n >= 0 && out[n].Text == s.text {
 			if !slices.Contains(out[n].Labels, s.label) {
@@ -86,12 +86,12 @@ func (f *function) columns() (out []*column) {
 			}
 			continue
 		}
-		c, present := &column{Labels: []string{s.label}, Text: s.text, byPass: s.after}, map[likeness]int{}
-		if len(s.body.Blocks) <= mostBlocks {
+		c, present := &column{Labels: []string{s.label}, Text: s.text, byPass: s.after}, map[instrKey]int{}
+		if len(s.body.Blocks) <= maxBlocks {
 			c.Drawing = draw(s.body.Blocks, func(i instr) line {
-				like := likeness{numbering.ReplaceAllString(i.Text, ""), i.position}
-				present[like]++
-				l := line{New: s.after && present[like] > previous[like]}
+				key := instrKey{numbering.ReplaceAllString(i.Text, ""), i.position}
+				present[key]++
+				l := line{New: s.after && present[key] > previous[key]}
 				if i.File == f.pos.File {
 					l.Source = i.Line
 				}
@@ -103,9 +103,9 @@ func (f *function) columns() (out []*column) {
 	return out
 }
 
-// A likeness is what an instruction keeps from one stage to the next, when
+// An instrKey is what an instruction keeps from one stage to the next, when
 // blocks and registers are numbered afresh.
-type likeness struct {
+type instrKey struct {
 	text string
 	position
 }

@@ -11,7 +11,7 @@ import (
 const jsonVersion = 1
 
 // A body is a function's graph, as every format but text starts from it. Its
-// keys, and those of its parts, are promised for good.
+// keys, and those of its parts, are a stable interface.
 type body struct {
 	Params      []value  `json:"params"`
 	Result      string   `json:"result"`

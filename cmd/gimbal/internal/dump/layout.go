@@ -19,10 +19,10 @@ const (
 	gapAcross  = 14
 	gapDown    = 48
 
-	widestLine   = 32 // characters; an instruction wraps
-	longestInstr = 160
-	// Past this many blocks a drawing helps nobody, and grows with their square.
-	mostBlocks = 300
+	maxLineLength  = 32 // characters; an instruction wraps
+	maxInstrLength = 160
+	// Past this many blocks a drawing is unreadable, and its size grows quadratically.
+	maxBlocks = 300
 )
 
 // A drawing is a graph laid out.
@@ -98,7 +98,7 @@ func draw(blocks []block, describe func(instr) line) *drawing {
 func newBox(b block, describe func(instr) line) *box {
 	out, width := &box{Name: b.Name}, 8
 	for _, i := range b.Instrs {
-		l, shown := describe(i), printable(i.Text, longestInstr)
+		l, shown := describe(i), printable(i.Text, maxInstrLength)
 		if shown != i.Text {
 			l.Whole = i.Text
 		}
@@ -115,9 +115,9 @@ func newBox(b block, describe func(instr) line) *box {
 func wrap(text string) (lines []string) {
 	const indent = "  "
 	rest := []rune(text)
-	for len(rest) > widestLine {
-		end := widestLine
-		for n := widestLine / 2; n < widestLine; n++ {
+	for len(rest) > maxLineLength {
+		end := maxLineLength
+		for n := maxLineLength / 2; n < maxLineLength; n++ {
 			if rest[n] == ' ' {
 				end = n + 1
 			}
