@@ -27,7 +27,7 @@ func counterVariant(ctx context.Context, h *harness) (variant, error) {
 	if err != nil {
 		return variant{}, err
 	}
-	kit, err := toolchain.Driver{Path: h.CC}.Kit(ctx)
+	builder, err := toolchain.Driver{Path: h.CC}.PluginBuilder(ctx)
 	if err != nil {
 		return variant{}, err
 	}
@@ -35,7 +35,7 @@ func counterVariant(ctx context.Context, h *harness) (variant, error) {
 	if err != nil {
 		return variant{}, err
 	}
-	if err := kit.Build(ctx, toolchain.Plugin{Source: source}, plugin); err != nil {
+	if err := builder.Build(ctx, toolchain.Plugin{Source: source}, plugin); err != nil {
 		return variant{}, err
 	}
 	return variant{"counting plugin", func(ctx context.Context, build workload.Build) (usage, int, error) {

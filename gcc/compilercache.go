@@ -9,8 +9,8 @@ import (
 // reads it first, and fails with the unknown key in its message.
 const sccacheRefusal = `"gimbal refuses sccache, which could return objects that reached no pass. Use ccache or the plain compiler; for Meson, set CC and CXX" = true` + "\n"
 
-// guardCaches keeps compiler caches from returning an object that the passes did not make.
-func guardCaches(env *environ, hooks string, o HookOptions) {
+// configureCompilerCaches keeps compiler caches from returning an object that the passes did not make.
+func configureCompilerCaches(env *environ, hooks string, o HookOptions) {
 	env.set("SCCACHE_CONF", filepath.Join(hooks, sccacheFile))
 	for name, wanted := range map[string]bool{"READONLY": o.ReadOnlyCache, "RECACHE": o.Recache} {
 		if wanted {

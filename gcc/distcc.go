@@ -2,7 +2,7 @@ package gcc
 
 // distcc runs one command line here or on another machine, and refuses -fplugin.
 // So gimbal gives each GCC a second name, such as gimbal-gcc, which only a
-// worker with the passes has. Under any other name, a unit is kept here.
+// worker with the passes has. Under any other name, a unit is compiled locally.
 
 import (
 	"context"
@@ -28,7 +28,7 @@ var (
 	namedScript string
 )
 
-// DistccRole is a build's part in distcc.
+// DistccRole says how a build uses distcc.
 type DistccRole int
 
 // The roles.
@@ -44,27 +44,27 @@ const (
 	distccKept = "distcc-kept" // distcc has run a plain compiler here
 )
 
-// A namedCompiler is a GCC in PATH that the hooks reach.
-type namedCompiler struct {
+// A hookedCompiler is a GCC in PATH that the hooks reach.
+type hookedCompiler struct {
 	path    string
 	first   string // what PATH gives for its name, which may be a link to ccache
 	version string // with its target
 }
 
-// steerDistcc updates the environment, whose PATH has been rerouted.
-func (r *rerouter) steerDistcc(role DistccRole) error {
-	var compilers map[string]namedCompiler
+// configureDistcc updates the environment, whose PATH has been rerouted.
+func (r *rerouter) configureDistcc(role DistccRole) error {
+	var compilers map[string]hookedCompiler
 	if role != DistccLocal {
-		if compilers = r.nameCompilers(); len(compilers) == 0 {
+		if compilers = r.findHookedCompilers(); len(compilers) == 0 {
 			return errors.New("distcc needs a GCC in PATH that gimbal can hook")
 		}
 	}
-	names, err := r.writeNames(compilers)
+	aliases, err := r.writeCompilerAliases(compilers)
 	if err != nil {
 		return err
 	}
 	if role == DistccWorker {
-		r.env.set("DISTCC_CMDLIST", filepath.Join(names, "list"))
+		r.env.set("DISTCC_CMDLIST", filepath.Join(aliases, "list"))
 		r.env.set("DISTCC_CMDLIST_NUMWORDS", "")
 		return nil
 	}
@@ -78,7 +78,7 @@ func (r *rerouter) steerDistcc(role DistccRole) error {
 	found := r.inPath("distcc")
 	switch {
 	case len(found) > 0:
-		return r.writeLauncher(found[0], names, compilers)
+		return r.writeLauncher(found[0], aliases, compilers)
 	case role == DistccClient:
 		return errors.New("--distcc needs distcc in PATH")
 	}
@@ -94,8 +94,8 @@ func (r *rerouter) inPath(name string) (paths []string) {
 	return paths
 }
 
-func (r *rerouter) nameCompilers() map[string]namedCompiler {
-	compilers := map[string]namedCompiler{}
+func (r *rerouter) findHookedCompilers() map[string]hookedCompiler {
+	compilers := map[string]hookedCompiler{}
 	versions := map[string]string{} // by real path
 	for _, dir := range r.env.list("PATH") {
 		entries, _ := os.ReadDir(dir)
@@ -107,15 +107,15 @@ func (r *rerouter) nameCompilers() map[string]namedCompiler {
 			path := filepath.Join(dir, name)
 			real, err := realPath(path)
 			if err != nil || slices.Contains([]string{"ccache", "distcc"}, filepath.Base(real)) {
-				continue // it runs the next of its name
+				continue // it runs the next program of that name in PATH
 			}
 			if _, asked := versions[real]; !asked && toolchain.NamesDriver(real) {
 				versions[real] = r.hookedVersion(path)
 			}
-			compilers[name] = namedCompiler{path, append(r.inPath(name), path)[0], versions[real]}
+			compilers[name] = hookedCompiler{path, append(r.inPath(name), path)[0], versions[real]}
 		}
 	}
-	maps.DeleteFunc(compilers, func(_ string, c namedCompiler) bool { return c.version == "" })
+	maps.DeleteFunc(compilers, func(_ string, c hookedCompiler) bool { return c.version == "" })
 	return compilers
 }
 
@@ -133,8 +133,8 @@ func (r *rerouter) hookedVersion(path string) string {
 	return version + "-" + target
 }
 
-// writeNames returns a directory with a script for each compiler, and a list of those for distccd.
-func (r *rerouter) writeNames(compilers map[string]namedCompiler) (dir string, err error) {
+// writeCompilerAliases returns a directory with a script for each compiler, and a list of those for distccd.
+func (r *rerouter) writeCompilerAliases(compilers map[string]hookedCompiler) (dir string, err error) {
 	dir = filepath.Join(r.wrappers, cache.Key(namedScript, fmt.Sprintf("%q", compilers)))
 	var list strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(compilers)) {
@@ -150,14 +150,14 @@ func (r *rerouter) writeNames(compilers map[string]namedCompiler) (dir string, e
 
 // writeLauncher puts a script before distcc in PATH. A build tree may record it,
 // so it holds nothing of this run, and outside a run it is plain distcc.
-func (r *rerouter) writeLauncher(distcc, names string, compilers map[string]namedCompiler) error {
+func (r *rerouter) writeLauncher(distcc, aliases string, compilers map[string]hookedCompiler) error {
 	var cases strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(compilers)) {
 		c := compilers[name]
 		fmt.Fprintf(&cases, "%s) compiler=%s first=%s version=%s ;;\n",
 			toolchain.Quote(name), toolchain.Quote(c.path), toolchain.Quote(c.first), toolchain.Quote(c.version))
 	}
-	text := strings.NewReplacer("{{distcc}}", toolchain.Quote(distcc), "{{names}}", toolchain.Quote(names), "{{compilers}}", cases.String()).Replace(distccScript)
+	text := strings.NewReplacer("{{distcc}}", toolchain.Quote(distcc), "{{names}}", toolchain.Quote(aliases), "{{compilers}}", cases.String()).Replace(distccScript)
 	dir := filepath.Join(r.wrappers, cache.Key(text))
 	r.env.prepend("PATH", dir)
 	return cache.Publish(filepath.Join(dir, "distcc"), text, time.Time{})

@@ -47,8 +47,8 @@ func (e *environ) prepend(name, dir string) {
 	e.setList(name, append([]string{dir}, e.list(name)...))
 }
 
-// unhooked returns env with the wrappers in hooks out of the driver's sight.
-func unhooked(env environ, hooks string) environ {
+// withoutHooks returns env without the directory hooks in the driver's search paths.
+func withoutHooks(env environ, hooks string) environ {
 	env = slices.Clone(env)
 	env.set(envHooks, "")
 	// At link time the driver rebuilds LIBRARY_PATH from all that it searches.

@@ -13,13 +13,13 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
-// These two are shim/launch.cc's as well.
+// These must match shim/launch.cc.
 const (
 	launchMarker = "the command that starts an engine goes here"
 	launchSize   = 8192
 )
 
-// ShimDigest changes whenever the shim does, and so with its protocol.
+// ShimDigest changes whenever the shim does, and so whenever its protocol does.
 func ShimDigest() (string, error) {
 	_, digest, err := shimPlugin()
 	return digest, err

@@ -83,25 +83,25 @@ func Hook(o HookOptions) (*Hooks, error) {
 	env.set(envRun, o.Dir)
 	env.set(envSelf, o.Self)
 	env.set(envSocket, o.Socket)
-	guardCaches(&env, hooks, o)
+	configureCompilerCaches(&env, hooks, o)
 	if env.get("CC_PRINT_PROC_STAT") == "" {
 		// Clang logs each job there, however it is called.
 		env.set("CC_PRINT_PROC_STAT", "1")
 		env.set("CC_PRINT_PROC_STAT_FILE", filepath.Join(o.Dir, clangLog))
 	}
 
-	r := &rerouter{env: env, hooks: hooks, wrappers: filepath.Join(root, string(cache.Drivers)), evades: map[string]bool{}}
+	r := &rerouter{env: env, hooks: hooks, wrappers: filepath.Join(root, string(cache.Drivers)), bypasses: map[string]bool{}}
 	command, err := r.reroute(o.Command)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.steerDistcc(o.Distcc); err != nil {
+	if err := r.configureDistcc(o.Distcc); err != nil {
 		return nil, err
 	}
 	if command[0] == "distcc" { // the caller would look it up in its own PATH
 		command[0] = r.rerouted(command[0])
 	}
-	return &Hooks{Env: r.env, Command: command, dir: o.Dir, warnings: r.outOfReach(o.Command)}, nil
+	return &Hooks{Env: r.env, Command: command, dir: o.Dir, warnings: r.settingsWarnings(o.Command)}, nil
 }
 
 // writeWrappers returns the directory of wrappers for a digest.

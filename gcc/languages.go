@@ -22,7 +22,7 @@ func otherLanguages() map[string]string {
 // passThrough prints the command that runs such a program as it is, and leaves
 // a file of its name in the run's directory.
 func passThrough(ctx context.Context, wrapper, driverPID, run string) error {
-	_, program, err := behind(ctx, wrapper, driverPID)
+	_, program, err := findRealProgram(ctx, wrapper, driverPID)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 //
 //	gimbal __prepare WRAPPER DRIVER-PID
 //
-// It finds the program that the wrapper stands for, builds the shim for it,
+// It finds the program that the wrapper replaces, builds the shim for it,
 // and prints the shell command that runs the two. It also leaves that command
 // beside the wrapper, so that later units don't come here.
 func Prepare(args []string) error {
@@ -44,7 +44,7 @@ func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, 
 	if err != nil {
 		return "", err
 	}
-	driver, program, err := behind(ctx, wrapper, driverPID)
+	driver, program, err := findRealProgram(ctx, wrapper, driverPID)
 	if err != nil {
 		return "", err
 	}
@@ -61,20 +61,20 @@ func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, 
 	// COLLECT_GCC becomes absolute because the engine runs it, from elsewhere.
 	command := fmt.Sprintf(`export COLLECT_GCC=%s; exec %s "$@" %s %s`,
 		toolchain.Quote(path), toolchain.Quote(program), toolchain.Quote("-fplugin="+shim), toolchain.Quote("-fplugin-arg-gimbal-digest="+string(digest)))
-	// The note holds for this driver with this search path. It bears the
-	// program's modification time, so an upgrade makes it lapse.
+	// The cached command is valid for this driver with this search path. Its file has
+	// the program's modification time, so an upgrade invalidates it.
 	search := os.Getenv("GCC_EXEC_PREFIX") + "|" + os.Getenv("COMPILER_PATH")
-	note := fmt.Sprintf(`if [ /proc/$PPID/exe -ef %s ] && [ "$GCC_EXEC_PREFIX|$COMPILER_PATH" = %s ] && [ -e %s ] &&
+	cached := fmt.Sprintf(`if [ /proc/$PPID/exe -ef %s ] && [ "$GCC_EXEC_PREFIX|$COMPILER_PATH" = %s ] && [ -e %s ] &&
 	[ -e %[4]s ] && ! [ "$known" -nt %[4]s ] && ! [ "$known" -ot %[4]s ]; then
 	%s
 fi
 `, toolchain.Quote(path), toolchain.Quote(search), toolchain.Quote(shim), toolchain.Quote(program), command)
-	return command, cache.Publish(filepath.Join(wrapper+".known", cache.Key(path, search)), note, binary.ModTime())
+	return command, cache.Publish(filepath.Join(wrapper+".known", cache.Key(path, search)), cached, binary.ModTime())
 }
 
-// behind returns the driver that ran a wrapper, and the program that it would have run instead.
-func behind(ctx context.Context, wrapper, driverPID string) (driver toolchain.Driver, program string, err error) {
-	driver.Env = unhooked(os.Environ(), filepath.Dir(wrapper))
+// findRealProgram returns the driver that ran a wrapper, and the program that it would have run instead.
+func findRealProgram(ctx context.Context, wrapper, driverPID string) (driver toolchain.Driver, program string, err error) {
+	driver.Env = withoutHooks(os.Environ(), filepath.Dir(wrapper))
 	if driver.Path, err = callingDriver(driverPID); err != nil {
 		return driver, "", err
 	}
@@ -88,8 +88,8 @@ func behind(ctx context.Context, wrapper, driverPID string) (driver toolchain.Dr
 	return driver, program, err
 }
 
-// callingDriver returns the real path of the driver that ran a wrapper. The
-// process itself says so best, since $COLLECT_GCC is only its argv[0].
+// callingDriver returns the real path of the driver that ran a wrapper. It
+// prefers /proc, since $COLLECT_GCC is only its argv[0].
 func callingDriver(pid string) (string, error) {
 	if path, err := os.Readlink(filepath.Join("/proc", pid, "exe")); err == nil && toolchain.NamesDriver(path) {
 		return path, nil

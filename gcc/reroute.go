@@ -23,7 +23,7 @@ type rerouter struct {
 	env      environ
 	hooks    string          // the directory of cc1 wrappers
 	wrappers string          // where the scripts go
-	evades   map[string]bool // by real path
+	bypasses map[string]bool // by real path
 }
 
 // reroute updates the environment and returns the command to run.
@@ -123,7 +123,7 @@ func (r *rerouter) rerouteWords(value string) (string, error) {
 
 // rerouteFile returns a script to run in place of path, or else path.
 func (r *rerouter) rerouteFile(path string) (string, error) {
-	if !r.evadesHooks(path) {
+	if !r.bypassesHooks(path) {
 		return path, nil
 	}
 	path, err := filepath.Abs(path)
@@ -154,24 +154,24 @@ func (r *rerouter) rerouteFile(path string) (string, error) {
 	return script, nil
 }
 
-// evadesHooks reports whether path is a GCC that would not run our cc1.
-func (r *rerouter) evadesHooks(path string) bool {
+// bypassesHooks reports whether path is a GCC that would not run our cc1.
+func (r *rerouter) bypassesHooks(path string) bool {
 	if !strings.Contains(path, "/") || !toolchain.NamesDriver(path) {
 		return false
 	}
 	// A link to ccache or the like runs the next compiler in PATH, which is
-	// dealt with in its own right.
+	// rerouted separately.
 	real, err := realPath(path)
 	if err != nil || !toolchain.NamesDriver(real) {
 		return false
 	}
-	evades, known := r.evades[real]
+	bypasses, known := r.bypasses[real]
 	if !known {
 		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 		defer cancel()
 		cc1, err := toolchain.Driver{Path: real, Env: r.env}.Program(ctx, "cc1")
-		evades = err == nil && filepath.Dir(cc1) != r.hooks
-		r.evades[real] = evades
+		bypasses = err == nil && filepath.Dir(cc1) != r.hooks
+		r.bypasses[real] = bypasses
 	}
-	return evades
+	return bypasses
 }

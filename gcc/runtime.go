@@ -38,7 +38,7 @@ func CompileRuntime(ctx context.Context, driver string, targetFlags []string, so
 	return append(out, "\t.popsection\n\t.endif\n"...), nil
 }
 
-// codeLines drops what describes a whole file, which is the unit's to say.
+// codeLines drops the directives that describe a whole file, since the unit has its own.
 func codeLines(assembly string) []string {
 	var lines []string
 	inNote := false

@@ -48,9 +48,9 @@ func shimPlugin() (toolchain.Plugin, string, error) {
 
 // A shimBuild is the shim for one build of GCC, before it is compiled.
 type shimBuild struct {
-	plugin toolchain.Plugin
-	kit    *toolchain.Kit
-	key    string
+	plugin  toolchain.Plugin
+	builder *toolchain.PluginBuilder
+	key     string
 }
 
 func planShim(ctx context.Context, driver toolchain.Driver) (shimBuild, error) {
@@ -58,12 +58,12 @@ func planShim(ctx context.Context, driver toolchain.Driver) (shimBuild, error) {
 	if err != nil {
 		return shimBuild{}, err
 	}
-	kit, err := driver.Kit(ctx)
+	builder, err := driver.PluginBuilder(ctx)
 	if err != nil {
 		return shimBuild{}, err
 	}
-	build, err := compilerBuild(ctx, driver, kit)
-	return shimBuild{plugin, kit, cache.Key(digest, build)}, err
+	build, err := compilerBuild(ctx, driver, builder)
+	return shimBuild{plugin, builder, cache.Key(digest, build)}, err
 }
 
 func (b shimBuild) path() (string, error) { return cache.Shims.Path(b.key, "gimbal.so") }
@@ -98,7 +98,7 @@ func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (str
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	if err := build.kit.Build(ctx, build.plugin, shim); err != nil {
+	if err := build.builder.Build(ctx, build.plugin, shim); err != nil {
 		noteFailure(failure, err)
 		return "", err
 	}
@@ -107,7 +107,7 @@ func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (str
 
 // compilerBuild identifies the build of GCC that a driver runs. The C and C++
 // drivers of one build get the same answer.
-func compilerBuild(ctx context.Context, driver toolchain.Driver, kit *toolchain.Kit) (string, error) {
+func compilerBuild(ctx context.Context, driver toolchain.Driver, builder *toolchain.PluginBuilder) (string, error) {
 	cc1, err := driver.Program(ctx, "cc1")
 	if err != nil {
 		return "", err
@@ -116,7 +116,7 @@ func compilerBuild(ctx context.Context, driver toolchain.Driver, kit *toolchain.
 	if err != nil {
 		return "", err
 	}
-	version, err := os.ReadFile(filepath.Join(kit.Headers, "plugin-version.h"))
+	version, err := os.ReadFile(filepath.Join(builder.Headers, "plugin-version.h"))
 	if err != nil {
 		return "", err
 	}

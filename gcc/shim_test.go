@@ -28,7 +28,7 @@ func TestShimCompilesWithoutWarnings(t *testing.T) {
 		}
 		defer func() { _ = held.Close() }()
 		build.plugin.Flags = []string{"-Wall", "-Werror"}
-		if err := build.kit.Build(t.Context(), build.plugin, shim); err != nil {
+		if err := build.builder.Build(t.Context(), build.plugin, shim); err != nil {
 			t.Fatal(err)
 		}
 	})

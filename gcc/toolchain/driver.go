@@ -76,7 +76,7 @@ func (d Driver) Program(ctx context.Context, name string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// PlainEnv returns the least environment that a compiler needs. What a build
+// PlainEnv returns the minimal environment that a compiler needs. What a build
 // sets for its own compilers, from hooks to DEPENDENCIES_OUTPUT, is left out.
 func PlainEnv() []string {
 	env := []string{"LC_ALL=C", "CCACHE_DISABLE=1"}

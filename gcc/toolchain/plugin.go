@@ -18,36 +18,36 @@ import (
 
 const oldestGCC = 11
 
-// Kit is what it takes to build a plugin for one GCC.
-type Kit struct {
+// A PluginBuilder builds plugins for one GCC.
+type PluginBuilder struct {
 	Headers string // GCC's plugin headers
 	driver  Driver
 	native  bool
 	debian  string // the package of the headers
 }
 
-// Kit finds the driver's plugin headers, or says how to install them.
-func (d Driver) Kit(ctx context.Context) (*Kit, error) {
-	kit, err := d.findKit(ctx)
+// PluginBuilder finds the driver's plugin headers, or says how to install them.
+func (d Driver) PluginBuilder(ctx context.Context) (*PluginBuilder, error) {
+	builder, err := d.newPluginBuilder(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return kit, kit.checkHeaders()
+	return builder, builder.checkHeaders()
 }
 
-// Lacks names all that is missing to build a plugin with protozero, where Kit
-// and Build stop at the first.
-func (d Driver) Lacks(ctx context.Context) error {
-	kit, err := d.findKit(ctx)
+// CheckPrerequisites reports all that is missing to build a plugin with protozero,
+// whereas PluginBuilder and Build stop at the first.
+func (d Driver) CheckPrerequisites(ctx context.Context) error {
+	builder, err := d.newPluginBuilder(ctx)
 	if err != nil {
 		return err
 	}
-	_, noCompiler := kit.hostCompiler()
-	_, noProtozero := kit.protozero()
-	return errors.Join(kit.checkHeaders(), noCompiler, noProtozero)
+	_, noCompiler := builder.hostCompiler()
+	_, noProtozero := builder.protozero()
+	return errors.Join(builder.checkHeaders(), noCompiler, noProtozero)
 }
 
-func (d Driver) findKit(ctx context.Context) (*Kit, error) {
+func (d Driver) newPluginBuilder(ctx context.Context) (*PluginBuilder, error) {
 	version, err := d.Ask(ctx, "-dumpversion")
 	if err != nil {
 		return nil, err
@@ -64,16 +64,16 @@ func (d Driver) findKit(ctx context.Context) (*Kit, error) {
 	if err != nil {
 		return nil, err
 	}
-	kit := &Kit{Headers: filepath.Join(dir, "include"), driver: d, native: targetsHost(target), debian: "gcc-" + major + "-plugin-dev"}
-	if !kit.native {
-		kit.debian += "-" + strings.ReplaceAll(target, "_", "-")
+	builder := &PluginBuilder{Headers: filepath.Join(dir, "include"), driver: d, native: targetsHost(target), debian: "gcc-" + major + "-plugin-dev"}
+	if !builder.native {
+		builder.debian += "-" + strings.ReplaceAll(target, "_", "-")
 	}
-	return kit, nil
+	return builder, nil
 }
 
-func (k *Kit) checkHeaders() error {
-	if !filepath.IsAbs(k.Headers) || !exists(filepath.Join(k.Headers, "gcc-plugin.h")) {
-		return Missing("the plugin headers of "+k.driver.Path, k.debian, "gcc-plugin-devel")
+func (b *PluginBuilder) checkHeaders() error {
+	if !filepath.IsAbs(b.Headers) || !exists(filepath.Join(b.Headers, "gcc-plugin.h")) {
+		return Missing("the plugin headers of "+b.driver.Path, b.debian, "gcc-plugin-devel")
 	}
 	return nil
 }
@@ -102,9 +102,9 @@ type Plugin struct {
 }
 
 // Build compiles the plugin to the file out, which appears whole or not at all.
-// It works in the directory out + ".build", so one out takes one Build at a time.
-func (k *Kit) Build(ctx context.Context, p Plugin, out string) (err error) {
-	cxx, err := k.hostCompiler()
+// It works in the directory out + ".build", so calls with the same out must not overlap.
+func (b *PluginBuilder) Build(ctx context.Context, p Plugin, out string) (err error) {
+	cxx, err := b.hostCompiler()
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (k *Kit) Build(ctx context.Context, p Plugin, out string) (err error) {
 		return err
 	}
 	if p.Protozero {
-		if err := k.linkProtozero(work); err != nil {
+		if err := b.linkProtozero(work); err != nil {
 			return err
 		}
 	}
@@ -126,7 +126,7 @@ func (k *Kit) Build(ctx context.Context, p Plugin, out string) (err error) {
 		"-std=gnu++17", "-O2", "-shared", "-fPIC", "-fno-rtti", "-pipe", "-s",
 		"-static-libstdc++", "-static-libgcc", "-Wl,--exclude-libs,ALL", "-Wl,--version-script=exports.map",
 		"-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections", "-fvisibility-inlines-hidden",
-		"-isystem", k.Headers, "-isystem", "include", "-idirafter", k.prefixInclude(),
+		"-isystem", b.Headers, "-isystem", "include", "-idirafter", b.prefixInclude(),
 		"unit.cc", "-o", "plugin.so",
 	}
 	cmd := exec.CommandContext(ctx, cxx, append(args, p.Flags...)...)
@@ -142,20 +142,20 @@ func (k *Kit) Build(ctx context.Context, p Plugin, out string) (err error) {
 		if strings.Contains(string(output), "gmp.h: No such file") {
 			return Missing("gmp.h, which GCC's plugin headers include (conda-forge calls it gmp)", "libgmp-dev", "gmp-devel")
 		}
-		return fmt.Errorf("cannot build a plugin for %s with %s: %w\n%s", k.driver.Path, cxx, err, output)
+		return fmt.Errorf("cannot build a plugin for %s with %s: %w\n%s", b.driver.Path, cxx, err, output)
 	}
 	return os.Rename(filepath.Join(work, "plugin.so"), out)
 }
 
 // hostCompiler prefers the toolchain's own g++, whose C library is the one that
 // the plugin headers were configured for.
-func (k *Kit) hostCompiler() (string, error) {
-	if own := k.driver.Sibling("g++"); k.native && NamesDriver(own) && exists(own) {
+func (b *PluginBuilder) hostCompiler() (string, error) {
+	if own := b.driver.Sibling("g++"); b.native && NamesDriver(own) && exists(own) {
 		return own, nil
 	}
 	cxx, err := exec.LookPath("g++")
 	if err != nil {
-		return "", Missing("g++, which builds the plugin for "+k.driver.Path, "g++", "gcc-c++ libstdc++-static")
+		return "", Missing("g++, which builds the plugin for "+b.driver.Path, "g++", "gcc-c++ libstdc++-static")
 	}
 	return cxx, nil
 }
@@ -180,22 +180,22 @@ func writeUnit(work string, source fs.FS) error {
 }
 
 // prefixInclude is where a relocated toolchain keeps gmp.h, outside its sysroot.
-func (k *Kit) prefixInclude() string {
-	return filepath.Join(filepath.Dir(k.driver.Path), "..", "include")
+func (b *PluginBuilder) prefixInclude() string {
+	return filepath.Join(filepath.Dir(b.driver.Path), "..", "include")
 }
 
 // linkProtozero shows protozero alone to the compiler: one with a sysroot must
 // not see the rest of /usr/include.
-func (k *Kit) linkProtozero(work string) error {
-	headers, err := k.protozero()
+func (b *PluginBuilder) linkProtozero(work string) error {
+	headers, err := b.protozero()
 	if err != nil {
 		return err
 	}
 	return os.Symlink(headers, filepath.Join(work, "include", "protozero"))
 }
 
-func (k *Kit) protozero() (string, error) {
-	for _, dir := range []string{k.prefixInclude(), "/usr/local/include", "/usr/include"} {
+func (b *PluginBuilder) protozero() (string, error) {
+	for _, dir := range []string{b.prefixInclude(), "/usr/local/include", "/usr/include"} {
 		if headers := filepath.Join(dir, "protozero"); exists(headers) {
 			return headers, nil
 		}

@@ -97,7 +97,7 @@ func (c *checklist) noteTools() {
 
 // runTrialPass runs a pass in the compiler, as a build would.
 func (c compiler) runTrialPass(ctx context.Context, self string) error {
-	if err := c.Lacks(ctx); err != nil {
+	if err := c.CheckPrerequisites(ctx); err != nil {
 		return err
 	}
 	dir, err := os.MkdirTemp("", "gimbal-doctor")

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// outOfReach warns of what the build's settings show will get past the hooks.
-func (r *rerouter) outOfReach(command []string) []string {
+// settingsWarnings warns of settings in the build that let a compiler bypass the hooks.
+func (r *rerouter) settingsWarnings(command []string) []string {
 	warnings := launcherWarnings("the command", strings.Join(command, " "))
 	warnings = append(warnings, launcherWarnings("$CC or $CXX", r.env.get("CC")+" "+r.env.get("CXX"))...)
 	warnings = append(warnings, hostsWarnings("the command", strings.Join(command, " "))...)
@@ -39,7 +39,7 @@ func (r *rerouter) outOfReach(command []string) []string {
 			}
 			warnings = append(warnings, launcherWarnings(file, m[2])...)
 			for _, word := range append(strings.Fields(m[2]), m[2]) {
-				if r.evadesHooks(word) {
+				if r.bypassesHooks(word) {
 					warnings = append(warnings, fmt.Sprintf("%s names %s, a relocated GCC that gimbal cannot hook by that path: "+
 						"what it compiled reached no pass; configure the tree again under 'gimbal run', or give make CC= and CXX=", file, word))
 				}
@@ -56,13 +56,13 @@ var (
 	prefixOption   = regexp.MustCompile(`(?:^|[\s="'])-B\s*([^\s"']+)`)
 )
 
-// bypassWarnings looks in a line of a build for what takes the driver past the wrappers.
+// bypassWarnings looks in a line of a build for settings that make the driver bypass the wrappers.
 func bypassWarnings(where, line string) []string {
 	var warnings []string
 	warn := func(what string) {
 		warnings = append(warnings, where+" "+what+", which gets past gimbal's hooks: what it compiles may reach no pass")
 	}
-	// The substring tests spare a Makefile of megabytes the regular expressions.
+	// The substring tests come first because regular expressions are slow on a Makefile of megabytes.
 	if strings.Contains(line, "COMPILER_PATH") || strings.Contains(line, "GCC_EXEC_PREFIX") {
 		for _, m := range setsSearchPath.FindAllStringSubmatch(line, -1) {
 			if keeps := strings.HasPrefix(strings.TrimLeft(m[2], ` "$({`), m[1]); !keeps {
@@ -85,7 +85,7 @@ func bypassWarnings(where, line string) []string {
 
 var setsDistccHosts = regexp.MustCompile(`^[^#]*\bDISTCC_HOSTS\s*[:+]*=`)
 
-// hostsWarnings covers the one way past distcc.sh and wrapper.sh.
+// hostsWarnings covers the one setting that can bypass both distcc.sh and wrapper.sh.
 func hostsWarnings(where, text string) []string {
 	if !setsDistccHosts.MatchString(text) {
 		return nil
