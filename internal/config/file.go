@@ -96,7 +96,7 @@ func (f *Flags) apply(keys map[string]any) error {
 	return nil
 }
 
-// flagTexts spells a key's value as the arguments of a flag of that kind.
+// flagTexts converts a key's value to the arguments of a flag of that kind.
 func flagTexts(kind string, value any) ([]string, error) {
 	var fits bool
 	var want string

@@ -13,7 +13,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 )
 
-// Flags is a command's way to a run's settings.
+// Flags reads a run's settings from a command's flags and from the config file.
 type Flags struct {
 	settings Settings
 	set      *pflag.FlagSet // each of these is a key of the file too
@@ -30,10 +30,10 @@ func Bind(command *pflag.FlagSet) *Flags {
 	f.set.BoolVar(&s.Isolate, "isolate", false, "run built-in passes in a supervised server process")
 	f.set.DurationVar(&s.Timeout, "timeout", s.Timeout, "time limit of each request")
 	f.set.IntVar(&s.Retries, "retries", s.Retries, "further attempts at a failed request")
-	f.set.StringVar((*string)(&s.OnFailure), "on-failure", string(s.OnFailure), "once retries are spent, fail the unit or warn and go on: `error|skip`")
+	f.set.StringVar((*string)(&s.OnFailure), "on-failure", string(s.OnFailure), "after the last retry, fail the unit or warn and go on: `error|skip`")
 	f.set.Var(list(f.addFault), "fault", "inject a fault: `KIND[,key=value]...`; repeatable; implies --isolate")
 	f.set.Uint64Var(&s.Seed, "seed", 0, "repeat the faults of an earlier run (default random)")
-	f.set.Var(f.path(&s.Report), "report", "write the run's sums to `FILE`, as JSON")
+	f.set.Var(f.path(&s.Report), "report", "write the run's totals to `FILE`, as JSON")
 	f.set.Var(f.path(&s.Sarif), "sarif", "write the findings to `FILE`, as SARIF")
 	f.set.Var(list(s.Narrow.AddOnly), "only", "rewrite only the functions that match `GLOB`, or GLOB@FILE; repeatable")
 	f.set.Var(value{"int", s.Narrow.SetBisect}, "bisect", "rewrite only the first `N` functions of each unit")

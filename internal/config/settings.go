@@ -29,12 +29,12 @@ type Settings struct {
 	Log       string // empty for the default, in the cache directory
 }
 
-// Default returns the settings of a run that is told nothing.
+// Default returns the settings of a run with no flags and no config file.
 func Default() Settings {
 	return Settings{Timeout: 30 * time.Second, Retries: 2, OnFailure: Error}
 }
 
-// OnFailure is what happens once a request's retries are spent.
+// OnFailure is what happens after a request's last retry has failed.
 type OnFailure string
 
 // The choices of --on-failure.
@@ -51,8 +51,8 @@ type Pass struct {
 	// Local takes the place of Source for a pass that one of gimbal's commands
 	// adds. It always runs inside the engine.
 	Local *host.Pass
-	// PIN, if set, is what a pin: source and its options come to. It is for a
-	// caller that has loaded them from a compiler's directory.
+	// PIN, if set, is the configuration of a pin: source and its options. It is for a
+	// caller that has loaded it from a compiler's directory.
 	PIN *pinconfig.Config
 }
 

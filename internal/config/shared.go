@@ -14,7 +14,7 @@ const sharedScheme = "grpc://"
 // IsShared reports whether Source names servers that are running already.
 func (p Pass) IsShared() bool { return strings.HasPrefix(p.Source, sharedScheme) }
 
-// Shared takes grpc://HOST:PORT[+HOST:PORT]...[/PASS] apart.
+// Shared parses grpc://HOST:PORT[+HOST:PORT]...[/PASS].
 func (p Pass) Shared() (addresses []string, pass string, err error) {
 	list, pass, _ := strings.Cut(strings.TrimPrefix(p.Source, sharedScheme), "/")
 	for address := range strings.SplitSeq(list, "+") {

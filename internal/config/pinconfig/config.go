@@ -53,7 +53,7 @@ type Config struct {
 	Server    string
 	Sums      string // the checksum file
 	LogLevel  Level
-	Timeout   time.Duration     // a slower reply only earns a warning
+	Timeout   time.Duration     // a slower reply only causes a warning
 	Forwarded map[string]string // for the server's passes
 	Warnings  []string          // none if LogLevel is Errors
 }

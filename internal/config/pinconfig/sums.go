@@ -75,8 +75,8 @@ func sumOf(path string) (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// Stamp is a text that changes whenever the server, or what Verify would find,
-// may have. It reads none of the listed files.
+// Stamp returns a text that changes whenever the server or the result of Verify
+// may have changed. It reads none of the listed files.
 func (c *Config) Stamp() (string, error) {
 	sums, err := readSums(c.Sums)
 	if err != nil {

@@ -10,13 +10,13 @@ import (
 	"strings"
 )
 
-// A Rule includes every function, until it is told otherwise.
+// A Rule selects functions. Its zero value includes all of them.
 type Rule struct {
 	Only   []string // NAME or NAME@FILE, as globs; a function must match one
 	Bisect *int     // the highest number to include
 }
 
-// A Function is what a rule goes by.
+// A Function holds the properties that a rule tests.
 type Function struct {
 	Name, Symbol string
 	Source       string // its unit's
@@ -25,7 +25,7 @@ type Function struct {
 	Number int
 }
 
-// AddOnly takes one --only.
+// AddOnly parses one value of --only.
 func (r *Rule) AddOnly(glob string) error {
 	name, file, hasFile := strings.Cut(glob, "@")
 	if name == "" || hasFile && file == "" {
@@ -40,7 +40,7 @@ func (r *Rule) AddOnly(glob string) error {
 	return nil
 }
 
-// SetBisect takes --bisect.
+// SetBisect parses the value of --bisect.
 func (r *Rule) SetBisect(text string) error {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 0 {

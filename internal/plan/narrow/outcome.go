@@ -7,14 +7,14 @@ import (
 	"slices"
 )
 
-// An Outcome is what a rule has come to, over some units.
+// An Outcome records what a rule has matched in one or more units.
 type Outcome struct {
 	highest int
 	last    []Last   // at most one from each unit
 	matched []string // of Rule.Only
 }
 
-// A Bisection is the report's account of --bisect. Its keys are promised for good.
+// A Bisection is the report's entry for --bisect. Its keys are a stable interface.
 type Bisection struct {
 	Limit   int    `json:"limit"`
 	Highest int    `json:"highest"` // the least limit that includes every function
@@ -29,7 +29,7 @@ type Last struct {
 	Changed  bool   `json:"changed"`
 }
 
-// Note records a function's visit to a position.
+// Note records that a function has reached a position.
 func (o *Outcome) Note(r Rule, f Function, changed bool) {
 	o.highest = max(o.highest, f.Number)
 	for _, glob := range r.Only {
@@ -43,7 +43,7 @@ func (o *Outcome) Note(r Rule, f Function, changed bool) {
 	}
 }
 
-// Add takes in another unit's outcome.
+// Add merges another unit's outcome.
 func (o *Outcome) Add(unit Outcome) {
 	o.highest = max(o.highest, unit.highest)
 	if len(unit.last) > 0 && !slices.Contains(o.last, unit.last[0]) {
@@ -56,7 +56,7 @@ func (o *Outcome) Add(unit Outcome) {
 	}
 }
 
-// Warnings names each --only that is probably a slip.
+// Warnings names each --only that matched nothing, which is probably a typo.
 func (o Outcome) Warnings(r Rule) (warnings []string) {
 	for _, glob := range r.Only {
 		if !slices.Contains(o.matched, glob) {
@@ -79,7 +79,7 @@ func (o Outcome) Bisection(r Rule) *Bisection {
 	return &Bisection{*r.Bisect, o.highest, last}
 }
 
-// Print tells the user whom to suspect. A nil Bisection prints nothing.
+// Print lists the functions that may have been miscompiled. A nil Bisection prints nothing.
 func (b *Bisection) Print(w io.Writer) {
 	if b == nil {
 		return

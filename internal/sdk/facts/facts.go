@@ -18,32 +18,34 @@ const Limit = 128 << 20
 // overhead is what keeping a fact or a unit costs beyond its bytes, so that empty ones count too.
 const overhead = 32
 
-// A pile holds things until their size passes the limit. From then on it only counts.
-type pile[T any] struct {
+// A boundedList holds items until their size passes the limit. From then on it only counts.
+type boundedList[T any] struct {
 	items []T
 	size  int64
 }
 
-func (p *pile[T]) add(item T, size int64) {
-	if p.size += size; p.size > Limit {
-		p.items = nil
+func (l *boundedList[T]) add(item T, size int64) {
+	if l.size += size; l.size > Limit {
+		l.items = nil
 	} else {
-		p.items = append(p.items, item)
+		l.items = append(l.items, item)
 	}
 }
 
-func pileOf[T any](piles *map[int]*pile[T], step int) *pile[T] {
-	if *piles == nil {
-		*piles = map[int]*pile[T]{}
+func listOf[T any](lists *map[int]*boundedList[T], step int) *boundedList[T] {
+	if *lists == nil {
+		*lists = map[int]*boundedList[T]{}
 	}
-	if (*piles)[step] == nil {
-		(*piles)[step] = &pile[T]{}
+	if (*lists)[step] == nil {
+		(*lists)[step] = &boundedList[T]{}
 	}
-	return (*piles)[step]
+	return (*lists)[step]
 }
 
 // A Sheet holds the facts of a unit that has not finished. Its zero value is empty.
-type Sheet struct{ steps map[int]*pile[emission] }
+type Sheet struct {
+	steps map[int]*boundedList[emission]
+}
 
 type emission struct {
 	function uint32
@@ -57,14 +59,14 @@ func (s *Sheet) Add(step int, function uint32, facts [][]byte) {
 		size += int64(len(fact)) + overhead
 	}
 	if size > 0 {
-		pileOf(&s.steps, step).add(emission{function, facts}, size)
+		listOf(&s.steps, step).add(emission{function, facts}, size)
 	}
 }
 
 // A Store holds the facts of a build. Its zero value is empty, and it is safe for concurrent use.
 type Store struct {
 	mu                sync.Mutex
-	steps             map[int]*pile[*wire.UnitFacts]
+	steps             map[int]*boundedList[*wire.UnitFacts]
 	started, finished int
 }
 
@@ -87,7 +89,7 @@ func (s *Store) Commit(source, directory []byte, sheet *Sheet) {
 		for _, e := range emitted.items {
 			unit.Facts = append(unit.Facts, e.facts...)
 		}
-		pileOf(&s.steps, step).add(unit, emitted.size+int64(len(unit.Source)+len(unit.Directory)+overhead))
+		listOf(&s.steps, step).add(unit, emitted.size+int64(len(unit.Source)+len(unit.Directory)+overhead))
 	}
 	sheet.steps = nil
 }
@@ -99,10 +101,10 @@ func (s *Store) Units() (finished, unfinished int) {
 	return s.finished, s.started - s.finished
 }
 
-// Take hands over a step's facts, in an order that follows from them alone.
+// Take removes and returns a step's facts, in an order that depends only on their contents.
 func (s *Store) Take(step int) ([]*wire.UnitFacts, error) {
 	s.mu.Lock()
-	all := pileOf(&s.steps, step)
+	all := listOf(&s.steps, step)
 	delete(s.steps, step)
 	s.mu.Unlock()
 	if all.size > Limit {

@@ -40,13 +40,13 @@ func Run(ctx context.Context, p Pass, unit *ir.Unit, call Call) (reply *wire.Rep
 	}()
 	reply, err := RunUnguarded(ctx, p, unit, call)
 	if err != nil {
-		// An empty Error would pass for success.
+		// An empty Error would mean success.
 		return &wire.Reply{Error: validText(strings.TrimSpace("returned an error: " + err.Error()))}
 	}
 	return reply
 }
 
-// RunUnguarded is like Run, but leaves a panic alone.
+// RunUnguarded is like Run, but does not recover from a panic.
 func RunUnguarded(ctx context.Context, p Pass, unit *ir.Unit, call Call) (*wire.Reply, error) {
 	reply := new(wire.Reply)
 	if p.Info.WholeUnit {

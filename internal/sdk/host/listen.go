@@ -24,14 +24,14 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// CodeKey is the header in which a shared server names its code; see pass.proto.
+// CodeKey is the header in which a shared server sends the digest of its code; see pass.proto.
 const CodeKey = "gimbal-code"
 
 // PingInterval is the silence after which an engine pings a shared server. gRPC allows no less.
 const PingInterval = 10 * time.Second
 
 // How long a server that is to stop waits for its streams. Cutting one off loses nothing.
-const drainLimit = 30 * time.Second
+const drainTimeout = 30 * time.Second
 
 // ListenCommand is Listen for the arguments that follow a server's "listen".
 func ListenCommand(args []string, passes []Pass) error {
@@ -58,11 +58,11 @@ func Listen(address string, security Security, passes []Pass) error {
 	if err != nil {
 		return err
 	}
-	code, err := codeOf(passes)
+	code, err := codeDigest(passes)
 	if err != nil {
 		return err
 	}
-	server, err := NewServer(passes, append(announce(code), grpc.Creds(credentials),
+	server, err := NewServer(passes, append(sendCodeHeader(code), grpc.Creds(credentials),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: PingInterval / 2, PermitWithoutStream: true}),
 		// This frees the tables of engines that have vanished.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: time.Minute}))...)
@@ -96,13 +96,13 @@ func Listen(address string, security Security, passes []Pass) error {
 	select {
 	case err = <-ended:
 	case <-signals:
-	case <-time.After(drainLimit):
+	case <-time.After(drainTimeout):
 	}
 	return err
 }
 
-// codeOf sums this program, and what it has chosen to serve.
-func codeOf(passes []Pass) (string, error) {
+// codeDigest hashes this executable and the passes that it serves.
+func codeDigest(passes []Pass) (string, error) {
 	self, err := os.Open("/proc/self/exe") // its path may name a newer file by now
 	if err != nil {
 		return "", err
@@ -122,8 +122,8 @@ func codeOf(passes []Pass) (string, error) {
 	return fmt.Sprintf("%.16x", sum.Sum(nil)), nil
 }
 
-// announce names the code at the start of each call.
-func announce(code string) []grpc.ServerOption {
+// sendCodeHeader sends the digest at the start of each call.
+func sendCodeHeader(code string) []grpc.ServerOption {
 	header := metadata.Pairs(CodeKey, code)
 	return []grpc.ServerOption{
 		grpc.UnaryInterceptor(func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {

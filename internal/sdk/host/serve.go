@@ -26,8 +26,9 @@ const (
 // would spend a ping on each round trip.
 const WindowSize = 1 << 20
 
-// Ballast returns a block to keep alive. Never touched, it takes no memory; but
-// it counts as live, and Go would collect a small heap after every few requests.
+// Ballast returns a block for the caller to keep alive. It takes no memory, since it is
+// never touched, but counts as live heap. Without it, Go would collect a small heap
+// after every few requests.
 // A higher GOGC would multiply a large heap too.
 func Ballast() []byte { return make([]byte, 16<<20) }
 

@@ -6,7 +6,8 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// answerTo makes an answer stand alone: the number for a PASSING points into one message.
+// answerTo returns a self-contained answer. On the wire, the value for a PASSING
+// question is only an index into its message's Passings.
 func answerTo(q *wire.Question, answers *wire.Answers, value int64) Answer {
 	answer := Answer{Question: questionOf(q), Value: value}
 	if q.Kind == wire.Question_PASSING && value > 0 && value <= int64(len(answers.Passings)) {

@@ -24,7 +24,7 @@ var ErrFailed = errors.New("failed")
 // An Attempt runs a pass once.
 type Attempt func(unit *ir.Unit, call host.Call) (*wire.Reply, error)
 
-// Find returns the index of the snapshot's pass. A lone pass will do under any name.
+// Find returns the index of the snapshot's pass. If only one is offered, its name is ignored.
 func (s *Snapshot) Find(offered []*wire.PassInfo) (int, error) {
 	if len(offered) == 1 {
 		return 0, nil
@@ -73,7 +73,7 @@ func text(funcs []*ir.Func) string {
 	return strings.Join(texts, "\n")
 }
 
-// options drops those that the pass has since given up.
+// options merges the saved and the given options, without saved ones that the pass no longer has.
 func (s *Snapshot) options(info *wire.PassInfo, given map[string]string) (map[string]string, error) {
 	options := map[string]string{}
 	for _, option := range info.Options {
@@ -141,7 +141,7 @@ func (s *Snapshot) show(out io.Writer, info *wire.PassInfo, unit *ir.Unit, reply
 	return err
 }
 
-// Here replays a file in a pass server's own process. It leaves a panic alone,
+// Here replays a file in a pass server's own process. It does not recover from a panic,
 // so that a debugger stops there and Go prints the whole stack.
 func Here(path string, passes []host.Pass) error {
 	s, err := Load(path)
