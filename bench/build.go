@@ -120,7 +120,7 @@ func (b Build) warmUp(ctx context.Context, h *harness, builds []workload.Build, 
 	return nil
 }
 
-// runRounds runs each contender once a round, and starts each round with the next one.
+// runRounds runs each variant once a round, and starts each round with the next one.
 func (b Build) runRounds(ctx context.Context, h *harness, build workload.Build, variants []variant) (buildResult, error) {
 	results := make([]variantResult, len(variants))
 	for round := range b.Rounds {

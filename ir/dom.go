@@ -33,7 +33,8 @@ func (f *Func) Dominators() *DomTree {
 // that throws past this function, or exits, is not counted.
 func (f *Func) PostDominators() *DomTree {
 	if f.analyses.postDom == nil {
-		// Every block follows the real exits as a root, but counts only if no earlier root reaches it.
+		// The real exits come first, then all blocks in postorder. Since a root is ignored
+		// if an earlier one reaches it, that adds one block of each endless loop.
 		exits := slices.DeleteFunc(slices.Clone(f.order()), func(b *Block) bool { return len(b.succs) > 0 })
 		roots := slices.Concat(f.order(), exits)
 		slices.Reverse(roots)

@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// startHTTP serves what the user has asked for of metrics and profiles. The two
+// startHTTP serves metrics and profiles, if the user has asked for them. The two
 // may share an address.
 func (s Service) startHTTP(status func() Status) (stop func(), err error) {
 	type endpoint struct {

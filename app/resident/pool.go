@@ -88,7 +88,7 @@ func (p *pool) stop() {
 func stopAll(entries []*poolEntry) {
 	for _, e := range entries {
 		if <-e.ready; e.err == nil {
-			_, _ = e.engine.Stop() // its compilers and its log have had the errors
+			_, _ = e.engine.Stop() // the errors have already gone to its compilers and its log
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (d Driver) PluginBuilder(ctx context.Context) (*PluginBuilder, error) {
 }
 
 // CheckPrerequisites reports all that is missing to build a plugin with protozero,
-// whereas PluginBuilder and Build stop at the first.
+// whereas [Driver.PluginBuilder] and Build stop at the first.
 func (d Driver) CheckPrerequisites(ctx context.Context) error {
 	builder, err := d.newPluginBuilder(ctx)
 	if err != nil {

@@ -3,7 +3,7 @@ package model
 import "slices"
 
 // A loop is a node of GCC's loop tree, as the pass has edited it. Unlike ir's
-// loops it is never derived from the edges: the pass sets headers, latches and
+// loops it is not recomputed when edges change: the pass sets headers, latches and
 // members by hand, and reads them back. GCC finds the loops anew after a patch.
 type loop struct {
 	id            uint64

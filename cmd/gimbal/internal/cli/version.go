@@ -31,7 +31,7 @@ func versionCommand() *cobra.Command {
 	}
 }
 
-// describeCommit describes the checkout, if the go command has recorded it.
+// describeCommit names the commit that gimbal was built from, if the go command has recorded it.
 func describeCommit() (text string) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
