@@ -5,12 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"os"
 	"sync"
 	"time"
 
+	"github.com/asynkron/protoactor-go/actor"
+
 	"github.com/gimbal-gcc/gimbal/app"
+	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
+	"github.com/gimbal-gcc/gimbal/supervisor"
 )
 
 // The least time that a process waits for its first compiler, however short its idle time is.
@@ -19,7 +24,8 @@ const firstCompilerTimeout = 10 * time.Second
 // ErrInterrupted says that a second signal has ended the wait for compilers.
 var ErrInterrupted = errors.New("stopped before every compiler had finished")
 
-// An acceptor serves compilers on one socket, and answers `gimbal status` on another.
+// An acceptor is the actor that serves compilers on one socket, and answers `gimbal
+// status` on another. It can outlive engines, so it has a tree of its own.
 type acceptor struct {
 	compilers      *net.UnixListener
 	statusRequests *net.UnixListener
@@ -28,9 +34,28 @@ type acceptor struct {
 	engines        func(context.Context) []app.Status
 	started        time.Time
 
-	mu          sync.Mutex
-	connected   int
-	connections sync.WaitGroup
+	accepting *supervisor.Goroutine
+	closed    chan error // gets the error with which that has ended
+
+	mu        sync.Mutex
+	connected int
+}
+
+// Handle implements supervisor.Behavior.
+func (a *acceptor) Handle(self *supervisor.Child, _ actor.Context, message any) {
+	switch message := message.(type) {
+	case *actor.Started:
+		if a.accepting == nil {
+			self.GoFunc(a.answerStatusRequests)
+			a.accepting = self.Go(func(*supervisor.Goroutine) error { return a.acceptCompilers(self) })
+		}
+	case supervisor.Ended:
+		if message.Goroutine == a.accepting {
+			a.closed <- message.Err
+		} else if message.Err != nil {
+			self.Escalate(message.Err)
+		}
+	}
 }
 
 func (a *acceptor) listenForStatusRequests() (err error) {
@@ -41,40 +66,41 @@ func (a *acceptor) listenForStatusRequests() (err error) {
 // run accepts compilers until the idle time has passed, a signal comes or failed
 // is closed. It then waits for the connected ones, unless a further signal comes.
 func (a *acceptor) run(signals <-chan os.Signal, failed <-chan struct{}, draining func(connected int)) (err error) {
-	go a.answerStatusRequests()
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		err = a.acceptCompilers()
-	}()
+	a.closed = make(chan error, 1)
+	tree := supervisor.New(slog.Default())
+	self, err := tree.Spawn(supervisor.Listener, a)
+	if err != nil {
+		return err
+	}
+	accepting := true
 	select {
-	case <-ended:
+	case err = <-a.closed:
+		accepting = false
 	case <-signals:
 	case <-failed:
+	case <-tree.Failed():
 	}
 	// In this order, since a new engine may take both paths once the second is free.
 	_ = a.statusRequests.Close()
 	_ = a.compilers.Close()
-	<-ended
-
+	if accepting {
+		err, _ = deadline.Await(self.Context(), a.closed)
+	}
+	self.Stop()
 	if connected := a.connectedCount(); connected > 0 {
 		draining(connected)
 	}
-	drained := make(chan struct{})
-	go func() {
-		a.connections.Wait()
-		close(drained)
-	}()
 	select {
-	case <-drained:
+	case <-self.Stopped():
 	case <-failed:
+	case <-tree.Failed():
 	case <-signals:
 		err = errors.Join(err, ErrInterrupted)
 	}
-	return err
+	return errors.Join(err, tree.Err())
 }
 
-func (a *acceptor) acceptCompilers() error {
+func (a *acceptor) acceptCompilers(self *supervisor.Child) error {
 	if a.idle > 0 {
 		_ = a.compilers.SetDeadline(time.Now().Add(max(a.idle, firstCompilerTimeout)))
 	}
@@ -87,7 +113,7 @@ func (a *acceptor) acceptCompilers() error {
 			return fmt.Errorf("no more compilers can connect: %w", err)
 		}
 		a.addConnected(+1)
-		a.connections.Go(func() {
+		self.GoFunc(func() {
 			defer a.addConnected(-1)
 			defer func() { _ = socket.Close() }()
 			a.serve(socket)
@@ -102,11 +128,11 @@ func (a *acceptor) addConnected(delta int) {
 	defer a.mu.Unlock()
 	a.connected += delta
 	if a.idle > 0 {
-		var deadline time.Time
+		var until time.Time
 		if a.connected == 0 {
-			deadline = time.Now().Add(a.idle)
+			until = time.Now().Add(a.idle)
 		}
-		_ = a.compilers.SetDeadline(deadline)
+		_ = a.compilers.SetDeadline(until)
 	}
 }
 

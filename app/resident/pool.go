@@ -2,6 +2,7 @@ package resident
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -31,8 +32,7 @@ type poolEntry struct {
 func (p *pool) acquire(key string, options app.Options) (engine *app.Engine, release func(), err error) {
 	e, isNew := p.addUser(key)
 	if isNew {
-		e.engine, e.err = app.Start(context.Background(), options)
-		close(e.ready)
+		e.start(options)
 	}
 	<-e.ready
 	if e.err != nil {
@@ -40,6 +40,12 @@ func (p *pool) acquire(key string, options app.Options) (engine *app.Engine, rel
 		return nil, nil, e.err
 	}
 	return e.engine, func() { p.removeUser(e) }, nil
+}
+
+func (e *poolEntry) start(options app.Options) {
+	defer close(e.ready) // even after a panic, or the other compilers would wait for ever
+	e.err = errors.New("the engine did not start")
+	e.engine, e.err = app.Start(context.Background(), options)
 }
 
 func (p *pool) addUser(key string) (e *poolEntry, isNew bool) {
