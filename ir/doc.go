@@ -23,8 +23,9 @@
 //
 // Reading costs no round trip to GCC: [Value.Uses], [Func.Dominators],
 // [Func.Loops] and [Loop.Count] are computed here, and again after an edit if
-// asked for again. An [Editor] changes a function, and its [Builder]s add code.
-// [Func.Verify] holds the rules that the result must meet.
+// asked for again. [Trace] finds the base and the offset of a place or a pointer.
+// An [Editor] changes a function, and its [Builder]s add code. [Func.Verify] holds
+// the rules that the result must meet.
 //
 // A [Module] holds all the functions of a unit, with its call graph. A
 // [ModuleEditor] adds functions to it, and clones them with other signatures.

@@ -40,31 +40,43 @@ type sizer struct {
 }
 
 func (s *sizer) behind(p *Value) Extent {
-	if p.kind == Addr {
-		return s.of(p.args[0])
+	if p.IsPlace() {
+		return Extent{} // what it holds is in memory
 	}
-	if p.kind == Reg && p.IsParam() {
-		return passedByValue(p)
+	a := Trace(p)
+	x := s.atBase(a.Base).moved(big.NewInt(a.Offset), 1)
+	for _, term := range a.Terms {
+		if term.Stride < 0 {
+			return Extent{}
+		}
+		x = x.moved(s.offset(term.Index), term.Stride)
 	}
-	if x, seen := s.known[p]; seen || p.def == nil || p.typ.kind != PointerType {
+	return x
+}
+
+func (s *sizer) atBase(base *Value) Extent {
+	if base.kind == Local || base.kind == StringConst || base.kind == GlobalRef {
+		g := base.global
+		if base.typ.sized() && (g == nil || g.Is(Defined) && !g.Is(Weak) && !base.typ.endsOpen(maxTypeDepth)) {
+			return Extent{Object: base, Size: base.typ.size}
+		}
+	}
+	if base.kind == Reg && base.IsParam() {
+		return passedByValue(base)
+	}
+	if x, seen := s.known[base]; seen || base.def == nil || base.typ.kind != PointerType {
 		return x
 	}
-	s.known[p] = Extent{} // so a pointer that depends on itself is unknown
-	var x Extent
-	switch def := p.def; def.op {
-	case Copy, Convert:
-		x = s.behind(def.args[0])
-	case PtrAdd:
-		x = s.behind(def.args[0]).moved(s.offset(def.args[1]), 1)
+	s.known[base] = Extent{} // so a pointer that depends on itself is unknown
+	switch def := base.def; def.op {
 	case Phi:
-		x = s.agreed(def.args)
+		s.known[base] = s.agreed(def.args)
 	case Select:
-		x = s.agreed(def.args[1:])
+		s.known[base] = s.agreed(def.args[1:])
 	case Call:
-		x = allocated(def)
+		s.known[base] = allocated(def)
 	}
-	s.known[p] = x
-	return x
+	return s.known[base]
 }
 
 func (s *sizer) agreed(pointers []*Value) Extent {
@@ -75,27 +87,6 @@ func (s *sizer) agreed(pointers []*Value) Extent {
 		}
 	}
 	return x
-}
-
-func (s *sizer) of(place *Value) Extent {
-	switch place.kind {
-	case Deref:
-		return s.behind(place.args[0]).moved(big.NewInt(place.small), 1)
-	case Member:
-		if offset := place.Field().BitOffset; offset >= 0 && offset%8 == 0 {
-			return s.of(place.args[0]).moved(big.NewInt(offset/8), 1)
-		}
-	case Element:
-		if place.typ.sized() {
-			return s.of(place.args[0]).moved(s.offset(place.args[1]), place.typ.size)
-		}
-	case Local, StringConst, GlobalRef:
-		g := place.global
-		if place.typ.sized() && (g == nil || g.Is(Defined) && !g.Is(Weak) && !place.typ.endsOpen(maxTypeDepth)) {
-			return Extent{Object: place, Size: place.typ.size}
-		}
-	}
-	return Extent{}
 }
 
 // passedByValue finds the copy behind a parameter that the source declares as an object.
