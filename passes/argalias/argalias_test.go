@@ -12,6 +12,7 @@ func TestAliases(t *testing.T) {
 		config.Compile(t, Pass, "testdata/objects.cpp")
 		config.Options = "explain=true"
 		config.Compile(t, Pass, "testdata/aliases.c")
+		config.Compile(t, Pass, "testdata/allocators.c")
 	}
 	check(t, testenv.GCC(t), "-O2")
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) { check(t, c, "-O0") })

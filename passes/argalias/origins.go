@@ -2,7 +2,6 @@ package argalias
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gimbal-gcc/gimbal/ir"
 )
@@ -40,24 +39,26 @@ func (s *search) add(o origin) {
 }
 
 func (s *search) pointer(v *ir.Value) {
-	if v == nil || v.Type().Kind() != ir.PointerType || len(s.seen) > maxValues {
+	if v == nil || v.IsPlace() || v.Type().Kind() != ir.PointerType || len(s.seen) > maxValues {
 		s.add(origin{})
 		return
 	}
-	if n, constant := ir.Int(v); s.seen[v] || constant && n == 0 {
+	base := ir.Trace(v).Base
+	if n, constant := ir.Int(base); s.seen[base] || constant && n == 0 {
 		return
 	}
-	s.seen[v] = true
-	def := v.Def()
-	switch {
-	case v.Kind() == ir.Addr:
-		s.object(v.Arg(0).Base())
-	case v.Kind() == ir.Reg && v.IsParam():
-		s.add(origin{param: slices.Index(s.fn.Params(), v) + 1})
+	s.seen[base] = true
+	switch def := base.Def(); {
+	case base.Kind() == ir.Local:
+		s.add(origin{fresh: base})
+	case base.Kind() == ir.GlobalRef:
+		s.add(origin{global: s.module.Target(base.Global())})
+	case base.Kind() == ir.StringConst:
+		s.add(origin{text: true})
+	case base.Kind() == ir.Reg && base.IsParam():
+		s.add(origin{param: slices.Index(s.fn.Params(), base) + 1})
 	case def == nil:
 		s.add(origin{})
-	case def.Op() == ir.Copy || def.Op() == ir.Convert || def.Op() == ir.PtrAdd:
-		s.pointer(def.Arg(0))
 	case def.Op() == ir.Phi || def.Op() == ir.Select:
 		for n, arg := range def.Args() {
 			if n > 0 || def.Op() == ir.Phi {
@@ -71,28 +72,17 @@ func (s *search) pointer(v *ir.Value) {
 	}
 }
 
-func (s *search) object(place *ir.Value) {
-	switch place.Kind() {
-	case ir.Deref:
-		s.pointer(place.Arg(0))
-	case ir.Local:
-		s.add(origin{fresh: place})
-	case ir.GlobalRef:
-		s.add(origin{global: s.module.Target(place.Global())})
-	case ir.StringConst:
-		s.add(origin{text: true})
-	default:
-		s.add(origin{})
-	}
-}
-
 func (s *search) result(call *ir.Instr) {
 	body := s.module.Body(call.Callee())
 	if body == nil || body.IsInterposable() {
-		if allocates(call.Callee()) {
-			s.add(origin{fresh: call.Result()})
-		} else {
+		reused, allocates := call.Allocates()
+		if !allocates {
 			s.add(origin{})
+			return
+		}
+		s.add(origin{fresh: call.Result()})
+		if reused != nil {
+			s.pointer(reused)
 		}
 		return
 	}
@@ -123,18 +113,4 @@ func (a *analysis) returned(fn *ir.Func) []origin {
 	}
 	a.results[fn] = s.found
 	return s.found
-}
-
-// allocates goes by names. The attribute malloc would not do, since in its form with
-// a deallocator it does not promise a new object.
-func allocates(g *ir.Global) bool {
-	if g == nil {
-		return false
-	}
-	if slices.Contains([]string{"_Znwm", "_Znam", "_Znwj", "_Znaj"}, g.Symbol()) {
-		return true
-	}
-	return g.Is(ir.Builtin|ir.System) && slices.Contains([]string{
-		"malloc", "calloc", "realloc", "aligned_alloc", "strdup", "strndup", "alloca", "alloca_with_align", "alloca_with_align_and_max",
-	}, strings.TrimPrefix(g.Name(), "__builtin_"))
 }

@@ -1,47 +1,23 @@
 package interchangeloops
 
 import (
-	"slices"
-
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 
 // An access is a read or a write of a place, in the nest's body.
 type access struct {
-	place  *ir.Value
-	root   *ir.Value // the variable that it is in, or the pointer that it is reached from
-	writes bool
+	ir.Access
+	root *ir.Value // the variable that it is in, or the pointer that it is reached from
 }
 
 func (n *nest) accesses() []access {
 	var all []access
 	for _, i := range n.body {
-		if i.Op() == ir.Store {
-			all = append(all, access{i.Result(), rootOf(i.Result()), true})
-		}
-		if (i.Op() == ir.Load || i.Op() == ir.Store) && i.Arg(0).IsPlace() {
-			all = append(all, access{i.Arg(0), rootOf(i.Arg(0)), false})
+		for _, a := range i.Accesses() {
+			all = append(all, access{a, ir.Trace(a.Place).Base})
 		}
 	}
 	return all
-}
-
-func rootOf(place *ir.Value) *ir.Value {
-	base := place.Base()
-	if base.Kind() != ir.Deref {
-		return base
-	}
-	p := base.Arg(0)
-	for i := p.Def(); i != nil; i = p.Def() {
-		if i.Op() != ir.Copy && i.Op() != ir.PtrAdd && i.Op() != ir.Convert || i.Arg(0).Type().Kind() != ir.PointerType {
-			break
-		}
-		p = i.Arg(0)
-	}
-	if p.Kind() == ir.Addr {
-		return rootOf(p.Arg(0))
-	}
-	return p
 }
 
 func isVariable(root *ir.Value) bool { return root.Kind() == ir.Local || root.Kind() == ir.GlobalRef }
@@ -50,9 +26,8 @@ func isAllocation(root *ir.Value) bool {
 	if root.Def() == nil {
 		return false
 	}
-	callee := root.Def().Callee()
-	return callee != nil && callee.Is(ir.Builtin) &&
-		slices.ContainsFunc([]string{"malloc", "calloc", "aligned_alloc", "__builtin_alloca_with_align"}, callee.Named)
+	reused, allocates := root.Def().Allocates()
+	return allocates && reused == nil
 }
 
 // excludes reports whether nothing written through one of two different roots is
@@ -76,7 +51,7 @@ const cacheLine = 64
 func (n *nest) stridesImprove(accesses []access) bool {
 	guess, gain := n.algebra(false), int64(0)
 	for _, a := range accesses {
-		if address, ok := guess.address(a.place).affine(); ok {
+		if address, ok := guess.address(a.Place).affine(); ok {
 			gain += strideCost(address.inner, n.inner.Step) - strideCost(address.outer, n.outer.Step)
 		}
 	}

@@ -14,8 +14,8 @@ const (
 // An algebra states a nest's integers and addresses in terms of its counters.
 type algebra struct {
 	nest  *nest
-	exact bool // if false, narrow arithmetic is taken not to wrap: good for a guess only
-	atoms map[*ir.Value]atom
+	exact bool         // if false, narrow arithmetic is taken not to wrap: good for a guess only
+	atoms map[any]atom // by *ir.Value, or by the ir.Term whose unknown stride it is
 	known map[*ir.Value]poly
 	fixed map[*ir.Value]bool // the registers that are the same in each iteration
 	depth int
@@ -23,7 +23,7 @@ type algebra struct {
 
 func (n *nest) algebra(exact bool) *algebra {
 	a := &algebra{nest: n, exact: exact, known: map[*ir.Value]poly{}, fixed: map[*ir.Value]bool{},
-		atoms: map[*ir.Value]atom{n.outer.Phi.Result(): outerCounter, n.inner.Phi.Result(): innerCounter}}
+		atoms: map[any]atom{n.outer.Phi.Result(): outerCounter, n.inner.Phi.Result(): innerCounter}}
 	for _, i := range n.body {
 		if i.Op().IsArithmetic() && !slices.ContainsFunc(slices.Collect(i.Regs()), a.varies) {
 			a.fixed[i.Result()] = true
@@ -34,7 +34,7 @@ func (n *nest) algebra(exact bool) *algebra {
 
 func (a *algebra) varies(reg *ir.Value) bool { return !a.fixed[reg] && !a.nest.isFixed(reg) }
 
-func (a *algebra) atom(v *ir.Value) poly {
+func (a *algebra) atom(v any) poly {
 	if a.atoms[v] == 0 {
 		a.atoms[v] = atom(len(a.atoms) + 1)
 	}
@@ -110,24 +110,24 @@ func holdsAll(t, u *ir.Type) bool {
 
 // address returns where a place is, in bytes.
 func (a *algebra) address(place *ir.Value) poly {
-	switch place.Kind() {
-	case ir.Local, ir.GlobalRef, ir.StringConst:
-		return a.atom(place)
-	case ir.Deref:
-		return a.value(place.Arg(0)).plus(1, constant(place.Offset()))
-	case ir.Member:
-		if offset := place.Field().BitOffset; offset >= 0 {
-			return a.address(place.Arg(0)).plus(1, constant(offset/8))
-		}
-	case ir.Element:
-		index := a.value(place.Arg(1))
-		if size, known := place.Type().Size(); known {
-			return a.address(place.Arg(0)).plus(size, index)
-		} else if !a.exact {
-			return a.address(place.Arg(0)).plus(1, index.times(a.atom(place)))
+	at := ir.Decompose(place)
+	var sum poly
+	if isVariable(at.Base) || at.Base.Kind() == ir.StringConst {
+		sum = a.atom(at.Base)
+	} else {
+		sum = a.value(at.Base)
+	}
+	for _, t := range at.Terms {
+		switch {
+		case t.Stride >= 0:
+			sum = sum.plus(t.Stride, a.value(t.Index))
+		case t.Index != nil && !a.exact:
+			sum = sum.plus(1, a.value(t.Index).times(a.atom(t)))
+		default:
+			return nil
 		}
 	}
-	return nil
+	return sum.plus(1, constant(at.Offset))
 }
 
 // span returns by how much two values of a level's counter can differ, or nil.

@@ -31,9 +31,9 @@ func (n *nest) checkDependences(e *pass.Editor, accesses []access) error {
 	for k, a := range accesses {
 		for _, b := range accesses[k:] {
 			switch {
-			case !a.writes && !b.writes:
+			case !a.Writes && !b.Writes:
 			case a.root == b.root:
-				if !exact.distance(a.place, b.place).allowsSwap(n) {
+				if !exact.distance(a.Place, b.Place).allowsSwap(n) {
 					return refusal("a dependence may forbid it")
 				}
 			case isVariable(a.root) && isVariable(b.root):

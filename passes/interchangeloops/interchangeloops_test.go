@@ -30,6 +30,12 @@ func TestSwapsAndDeclines(t *testing.T) {
 	})
 }
 
+func TestOnlyNewMemoryIsTakenToBeApart(t *testing.T) {
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		looptest.Explained(t, c, Pass, "testdata/allocators.cpp", "-O0")
+	})
+}
+
 // At -O0 nothing removes a loop that counts to ULONG_MAX for nothing.
 func TestWithoutOptimisation(t *testing.T) {
 	if r := looptest.At(t, testenv.GCC(t), Pass, "early", "testdata/nests.c", "-O0"); !slices.Contains(r.Changed(), "no_outer_trips") {
