@@ -72,12 +72,13 @@ func mayLeave(i *ir.Instr) bool {
 // readsThroughParams returns the loads, and the copies of structs, that are in no inner loop.
 func readsThroughParams(l *ir.Loop) []*ir.Instr {
 	var reads []*ir.Instr
+	readsParam := func(a ir.Access) bool { return !a.Writes && fromParam(a.Place, map[*ir.Value]bool{}) }
 	for _, b := range l.Blocks() {
 		if b.Loop().Header() != l.Header() {
 			continue
 		}
 		for _, i := range b.Instrs() {
-			if (i.Op() == ir.Load || i.Op() == ir.Store) && i.Arg(0).IsPlace() && fromParam(i.Arg(0), map[*ir.Value]bool{}) {
+			if (i.Op() == ir.Load || i.Op() == ir.Store) && slices.ContainsFunc(i.Accesses(), readsParam) {
 				reads = append(reads, i)
 			}
 		}
@@ -87,28 +88,16 @@ func readsThroughParams(l *ir.Loop) []*ir.Instr {
 
 // fromParam reports whether a place or a pointer lies at some distance from a pointer parameter.
 func fromParam(v *ir.Value, seen map[*ir.Value]bool) bool {
-	switch v.Kind() {
-	case ir.Addr, ir.Deref, ir.Member, ir.Element:
-		return fromParam(v.Arg(0), seen)
-	case ir.Reg:
-	default:
+	base := ir.Trace(v).Base
+	if base.Kind() != ir.Reg || base.Type().Kind() != ir.PointerType || !base.Type().IsScalar() {
 		return false
 	}
-	def := v.Def()
-	if v.Type().Kind() != ir.PointerType || !v.Type().IsScalar() {
-		return false
+	def := base.Def()
+	if def == nil || seen[base] {
+		return base.IsParam() || seen[base]
 	}
-	if def == nil || seen[v] {
-		return v.IsParam() || seen[v]
-	}
-	seen[v] = true
-	switch def.Op() {
-	case ir.Copy, ir.Convert, ir.PtrAdd:
-		return fromParam(def.Arg(0), seen)
-	case ir.Phi:
-		return !slices.ContainsFunc(def.Args(), func(arg *ir.Value) bool { return !fromParam(arg, seen) })
-	}
-	return false
+	seen[base] = true
+	return def.Op() == ir.Phi && !slices.ContainsFunc(def.Args(), func(arg *ir.Value) bool { return !fromParam(arg, seen) })
 }
 
 func planLoop(e *pass.Editor, source *ir.Loop, count ir.Count, reads []*ir.Instr) *loop {

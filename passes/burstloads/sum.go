@@ -41,21 +41,19 @@ type reader struct {
 }
 
 func (r *reader) address(place *ir.Value) (sum, bool) {
-	switch place.Kind() {
-	case ir.Deref:
-		s, ok := r.value(place.Arg(0))
-		return r.plus(s, sum{constant: place.Offset()}, 1), ok
-	case ir.Member:
-		s, ok := r.address(place.Arg(0))
-		bits := place.Field().BitOffset
-		return r.plus(s, sum{constant: bits / 8}, 1), ok && bits >= 0 && bits%8 == 0
-	case ir.Element:
-		s, ok := r.address(place.Arg(0))
-		index, linear := r.value(place.Arg(1))
-		size, sized := place.Type().Size()
-		return r.plus(s, index, size), ok && linear && sized
+	at := ir.Decompose(place)
+	if at.Base.IsPlace() {
+		return sum{}, false
 	}
-	return sum{}, false
+	s, ok := r.value(at.Base)
+	for _, t := range at.Terms {
+		if t.Index == nil {
+			return sum{}, false
+		}
+		index, linear := r.value(t.Index)
+		s, ok = r.plus(s, index, t.Stride), ok && linear && t.Stride >= 0
+	}
+	return r.plus(s, sum{constant: at.Offset}, 1), ok
 }
 
 func (r *reader) value(v *ir.Value) (sum, bool) {

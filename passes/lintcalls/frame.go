@@ -56,23 +56,27 @@ func (f frame) args(i *ir.Instr) []fact {
 }
 
 func (f frame) address(place *ir.Value) fact {
-	switch place.Kind() {
-	case ir.Local, ir.StringConst:
-		return fact{base: f.intern(place, symbol{local: place})}
-	case ir.GlobalRef:
-		return fact{base: f.intern(place.Global(), symbol{global: place.Global()})}
-	case ir.Deref:
-		return f.moved(f.value(place.Arg(0)), number(place.Offset()), 1)
-	case ir.Member:
-		if bits := place.Field().BitOffset; bits >= 0 {
-			return f.moved(f.address(place.Arg(0)), number(bits/8), 1)
-		}
-	case ir.Element:
-		if size, ok := place.Type().Size(); ok {
-			return f.moved(f.address(place.Arg(0)), f.value(place.Arg(1)), size)
+	at := ir.Decompose(place)
+	var p fact
+	switch base := at.Base; {
+	case base.Kind() == ir.Local || base.Kind() == ir.StringConst:
+		p.base = f.intern(base, symbol{local: base})
+	case base.Kind() == ir.GlobalRef:
+		p.base = f.intern(base.Global(), symbol{global: base.Global()})
+	case base.IsPlace():
+		p.base = f.intern(base, symbol{})
+	default:
+		p = f.value(base)
+	}
+	for _, t := range at.Terms {
+		if t.Stride < 0 {
+			p = fact{base: f.intern(place, symbol{})}
+		} else {
+			p = f.moved(p, f.value(t.Index), t.Stride)
 		}
 	}
-	return fact{base: f.intern(place, symbol{})}
+	p.n += at.Offset
+	return p
 }
 
 // An expression is a key under which equal computations get one symbol.

@@ -35,9 +35,9 @@ func (f frame) accessesOf(i *ir.Instr) (found []access, sure bool) {
 	if r, known := f.routine(i.Callee(), i); known {
 		found, sure = r.accesses(i, f.args(i))
 	} else if i.Op() == ir.Load || i.Op() == ir.Store {
-		for n, place := range []*ir.Value{i.Arg(0), i.Result()} {
-			if size := bytesOf(place); size > 0 {
-				found = append(found, access{at: f.address(place), size: size, writes: n == 1, instr: i})
+		for _, a := range i.Accesses() {
+			if size := bytesOf(a.Place); size > 0 {
+				found = append(found, access{at: f.address(a.Place), size: size, writes: a.Writes, instr: i})
 			}
 		}
 	}
@@ -51,7 +51,7 @@ func (f frame) accessesOf(i *ir.Instr) (found []access, sure bool) {
 func bytesOf(place *ir.Value) int64 {
 	size, sized := place.Type().Size()
 	switch {
-	case !place.IsPlace() || !sized || isRecord(place.Type()) && len(place.Type().Fields()) == 0:
+	case !sized || isRecord(place.Type()) && len(place.Type().Fields()) == 0:
 		return 0
 	case place.Field().BitWidth != 0:
 		return 1

@@ -32,10 +32,7 @@ func newUnit(m *ir.Module) *unit {
 }
 
 func variable(place *ir.Value) any {
-	base := place.Base()
-	for base.Kind() == ir.Deref && base.Arg(0).Kind() == ir.Addr {
-		base = base.Arg(0).Arg(0).Base()
-	}
+	base := ir.Decompose(place).Base
 	if base.Global() != nil {
 		return base.Global()
 	}
@@ -43,11 +40,11 @@ func variable(place *ir.Value) any {
 }
 
 func (u *unit) noteVariables(i *ir.Instr) {
-	for _, result := range i.Results() {
-		if result.IsPlace() && i.Op() != ir.Clobber {
-			u.written[variable(result)] = true
+	for _, a := range i.Accesses() {
+		if a.Writes && i.Op() != ir.Clobber {
+			u.written[variable(a.Place)] = true
 			if i.Op() == ir.Store && !i.Arg(0).IsParam() {
-				u.preset[variable(result)] = true
+				u.preset[variable(a.Place)] = true
 			}
 		}
 	}

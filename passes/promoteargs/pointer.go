@@ -41,7 +41,7 @@ func planPointer(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 	// What holds at the other calls holds at a relay too, by induction.
 	calls := slices.DeleteFunc(u.CallsOf(fn), func(call *ir.Instr) bool { return slices.Contains(p.relays, call) })
 	shared := slices.ContainsFunc(calls, func(call *ir.Instr) bool {
-		return !u.IsPrivate(call, n) && !signature.IsReadOnly(signature.Locate(call.Arg(n)).Root)
+		return !u.IsPrivate(call, n) && !signature.IsReadOnly(ir.Trace(call.Arg(n)).Base)
 	})
 	if shared && p.mayChange(u, fn) {
 		return nil, errors.New("memory may change before it is read")

@@ -37,7 +37,7 @@ func planStruct(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 			return nil, errors.New("a caller's struct cannot be taken apart")
 		}
 		// Under -fnon-call-exceptions the call's handler covers its arguments, but would not cover new loads.
-		if call.Block().Succ(ir.Exception) != nil && call.EndsBlock() && signature.Locate(arg).Root.Kind() == ir.Reg {
+		if call.Block().Succ(ir.Exception) != nil && call.EndsBlock() && ir.Trace(arg).Base.Kind() == ir.Reg {
 			return nil, errors.New("a caller may catch a fault in reading it")
 		}
 	}

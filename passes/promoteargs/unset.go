@@ -10,15 +10,15 @@ import (
 // mayBeUnset reports whether a call may come before its caller has set a scalar of type t,
 // offset bytes into argument n. To load that would do no harm, but GCC would warn of it.
 func mayBeUnset(u *signature.Unit, call *ir.Instr, n int, offset int64, t *ir.Type) bool {
-	at := signature.Locate(call.Arg(n))
-	if at.Root.Kind() != ir.Local || at.Root.IsParam() {
+	at := ir.Trace(call.Arg(n))
+	if at.Base.Kind() != ir.Local || at.Base.IsParam() {
 		return false
 	}
 	start, setters := at.Offset+offset, map[*ir.Instr]bool{}
 	size, _ := t.Size()
-	for _, use := range u.Uses(call.Block().Func(), at.Root) {
+	for _, use := range u.Uses(call.Block().Func(), at.Base) {
 		written, _ := use.Value.Type().Size()
-		covers := !at.Exact || !use.Exact || use.Offset <= start && start+size <= use.Offset+written
+		covers := !signature.IsExact(at) || !use.Exact || use.Offset <= start && start+size <= use.Offset+written
 		if use.Kind == signature.Pass && use.Instr.Callee() != call.Callee() || use.Kind == signature.Write && use.Instr.Op() != ir.Clobber && covers {
 			setters[use.Instr] = true
 		}

@@ -105,7 +105,7 @@ func handlerUses(u *signature.Unit, call *ir.Instr, n int) bool {
 		return false
 	}
 	after := signature.Reachable(thrown.To())
-	return slices.ContainsFunc(u.Uses(call.Block().Func(), signature.Locate(call.Arg(n)).Root), func(use signature.Use) bool {
+	return slices.ContainsFunc(u.Uses(call.Block().Func(), ir.Trace(call.Arg(n)).Base), func(use signature.Use) bool {
 		return after[use.Instr.Block()] && use.Instr.Op() != ir.Clobber
 	})
 }

@@ -21,11 +21,8 @@ const (
 // EffectsOf returns what an instruction may do, with all that it calls.
 func (u *Unit) EffectsOf(i *ir.Instr) Effects {
 	var effects Effects
-	for _, arg := range i.Args() {
-		effects |= touching(arg, Reads)
-	}
-	for _, result := range i.Results() {
-		effects |= touching(result, Writes)
+	for _, a := range i.Accesses() {
+		effects |= effectsOfAccess(a)
 	}
 	if i.Op() == ir.Call {
 		if callee := u.bodyOf(i); callee != nil {
@@ -49,17 +46,18 @@ func (u *Unit) EffectsOf(i *ir.Instr) Effects {
 	return effects
 }
 
-func touching(v *ir.Value, effect Effects) Effects {
-	if !v.IsPlace() {
-		return 0
-	}
-	if v.IsVolatile() {
+func effectsOfAccess(a ir.Access) Effects {
+	switch base := ir.Trace(a.Place).Base; {
+	case a.Place.IsVolatile():
 		return anything
-	}
-	if root := Locate(v).Root; root.Kind() == ir.Local || effect == Reads && IsReadOnly(root) {
+	case base.Kind() == ir.Local:
+		return 0
+	case a.Writes:
+		return Writes
+	case IsReadOnly(base):
 		return 0
 	}
-	return effect
+	return Reads
 }
 
 // IsReadOnly reports whether an object never changes.
@@ -78,7 +76,7 @@ func (u *Unit) summary(fn *ir.Func) Effects {
 	}
 	for i := range fn.Instrs() {
 		// A call to itself adds nothing, unless it passes or takes a struct.
-		if i.Callee() == fn.Global && u.bodyOf(i) == fn && !slices.ContainsFunc(append(i.Args(), i.Results()...), (*ir.Value).IsPlace) {
+		if i.Callee() == fn.Global && u.bodyOf(i) == fn && len(i.Accesses()) == 0 {
 			effects |= Stops
 		} else if effects |= u.EffectsOf(i); effects == anything {
 			break

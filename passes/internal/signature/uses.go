@@ -5,57 +5,9 @@ import "github.com/gimbal-gcc/gimbal/ir"
 // maxOffset keeps sums of offsets far from overflow.
 const maxOffset = 1 << 24
 
-// A Location is where a place lies, or where a pointer points.
-type Location struct {
-	Root   *ir.Value // a variable or string; or a pointer that is not derived from another
-	Offset int64     // in bytes
-	Exact  bool      // Offset is known
-}
-
-func (l Location) moved(count *ir.Value, stride int64) Location {
-	n, constant := ir.Int(count)
-	if wrapped, ok := ir.Uint(count); ok && !constant && count.Type().Bits() == 64 {
-		n, constant = int64(wrapped), true // GCC holds a negative offset as unsigned
-	}
-	l.Exact = l.Exact && constant && -maxOffset < n && n < maxOffset && stride < maxOffset
-	return l.plus(n * stride)
-}
-
-func (l Location) plus(bytes int64) Location {
-	l.Offset += bytes
-	l.Exact = l.Exact && -maxOffset < l.Offset && l.Offset < maxOffset
-	return l
-}
-
-// Locate follows a place or a pointer back through members, elements, copies and sums.
-func Locate(v *ir.Value) Location {
-	switch v.Kind() {
-	case ir.Addr:
-		return Locate(v.Arg(0))
-	case ir.Deref:
-		return Locate(v.Arg(0)).plus(v.Offset())
-	case ir.Member:
-		l, bits := Locate(v.Arg(0)), v.Field().BitOffset
-		l.Exact = l.Exact && bits >= 0
-		return l.plus(bits / 8)
-	case ir.Element:
-		l := Locate(v.Arg(0))
-		size, known := v.Type().Size()
-		l.Exact = l.Exact && known
-		return l.moved(v.Arg(1), size)
-	}
-	switch def := v.Def(); {
-	case def == nil || !derives(def):
-		return Location{Root: v, Exact: true}
-	case def.Op() == ir.PtrAdd:
-		return Locate(def.Arg(0)).moved(def.Arg(1), 1)
-	default:
-		return Locate(def.Arg(0))
-	}
-}
-
-func derives(i *ir.Instr) bool {
-	return (i.Op() == ir.Copy || i.Op() == ir.Convert || i.Op() == ir.PtrAdd) && IsPointer(i.Result()) && IsPointer(i.Arg(0))
+// IsExact reports whether an address lies at a known, moderate distance from its base.
+func IsExact(a ir.Address) bool {
+	return len(a.Terms) == 0 && -maxOffset < a.Offset && a.Offset < maxOffset
 }
 
 // IsPointer reports whether v is a pointer into ordinary memory, and not a place that holds one.
@@ -76,13 +28,14 @@ const (
 	Escape                 // anything else
 )
 
-// A Use is one operand that [Locate] traces to a root.
+// A Use is one operand that [ir.Trace] leads back to a local or a parameter, its root.
 type Use struct {
-	Location
-	Kind  UseKind
-	Instr *ir.Instr
-	Value *ir.Value // the operand
-	Index int       // among the instruction's arguments; -1 for a result
+	Offset int64 // from the root, in bytes
+	Exact  bool  // Offset is known
+	Kind   UseKind
+	Instr  *ir.Instr
+	Value  *ir.Value // the operand
+	Index  int       // among the instruction's arguments; -1 for a result
 }
 
 type useTable struct {
@@ -134,7 +87,7 @@ func kindOfArg(i *ir.Instr, arg *ir.Value) UseKind {
 		return Escape
 	case arg.IsPlace():
 		return Read
-	case derives(i):
+	case op.IsArithmetic() && ir.Trace(i.Result()).Base != i.Result():
 		return Derive
 	case op == ir.If || op.IsComparison():
 		return Compare
@@ -145,33 +98,33 @@ func kindOfArg(i *ir.Instr, arg *ir.Value) UseKind {
 }
 
 func (t *useTable) add(kind UseKind, i *ir.Instr, v *ir.Value, index int) {
-	l := Locate(v)
-	switch root := l.Root; {
+	at := ir.Trace(v)
+	switch root := at.Base; {
 	case root.Kind() == ir.OpaqueValue:
 		for _, part := range root.Args() {
 			t.add(Escape, i, part, -1)
 		}
 	case root.Kind() == ir.Local || root.IsParam() && IsPointer(root):
-		t.byRoot[root] = append(t.byRoot[root], Use{l, kind, i, v, index})
+		t.byRoot[root] = append(t.byRoot[root], Use{at.Offset, IsExact(at), kind, i, v, index})
 	}
 }
 
 // IsPrivate reports whether a call's argument n is the only way to what it points
 // to while the call runs: a local of the caller whose address nothing keeps.
 func (u *Unit) IsPrivate(call *ir.Instr, n int) bool {
-	caller, root := call.Block().Func(), Locate(call.Arg(n)).Root
+	caller, root := call.Block().Func(), ir.Trace(call.Arg(n)).Base
 	if root.Kind() != ir.Local || root.IsVolatile() || u.table(caller).chains || u.isCaptured(caller, root) {
 		return false
 	}
 	for other, arg := range call.Args() {
-		if other != n && !arg.IsPlace() && Locate(arg).Root == root {
+		if other != n && !arg.IsPlace() && ir.Trace(arg).Base == root {
 			return false
 		}
 	}
 	return true
 }
 
-// isCaptured reports whether a pointer to root may be put where [Locate] cannot follow it.
+// isCaptured reports whether a pointer to root may be put where [ir.Trace] cannot follow it.
 func (u *Unit) isCaptured(fn *ir.Func, root *ir.Value) bool {
 	if captured, known := u.captured[root]; known {
 		return captured
