@@ -6,6 +6,7 @@ import (
 	"math/big"
 
 	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
 )
 
 // A sum is a value in iteration k, extended to a word as its type asks:
@@ -135,10 +136,7 @@ func (r *reader) binary(i *ir.Instr) (sum, bool) {
 // stepsCounter reports whether i gives the counter's next value, as i-1 does in a
 // loop that counts down. Once the test has passed, that has not wrapped either.
 func (r *reader) stepsCounter(i *ir.Instr, by int64) bool {
-	from, unused := i.Arg(0), 64-i.Type().Bits()
-	for from.Def() != nil && from.Def().Op() == ir.Copy {
-		from = from.Def().Arg(0)
-	}
+	from, unused := loopkit.SkipCopies(i.Arg(0)), 64-i.Type().Bits()
 	return r.afterTest && i.Op() == ir.Add && from == r.count.Phi.Result() &&
 		by<<unused>>unused == r.count.Step && r.counterStaysInRange()
 }

@@ -39,7 +39,7 @@ if it is in a loop.`,
 func extensions(e *pass.Editor, fn *ir.Func) map[*ir.Value]map[int][]*ir.Instr {
 	found := map[*ir.Value]map[int][]*ir.Instr{}
 	for i := range fn.InstrsOf(ir.Convert) {
-		from := original(i.Arg(0))
+		from := loopkit.SkipCopies(i.Arg(0))
 		if !widens(from.Type(), i.Type()) {
 			continue
 		}
@@ -57,13 +57,6 @@ func extensions(e *pass.Editor, fn *ir.Func) map[*ir.Value]map[int][]*ir.Instr {
 		}
 	}
 	return found
-}
-
-func original(v *ir.Value) *ir.Value {
-	for v.Def() != nil && v.Def().Op() == ir.Copy {
-		v = v.Def().Arg(0)
-	}
-	return v
 }
 
 // widens leaves out enumerations as results: GCC may assume a range for them that

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
 	"github.com/gimbal-gcc/gimbal/passes/internal/looptest"
 )
 
@@ -19,7 +20,7 @@ func TestHoistsAndDeclines(t *testing.T) {
 		for _, name := range want {
 			after, widths := r.Func(name).After, map[int]bool{}
 			for i := range after.InstrsOf(ir.Convert) {
-				if original(i.Arg(0)) != after.Params()[0] {
+				if loopkit.SkipCopies(i.Arg(0)) != after.Params()[0] {
 					continue
 				}
 				if i.Block() != after.Entry() || widths[i.Type().Bits()] {

@@ -75,9 +75,9 @@ func (n *nest) follow(phi *ir.Instr) (reduction, bool) {
 		}
 	}
 	return r, r.inner != nil && r.commutes() &&
-		uncopied(r.inner.Incoming(n.inner.Entries()[0])) == phi.Result() &&
+		loopkit.SkipCopies(r.inner.Incoming(n.inner.Entries()[0])) == phi.Result() &&
 		running(r.inner.Incoming(n.inner.BackEdges()[0])) &&
-		uncopied(phi.Incoming(n.outer.BackEdges()[0])) == r.inner.Result()
+		loopkit.SkipCopies(phi.Incoming(n.outer.BackEdges()[0])) == r.inner.Result()
 }
 
 // commutes reports whether the steps are all of one kind, which can be reordered.
@@ -101,11 +101,4 @@ func (r reduction) commutes() bool {
 		delete(kinds, ir.Convert)
 	}
 	return len(kinds) <= 1
-}
-
-func uncopied(v *ir.Value) *ir.Value {
-	for v.Def() != nil && v.Def().Op() == ir.Copy {
-		v = v.Def().Arg(0)
-	}
-	return v
 }

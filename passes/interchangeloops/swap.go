@@ -95,7 +95,7 @@ func (n *nest) wrap(e *pass.Editor, before, setup, done *ir.Block) (*ir.Value, e
 func (l level) first() *ir.Value { return l.Phi.Incoming(l.Entries()[0]) }
 
 func (l level) limit() *ir.Value {
-	if uncopied(l.Test.Arg(0)) == l.Phi.Result() {
+	if loopkit.SkipCopies(l.Test.Arg(0)) == l.Phi.Result() {
 		return l.Test.Arg(1)
 	}
 	return l.Test.Arg(0)

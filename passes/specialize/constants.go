@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
 )
 
 // constantsOf returns, for each of fn's parameters, the constant that a call gives it, or nil.
@@ -25,10 +26,7 @@ func (s specializer) constantsOf(call *ir.Instr, fn *ir.Func) []*ir.Value {
 			constants[n] = e.BigInt(t, wrap(number, t))
 			continue
 		}
-		source := arg
-		for source.Def() != nil && source.Def().Op() == ir.Copy {
-			source = source.Def().Arg(0)
-		}
+		source := loopkit.SkipCopies(arg)
 		// A copy of a string may lie elsewhere, and a caller that kept its address could tell.
 		if source == arg || source.Kind() != ir.Addr || source.Arg(0).Base().Kind() != ir.StringConst {
 			constants[n] = e.Import(source)

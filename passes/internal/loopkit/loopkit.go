@@ -47,6 +47,14 @@ func Instrs(blocks ...*ir.Block) []*ir.Instr {
 	return all
 }
 
+// SkipCopies returns what v is a copy of, through any number of copies, or else v.
+func SkipCopies(v *ir.Value) *ir.Value {
+	for v.Def() != nil && v.Def().Op() == ir.Copy {
+		v = v.Def().Arg(0)
+	}
+	return v
+}
+
 // HasAbnormalEdges reports whether a function uses setjmp, or a computed or non-local goto.
 func HasAbnormalEdges(fn *ir.Func) bool {
 	return slices.ContainsFunc(fn.Blocks(), (*ir.Block).HasAbnormalPred)
