@@ -9,6 +9,9 @@ import (
 
 // Apply makes the changes of an encoded gimbal.v1.Patch to a freshly decoded
 // function, and verifies the result. After an error the function is of no use.
+//
+// Deprecated: This is for gimbal's own drivers. A pass changes a function with its
+// [Editor], and can check it with [Func.Verify].
 func (f *Func) Apply(patch []byte) error {
 	var w wire.Patch
 	if err := w.UnmarshalVT(patch); err != nil {

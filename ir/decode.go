@@ -12,6 +12,9 @@ import (
 const maxValueDepth = 64
 
 // Decode reads an encoded gimbal.v1.Function. The unit must have had its tables.
+//
+// Deprecated: This is for gimbal's own drivers. A pass is given its function, and a
+// test gets functions from passtest.Compile.
 func (u *Unit) Decode(function []byte) (*Func, error) {
 	w := new(wire.Function)
 	if err := w.UnmarshalVT(function); err != nil {

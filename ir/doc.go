@@ -31,7 +31,8 @@
 // [ModuleEditor] adds functions to it, and clones them with other signatures.
 //
 // [NewUnit], [Unit.AddTables], [Edit], [EditModule] and the methods that decode,
-// make and apply patches are for a driver of passes. A pass needs none of them.
+// make and apply patches are for gimbal's own drivers, and so are marked as
+// deprecated. A pass needs none of them.
 //
 // This is no front end: there are no macros, comments or templates in it, and
 // it cannot make a function from source.

@@ -29,7 +29,10 @@ type Editor struct {
 	globals map[string]*Value
 }
 
-// Edit returns an editor for fn. A pass is given one by its driver.
+// Edit returns an editor for fn.
+//
+// Deprecated: This is for gimbal's own drivers. A pass that sets Rewrite is given
+// an editor.
 func Edit(fn *Func) *Editor {
 	return &Editor{fn: fn, types: map[typeKey]*Type{}, globals: map[string]*Value{}}
 }

@@ -25,6 +25,9 @@ type Module struct {
 }
 
 // DecodeModule reads an encoded gimbal.v1.Module. The unit must have had its tables.
+//
+// Deprecated: This is for gimbal's own drivers. A pass that sets RunUnit or
+// RewriteUnit is given its module.
 func (u *Unit) DecodeModule(module []byte) (*Module, error) {
 	m := &Module{
 		unit: u, snapshot: new(wire.Module), bodies: map[*Global]*Func{}, named: map[*Global]bool{},

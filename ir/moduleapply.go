@@ -16,6 +16,9 @@ const maxFields = 1 << 10
 
 // Apply makes the changes of an encoded gimbal.v1.ModulePatch to a freshly decoded
 // module, and verifies the result. After an error the module is of no use.
+//
+// Deprecated: This is for gimbal's own drivers. A pass changes a module with its
+// [ModuleEditor].
 func (m *Module) Apply(patch []byte) error {
 	var w wire.ModulePatch
 	if err := w.UnmarshalVT(patch); err != nil {

@@ -16,7 +16,10 @@ type ModuleEditor struct {
 	editors map[*Func]*Editor
 }
 
-// EditModule returns an editor for m. A pass is given one by its driver.
+// EditModule returns an editor for m.
+//
+// Deprecated: This is for gimbal's own drivers. A pass that sets RewriteUnit is
+// given an editor.
 func EditModule(m *Module) *ModuleEditor {
 	return &ModuleEditor{module: m, types: map[*Type]*Type{}, editors: map[*Func]*Editor{}}
 }
@@ -168,6 +171,9 @@ func (e *ModuleEditor) Redirect(call *Instr, to *Func, result *Value, args ...*V
 }
 
 // Patch returns an encoded gimbal.v1.ModulePatch, or nil if nothing has changed.
+//
+// Deprecated: This is for gimbal's own drivers. The edits of a pass reach GCC when
+// its RewriteUnit returns nil.
 func (e *ModuleEditor) Patch() []byte {
 	e.patch.Changes = nil
 	for _, fn := range e.module.funcs {

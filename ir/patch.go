@@ -8,6 +8,9 @@ import (
 
 // Patch returns an encoded gimbal.v1.Patch that turns the snapshot into the
 // function as it is now, or nil if they are the same. It drops unreachable blocks.
+//
+// Deprecated: This is for gimbal's own drivers. The edits of a pass reach GCC when
+// its Rewrite returns nil.
 func (e *Editor) Patch() []byte {
 	patch := e.fn.patch()
 	if patch == nil {

@@ -53,7 +53,10 @@ func (p Pos) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
-// NewUnit returns an empty unit. Only a driver of passes needs one.
+// NewUnit returns an empty unit.
+//
+// Deprecated: This is for gimbal's own drivers. A pass gets its unit from
+// [Func.Unit] or [Module.Unit].
 func NewUnit() *Unit { return &Unit{} }
 
 func (u *Unit) view() tables {
@@ -78,6 +81,9 @@ func (u *Unit) Compiler() string { return u.view().info.GetCompiler() }
 func (u *Unit) BigEndian() bool { return u.view().info.GetBigEndian() }
 
 // AddTables appends an encoded gimbal.v1.Tables. After an error the unit is unchanged.
+//
+// Deprecated: This is for gimbal's own drivers. The unit that a pass gets has its
+// tables already.
 func (u *Unit) AddTables(encoded []byte) error {
 	if len(encoded) == 0 {
 		return nil

@@ -131,7 +131,10 @@ func (p *Pass) check() error {
 
 func (p *Pass) takesUnit() bool { return p.RunUnit != nil || p.RewriteUnit != nil }
 
-// Host returns the pass in the form that gimbal's own drivers run. A pass has no use for it.
+// Host returns the pass in the form that the engine and a pass server run.
+//
+// Deprecated: This is for gimbal's own drivers. Run a pass with [Serve], or in a
+// test with package passtest.
 func (p *Pass) Host() host.Pass {
 	info := &wire.PassInfo{
 		Name: p.Name, Doc: p.Doc, At: p.At, Runtime: p.Runtime,
