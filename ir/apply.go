@@ -77,7 +77,7 @@ func (a *applier) addGlobals(p *wire.Patch) {
 }
 
 func (a *applier) addValues(p *wire.Patch) {
-	// weight counts a value's parts, which sharing could otherwise make exponential.
+	// weight counts a value's parts. It is limited, as shared parts could make a walk take exponential time.
 	weight := map[*Value]int{}
 	for _, w := range p.Values {
 		v := new(Value)

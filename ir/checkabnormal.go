@@ -86,11 +86,11 @@ func (f *Func) abnormalOverlaps() map[regPair]bool {
 	}
 	classes := map[*Value]map[*Block][]*Value{}
 	for reg := range leaders {
-		if leader := find(reg); reg.def != nil {
-			if classes[leader] == nil {
-				classes[leader] = map[*Block][]*Value{}
+		if requiredFirst := find(reg); reg.def != nil {
+			if classes[requiredFirst] == nil {
+				classes[requiredFirst] = map[*Block][]*Value{}
 			}
-			classes[leader][reg.def.block] = append(classes[leader][reg.def.block], reg)
+			classes[requiredFirst][reg.def.block] = append(classes[requiredFirst][reg.def.block], reg)
 		}
 	}
 	overlaps := map[regPair]bool{}
@@ -126,7 +126,7 @@ func (w *liveWalk) fromUses() {
 	}
 }
 
-// back walks from an instruction of b, or with nil, from the end of b.
+// back walks backwards from an instruction of b, or from b's end if that is nil.
 func (w *liveWalk) back(b *Block, from *Instr) {
 	if from == nil {
 		if w.liveOut[b] {

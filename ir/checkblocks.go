@@ -35,8 +35,8 @@ func endsItself(b *wire.Block) bool {
 	return last != nil && (&Instr{op: Op(last.Op), flags: wire.Stmt_Flag(last.Flags)}).EndsBlock()
 }
 
-// leader returns the statement that must stay first in a block of the snapshot, or nil.
-func leader(b *wire.Block) *wire.Stmt {
+// requiredFirst returns the statement that must stay first in a block of the snapshot, or nil.
+func requiredFirst(b *wire.Block) *wire.Stmt {
 	first := at(b.GetStmts(), slices.IndexFunc(b.GetStmts(), func(s *wire.Stmt) bool { return !isPhi(s) }))
 	if wire.Stmt_Flag(first.GetFlags())&wire.Stmt_STARTS_BLOCK == 0 {
 		return nil
@@ -47,14 +47,14 @@ func leader(b *wire.Block) *wire.Stmt {
 func (v *verifier) checkPlacement(b *Block) {
 	f := v.fn
 	original := at(f.snapshot.Blocks, int(b.id)-1)
-	if first := leader(original); first != nil && (b.first == nil || b.first.source() != first) {
+	if first := requiredFirst(original); first != nil && (b.first == nil || b.first.source() != first) {
 		v.failf("%v must start with the statement that it started with", b)
 	}
 	for i := b.first; i != nil; i = i.next {
 		if i.EndsBlock() && i.next != nil {
 			v.failf("%v: `%v` must be last in its block", b, i)
 		}
-		if i.StartsBlock() && f.stmts[i.origin-1].block != b.id && leader(f.snapshot.Blocks[f.stmts[i.origin-1].block-1]) == i.source() {
+		if i.StartsBlock() && f.stmts[i.origin-1].block != b.id && requiredFirst(f.snapshot.Blocks[f.stmts[i.origin-1].block-1]) == i.source() {
 			v.failf("%v: `%v` must stay first in its own block", b, i)
 		}
 	}

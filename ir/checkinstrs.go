@@ -170,7 +170,7 @@ func convertible(from, to *Type) bool {
 }
 
 // checkCopy checks an instruction against the snapshot's statement that it
-// came from. That was valid, so it is enough that each operand is as good.
+// came from. That was valid, so it is enough that each operand can replace the old one.
 func (f *Func) checkCopy(i *Instr) error {
 	if i.isRedirected() {
 		return f.checkRedirected(i)

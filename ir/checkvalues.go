@@ -145,10 +145,10 @@ func (f *Func) checkValue(v *Value) error {
 		ok = len(v.args) == 1 && p.kind == Reg && p.typ.kind == PointerType && p.typ.IsScalar() && t.ordinary() &&
 			v.small >= -maxObjectSize && v.small <= maxObjectSize
 	case Member:
-		ok = len(v.args) == 1 && v.args[0].divisible() && v.Field().Type == t && v.Field().BitOffset >= 0
+		ok = len(v.args) == 1 && v.args[0].hasNameableParts() && v.Field().Type == t && v.Field().BitOffset >= 0
 	case Element:
 		array, index := v.args[0], v.args[1]
-		ok = len(v.args) == 2 && array.divisible() && array.typ.kind == ArrayType && array.typ.elem == t && t.ordinary() &&
+		ok = len(v.args) == 2 && array.hasNameableParts() && array.typ.kind == ArrayType && array.typ.elem == t && t.ordinary() &&
 			isIndex(index)
 	case Addr:
 		ok = len(v.args) == 1 && v.args[0].HasAddress() && t.kind == PointerType && t.IsScalar() &&
@@ -164,8 +164,8 @@ func isIndex(v *Value) bool {
 	return (v.kind == Reg || v.kind == IntConst) && v.typ.kind == IntType && v.typ.IsScalar()
 }
 
-// divisible reports whether a member or element of v can be named.
-func (v *Value) divisible() bool {
+// hasNameableParts reports whether a member or element of v can be named.
+func (v *Value) hasNameableParts() bool {
 	return v.IsPlace() && v.Base().kind != OpaqueValue && !v.typ.has(wire.Type_SPECIAL)
 }
 
@@ -180,7 +180,7 @@ func checkCopiedValue(v *Value) error {
 	return nil
 }
 
-// standsFor reports whether v is old, but for registers of the same types.
+// standsFor reports whether v differs from old only in registers, whose types agree.
 func (v *Value) standsFor(old *Value) bool {
 	if v == nil || old == nil || v == old {
 		return v == old

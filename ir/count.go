@@ -93,7 +93,8 @@ func (c Count) limitIsInStride() bool {
 	if stride&(stride-1) != 0 {
 		return false
 	}
-	// The distance as a sum of multiples of values, and under nil of 1. Only its low bits matter.
+	// The distance, as a factor for each value; the key nil holds the constant part.
+	// Only its low bits matter.
 	terms := map[*Value]uint64{}
 	var add func(v *Value, times uint64, depth int)
 	add = func(v *Value, times uint64, depth int) {

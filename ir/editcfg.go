@@ -5,14 +5,14 @@ import (
 	"slices"
 )
 
-// NewBlock adds an empty block without edges. Give it a way on with Jump,
+// NewBlock adds an empty block without edges. End it with Jump,
 // Branch or Return. A block that nothing leads to is dropped in the end.
 func (e *Editor) NewBlock() *Block { return e.fn.newBlock() }
 
 // Jump makes a block go on to a target, in place of its If, Switch or Return
 // and the edges that it had. It returns the new edge.
 func (e *Editor) Jump(b *Block, to Target) (*Edge, error) {
-	if err := e.reopen(b, to); err != nil {
+	if err := e.removeExits(b, to); err != nil {
 		return nil, err
 	}
 	return b.connect(Next, to), nil
@@ -24,7 +24,7 @@ func (e *Editor) Branch(b *Block, compare Op, x, y *Value, yes, no Target) (*Ins
 	test := &Instr{op: If, compare: compare, args: []*Value{x, y}}
 	must(e.fn.checkNew(test))
 	near := b.last
-	if err := e.reopen(b, yes, no); err != nil {
+	if err := e.removeExits(b, yes, no); err != nil {
 		return nil, err
 	}
 	if near != nil {
@@ -46,7 +46,7 @@ func (e *Editor) Return(b *Block, v *Value) error {
 	if err := e.fn.checkNew(ret); err != nil {
 		return err
 	}
-	if err := e.reopen(b); err != nil {
+	if err := e.removeExits(b); err != nil {
 		return err
 	}
 	b.insert(ret, nil)
@@ -60,8 +60,8 @@ func (e *Editor) SetPos(i, like *Instr) {
 	}
 }
 
-// reopen takes away b's way on, so that it can be given one to the targets.
-func (e *Editor) reopen(b *Block, targets ...Target) error {
+// removeExits removes b's terminator and outgoing edges, if edges to the targets can take their place.
+func (e *Editor) removeExits(b *Block, targets ...Target) error {
 	last := b.Terminator()
 	if last != nil && last.op != If && last.op != Switch && last.op != Return {
 		return fmt.Errorf("ending %v after `%v`: %w", b, last, ErrNoPlace)
@@ -95,7 +95,7 @@ func (f *Func) onlyAbnormallyEntered(b *Block) bool {
 	return len(b.preds) > 0 && !slices.ContainsFunc(b.preds, func(e *Edge) bool { return e.kind != Abnormal })
 }
 
-// distinct returns t, or a way to it through an empty block if from leads there already.
+// distinct returns t, or if from has an edge to it already, a new empty block that jumps to it.
 func (e *Editor) distinct(from *Block, t Target) Target {
 	if !slices.ContainsFunc(from.succs, func(edge *Edge) bool { return edge.to == t.Block }) {
 		return t
@@ -129,7 +129,7 @@ func (e *Editor) SetSource(edge *Edge, from *Block) error {
 	if edge.from == from {
 		return nil
 	}
-	if err := e.reopen(from); err != nil {
+	if err := e.removeExits(from); err != nil {
 		return err
 	}
 	edge.from.succs = slices.DeleteFunc(edge.from.succs, func(other *Edge) bool { return other == edge })
@@ -169,7 +169,7 @@ func (e *Editor) SplitBefore(i *Instr) (*Block, error) {
 	for moved := i; moved != nil; moved = moved.next {
 		moved.block = tail
 	}
-	handOver(head, tail)
+	moveExits(head, tail)
 	return tail, nil
 }
 
@@ -183,11 +183,11 @@ func (e *Editor) SplitAfter(i *Instr) (*Block, error) {
 		return e.SplitBefore(b.before)
 	}
 	tail := e.NewBlock()
-	handOver(b.block, tail)
+	moveExits(b.block, tail)
 	return tail, nil
 }
 
-func handOver(head, tail *Block) {
+func moveExits(head, tail *Block) {
 	tail.succs, head.succs = head.succs, nil
 	for _, edge := range tail.succs {
 		edge.from = tail

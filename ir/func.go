@@ -174,7 +174,7 @@ func (v *Value) Uses() []*Instr {
 			}
 		}
 	}
-	// Edits only ever add to the list, so it is put right here.
+	// Edits only append to the list, so repeats and former users are removed here.
 	seen := make(map[*Instr]bool, len(v.users))
 	v.users = slices.DeleteFunc(v.users, func(i *Instr) bool {
 		stale := seen[i] || i.block == nil || !i.reads(v)

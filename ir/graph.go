@@ -87,7 +87,7 @@ func (e *Edge) attach(t Target) {
 	e.to.fn.analyses = analyses{}
 }
 
-// detach moves the last predecessor into e's place, so that it costs the same however many edges meet.
+// detach moves the block's last incoming edge into e's slot, so that it takes constant time.
 func (e *Edge) detach() {
 	to, last := e.to, len(e.to.preds)-1
 	to.preds[e.index] = to.preds[last]

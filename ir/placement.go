@@ -47,7 +47,7 @@ func (e *Editor) Before(i *Instr) *Builder {
 
 // After returns a builder whose code runs when an instruction has completed
 // normally. That is after all phis for a phi, and on the Next edge for a call
-// that may throw or jump. It fails for an instruction that has no such way on:
+// that may throw or jump. It fails for an instruction that no code can follow:
 // a branch, a call that never returns, a musttail call.
 func (e *Editor) After(i *Instr) (*Builder, error) {
 	mustBeLive(i)

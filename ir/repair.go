@@ -86,7 +86,7 @@ func (r *repair) findUses() []repairedUse {
 	return uses
 }
 
-// before finds what reaches an instruction of b, or with nil, the end of b.
+// before finds the definition that reaches an instruction of b, or b's end if that is nil.
 func (r *repair) before(b *Block, i *Instr) *reaching {
 	var last *Value
 	for _, def := range r.defs[b] {

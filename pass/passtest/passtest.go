@@ -151,7 +151,7 @@ func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Re
 	return r
 }
 
-// The server that it names ends with the test, which is itself the way to debug.
+// The replay command names a server that ends with the test. Debug the test itself.
 var replayAdvice = regexp.MustCompile("(?m)^" + replay.Advice + ".*\n")
 
 // A summary is the part of gimbal's report that a test needs.

@@ -9,8 +9,8 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
 
-// standIn is the server that gimbal starts. It only points to this process's socket.
-const standIn = `#!/bin/sh
+// proxyScript is the server that gimbal starts. It only points to this process's socket.
+const proxyScript = `#!/bin/sh
 ln -sf "${0%/*}/socket" "$` + host.SocketVariable + `" && echo '` + host.ReadyLine + `' && exec cat
 `
 
@@ -37,7 +37,7 @@ func serve(passes []host.Pass) (source string, stop func(), err error) {
 	listener, err := net.Listen("unix", filepath.Join(dir, "socket"))
 	if err == nil {
 		go func() { _ = server.Serve(listener) }()
-		err = writeScript(source, standIn)
+		err = writeScript(source, proxyScript)
 	}
 	if err != nil {
 		stop()
@@ -46,7 +46,8 @@ func serve(passes []host.Pass) (source string, stop func(), err error) {
 }
 
 func writeScript(path, text string) error {
-	// A child that another test forks meanwhile would hold it open, so that it could not be run.
+	// A child that another test forks meanwhile would inherit the open file, and Linux
+	// refuses to run a file that is open for writing.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return os.WriteFile(path, []byte(text), 0o700)

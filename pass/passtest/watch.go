@@ -19,43 +19,43 @@ type watcher struct {
 	pass *pass.Pass
 
 	mu       sync.Mutex
-	seen     map[identity]*sighting
+	seen     map[funcKey]*funcRecord
 	gathered *wire.GatherReply
 }
 
-type identity struct {
+type funcKey struct {
 	source, symbol string
 	pos            ir.Pos
 }
 
-type sighting struct {
+type funcRecord struct {
 	Func
 	findings []Finding
 }
 
-func newWatcher(p *pass.Pass) *watcher { return &watcher{pass: p, seen: map[identity]*sighting{}} }
+func newWatcher(p *pass.Pass) *watcher { return &watcher{pass: p, seen: map[funcKey]*funcRecord{}} }
 
-func (w *watcher) note(fn *ir.Func, change func(*sighting)) {
+func (w *watcher) note(fn *ir.Func, change func(*funcRecord)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	id := identity{fn.Unit().Source(), fn.Symbol(), fn.Pos()}
+	id := funcKey{fn.Unit().Source(), fn.Symbol(), fn.Pos()}
 	if w.seen[id] == nil {
-		w.seen[id] = &sighting{}
+		w.seen[id] = &funcRecord{}
 	}
 	change(w.seen[id])
 }
 
 func (w *watcher) passes() []host.Pass {
-	observer := func(name string, record func(*sighting, *ir.Func)) host.Pass {
+	observer := func(name string, record func(*funcRecord, *ir.Func)) host.Pass {
 		return (&pass.Pass{Name: name, At: w.pass.At, Run: func(_ *pass.Context, fn *ir.Func) error {
-			w.note(fn, func(s *sighting) { record(s, fn) })
+			w.note(fn, func(s *funcRecord) { record(s, fn) })
 			return nil
 		}}).Host()
 	}
 	return []host.Pass{
-		observer("passtest-before", func(s *sighting, fn *ir.Func) { s.Before = fn }),
+		observer("passtest-before", func(s *funcRecord, fn *ir.Func) { s.Before = fn }),
 		{Info: w.pass.Host().Info, Run: w.run, RunModule: w.runUnit, Gather: w.gather},
-		observer("passtest-after", func(s *sighting, fn *ir.Func) { s.After = fn }),
+		observer("passtest-after", func(s *funcRecord, fn *ir.Func) { s.After = fn }),
 	}
 }
 
@@ -63,7 +63,7 @@ func (w *watcher) run(ctx context.Context, fn *ir.Func, call host.Call, reply *w
 	if err := w.pass.Host().Run(ctx, fn, call, reply); err != nil {
 		return err
 	}
-	w.note(fn, func(s *sighting) { s.Changed = reply.Patch.SizeVT() > 0 })
+	w.note(fn, func(s *funcRecord) { s.Changed = reply.Patch.SizeVT() > 0 })
 	return w.noteFindings(fn, call, reply)
 }
 
@@ -73,12 +73,12 @@ func (w *watcher) runUnit(ctx context.Context, m *ir.Module, call host.Call, rep
 		return err
 	}
 	for _, n := range reply.ModulePatch.Touched(len(funcs)) {
-		w.note(funcs[n-1], func(s *sighting) { s.Changed = true })
+		w.note(funcs[n-1], func(s *funcRecord) { s.Changed = true })
 	}
 	return w.noteFindings(funcs[0], call, reply)
 }
 
-// noteFindings files a reply's findings with one function, so that a repeat replaces them.
+// noteFindings stores a reply's findings under one function, so that a retry replaces them.
 func (w *watcher) noteFindings(fn *ir.Func, call host.Call, reply *wire.Reply) error {
 	positions, err := host.LocateAll(fn.Unit(), call.Function, reply.Findings)
 	if err != nil {
@@ -88,14 +88,14 @@ func (w *watcher) noteFindings(fn *ir.Func, call host.Call, reply *wire.Reply) e
 	for i, f := range reply.Findings {
 		findings[i] = Finding{positions[i], strings.ToLower(f.Severity.String()), f.Message}
 	}
-	w.note(fn, func(s *sighting) { s.findings = findings })
+	w.note(fn, func(s *funcRecord) { s.findings = findings })
 	return nil
 }
 
 func (w *watcher) results() (funcs []Func, findings []Finding) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, id := range slices.SortedFunc(maps.Keys(w.seen), func(a, b identity) int {
+	for _, id := range slices.SortedFunc(maps.Keys(w.seen), func(a, b funcKey) int {
 		return cmp.Or(comparePos(a.pos, b.pos), cmp.Compare(a.symbol, b.symbol), cmp.Compare(a.source, b.source))
 	}) {
 		funcs, findings = append(funcs, w.seen[id].Func), append(findings, w.seen[id].findings...)

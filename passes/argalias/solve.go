@@ -18,7 +18,7 @@ type reach struct {
 	unknown bool
 }
 
-// maxGlobals is how many one parameter is followed for.
+// maxGlobals is the most globals that a parameter may point into before it counts as unknown.
 const maxGlobals = 64
 
 type analysis struct {
@@ -97,7 +97,8 @@ func (r *reach) add(more reach) (grown bool) {
 	return grown || r.unknown
 }
 
-// reachOf is for an origin in the function that s sums up. If s is nil, anyone may call that.
+// reachOf returns what an origin may point into, in the function that s summarises.
+// A nil s stands for a function with unknown callers.
 func (s *summary) reachOf(o origin) reach {
 	switch {
 	case o.fresh != nil:

@@ -86,7 +86,7 @@ func (l *loop) word(b *ir.Builder, n int64) *ir.Value {
 func (l *loop) compute(b *ir.Builder, s sum) (*ir.Value, error) {
 	total, copies := l.word(b, s.constant), map[*ir.Value]*ir.Value{}
 	for _, n := range slices.Sorted(maps.Keys(s.terms)) {
-		term, err := l.ahead(b, l.terms[n], copies)
+		term, err := l.recompute(b, l.terms[n], copies)
 		if err != nil {
 			return nil, err
 		}
@@ -95,8 +95,8 @@ func (l *loop) compute(b *ir.Builder, s sum) (*ir.Value, error) {
 	return total, nil
 }
 
-// ahead repeats before the loop what its first iteration does to compute an invariant.
-func (l *loop) ahead(b *ir.Builder, v *ir.Value, copies map[*ir.Value]*ir.Value) (*ir.Value, error) {
+// recompute repeats before the loop what its first iteration does to compute an invariant.
+func (l *loop) recompute(b *ir.Builder, v *ir.Value, copies map[*ir.Value]*ir.Value) (*ir.Value, error) {
 	if !l.defines(v) {
 		return v, nil
 	}
@@ -106,7 +106,7 @@ func (l *loop) ahead(b *ir.Builder, v *ir.Value, copies map[*ir.Value]*ir.Value)
 	args := slices.Clone(v.Def().Args())
 	for n, arg := range args {
 		var err error
-		if args[n], err = l.ahead(b, arg, copies); err != nil {
+		if args[n], err = l.recompute(b, arg, copies); err != nil {
 			return nil, err
 		}
 	}

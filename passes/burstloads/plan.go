@@ -21,7 +21,7 @@ type loop struct {
 
 	terms   []*ir.Value       // the invariants that sums are made of
 	numbers map[any]int       // indexes into terms, by what a term computes
-	known   map[*ir.Value]int // the same by value, or -1 for what varies
+	known   map[*ir.Value]int // indexes into terms by value, or -1 for a value that varies
 }
 
 func (l *loop) defines(v *ir.Value) bool { return v.Def() != nil && l.blocks[v.Def().Block()] }
@@ -31,7 +31,7 @@ type request struct {
 	at        *ir.Instr
 	first     sum // the lowest address
 	size      int64
-	afterTest bool // so they are not read in the iteration that leaves
+	afterTest bool // the read follows the exit test, so the iteration that exits skips it
 }
 
 func plan(e *pass.Editor, fn *ir.Func) []*loop {

@@ -4,7 +4,7 @@ import "slices"
 
 // findCycles finds the strongly connected components, by Tarjan's algorithm.
 func (g *graph) findCycles() {
-	low := make([]int, len(g.Functions)) // from 1 while on the stack, and past any depth afterwards
+	low := make([]int, len(g.Functions)) // 0 if unvisited; a depth from 1 while on the stack; afterwards more than any depth
 	var stack []ref
 	var visit func(f *function)
 	visit = func(f *function) {

@@ -1,6 +1,6 @@
 package callgraph
 
-// Joins the units' summaries as a linker would, but without knowing which objects go together.
+// This file joins the units' summaries as a linker would, but without knowing which objects go together.
 
 import (
 	"cmp"

@@ -39,8 +39,8 @@ func inputs(i *ir.Instr) []*ir.Instr {
 	return defs
 }
 
-// sweep deletes those of some instructions that are of no use, and the useless code
-// that is tied to them. Other useless code stays, since at -O0 a debugger shows it.
+// sweep deletes the dead instructions in work, and the dead code that feeds or uses
+// them. Other dead code stays, since at -O0 a debugger shows it.
 func sweep(e *ir.Editor, fn *ir.Func, work []*ir.Instr) {
 	live := liveRegs(fn, true)
 	for n := 0; n < len(work); n++ {

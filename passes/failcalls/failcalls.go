@@ -156,7 +156,7 @@ func bypass(e *pass.Editor, fn *ir.Func, call *ir.Instr, failure *ir.Value) erro
 	if result == nil {
 		return nil
 	}
-	failure = disguise(e.AtEnd(failed), failure)
+	failure = opaqueConstant(e.AtEnd(failed), failure)
 	if result.IsPlace() {
 		e.AtEnd(failed).Store(result, failure)
 		return nil
@@ -175,10 +175,10 @@ func bypass(e *pass.Editor, fn *ir.Func, call *ir.Instr, failure *ir.Value) erro
 	return err
 }
 
-// disguise computes a constant in a way that GCC cannot see through. If it knew
+// opaqueConstant computes a constant in a way that GCC cannot see through. If it knew
 // the value, it would warn of each caller that does not test for failure, and
 // might delete the very code that the user wants to watch.
-func disguise(b *ir.Builder, constant *ir.Value) *ir.Value {
+func opaqueConstant(b *ir.Builder, constant *ir.Value) *ir.Value {
 	t := constant.Type()
 	if t.Kind() != ir.IntType {
 		t = b.SizeType()

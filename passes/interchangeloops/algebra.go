@@ -14,7 +14,7 @@ const (
 // An algebra states a nest's integers and addresses in terms of its counters.
 type algebra struct {
 	nest  *nest
-	exact bool         // if false, narrow arithmetic is taken not to wrap: good for a guess only
+	exact bool         // if false, narrow arithmetic is assumed not to wrap, which is safe only for estimating costs
 	atoms map[any]atom // by *ir.Value, or by the ir.Term whose unknown stride it is
 	known map[*ir.Value]poly
 	fixed map[*ir.Value]bool // the registers that are the same in each iteration

@@ -39,7 +39,7 @@ func (n *nest) findReductions() error {
 	return nil
 }
 
-// follow looks at all in the nest that is computed from a phi of the outer header.
+// follow checks every instruction of the nest that is computed from a phi of the outer header.
 func (n *nest) follow(phi *ir.Instr) (reduction, bool) {
 	r := reduction{outer: phi}
 	carriers, carried := []*ir.Instr{phi}, map[*ir.Value]bool{phi.Result(): true}

@@ -15,8 +15,8 @@ type writerAndLoad struct{ writer, load *ir.Instr }
 
 // An oracle holds the pairs of which GCC said that the writer leaves the load's place alone.
 //
-// An answer is about one moment. It holds for the whole loop only because the
-// load's address is the same throughout: each write is then such a moment.
+// GCC's answer holds only while the registers in the question keep their values. That
+// covers the whole loop here, because the load's address is loop-invariant.
 type oracle map[writerAndLoad]bool
 
 func (o oracle) mayWrite(writer, load *ir.Instr) bool { return !o[writerAndLoad{writer, load}] }
@@ -29,7 +29,7 @@ func askAboutLoads(e *pass.Editor, fn *ir.Func) (oracle, error) {
 	for _, l := range fn.Loops() {
 		instrs := loopkit.Instrs(l.Blocks()...)
 		writers := slices.DeleteFunc(slices.Clone(instrs), func(i *ir.Instr) bool { return !i.Writes() })
-		for _, load := range steadyLoads(l, instrs) {
+		for _, load := range invariantLoads(l, instrs) {
 			if asked[load] || len(pairs)+len(writers) > maxQuestions {
 				continue
 			}
@@ -47,16 +47,16 @@ func askAboutLoads(e *pass.Editor, fn *ir.Func) (oracle, error) {
 	return o, err
 }
 
-// steadyLoads returns the loads that would be invariant if the loop wrote nothing.
-func steadyLoads(l *ir.Loop, instrs []*ir.Instr) []*ir.Instr {
+// invariantLoads returns the loads that would be invariant if the loop wrote nothing.
+func invariantLoads(l *ir.Loop, instrs []*ir.Instr) []*ir.Instr {
 	var loads []*ir.Instr
-	steady := map[*ir.Value]bool{}
-	varies := func(reg *ir.Value) bool { return !steady[reg] && !l.IsInvariant(reg) }
+	invariant := map[*ir.Value]bool{}
+	varies := func(reg *ir.Value) bool { return !invariant[reg] && !l.IsInvariant(reg) }
 	for _, i := range instrs {
 		if !isCandidate(i) || slices.ContainsFunc(slices.Collect(i.Regs()), varies) {
 			continue
 		}
-		if steady[i.Result()] = true; i.Op() == ir.Load {
+		if invariant[i.Result()] = true; i.Op() == ir.Load {
 			loads = append(loads, i)
 		}
 	}

@@ -59,7 +59,7 @@ func plan(e *pass.Editor, l *ir.Loop, memory oracle) []move {
 		}
 		moves, p.moved[i.Result()] = append(moves, m), m.when
 	}
-	return withoutIdleCopies(moves)
+	return withoutUnneededCopies(moves)
 }
 
 // isCandidate reports whether i is a load or arithmetic, on scalars.
@@ -122,8 +122,8 @@ func localsIn(values ...*ir.Value) []*ir.Value {
 	return locals
 }
 
-// withoutIdleCopies drops the copies that nothing else needs, since moving them saves no work.
-func withoutIdleCopies(moves []move) []move {
+// withoutUnneededCopies drops the copies that nothing else needs, since moving them saves no work.
+func withoutUnneededCopies(moves []move) []move {
 	needed := map[*ir.Value]bool{}
 	var kept []move
 	for _, m := range slices.Backward(moves) {

@@ -43,7 +43,7 @@ func (s site) checkBuffers() {
 	}
 	for _, a := range certain {
 		arg, need := s.args[a.param], &needs[a.param]
-		if offset := a.at.n - arg.n; a.at.sameRun(arg) {
+		if offset := a.at.n - arg.n; a.at.sameSymbols(arg) {
 			need.nonNull = true
 			need.low, need.high = min(need.low, offset), max(need.high, offset+min(a.size, math.MaxInt64-max(offset, 0)))
 		}
@@ -140,7 +140,7 @@ func (s site) sharedRestricts(body *ir.Func) (pairs [][2]int) {
 			continue
 		}
 		for _, earlier := range restricted {
-			if s.args[earlier].sameRun(s.args[n]) {
+			if s.args[earlier].sameSymbols(s.args[n]) {
 				pairs = append(pairs, [2]int{earlier, n})
 			}
 		}

@@ -19,23 +19,23 @@ type fact struct {
 	// via is the parameter, from 1, that the value came by in a call that is being followed.
 	via int
 
-	// doubtful marks what may well be a constant, though not one that is worked out here.
-	// A branch on it may rule out either way.
-	doubtful bool
+	// maybeConst marks a value that may be a constant which this pass cannot work out.
+	// Either arm of a branch on it may then be dead code, so neither gets findings.
+	maybeConst bool
 }
 
 func number(n int64) fact { return fact{n: n} }
 
-func unknown(doubtful bool) fact { return fact{base: new(symbol), doubtful: doubtful} }
+func unknown(maybeConst bool) fact { return fact{base: new(symbol), maybeConst: maybeConst} }
 
 func (f fact) isNumber() bool { return f.base == nil && f.index == nil }
 func (f fact) isZero() bool   { return f.isNumber() && f.n == 0 }
 func (f fact) isFixed() bool {
-	return f.isNumber() || f.doubtful || f.base.isObject() && f.index == nil
+	return f.isNumber() || f.maybeConst || f.base.isObject() && f.index == nil
 }
 
-// sameRun reports whether two facts differ only by a constant.
-func (f fact) sameRun(other fact) bool { return f.base == other.base && f.index == other.index }
+// sameSymbols reports whether two facts differ only by a constant.
+func (f fact) sameSymbols(other fact) bool { return f.base == other.base && f.index == other.index }
 
 // fit gives a number the range of its type.
 func fit(n int64, t *ir.Type) int64 {

@@ -10,20 +10,20 @@ import (
 // Zadeck's conditional constant propagation, an edge is dead until shown otherwise.
 type flow struct {
 	frame
-	fn       *ir.Func
-	live     map[*ir.Edge]bool
-	length   map[*ir.Block]int  // how many of a block's instructions run
-	doubts   map[*ir.Block]bool // the blocks that end in a doubtful branch
-	reached  map[*ir.Block]bool // those that no constant, known or suspected, rules out
-	result   fact
-	returns  bool
-	finished bool
+	fn                 *ir.Func
+	live               map[*ir.Edge]bool
+	length             map[*ir.Block]int  // how many of a block's instructions run
+	maybeConstBranches map[*ir.Block]bool // the blocks whose branch tests a value that may be constant
+	reached            map[*ir.Block]bool // those that no constant, known or suspected, rules out
+	result             fact
+	returns            bool
+	finished           bool
 }
 
 func (u *unit) newFlow(fn *ir.Func, args []fact) *flow {
 	return &flow{
 		frame: u.enter(fn, args), fn: fn,
-		live: map[*ir.Edge]bool{}, length: map[*ir.Block]int{}, doubts: map[*ir.Block]bool{},
+		live: map[*ir.Edge]bool{}, length: map[*ir.Block]int{}, maybeConstBranches: map[*ir.Block]bool{},
 	}
 }
 
@@ -60,7 +60,7 @@ func (f *flow) sweep() (changed bool) {
 		}
 		var sure *ir.Edge
 		if last := b.Terminator(); isBranch(last) {
-			sure, f.doubts[b] = f.way(last)
+			sure, f.maybeConstBranches[b] = f.takenEdge(last)
 		}
 		changed = f.open(b, func(e *ir.Edge) bool { return sure == nil || e == sure }) || changed
 	}
@@ -80,12 +80,13 @@ func (f *flow) open(b *ir.Block, taken func(*ir.Edge) bool) (changed bool) {
 	return changed
 }
 
-// own returns the fact that a register is itself, and no more.
-func (f *flow) own(reg *ir.Value, doubtful bool) fact {
-	return fact{base: f.intern(reg, symbol{}), doubtful: doubtful}
+// own returns a fact that says nothing of a register but that it equals itself.
+func (f *flow) own(reg *ir.Value, maybeConst bool) fact {
+	return fact{base: f.intern(reg, symbol{}), maybeConst: maybeConst}
 }
 
-// merge lets a phi change only to being itself, and then to being doubtful, so sweeps come to an end.
+// merge joins the facts of a phi's arguments. The phi's fact can change only to unknown,
+// and then to maybeConst, so the sweeps terminate.
 func (f *flow) merge(phi *ir.Instr) (changed bool) {
 	b := phi.Block()
 	old, seen := f.facts[phi.Result()]
@@ -98,7 +99,7 @@ func (f *flow) merge(phi *ir.Instr) (changed bool) {
 		case !have:
 			merged, have = arg, true
 		case arg != merged:
-			merged = f.own(phi.Result(), merged.doubtful || arg.doubtful || f.doubts[f.fn.Dominators().Parent(b)])
+			merged = f.own(phi.Result(), merged.maybeConst || arg.maybeConst || f.maybeConstBranches[f.fn.Dominators().Parent(b)])
 		}
 	}
 	f.facts[phi.Result()] = merged
@@ -126,7 +127,7 @@ func (f *flow) step(i *ir.Instr) bool {
 			continue
 		}
 		if f.facts[reg] = result; !known {
-			f.facts[reg] = f.own(reg, result.doubtful)
+			f.facts[reg] = f.own(reg, result.maybeConst)
 		}
 	}
 	return true
@@ -138,21 +139,21 @@ func (f *flow) noteReturn(v *ir.Value) {
 		result = f.value(v)
 	}
 	if f.returns && result != f.result {
-		result = unknown(result.doubtful || f.result.doubtful)
+		result = unknown(result.maybeConst || f.result.maybeConst)
 	}
 	f.result, f.returns = result, true
 }
 
-// call returns a number, or else a fact that says only whether the result is doubtful.
+// call returns a number, or else a fact that says only whether the result may be constant.
 func (f *flow) call(i *ir.Instr) (result fact, returns bool) {
 	callee, args := f.callee(i), f.args(i)
-	doubtful := slices.ContainsFunc(args, func(a fact) bool {
+	maybeConst := slices.ContainsFunc(args, func(a fact) bool {
 		// Given two pointers into one object, the callee may be a test for overlap.
 		related := 0
 		for _, other := range args {
 			related += int(truth(a.base != nil && other.base == a.base))
 		}
-		return a.doubtful || related > 1
+		return a.maybeConst || related > 1
 	})
 	all := func(is func(fact) bool) bool {
 		return len(args) > 0 && !slices.ContainsFunc(args, func(a fact) bool { return !is(a) })
@@ -166,20 +167,21 @@ func (f *flow) call(i *ir.Instr) (result fact, returns bool) {
 		case inner.result.isNumber() && setsRegister(i) && i.Type().Accepts(callee.Type().Elem()):
 			return number(inner.result.n), true
 		}
-		return unknown(doubtful || all(fact.isFixed) || inner.finished && inner.result.doubtful), true
+		return unknown(maybeConst || all(fact.isFixed) || inner.finished && inner.result.maybeConst), true
 	}
 	switch {
 	case callee == nil:
-		return unknown(doubtful || i.CalleeValue() == nil && all(fact.isFixed)), true
+		return unknown(maybeConst || i.CalleeValue() == nil && all(fact.isFixed)), true
 	case callee.Named("__builtin_expect") && len(args) > 0 && args[0].isNumber():
 		return number(args[0].n), true
 	case slices.ContainsFunc([]string{"__builtin_constant_p", "__builtin_object_size", "__builtin_dynamic_object_size"}, callee.Named):
 		return unknown(true), true
 	}
-	return unknown(doubtful || callee.Is(ir.Const|ir.Pure) && all(fact.isFixed)), true
+	return unknown(maybeConst || callee.Is(ir.Const|ir.Pure) && all(fact.isFixed)), true
 }
 
-// finish goes over the live edges, but past a doubtful branch only to where its ways meet.
+// finish marks the blocks that live edges reach. From a branch on a possible constant,
+// it skips to the block where the arms join.
 func (f *flow) finish() {
 	f.finished, f.reached = true, map[*ir.Block]bool{}
 	for work := []*ir.Block{f.fn.Entry()}; len(work) > 0; work = work[1:] {
@@ -187,7 +189,7 @@ func (f *flow) finish() {
 		if b == nil || f.reached[b] || !f.isLive(b) {
 			continue
 		}
-		if f.reached[b] = true; f.doubts[b] {
+		if f.reached[b] = true; f.maybeConstBranches[b] {
 			work = append(work, f.fn.PostDominators().Parent(b))
 			continue
 		}

@@ -98,7 +98,7 @@ func (f frame) moved(p, by fact, scale int64) fact {
 		return p
 	}
 	p.index = f.named(expression{op: ir.PtrAdd, x: fact{index: p.index}, y: by, scale: scale})
-	p.doubtful = p.doubtful || by.doubtful
+	p.maybeConst = p.maybeConst || by.maybeConst
 	return p
 }
 
@@ -114,42 +114,42 @@ func (f frame) callee(call *ir.Instr) *ir.Global {
 }
 
 // compute returns what is known of the result of an instruction other than a phi or a
-// call. It reports false if that is nothing but what the fact's doubtful says.
+// call. It reports false if only the fact's maybeConst is known.
 func (f frame) compute(i *ir.Instr) (fact, bool) {
 	if i.Op() == ir.Load {
 		return f.load(i.Arg(0))
 	}
 	args := f.args(i)
-	doubtful := slices.ContainsFunc(args, func(a fact) bool { return a.doubtful }) ||
+	maybeConst := slices.ContainsFunc(args, func(a fact) bool { return a.maybeConst }) ||
 		len(args) > 0 && !slices.ContainsFunc(args, func(a fact) bool { return !a.isFixed() })
 	if !i.Op().IsArithmetic() || !isWord(i.Type()) || !isWord(i.Arg(0).Type()) {
-		return fact{doubtful: doubtful && i.Op() != ir.Asm}, false
+		return fact{maybeConst: maybeConst && i.Op() != ir.Asm}, false
 	}
 	op, t, from, x, y := i.Op(), i.Type(), i.Arg(0).Type(), args[0], args[len(args)-1]
 	switch {
 	case op == ir.Copy || op == ir.Convert && t.Kind() == ir.PointerType && from.Kind() == ir.PointerType:
 		return x, true
 	case op == ir.Convert && from.Kind() == ir.PointerType && !x.isNumber():
-		doubtful = true // the distance to another such integer may be a constant
+		maybeConst = true // the distance to another such integer may be a constant
 	case op == ir.PtrAdd:
 		y.n = fit(y.n, t)
 		return f.moved(x, y, 1), true
 	case op == ir.Select && x.isNumber():
 		return args[2-truth(x.n != 0)], true
 	case op == ir.Select:
-		return fact{doubtful: doubtful}, false
+		return fact{maybeConst: maybeConst}, false
 	case op.IsComparison():
 		return f.compare(op, x, y, from), true
 	case (op == ir.And || op == ir.Mul) && (x.isZero() || y.isZero()):
 		return number(0), true
 	case op == ir.Or && t.Kind() == ir.BoolType && (x == number(1) || y == number(1)):
 		return number(1), true
-	case x.isNumber() && y.isNumber() || op == ir.PtrDiff && x.sameRun(y):
+	case x.isNumber() && y.isNumber() || op == ir.PtrDiff && x.sameSymbols(y):
 		if n, ok := calculate(op, x.n, y.n, from); ok {
 			return number(fit(n, t)), true
 		}
 	}
-	return fact{base: f.named(expression{op: op, x: x, y: y, t: t}), doubtful: doubtful}, true
+	return fact{base: f.named(expression{op: op, x: x, y: y, t: t}), maybeConst: maybeConst}, true
 }
 
 func (f frame) load(place *ir.Value) (fact, bool) {
@@ -159,7 +159,7 @@ func (f frame) load(place *ir.Value) (fact, bool) {
 		}
 	}
 	from := f.address(place)
-	return fact{doubtful: !place.IsVolatile() && (from.doubtful || f.mayHoldConstant(from.base))}, false
+	return fact{maybeConst: !place.IsVolatile() && (from.maybeConst || f.mayHoldConstant(from.base))}, false
 }
 
 func (f frame) compare(op ir.Op, x, y fact, t *ir.Type) fact {
@@ -171,31 +171,31 @@ func (f frame) compare(op ir.Op, x, y fact, t *ir.Type) fact {
 	case x.isNumber() && y.isNumber():
 		n, _ := calculate(op, x.n, y.n, t)
 		return number(n)
-	case x.sameRun(y):
+	case x.sameSymbols(y):
 		n, _ := calculate(op, truth(x.n > y.n), truth(x.n < y.n), t)
 		return number(n)
 	case equality && y.isZero() && x.base.isObject() && (x.base.global == nil || !x.base.global.Is(ir.Weak)):
 		return number(truth(op == ir.Ne))
 	}
 	testsOverlap := x.base == y.base && x.via != y.via
-	doubtful := x.doubtful || y.doubtful || x.isFixed() && y.isFixed() || testsOverlap
-	return fact{base: f.named(expression{op: op, x: x, y: y, t: t}), doubtful: doubtful}
+	maybeConst := x.maybeConst || y.maybeConst || x.isFixed() && y.isFixed() || testsOverlap
+	return fact{base: f.named(expression{op: op, x: x, y: y, t: t}), maybeConst: maybeConst}
 }
 
-// way returns the edge by which an If or a Switch is sure to go, or else nil.
-func (f frame) way(branch *ir.Instr) (sure *ir.Edge, doubtful bool) {
+// takenEdge returns the edge by which an If or a Switch is sure to go, or else nil.
+func (f frame) takenEdge(branch *ir.Instr) (sure *ir.Edge, maybeConst bool) {
 	x := f.value(branch.Arg(0))
 	if branch.Op() == ir.If {
 		switch holds := f.compare(branch.Compare(), x, f.value(branch.Arg(1)), branch.Arg(0).Type()); {
 		case !holds.isNumber():
-			return nil, holds.doubtful
+			return nil, holds.maybeConst
 		case holds.n != 0:
 			return branch.Block().Succ(ir.True), false
 		}
 		return branch.Block().Succ(ir.False), false
 	}
 	if !x.isNumber() {
-		return nil, x.doubtful
+		return nil, x.maybeConst
 	}
 	t := branch.Arg(0).Type()
 	for _, arm := range branch.Cases() {

@@ -54,7 +54,7 @@ type access struct {
 
 func (a access) overlaps(b access) bool {
 	distance := b.at.n - a.at.n
-	return a.at.sameRun(b.at) && (distance >= 0 && distance < a.size || distance < 0 && -distance < b.size)
+	return a.at.sameSymbols(b.at) && (distance >= 0 && distance < a.size || distance < 0 && -distance < b.size)
 }
 
 // times multiplies two sizes. A product too large for any object stays too large.
@@ -73,7 +73,7 @@ func (r routine) accesses(call *ir.Instr, args []fact) (found []access, sure boo
 	for n, role := range r.params {
 		switch {
 		case role != 'n':
-		case args[n].doubtful || args[n].isNumber() && !call.Arg(n).Type().IsUnsigned() && args[n].n < 0:
+		case args[n].maybeConst || args[n].isNumber() && !call.Arg(n).Type().IsUnsigned() && args[n].n < 0:
 			return nil, false
 		case args[n].isNumber():
 			size = times(size, args[n].n)

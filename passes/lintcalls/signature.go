@@ -90,7 +90,7 @@ func isFloat(t *ir.Type, bits int) bool { return t.Kind() == ir.FloatType && t.B
 func fitsInt(t *ir.Type) bool           { return isInteger(t) && t.Bits() <= 32 }
 
 // differ reports whether a value of one type cannot pass for the other. Signedness
-// and pointees are let go, as C or every ABI does.
+// and pointees are ignored, since C allows that or no ABI tells them apart.
 func differ(a, b *ir.Type) bool {
 	either := func(kind ir.TypeKind) bool { return a.Kind() == kind || b.Kind() == kind }
 	_, knownA := a.Size()

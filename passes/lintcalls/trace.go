@@ -115,8 +115,8 @@ func (t *trace) step(f frame, i *ir.Instr) bool {
 func (t *trace) next(f frame, b *ir.Block) *ir.Block {
 	edge := b.Succ(ir.Next)
 	if last := b.Terminator(); isBranch(last) {
-		if edge, _ = f.way(last); edge == nil {
-			return t.skip(f, t.detourFrom(b))
+		if edge, _ = f.takenEdge(last); edge == nil {
+			return t.skip(f, t.regionAfter(b))
 		}
 	}
 	if edge == nil {
@@ -133,8 +133,8 @@ func (t *trace) next(f frame, b *ir.Block) *ir.Block {
 	return edge.To()
 }
 
-// skip forgets all that a detour may compute.
-func (t *trace) skip(f frame, d *detour) *ir.Block {
+// skip forgets all that a branchRegion may compute.
+func (t *trace) skip(f frame, d *branchRegion) *ir.Block {
 	if d.join == nil {
 		return nil
 	}

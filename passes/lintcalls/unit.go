@@ -12,16 +12,18 @@ type unit struct {
 	library map[string]routine
 	symbols map[any]*symbol // by object, or by expression
 	flows   map[*ir.Func]*flow
-	detours map[*ir.Block]*detour
+	regions map[*ir.Block]*branchRegion
 
-	// By variable, a local's *ir.Value or an *ir.Global.
-	written, preset, lent map[any]bool
+	// Sets of variables, each a local's *ir.Value or an *ir.Global.
+	written map[any]bool
+	preset  map[any]bool // stored to, with something other than a parameter
+	escaped map[any]bool // its address is given to a function whose body is unknown
 }
 
 func newUnit(m *ir.Module) *unit {
 	u := &unit{
 		module: m, library: library(), symbols: map[any]*symbol{}, flows: map[*ir.Func]*flow{},
-		detours: map[*ir.Block]*detour{}, written: map[any]bool{}, preset: map[any]bool{}, lent: map[any]bool{},
+		regions: map[*ir.Block]*branchRegion{}, written: map[any]bool{}, preset: map[any]bool{}, escaped: map[any]bool{},
 	}
 	for _, fn := range m.Funcs() {
 		for i := range fn.Instrs() {
@@ -53,7 +55,7 @@ func (u *unit) noteVariables(i *ir.Instr) {
 	}
 	for _, arg := range i.Args() {
 		if arg.Kind() == ir.Addr {
-			u.lent[variable(arg.Arg(0))] = true
+			u.escaped[variable(arg.Arg(0))] = true
 		}
 	}
 }
@@ -67,7 +69,7 @@ func (u *unit) mayHoldConstant(object *symbol) bool {
 		return u.neverChanges(object.global)
 	}
 	v := object.local
-	return v.Kind() == ir.StringConst || !u.lent[v] && (u.preset[v] || !v.IsParam())
+	return v.Kind() == ir.StringConst || !u.escaped[v] && (u.preset[v] || !v.IsParam())
 }
 
 func (u *unit) neverChanges(g *ir.Global) bool {
@@ -109,19 +111,19 @@ func (u *unit) surelyReturns(i *ir.Instr) bool {
 	return known || !i.HasSideEffects() && !i.MayThrow()
 }
 
-// A detour is the code between a branch and the block where its ways meet again.
-type detour struct {
+// A branchRegion is the code between a branch and the block where its arms join.
+type branchRegion struct {
 	blocks []*ir.Block
 	join   *ir.Block // nil unless control is sure to get there
 }
 
-func (u *unit) detourFrom(branch *ir.Block) *detour {
-	if d := u.detours[branch]; d != nil {
+func (u *unit) regionAfter(branch *ir.Block) *branchRegion {
+	if d := u.regions[branch]; d != nil {
 		return d
 	}
 	const maxBlocks = 256
-	d := &detour{join: branch.Func().PostDominators().Parent(branch)}
-	u.detours[branch] = d
+	d := &branchRegion{join: branch.Func().PostDominators().Parent(branch)}
+	u.regions[branch] = d
 	seen := map[*ir.Block]bool{d.join: true}
 	for work := []*ir.Block{branch}; len(work) > 0 && d.join != nil; work = work[1:] {
 		for _, edge := range work[0].Succs() {

@@ -65,7 +65,7 @@ func plan(fn *ir.Func) []check {
 				onEdges = append(onEdges, check{edge: edge, loop: pos})
 				continue
 			}
-			for _, b := range arrivals(edge.To()) {
+			for _, b := range realTargets(edge.To()) {
 				if loop.Contains(b) && !checked[b] {
 					checked[b] = true
 					atStarts = append(atStarts, check{block: b, loop: pos})
@@ -76,8 +76,8 @@ func plan(fn *ir.Func) []check {
 	return append(atStarts, slices.DeleteFunc(onEdges, func(c check) bool { return checked[c.edge.To()] })...)
 }
 
-// arrivals returns the blocks where control really goes on when an edge leads to b.
-func arrivals(b *ir.Block) []*ir.Block {
+// realTargets returns the blocks that really run next when an edge leads to b.
+func realTargets(b *ir.Block) []*ir.Block {
 	if !instrument.IsDispatcher(b) {
 		return []*ir.Block{b}
 	}

@@ -10,11 +10,11 @@ import (
 
 // A pointer is a parameter that becomes the values read through it.
 type pointer struct {
-	uses   []signature.Use
-	slots  []*signature.Slot
-	relays []*ir.Instr // the recursive calls that hand the pointer on as it is
+	uses      []signature.Use
+	slots     []*signature.Slot
+	selfCalls []*ir.Instr // the recursive calls that hand the pointer on as it is
 
-	relayed map[*ir.Instr][]*ir.Value // what their copies in the clone pass
+	selfCallArgs map[*ir.Instr][]*ir.Value // what their copies in the clone pass
 }
 
 func planPointer(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
@@ -22,10 +22,10 @@ func planPointer(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 	if !signature.IsPointer(param) {
 		return nil, errors.New("it lives in memory, or points into another address space")
 	}
-	p := &pointer{relayed: map[*ir.Instr][]*ir.Value{}}
+	p := &pointer{selfCallArgs: map[*ir.Instr][]*ir.Value{}}
 	for _, use := range u.Uses(fn, param) {
 		if use.Kind == signature.Pass && use.Instr.Callee() == fn.Global && use.Index == n && use.Exact && use.Offset == 0 {
-			p.relays = append(p.relays, use.Instr)
+			p.selfCalls = append(p.selfCalls, use.Instr)
 		} else {
 			p.uses = append(p.uses, use)
 		}
@@ -38,8 +38,8 @@ func planPointer(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 		return nil, errors.New("it is never read through")
 	}
 
-	// What holds at the other calls holds at a relay too, by induction.
-	calls := slices.DeleteFunc(u.CallsOf(fn), func(call *ir.Instr) bool { return slices.Contains(p.relays, call) })
+	// What holds at the other calls holds at these recursive ones too, by induction.
+	calls := slices.DeleteFunc(u.CallsOf(fn), func(call *ir.Instr) bool { return slices.Contains(p.selfCalls, call) })
 	shared := slices.ContainsFunc(calls, func(call *ir.Instr) bool {
 		return !u.IsPrivate(call, n) && !signature.IsReadOnly(ir.Trace(call.Arg(n)).Base)
 	})
@@ -61,7 +61,7 @@ func planPointer(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 func (p *pointer) mayChange(u *signature.Unit, fn *ir.Func) bool {
 	late := signature.Following(fn, func(i *ir.Instr) bool { return u.EffectsOf(i)&signature.Writes != 0 })
 	isLate := func(i *ir.Instr) bool { return late[i] }
-	return slices.ContainsFunc(p.relays, isLate) ||
+	return slices.ContainsFunc(p.selfCalls, isLate) ||
 		slices.ContainsFunc(p.slots, func(s *signature.Slot) bool { return slices.ContainsFunc(s.Accesses, isLate) })
 }
 
@@ -112,13 +112,13 @@ func (p *pointer) receive(e *ir.Editor, clone *ir.Func, values []*ir.Value) {
 		}
 	}
 	signature.DeleteDerived(e, clone, p.uses)
-	for _, call := range p.relays {
-		p.relayed[clone.InstrFor(call)] = values
+	for _, call := range p.selfCalls {
+		p.selfCallArgs[clone.InstrFor(call)] = values
 	}
 }
 
 func (p *pointer) send(b *ir.Builder, call *ir.Instr, arg *ir.Value) []*ir.Value {
-	if values := p.relayed[call]; values != nil {
+	if values := p.selfCallArgs[call]; values != nil {
 		return values
 	}
 	var values []*ir.Value

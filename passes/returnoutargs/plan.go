@@ -48,7 +48,7 @@ func newPlan(u *signature.Unit, fn *ir.Func) *plan {
 		}
 		return n >= 0
 	}
-	// The stores through a pointer that stays can in turn be what observes another.
+	// A declined pointer keeps its stores, which may then observe the writes through another.
 	for again := true; again; {
 		again = decline("what follows the write may observe it", func(o *out) bool { return p.isObserved(u, o) }) ||
 			!p.order() && decline("it may alias another, and the order of the writes varies", func(o *out) bool { return !o.private })
@@ -72,7 +72,7 @@ func newOut(u *signature.Unit, fn *ir.Func, n int) (*out, error) {
 	if len(o.slots) == 0 {
 		return nil, errors.New("it is never written through")
 	}
-	if own := fn.Type().Elem(); own.Kind() != ir.VoidType && !fitsBox(own) || slices.ContainsFunc(o.slots, func(s *signature.Slot) bool { return !fitsBox(s.Type) }) {
+	if own := fn.Type().Elem(); own.Kind() != ir.VoidType && !isReturnable(own) || slices.ContainsFunc(o.slots, func(s *signature.Slot) bool { return !isReturnable(s.Type) }) {
 		return nil, errors.New("the results would not all be plain scalars")
 	}
 	for k, slot := range o.slots {
@@ -110,7 +110,7 @@ func handlerUses(u *signature.Unit, call *ir.Instr, n int) bool {
 	})
 }
 
-func fitsBox(t *ir.Type) bool {
+func isReturnable(t *ir.Type) bool {
 	size, _ := t.Size()
 	return t.IsScalar() && !t.IsVolatile() && size&(size-1) == 0 && int64(t.Align()) <= size
 }

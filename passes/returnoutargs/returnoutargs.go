@@ -53,12 +53,13 @@ func (p *plan) results() []*ir.Type {
 	return types
 }
 
-// part returns the place of result n in a box, which is a struct if there are several.
-func part(e *ir.Editor, box *ir.Value, n int) *ir.Value {
-	if box.Type().IsScalar() {
-		return box
+// part returns the place of result n in the local that the clone returns, which is a
+// struct if there are several.
+func part(e *ir.Editor, resultVar *ir.Value, n int) *ir.Value {
+	if resultVar.Type().IsScalar() {
+		return resultVar
 	}
-	return e.Member(box, n)
+	return e.Member(resultVar, n)
 }
 
 func (p *plan) kept(values []*ir.Value) []*ir.Value {
@@ -82,11 +83,11 @@ func (p *plan) makeClone(u *signature.Unit) (err error) {
 		return err
 	}
 	e := u.Edit(p.clone)
-	box := e.NewLocal("", result)
+	resultVar := e.NewLocal("", result)
 	for n, s := range p.stores {
 		for _, store := range s.Accesses {
 			store = p.clone.InstrFor(store)
-			e.Before(store).Define(part(e, box, n), store.Arg(0))
+			e.Before(store).Define(part(e, resultVar, n), store.Arg(0))
 			e.Delete(store)
 		}
 	}
@@ -94,17 +95,17 @@ func (p *plan) makeClone(u *signature.Unit) (err error) {
 		signature.DeleteDerived(e, p.clone, o.uses)
 	}
 	for ret := range p.clone.InstrsOf(ir.Return) {
-		b, returned := e.Before(ret), box
+		b, returned := e.Before(ret), resultVar
 		switch own := ret.Arg(0); {
 		case len(types) == 1:
-			returned = b.Load(box)
+			returned = b.Load(resultVar)
 		case len(types) == len(p.stores):
 		case own == nil:
-			b.Define(part(e, box, len(p.stores)), b.Zero(p.fn.Type().Elem()))
+			b.Define(part(e, resultVar, len(p.stores)), b.Zero(p.fn.Type().Elem()))
 		case own.IsPlace():
-			b.Define(part(e, box, len(p.stores)), b.Load(own))
+			b.Define(part(e, resultVar, len(p.stores)), b.Load(own))
 		default:
-			b.Define(part(e, box, len(p.stores)), own)
+			b.Define(part(e, resultVar, len(p.stores)), own)
 		}
 		if err := signature.SetReturn(e, ret, returned); err != nil {
 			return err
@@ -138,7 +139,7 @@ func (p *plan) redirect(u *signature.Unit, call *ir.Instr) error {
 	for n, s := range p.stores {
 		b.Define(b.Deref(args[s.out.index], s.Type, s.Offset), result(n))
 	}
-	// Last, as in the source: its place may be one that was written.
+	// The original result is stored last, as in the source: its place may be one just written.
 	if own != nil {
 		b.Define(own, result(len(p.stores)))
 	}

@@ -64,7 +64,7 @@ func check(l *ir.Loop, done []*ir.Block) (ir.Count, error) {
 	return count, nil
 }
 
-// isUnique counts in any asm, since its text may define a label.
+// isUnique treats every asm as unique, since its text may define a label.
 func isUnique(b *ir.Block) bool {
 	return !b.CanClone() || slices.ContainsFunc(b.Instrs(), func(i *ir.Instr) bool { return i.Op() == ir.Asm })
 }
