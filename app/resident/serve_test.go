@@ -241,10 +241,10 @@ func TestSocketAdmitsOnlyItsOwner(t *testing.T) {
 		u.must(os.WriteFile(u.runtime+"/gimbal.so", shim, 0o755))
 		u.must(os.Chmod(u.runtime, 0o755))
 		u.must(os.Chmod(socket, 0o666))
-		stranger := u.Command(u.cc, "-fplugin="+u.runtime+"/gimbal.so", flags[1], flags[2], "-S", "-o", "-", "-xc", "-")
-		stranger.Dir, stranger.Stdin = u.runtime, strings.NewReader(program)
-		stranger.SysProcAttr.Credential = &syscall.Credential{Uid: 65534, Gid: 65534}
-		if said, err := stranger.CombinedOutput(); err == nil || !strings.Contains(string(said), "lost the connection") {
+		otherUser := u.Command(u.cc, "-fplugin="+u.runtime+"/gimbal.so", flags[1], flags[2], "-S", "-o", "-", "-xc", "-")
+		otherUser.Dir, otherUser.Stdin = u.runtime, strings.NewReader(program)
+		otherUser.SysProcAttr.Credential = &syscall.Credential{Uid: 65534, Gid: 65534}
+		if said, err := otherUser.CombinedOutput(); err == nil || !strings.Contains(string(said), "lost the connection") {
 			t.Errorf("another user's compiler: %v\n%s", err, said)
 		}
 	}

@@ -32,8 +32,7 @@ type Request interface {
 	Wanted() bool
 	// GiveUp is called once no attempt is left. The cause is in the State.
 	GiveUp()
-
-	state() *State
+	AttemptState() *State
 }
 
 // A Subject names a request for the log and for the fault injector.
@@ -62,7 +61,8 @@ type State struct {
 	over     bool
 }
 
-func (s *State) state() *State { return s }
+// AttemptState implements Request for the type that embeds s.
+func (s *State) AttemptState() *State { return s }
 
 // Wanted is the default for a Request.
 func (*State) Wanted() bool { return true }
@@ -88,11 +88,11 @@ func Run[R Request](ctx context.Context, p *Policy, requests []R, try func(batch
 		p.chooseFault(r)
 	}
 	for ctx.Err() == nil {
-		if requests = slices.DeleteFunc(requests, func(r R) bool { return r.state().over || !r.Wanted() }); len(requests) == 0 {
+		if requests = slices.DeleteFunc(requests, func(r R) bool { return r.AttemptState().over || !r.Wanted() }); len(requests) == 0 {
 			return
 		}
 		// A batch ends before the first solo request, or is that request.
-		size := slices.IndexFunc(requests, func(r R) bool { return r.state().Solo() })
+		size := slices.IndexFunc(requests, func(r R) bool { return r.AttemptState().Solo() })
 		if size < 0 {
 			size = len(requests)
 		}
@@ -110,7 +110,7 @@ func Run[R Request](ctx context.Context, p *Policy, requests []R, try func(batch
 
 // conclude acts on the outcome of an attempt.
 func (p *Policy) conclude(ctx context.Context, r Request) {
-	s := r.state()
+	s := r.AttemptState()
 	if s.Answered {
 		s.Err = r.Accept()
 	}
@@ -127,7 +127,7 @@ func (p *Policy) conclude(ctx context.Context, r Request) {
 
 // Fail charges the request with a failed attempt. It then has another, or is given up.
 func (p *Policy) Fail(r Request, cause error) {
-	s, subject := r.state(), r.Subject()
+	s, subject := r.AttemptState(), r.Subject()
 	p.Log.Warn("attempt failed", "source", subject.Unit.GetSource(), "function", subject.Function,
 		"pass", subject.Step.Info.Name, "attempt", s.Retries+1, "cause", cause)
 	if s.Retries >= p.Retries || transport.IsPermanent(cause) {
@@ -145,7 +145,7 @@ func (p *Policy) chooseFault(r Request) {
 	if !p.Faults.Active() {
 		return
 	}
-	s, subject := r.state(), r.Subject()
+	s, subject := r.AttemptState(), r.Subject()
 	id := fault.Attempt{Step: subject.Step.Index, Number: s.Retries}
 	if subject.Unit != nil {
 		id.Function = subject.Function + " " + subject.Instance

@@ -20,7 +20,7 @@ type callBatch struct {
 	sent, answered int
 }
 
-func (b *callBatch) first() (attempt.Request, *attempt.State) { return b.calls[0], &b.calls[0].State }
+func (b *callBatch) first() attempt.Request { return b.calls[0] }
 
 func (b *callBatch) runInEngine(ctx context.Context, pass host.Pass) (func(), error) {
 	return b.calls[0].runInEngine(ctx, pass)

@@ -35,7 +35,7 @@ func (g *gatherCall) Accept() error {
 
 func (g *gatherCall) GiveUp() { g.step.Failure, g.step.Retries = g.Err, g.Retries }
 
-func (g *gatherCall) first() (attempt.Request, *attempt.State)    { return g, &g.State }
+func (g *gatherCall) first() attempt.Request                      { return g }
 func (g *gatherCall) unanswered() []*attempt.State                { return []*attempt.State{&g.State} }
 func (*gatherCall) reuse(transport.Service) bool                  { return false }
 func (*gatherCall) open(context.Context, transport.Service) error { return nil }

@@ -33,7 +33,7 @@ func MostStuck() int { return 8 * work.Workers() }
 // goroutine, so if the deadline or the unit ends first, that goroutine is given
 // up. No failure here is retried, since each try might lose another.
 func (r *inEngine) attempt(j *job, b batch) {
-	request, state := b.first()
+	state := b.first().AttemptState()
 	if stuck := int(r.stuck.Load()); stuck >= MostStuck() {
 		state.Err = transport.Permanent(fmt.Errorf("%d of its earlier calls still hang in the engine, which cannot stop them; use --isolate", stuck))
 		return
@@ -45,7 +45,7 @@ func (r *inEngine) attempt(j *job, b batch) {
 		stop()
 		j.worker.deadline = deadline.New(j.Watchdog, j.Timeout) // the pass may yet pause the old one
 		if j.Unit.Context.Err() == nil {
-			j.Policy.Fail(request, transport.Permanent(cause))
+			j.Policy.Fail(b.first(), transport.Permanent(cause))
 		}
 		j.caller.Stuck()
 	})

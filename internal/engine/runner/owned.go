@@ -27,7 +27,7 @@ type owned struct {
 // is charged only if it was the only one; otherwise all become suspects, and
 // each is tried again with the server to itself.
 func (r *owned) attempt(j *job, b batch) {
-	_, first := b.first()
+	first := b.first().AttemptState()
 	startFault := first.TakeStartFault()
 	use, err := r.users.enter(j.Unit.Context, first.Suspect || startFault != nil)
 	if err != nil {

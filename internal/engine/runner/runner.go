@@ -23,7 +23,7 @@ type Runner interface {
 // A batch is the requests of one attempt: calls on functions or a unit, or a whole-build step.
 type batch interface {
 	// first returns the first request, which is the only one if it is a suspect or has a fault.
-	first() (attempt.Request, *attempt.State)
+	first() attempt.Request
 	// runInEngine runs the first request. It leaves the request alone until keep is
 	// called, since the pass may return long after the engine has given it up.
 	runInEngine(ctx context.Context, pass host.Pass) (keep func(), err error)

@@ -34,7 +34,7 @@ func (r *Shared) Describe(ctx context.Context) error { return r.reach(ctx, false
 // loss or timeout is free, and makes it a suspect. Any later one is charged, or a
 // function that kills servers would go on for ever.
 func (r *Shared) attempt(j *job, b batch) {
-	_, first := b.first()
+	first := b.first().AttemptState()
 	// An idle stream may have died unnoticed, which must not be held against a suspect.
 	if first.Solo() || !b.reuse(r.Servers) {
 		if err := r.reach(j.Unit.Context, true, func(ctx context.Context) error { return b.open(ctx, r.Servers) }); err != nil {
