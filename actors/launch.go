@@ -42,7 +42,7 @@ func (l launch) run(*supervisor.Goroutine) error {
 		return err
 	}
 	defer release()
-	if l.number > 1 && (l.first != nil || !l.probed) {
+	if l.number > 1 && (l.first != nil || !l.firstStartMayFail) {
 		l.needs.Starts.Restarts.Add(1)
 	}
 	// The deadline covers a start that an injected fault slows down.

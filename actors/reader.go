@@ -27,8 +27,8 @@ func (u *unit) startReader(self *supervisor.Child) {
 				break
 			}
 			order, ended := deadline.Await(u.context, next)
-			// The handlers may yet send an order that nobody would do. Filling the slot
-			// makes them use the pool instead, and if they were first, their order is there.
+			// The unit has ended, but the handlers may still hold this reader's offer. Fill next,
+			// so that they use the pool instead. If it is full already, do the order in it.
 			if ended != nil && !offer(next, messages.Order{}) {
 				order = <-next
 			}

@@ -86,7 +86,7 @@ type server struct {
 	first      transport.Server      // the first that ever was
 	starts     int
 	badStarts  int // in a row
-	unused     int // processes in a row that ended without answering a request
+	idleExits  int // processes in a row that ended without answering a request
 	startFault *fault.Hit
 	waiting    waiters
 	broken     error // why there will be no more processes
@@ -106,12 +106,12 @@ func (s *server) Handle(self *supervisor.Child, _ actor.Context, message any) {
 	case supervisor.Ended:
 		if message.Goroutine == s.launch {
 			s.noteEnd(message.Err)
-		} else if message.Err != nil && s.current != nil { // it was waiting for the process, or reading its output
+		} else if message.Err != nil && s.current != nil { // the reaper or an output reader has panicked
 			s.current.Process().Kill()
 		}
 	case *actor.Restarting:
 		if s.stateless && s.current != nil { // the failed actor may have left it in any state
-			s.current.Process().Replace()
+			s.current.Process().KillWithoutBlame()
 		}
 		return
 	default:
@@ -123,8 +123,8 @@ func (s *server) Handle(self *supervisor.Child, _ actor.Context, message any) {
 
 // noteEnd takes the end of a launch, with an error if its process never became ready.
 func (s *server) noteEnd(startErr error) {
-	if s.unused++; s.current != nil && s.current.Process().Answered() {
-		s.unused = 0
+	if s.idleExits++; s.current != nil && s.current.Process().Answered() {
+		s.idleExits = 0
 	}
 	s.launch, s.current = nil, nil
 	if startErr == nil {
@@ -141,17 +141,18 @@ func (s *server) noteEnd(startErr error) {
 // advance answers those who wait, or starts a process for them.
 func (s *server) advance(self *supervisor.Child) {
 	if s.startFault != nil && s.current != nil {
-		s.current.Process().Replace()
+		s.current.Process().KillWithoutBlame()
 	}
 	switch {
 	case s.broken != nil || usable(s.current):
 		s.waiting.answer(self, messages.Connected{Server: s.current, Err: s.broken})
 	case s.launch != nil: // its Ready or its end will come
-	case len(s.waiting.replies) > 0 || s.starts == 0 || s.stateless && s.unused == 0:
+	case len(s.waiting.replies) > 0 || s.starts == 0 || s.stateless && s.idleExits == 0:
+		// Somebody waits, or it is the first, or a stateless one has died after useful work.
 		s.starts++
 		next := launch{
 			needs: s.needs, program: s.program, owner: self, number: s.starts,
-			backoff: supervisor.ProcessBackoff(s.unused), fault: s.startFault, first: s.first,
+			backoff: supervisor.ProcessBackoff(s.idleExits), fault: s.startFault, first: s.first,
 		}
 		s.launch, s.startFault = self.Go(next.run), nil
 	}

@@ -44,12 +44,12 @@ type program struct {
 	name, title string // for errors, and for `gimbal status`
 	network     string
 	files       []*checksum.File // that must not change during the run
-	// A stateless server can be replaced at any time. So a new process is started
-	// as soon as the old one ends, and not only when one is asked for.
+	// A stateless server can be replaced at any time. So if a process that has answered
+	// a request ends, the next starts at once, and not only when one is asked for.
 	stateless bool
 	// A failed first start may only show how the program wants to be called, so the next is no restart.
-	probed   bool
-	exitTime time.Duration // that it gets to exit by itself
+	firstStartMayFail bool
+	exitTime          time.Duration // that it gets to exit by itself
 
 	start func(address string, log *slog.Logger, start transport.Go) (transport.Server, error)
 	// same reports whether a later process offers what the first one did.
@@ -83,7 +83,7 @@ func (s Servers) StartPassServer(ctx context.Context, name string, executable *c
 func (s Servers) startPinServer(pass *session.Pass, hello *link.Hello) (*Server, error) {
 	return s.start(program{
 		name: pass.Program.Path, title: fmt.Sprintf("%s for %q", pass.Step.Info.Name, hello.Source),
-		network: "tcp", files: pass.Files, probed: true, exitTime: 5 * time.Second,
+		network: "tcp", files: pass.Files, firstStartMayFail: true, exitTime: 5 * time.Second,
 		start: func(address string, _ *slog.Logger, start transport.Go) (transport.Server, error) {
 			return pass.Program.Start(hello, address, start)
 		},

@@ -34,7 +34,7 @@ type Units struct {
 	Handlers Handlers
 	Workers  *runner.Config
 	Pins     []*session.Pass
-	Servers  Servers // for those
+	Servers  Servers // starts the processes of those
 }
 
 // Admit starts a unit actor for a compiler, and returns a channel that is closed
@@ -61,7 +61,7 @@ type unit struct {
 	context context.Context // ends with the unit's work, which is before the compiler hangs up
 	cancel  context.CancelFunc
 
-	shared     *work.Unit // nil until Hello, as is the ledger
+	work       *work.Unit // nil until Hello, as is the ledger
 	ledger     *ledger.Ledger
 	journal    journal.Journal
 	tables     [][]byte
@@ -160,10 +160,10 @@ func (u *unit) noteFrames(self *supervisor.Child, message messages.Frames) error
 var errOutOfTurn = errors.New("a frame is out of turn")
 
 func (u *unit) noteFrame(self *supervisor.Child, frame *link.ToEngine, at time.Time) error {
-	if hello := frame.GetHello(); hello != nil && u.shared == nil {
+	if hello := frame.GetHello(); hello != nil && u.work == nil {
 		return u.noteHello(self, hello)
 	}
-	if u.shared == nil || u.finish != nil {
+	if u.work == nil || u.finish != nil {
 		return errOutOfTurn
 	}
 	switch body := frame.Message.(type) {
@@ -190,8 +190,8 @@ func (u *unit) noteFrame(self *supervisor.Child, frame *link.ToEngine, at time.T
 }
 
 func (u *unit) noteHello(self *supervisor.Child, hello *link.Hello) error {
-	u.shared = &work.Unit{Context: u.context, Hello: hello}
-	u.ledger = u.Ledgers.Open(u.shared)
+	u.work = &work.Unit{Context: u.context, Hello: hello}
+	u.ledger = u.Ledgers.Open(u.work)
 	if u.digest != "" && hello.Digest != u.digest {
 		return fmt.Errorf("gimbal: this compiler's flags are for other passes, or another gimbal, than the engine runs (digest %q, not %q): "+
 			"get the flags again from 'gimbal flags', or restart 'gimbal serve'", hello.Digest, u.digest)
@@ -216,7 +216,7 @@ func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {
 		return fmt.Errorf("the compiler does not wait for snapshot %d, as its passes require", snapshot.Seq)
 	}
 	u.ledger.Exclude(task)
-	task.PassOver()
+	task.SkipUnwantedSteps()
 	return u.journal.Add(task, at)
 }
 
@@ -247,8 +247,8 @@ func (u *unit) abort(cause error) {
 	u.end()
 	u.Ledgers.Tally.Aborted()
 	var source []byte
-	if u.shared != nil {
-		source = u.shared.Hello.Source
+	if u.work != nil {
+		source = u.work.Hello.Source
 	}
 	u.Log.Error("unit aborted", "source", source, "cause", cause)
 	_ = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Abort{Abort: cause.Error()}})
@@ -261,8 +261,8 @@ func (u *unit) end() {
 }
 
 func (u *unit) Describe() supervisor.State {
-	if u.shared == nil {
+	if u.work == nil {
 		return supervisor.State{Doing: "waiting for the compiler"}
 	}
-	return supervisor.State{Doing: fmt.Sprintf("%q, process %d", u.shared.Hello.Source, u.shared.Hello.Pid)}
+	return supervisor.State{Doing: fmt.Sprintf("%q, process %d", u.work.Hello.Source, u.work.Hello.Pid)}
 }

@@ -18,14 +18,14 @@ const heavyTables = 64 << 10
 
 // advance does all that the unit's state calls for.
 func (u *unit) advance(self *supervisor.Child) error {
-	u.journal.DropAfterFailure(u.shared)
-	if err := u.journal.Release(func(task *work.Task) error {
+	u.journal.DropAfterFailure(u.work)
+	if err := u.journal.SendOutcomes(func(task *work.Task) error {
 		self.FaultPoint()
 		return u.sendOutcome(task)
 	}); err != nil {
 		return err
 	}
-	u.journal.Settle(func(task *work.Task) {
+	u.journal.RemoveFinished(func(task *work.Task) {
 		self.FaultPoint()
 		u.ledger.Enter(task)
 	})
@@ -40,7 +40,7 @@ func (u *unit) advance(self *supervisor.Child) error {
 	// This frees megabytes for the long time that GCC has yet to spend on a large unit.
 	if u.earlyDone && u.tables != nil && u.journal.Empty() {
 		u.tables = nil
-		u.shared.FreeTables()
+		u.work.FreeTables()
 	}
 	if u.finish == nil || !u.journal.Empty() {
 		return nil
@@ -50,7 +50,7 @@ func (u *unit) advance(self *supervisor.Child) error {
 
 func (u *unit) sendOutcome(task *work.Task) error {
 	outcome := &link.Outcome{Seq: task.Snapshot.Seq}
-	if task.Patch != nil && !u.shared.FailedBefore(task) {
+	if task.Patch != nil && !u.work.FailedBefore(task) {
 		outcome.Patch, outcome.Step = task.Patch, uint32(task.Next-1)
 		if task.Runtime != nil && !u.runtimes[string(task.Runtime)] {
 			outcome.Runtime = task.Runtime
@@ -66,7 +66,7 @@ func (u *unit) sendOutcome(task *work.Task) error {
 }
 
 func (u *unit) submitJobs(self *supervisor.Child) {
-	jobs := u.journal.Dispatch(u.shared)
+	jobs := u.journal.Dispatch(u.work)
 	for _, job := range jobs {
 		submit := messages.Submit{Job: job, Unit: self, First: u.tableBytes > heavyTables && u.Plan.OnlyEarly()}
 		if u.readerWaits && len(jobs) == 1 && u.readerCanDo(job) {

@@ -33,10 +33,10 @@ type pinFrame struct {
 }
 
 func (u *unit) startPin(self *supervisor.Child) error {
-	if u.shared.Hello.Pin == nil {
+	if u.work.Hello.Pin == nil {
 		return errors.New("gimbal: this compiler's flags are not those of a run with a PIN server")
 	}
-	u.pin = &pinSession{Units: u.Units, owner: self, unit: u.shared, inbox: make(chan pinFrame, 1)}
+	u.pin = &pinSession{Units: u.Units, owner: self, unit: u.work, inbox: make(chan pinFrame, 1)}
 	self.Go(u.pin.run)
 	return nil
 }

@@ -40,7 +40,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		Command:       command.Args,
 		Distcc:        e.options.Distcc,
 		ReadOnlyCache: settings.OnFailure == config.Skip,
-		Recache:       e.NeedsEveryUnit() || e.passes.unsummed,
+		Recache:       e.NeedsEveryUnit() || e.passes.digestIncomplete,
 	})
 	if err != nil {
 		return 0, err

@@ -15,7 +15,7 @@ func (e *Engine) checkDistcc() error {
 		return nil
 	case e.passes.sumsUp():
 		return errors.New("a pass sums over the whole build, which no engine sees with distcc's workers; --pass grpc:// keeps every unit in one engine")
-	case e.passes.unsummed:
+	case e.passes.digestIncomplete:
 		return errors.New("a pass is a script that gives no digest of its code, so distcc's workers could differ unnoticed")
 	case e.options.Distcc == gcc.DistccClient && e.NeedsEveryUnit():
 		return errors.New("--distcc cannot go with --report, --sarif, --bisect or --fault, which would miss the workers' units; " +

@@ -56,15 +56,15 @@ type passSet struct {
 	options Options
 	servers actors.Servers
 
-	plan     plan.Plan
-	runners  []runner.Runner // for each step; nil for a PIN server's
-	given    []config.Pass   // for each step
-	pins     []*session.Pass
-	owned    []*actors.Server
-	files    map[string]*checksum.File
-	sources  map[string]*source // by executable, or by addresses
-	digest   *xxhash.Digest     // of all that decides what the passes do
-	unsummed bool               // a script may load code that the digest does not cover
+	plan             plan.Plan
+	runners          []runner.Runner // for each step; nil for a PIN server's
+	given            []config.Pass   // for each step
+	pins             []*session.Pass
+	owned            []*actors.Server
+	files            map[string]*checksum.File
+	sources          map[string]*source // by executable, or by addresses
+	digest           *xxhash.Digest     // of all that decides what the passes do
+	digestIncomplete bool               // a script may load code that the digest does not cover
 }
 
 // A source is what one --pass names.
@@ -149,7 +149,7 @@ func (p *passSet) serve(ctx context.Context, name, path string, args ...string) 
 		if err := checkOffer(offered); err != nil {
 			return nil, fmt.Errorf("the server %s %w", name, err)
 		}
-		p.unsummed = p.unsummed || executable.Script && slices.ContainsFunc(offered, func(info *wire.PassInfo) bool { return info.Digest == "" })
+		p.digestIncomplete = p.digestIncomplete || executable.Script && slices.ContainsFunc(offered, func(info *wire.PassInfo) bool { return info.Digest == "" })
 		p.owned = append(p.owned, server)
 		p.sources[executable.Path] = &source{offered, executable.Sum, runner.Owned(name, server)}
 	}

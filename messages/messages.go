@@ -54,7 +54,8 @@ type (
 		StartFault *fault.Hit // if set, the running server is replaced by one whose start meets this
 		Reply      chan<- Connected
 	}
-	// Connected answers Connect. An error is final.
+	// Connected answers Connect. An error is final for a server that the engine
+	// starts. For shared servers it says that none is healthy now.
 	Connected struct {
 		Server transport.Server // nil for shared servers
 		Err    error
@@ -81,7 +82,8 @@ type (
 		// its own goroutine, which saves waking one of the pool's.
 		Reader chan<- Order
 	}
-	// Order goes from the handlers to the goroutine that is to do a job.
+	// Order goes from the handlers to the goroutine that is to do a job. An empty
+	// one comes from a unit, and only lets its reader read more.
 	Order struct {
 		Worker *runner.Worker
 		Job    *work.Job

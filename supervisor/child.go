@@ -37,7 +37,8 @@ type Child struct {
 	injection  injection
 }
 
-// Send posts a message, and never waits for another process.
+// Send posts a message, and never waits for another process. An idle inline
+// actor handles it on this goroutine, before Send returns.
 func (c *Child) Send(message any) { c.tree.system.Root.Send(c.pid, message) }
 
 // PID names the actor, so that others can watch it.

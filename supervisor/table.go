@@ -4,8 +4,8 @@
 // keeps its Behavior and its mailbox, and is given the same message again. So
 // a handler must be able to continue from wherever its last run stopped.
 //
-// An actor never blocks. It starts a goroutine for that with [Child.Go], and is
-// told when the goroutine ends.
+// A handler never waits for another process. It starts a goroutine for that with
+// [Child.Go], and is told when the goroutine ends.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
 // API is ir, pass, pass/passtest and passes.

@@ -41,7 +41,7 @@ type Process struct {
 	socket  net.Conn
 	client  *grpc.ClientConn
 
-	answered, ending, replaced atomic.Bool
+	answered, ending, blameless atomic.Bool
 
 	mu     sync.Mutex
 	reaped bool // so its id may belong to another process
@@ -73,8 +73,8 @@ func StartProcess(command *exec.Cmd, start Go, cleanUp func()) (*Process, error)
 	return p, nil
 }
 
-// reap waits for the process to end. It kills the rest of the group first,
-// while the process's id still names it.
+// reap waits for the process to exit. It then kills the rest of its group before
+// it reaps the process, since only until then does its id name the group.
 func (p *Process) reap() {
 	var info unix.Siginfo
 	for errors.Is(unix.Waitid(unix.P_PID, p.command.Process.Pid, &info, unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
@@ -86,8 +86,8 @@ func (p *Process) reap() {
 	_ = p.command.Wait()
 }
 
-// Dial makes a client that connects only once: a broken connection ends the
-// process, whose successor gets a client of its own without gRPC's backoff.
+// Dial makes a client that connects only once: if the connection breaks, the
+// caller kills the process, whose successor gets a client of its own without gRPC's backoff.
 func (p *Process) Dial(ctx context.Context, network, address string) (_ *grpc.ClientConn, err error) {
 	if p.socket, err = new(net.Dialer).DialContext(ctx, network, address); err != nil {
 		return nil, err
@@ -119,14 +119,14 @@ func (p *Process) Kill() {
 	p.Signal(syscall.SIGKILL)
 }
 
-// Replace kills the process for a reason of the engine's own, so that no request in it is to blame.
-func (p *Process) Replace() {
-	p.replaced.Store(true)
+// KillWithoutBlame kills the process for a reason of the engine's own, so that no request in it is charged.
+func (p *Process) KillWithoutBlame() {
+	p.blameless.Store(true)
 	p.Kill()
 }
 
-// Replaced reports whether Replace has been called.
-func (p *Process) Replaced() bool { return p.replaced.Load() }
+// KilledWithoutBlame reports whether KillWithoutBlame has been called.
+func (p *Process) KilledWithoutBlame() bool { return p.blameless.Load() }
 
 // Disconnect closes the socket under the gRPC client.
 func (p *Process) Disconnect() {

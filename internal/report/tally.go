@@ -24,16 +24,16 @@ type Tally struct {
 	changed chan struct{}
 	starts  *ServerStarts
 
-	mu         sync.Mutex
-	report     Report
-	gaps       []Gap // summed over the units; of deferred ones, only those since the last link
-	givenUp    []int // functions that each step has failed on, in units that went on
-	delegated  bool
-	hooked     bool
-	linked     bool
-	linkedOnly bool // some unit has left every position to the link
-	atLink     int  // functions
-	evidence   Evidence
+	mu             sync.Mutex
+	report         Report
+	gaps           []Gap // summed over the units; of deferred ones, only those since the last link
+	givenUp        []int // functions that each step has failed on, in units that went on
+	delegated      bool
+	hooked         bool
+	linked         bool
+	someLeftToLink bool // some unit has left every position to the link
+	atLink         int  // functions
+	evidence       Evidence
 }
 
 // NewTally returns an empty tally for the plan's steps.
@@ -107,7 +107,7 @@ func (t *Tally) Commit(unit *Unit) {
 		for _, gap := range unit.Gaps {
 			t.addGap(gap)
 		}
-		t.linkedOnly = t.linkedOnly || unit.LeftToLink
+		t.someLeftToLink = t.someLeftToLink || unit.LeftToLink
 	})
 }
 
@@ -121,7 +121,7 @@ func (t *Tally) Report() Report {
 	for i := range report.Passes {
 		report.Passes[i].Counters = maps.Clone(report.Passes[i].Counters)
 	}
-	if t.linkedOnly { // otherwise their units have counted them
+	if t.someLeftToLink { // otherwise their units have counted them
 		report.Functions += t.atLink
 	}
 	return report

@@ -45,12 +45,12 @@ func (s *Server) poll(ctx context.Context, try func(waited time.Duration) (done 
 // fails, the process has been reaped.
 func (s *Server) Greet(ctx context.Context) error {
 	// The stream must outlast ctx, so only killing the server ends a wait on it.
-	keep := context.AfterFunc(ctx, s.process.Kill)
+	cancelKill := context.AfterFunc(ctx, s.process.Kill)
 	err := s.connect(ctx)
 	if err == nil {
 		err = s.register(ctx)
 	}
-	if !keep() {
+	if !cancelKill() {
 		err = context.Cause(ctx)
 	}
 	if err != nil {

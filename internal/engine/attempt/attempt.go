@@ -49,15 +49,15 @@ type State struct {
 	Answered bool
 	Err      error
 
-	Retries int // that it has cost so far
+	Retries int // used so far: at most Policy.Retries
 	// Suspect says that the request was in a server that died or hung. It is sent
 	// alone from then on, which shows whether it was the cause.
 	Suspect bool
-	// Sabotaged says that an injected fault has made the present attempt fail.
-	Sabotaged bool
+	// FailedByInjection says that an injected fault has made the present attempt fail.
+	FailedByInjection bool
 
 	pending  *fault.Hit   // chosen for the present attempt, and not yet inflicted
-	suffered []*fault.Hit // which a good answer will have overcome
+	injected []*fault.Hit // which a good answer will have overcome
 	over     bool
 }
 
@@ -117,11 +117,12 @@ func (p *Policy) conclude(ctx context.Context, r Request) {
 	switch {
 	case s.Answered && s.Err == nil:
 		s.over = true
-		for _, hit := range s.suffered {
+		for _, hit := range s.injected {
 			hit.Recovered()
 		}
 	case s.Err != nil && ctx.Err() == nil:
 		p.Fail(r, s.Err)
+	default: // it was interrupted, and is tried again at no cost
 	}
 }
 
@@ -136,7 +137,7 @@ func (p *Policy) Fail(r Request, cause error) {
 		return
 	}
 	s.Retries++
-	s.Answered, s.Err, s.Sabotaged = false, nil, false
+	s.Answered, s.Err, s.FailedByInjection = false, nil, false
 	p.chooseFault(r)
 }
 

@@ -34,23 +34,23 @@ func (s *State) Inflict(ctx context.Context, t Target) error {
 	}
 	switch hit.Kind {
 	case fault.Crash:
-		s.suffer()
+		s.markInjected()
 		t.Process.Signal(syscall.SIGKILL)
-		return s.sabotage(transport.ErrLost)
+		return s.failWith(transport.ErrLost)
 	case fault.Disconnect:
-		s.suffer()
+		s.markInjected()
 		t.Disconnect()
-		return s.sabotage(transport.ErrLost)
+		return s.failWith(transport.ErrLost)
 	case fault.Hang:
-		s.suffer()
+		s.markInjected()
 		t.Process.Signal(syscall.SIGSTOP)
-		return s.sabotage(awaitTimeout(ctx, t.Process))
+		return s.failWith(awaitTimeout(ctx, t.Process))
 	case fault.Drop:
-		s.suffer()
-		return s.sabotage(awaitTimeout(ctx, t.Process))
+		s.markInjected()
+		return s.failWith(awaitTimeout(ctx, t.Process))
 	case fault.Delay:
-		s.suffer()
-		return s.sabotage(deadline.Sleep(ctx, hit.Delay))
+		s.markInjected()
+		return s.failWith(deadline.Sleep(ctx, hit.Delay))
 	case fault.Duplicate:
 		s.spoil(t.Duplicate)
 	case fault.Garbage:
@@ -69,7 +69,7 @@ func (s *State) Inflict(ctx context.Context, t Target) error {
 func (s *State) Take(kinds ...fault.Kind) *fault.Hit {
 	for _, kind := range kinds {
 		if hit := s.pending; hit != nil && hit.Kind == kind {
-			s.suffer()
+			s.markInjected()
 			return hit
 		}
 	}
@@ -95,20 +95,20 @@ func StartUnder(ctx context.Context, hit *fault.Hit, network, address string, st
 	return server, err
 }
 
-func (s *State) suffer() {
+func (s *State) markInjected() {
 	s.pending.Injected()
-	s.suffered, s.pending = append(s.suffered, s.pending), nil
+	s.injected, s.pending = append(s.injected, s.pending), nil
 }
 
 func (s *State) spoil(how func()) {
 	if how != nil {
-		s.suffer()
+		s.markInjected()
 		how()
 	}
 }
 
-func (s *State) sabotage(err error) error {
-	s.Sabotaged = err != nil
+func (s *State) failWith(err error) error {
+	s.FailedByInjection = err != nil
 	return err
 }
 

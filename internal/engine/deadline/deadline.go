@@ -19,7 +19,7 @@ func Missed(err error) bool { return errors.As(err, new(timeout)) }
 // A Watchdog calls a deadline's Check, at once and then whenever that asks, until it returns 0.
 type Watchdog interface{ Watch(*Deadline) }
 
-// A Deadline gives one thing after another the same time. It only ever moves
+// A Deadline is a reusable timeout, for one request at a time. It only ever moves
 // later, so the watchdog need not hear when it does, and stays off the path of a request.
 type Deadline struct {
 	watchdog Watchdog
@@ -69,7 +69,7 @@ func (d *Deadline) Run(parent context.Context, do func(context.Context) error) e
 	return context.Cause(ctx)
 }
 
-// Renew gives the next thing its full time.
+// Renew gives the next request its full time.
 func (d *Deadline) Renew() {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -107,8 +107,8 @@ func (j *Journal) DropAfterFailure(unit *work.Unit) {
 	}
 }
 
-// Release sends the outcomes that are due, in order.
-func (j *Journal) Release(send func(*work.Task) error) error {
+// SendOutcomes sends the outcomes that are due, in order.
+func (j *Journal) SendOutcomes(send func(*work.Task) error) error {
 	for _, e := range j.entries {
 		if !e.waits {
 			continue
@@ -124,8 +124,8 @@ func (j *Journal) Release(send func(*work.Task) error) error {
 	return nil
 }
 
-// Settle hands over the tasks that are finished, in order.
-func (j *Journal) Settle(enter func(*work.Task)) {
+// RemoveFinished hands over the tasks that are finished, in order.
+func (j *Journal) RemoveFinished(enter func(*work.Task)) {
 	for len(j.entries) > 0 && j.entries[0].ended() && !j.entries[0].waits {
 		enter(j.entries[0].task)
 		j.bytes -= size(j.entries[0].task)
@@ -169,7 +169,7 @@ func (j *Journal) Short(job *work.Job) bool {
 	return j.load(job.Urgent).cost*time.Duration(len(job.Tasks)) < time.Millisecond
 }
 
-// Empty reports whether every task has been settled.
+// Empty reports whether every task has been removed.
 func (j *Journal) Empty() bool { return len(j.entries) == 0 }
 
 // Full reports whether the compiler is to be held back. Even large functions

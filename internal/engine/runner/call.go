@@ -52,11 +52,11 @@ func (c *call) Accept() error {
 	}
 	task.Patch = patch
 	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Facts: reply.Facts, Changed: changed(task, reply), Retries: c.Retries})
-	task.PassOver()
+	task.SkipUnwantedSteps()
 	return nil
 }
 
-// ask has the compiler answer a query. The wait is not charged to the pass.
+// ask has the compiler answer a query. The wait does not count towards the timeout.
 func (c *call) ask(ctx context.Context, query *wire.Query) ([]byte, error) {
 	if err := checkQuery(c.step, c.task, query); err != nil {
 		return nil, err

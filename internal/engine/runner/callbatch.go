@@ -41,10 +41,10 @@ func (b *callBatch) exchange(ctx context.Context, service transport.Service, tar
 	if solo {
 		b.stream.Tamper = func(reply []byte) ([][]byte, error) { return b.inflict(ctx, reply, target) }
 	}
-	keep := context.AfterFunc(ctx, b.stream.Close)
+	cancelClose := context.AfterFunc(ctx, b.stream.Close)
 	err := b.converse(ctx)
 	// A shared server's solo requests each open a stream, so keeping theirs would pile them up.
-	if keep() && err == nil && (!solo || target.Process != nil) {
+	if cancelClose() && err == nil && (!solo || target.Process != nil) {
 		b.stream.Tamper = nil
 		b.job.Unit.KeepStream(service, b.stream)
 	} else {
@@ -92,6 +92,7 @@ func (b *callBatch) inflict(ctx context.Context, data []byte, target attempt.Tar
 	return replies, err
 }
 
+// unanswered returns at least one call, even if none was sent.
 func (b *callBatch) unanswered() (states []*attempt.State) {
 	for _, c := range b.calls[b.answered:max(b.sent, b.answered+1)] {
 		states = append(states, &c.State)

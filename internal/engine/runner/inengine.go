@@ -49,7 +49,8 @@ func (r *inEngine) attempt(j *job, b batch) {
 		}
 		j.caller.Stuck()
 	})
-	inTime, returned := context.AfterFunc(ctx, abandon), false
+	// Either the pass returns in time and cancels abandon, or abandon runs: never both.
+	cancelAbandon, returned := context.AfterFunc(ctx, abandon), false
 	defer func() {
 		if !returned { // the goroutine is ending, by the pass's Goexit or the one below
 			abandon()
@@ -57,7 +58,7 @@ func (r *inEngine) attempt(j *job, b batch) {
 		}
 	}()
 	keep, err := r.call(ctx, b)
-	if returned = inTime(); !returned {
+	if returned = cancelAbandon(); !returned {
 		runtime.Goexit() // the job is being handed back, and is no longer this goroutine's to touch
 	}
 	if ctx.Err() != nil {

@@ -25,7 +25,8 @@ type owned struct {
 
 // When a server dies or hangs, any request in it may be the cause. So a request
 // is charged only if it was the only one; otherwise all become suspects, and
-// each is tried again with the server to itself.
+// each is tried again with the server to itself. Any other error is charged to
+// the oldest unanswered request.
 func (r *owned) attempt(j *job, b batch) {
 	first := b.first().AttemptState()
 	startFault := first.TakeStartFault()
@@ -64,11 +65,12 @@ func (r *owned) attempt(j *job, b batch) {
 		return
 	}
 	process.Kill() // nothing else stops a hung pass
-	if first.Sabotaged || len(unanswered) == 1 && use.alone() && !process.Replaced() {
+	onlyCause := len(unanswered) == 1 && use.alone() && !process.KilledWithoutBlame()
+	if onlyCause || first.FailedByInjection { // otherwise Err stays unset, and all are tried again at no cost
 		unanswered[0].Err = r.explain(j.Unit.Context, server, err)
 	}
 	for _, request := range unanswered {
-		request.Suspect = !request.Sabotaged
+		request.Suspect = !request.FailedByInjection // an injected fault says nothing about the request
 	}
 }
 

@@ -52,7 +52,7 @@ func (r *Shared) attempt(j *job, b batch) {
 		return
 	}
 	unanswered := b.unanswered()
-	if !serverMayBeGone(err) || first.Suspect || first.Sabotaged {
+	if !serverMayBeGone(err) || first.Suspect || first.FailedByInjection {
 		unanswered[0].Err = b.locate(err)
 		return
 	}

@@ -93,7 +93,7 @@ func (j *job) containPanic() {
 func (j *job) fail(task *work.Task, result work.Result) {
 	task.Record(result)
 	if j.SkipFailures {
-		task.PassOver()
+		task.SkipUnwantedSteps()
 	} else {
 		task.Failed = true
 		j.Unit.Fail(task)

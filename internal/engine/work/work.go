@@ -55,8 +55,8 @@ func (t *Task) Record(result Result) {
 	t.Next++
 }
 
-// PassOver moves past the steps that do not want the function, or may not have it.
-func (t *Task) PassOver() {
+// SkipUnwantedSteps moves past the steps that do not want the function, or may not have it.
+func (t *Task) SkipUnwantedSteps() {
 	for !t.Ended() {
 		step := t.Position.Steps[t.Next]
 		excluded := t.Excluded == t.Size() && step.Info.Rewrites

@@ -165,7 +165,7 @@ func (c *conversation) relay() {
 	}
 }
 
-// Ask implements model.Compiler. The wait is not charged to the pass.
+// Ask implements model.Compiler. The wait does not count towards the timeout.
 func (c *conversation) Ask(query *link.PinQuery) (answer *link.PinAnswer, err error) {
 	defer c.deadline.Pause()()
 	c.relay()

@@ -41,7 +41,8 @@ func (r *request) try() {
 		r.retrying = true
 	}
 	r.Err = r.run()
-	if r.Answered = r.Err == nil; r.broken != nil {
+	r.Answered = r.Err == nil
+	if r.broken != nil {
 		r.Err = transport.Permanent(r.Err)
 	}
 }

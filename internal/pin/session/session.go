@@ -26,7 +26,7 @@ import (
 // A Pass is one PIN server of a run.
 type Pass struct {
 	Step    *plan.Step
-	Follows int // how many of the plan's positions the user named earlier
+	Follows int // how many of the plan's positions come before it on the command line
 	Config  *pinconfig.Config
 	Program *pin.Program
 	Files   []*checksum.File // that must not change during the run
