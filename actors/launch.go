@@ -33,7 +33,7 @@ func (l launch) run(*supervisor.Goroutine) error {
 	}
 	for _, file := range l.files {
 		if err := file.Verify(); err != nil {
-			return err
+			return transport.Permanent(err)
 		}
 	}
 	began := time.Now()
@@ -77,7 +77,7 @@ func (l launch) run(*supervisor.Goroutine) error {
 // greet waits until the server is ready. After an error, its process has been reaped.
 func (l launch) greet(ctx context.Context, server transport.Server) (err error) {
 	if err = server.Greet(ctx); err == nil && l.first != nil && !l.same(l.first, server) {
-		err = errors.New("it describes other passes than its first process did")
+		err = transport.Permanent(errors.New(l.differs))
 	}
 	if err == nil {
 		return nil

@@ -64,9 +64,9 @@ func (p *ports) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 		offer(message.Reply, p.answer)
 	case messages.Release:
 		p.release(self, message.Address, message.Holder)
-	case *actor.Terminated:
+	case supervisor.Gone:
 		for address := range p.leases {
-			p.release(self, address, message.Who)
+			p.release(self, address, message.PID)
 		}
 	}
 }

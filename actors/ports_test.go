@@ -21,7 +21,7 @@ type watchedPorts struct {
 
 func (w *watchedPorts) Handle(self *supervisor.Child, ctx actor.Context, message any) {
 	w.ports.Handle(self, ctx, message)
-	if _, ended := message.(*actor.Terminated); ended {
+	if _, ended := message.(supervisor.Gone); ended {
 		close(w.heard)
 	}
 }

@@ -18,14 +18,17 @@ func (u *unit) startReader(self *supervisor.Child) {
 	u.reader = self.Go(func(g *supervisor.Goroutine) error {
 		for u.context.Err() == nil {
 			frames, err := u.conn.Read()
-			next := make(chan messages.Order, 1)
-			self.Send(messages.Frames{Frames: frames, At: u.Hops.Now(), Next: next})
+			read := messages.Frames{Frames: frames, At: u.Hops.Now()}
 			if err != nil {
+				self.Send(read) // with no Next, since this goroutine will do no more jobs
 				if !errors.Is(err, io.EOF) {
 					self.Send(messages.Unreadable{Err: err})
 				}
 				break
 			}
+			next := make(chan messages.Order, 1)
+			read.Next = next
+			self.Send(read)
 			order, ended := deadline.Await(u.context, next)
 			// The unit has ended, but the handlers may still hold this reader's offer. Fill next,
 			// so that they use the pool instead. If it is full already, do the order in it.

@@ -131,8 +131,9 @@ func (s *server) noteEnd(startErr error) {
 		return
 	}
 	s.badStarts++
-	neverReady := s.first == nil && deadline.Missed(startErr)
-	if s.badStarts >= supervisor.ProcessStarts || neverReady || transport.IsPermanent(startErr) {
+	// Only a server that the whole build depends on, and that has started before, is worth another long wait.
+	tooSlow := deadline.Missed(startErr) && (s.first == nil || !s.stateless)
+	if s.badStarts >= supervisor.ProcessStarts || tooSlow || transport.IsPermanent(startErr) {
 		s.broken = fmt.Errorf("the server %s cannot start: %w", s.name, startErr)
 		s.needs.Log.Error("giving up on a server", "server", s.name, "cause", startErr)
 	}

@@ -53,7 +53,8 @@ type program struct {
 
 	start func(address string, log *slog.Logger, start transport.Go) (transport.Server, error)
 	// same reports whether a later process offers what the first one did.
-	same func(first, later transport.Server) bool
+	same    func(first, later transport.Server) bool
+	differs string // the error if not
 }
 
 // StartPassServer starts a server from the executable, and returns it with the
@@ -68,6 +69,7 @@ func (s Servers) StartPassServer(ctx context.Context, name string, executable *c
 			return slices.EqualFunc(first.(*transport.PassServer).Passes, later.(*transport.PassServer).Passes,
 				func(a, b *wire.PassInfo) bool { return proto.Equal(a, b) })
 		},
+		differs: "it describes other passes than when the build began",
 	})
 	if err != nil {
 		return nil, nil, err
@@ -90,6 +92,7 @@ func (s Servers) startPinServer(pass *session.Pass, hello *link.Hello) (*Server,
 		same: func(first, later transport.Server) bool {
 			return pin.SameHooks(first.(*pin.Server).Hooks, later.(*pin.Server).Hooks)
 		},
+		differs: "it registered other hooks after a restart",
 	})
 }
 

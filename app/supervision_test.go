@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"regexp"
 	"strings"
@@ -11,7 +12,9 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
@@ -103,4 +106,21 @@ func TestServerDiesWithThreeRequestsInIt(t *testing.T) {
 	sums := r.stop().Report.Passes[0]
 	testenv.Equal(t, "functions, retries, skipped", []int{sums.Functions, sums.Retries, sums.Skipped}, []int{2, 2, 1})
 	testenv.Equal(t, "deaths, of which the first is free", strings.Count(testenv.ReadFile(t, r.log), `end="exit status 3`), 4)
+}
+
+// The reader leaves at a bad frame, so it must not be given the job of the good one before it.
+func TestBadFrameBehindASnapshotCostsNoWorker(t *testing.T) {
+	r := start(t, settingsFor(local("writer")))
+	good, _ := (&link.ToEngine{Message: &link.ToEngine_Snapshot{Snapshot: &link.Snapshot{Seq: 1, Waits: true}}}).MarshalVT()
+	frames := append(append(binary.LittleEndian.AppendUint32(nil, uint32(len(good))), good...), "\x02\x00\x00\x00\xff\xff"...)
+	for range work.Workers() {
+		c := r.hello(&link.Hello{})
+		_, _ = c.conn.Write(frames)
+		message, err := c.receive()
+		for err == nil && message.GetAbort() == "" {
+			message, err = c.receive()
+		}
+		testenv.Contains(t, fmt.Sprint(message.GetAbort(), err), "cannot be decoded")
+	}
+	testenv.Equal(t, "patches of a later unit", r.compile("a.c", "edit").patched, []string{"edit by writer"})
 }

@@ -3,7 +3,8 @@
 // A message whose receiver panics is delivered again after the restart, so
 // each must be harmless the second time. A goroutine that needs an answer puts
 // a one-slot channel in its message; an actor never waits for one. Any actor may
-// also get supervisor.Ended, from a goroutine of its own, and supervisor.Panic.
+// also get supervisor.Ended, from a goroutine of its own, supervisor.Gone and
+// supervisor.Panic.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
 // API is ir, pass, pass/passtest and passes.

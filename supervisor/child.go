@@ -17,6 +17,9 @@ type Behavior interface {
 	Handle(self *Child, ctx actor.Context, message any)
 }
 
+// Gone says that an actor has ended which the receiver has asked to watch.
+type Gone struct{ PID *actor.PID }
+
 // A Child is an actor in the tree.
 type Child struct {
 	tree     *Tree
@@ -77,6 +80,10 @@ func (c *Child) receive(ctx actor.Context) {
 	case describe:
 		defer c.reportPanic()
 		message.answer(c.behavior)
+	case *actor.Terminated:
+		// protoactor delivers this even between a panic and the restart, when the
+		// unfinished message must come first. So it goes to the back of the mailbox.
+		c.Send(Gone{message.Who})
 	case Panic:
 		c.injection.arm(message)
 	default:

@@ -1,7 +1,9 @@
 package supervisor
 
 import (
+	"fmt"
 	"testing"
+	"testing/synctest"
 
 	"github.com/asynkron/protoactor-go/actor"
 )
@@ -35,4 +37,42 @@ func TestInjectedPanicLandsInTheMiddleOfAHandler(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A watcher watches the actor that it is sent. It panics once at a text, and
+// meanwhile has that actor end.
+type watcher struct {
+	watched *Child
+	panics  int
+	handled chan any
+}
+
+func (w *watcher) Handle(_ *Child, ctx actor.Context, message any) {
+	switch message := message.(type) {
+	case *Child:
+		w.watched = message
+		ctx.Watch(message.PID())
+	case string:
+		if w.panics++; w.panics == 2 { // the restart after this one has a backoff
+			w.watched.Stop()
+		}
+		if w.panics <= 2 {
+			panic("not yet")
+		}
+		w.handled <- message
+	case Gone:
+		w.handled <- "gone"
+	}
+}
+
+func TestEndOfAWatchedActorDoesNotDisplaceTheUnfinishedMessage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tree, handled := newTree(t), make(chan any, 2)
+		child := mustSpawn(t, tree, Ports, &watcher{handled: handled})
+		child.Send(mustSpawn(t, tree, Server, speller{}))
+		child.Send("text")
+		if got := fmt.Sprintln(<-handled, <-handled); got != "text gone\n" {
+			t.Errorf("it handled %s", got)
+		}
+	})
 }

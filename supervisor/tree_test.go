@@ -37,7 +37,10 @@ func (f *flaky) Handle(_ *Child, _ actor.Context, message any) {
 
 func newTree(t *testing.T) *Tree {
 	tree := New(slog.New(slog.DiscardHandler))
-	t.Cleanup(func() { _ = tree.Stop(Log) })
+	t.Cleanup(func() {
+		_ = tree.Stop(Log)
+		time.Sleep(time.Microsecond) // under synctest, protoactor's timer for dead letters must run out
+	})
 	return tree
 }
 

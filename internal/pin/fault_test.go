@@ -30,6 +30,10 @@ func faultScripts() map[string]script {
 			}
 		}
 	}
+	changing := hooks
+	if _, err := os.Stat("been-here"); err == nil {
+		changing = []string{"4"}
+	}
 	count := func(c *caller) { fmt.Println("function", c.firings, c.name()) }
 	return map[string]script{
 		"killed":  {hooks: hooks, run: halfEdit(syscall.SIGKILL)},
@@ -57,6 +61,10 @@ func faultScripts() map[string]script {
 			child := exec.Command("sleep", "600")
 			check(child.Start())
 			check(os.WriteFile("child", fmt.Append(nil, child.Process.Pid), 0o600))
+		}},
+		"other hooks": {hooks: changing, run: func(*caller) {
+			firstTime()
+			os.Exit(1)
 		}},
 		"cannot start":   {before: func() { die("libpin_user.so is missing") }},
 		"registers late": {hooks: hooks, run: count, late: 3},
@@ -105,6 +113,13 @@ func TestRestartedServerRegainsItsState(t *testing.T) {
 func TestRestartedServerMustRepeatItself(t *testing.T) {
 	t.Parallel()
 	small(t, "erratic").compile("-c", "a.c").Fails().Says("has lost its state", "IsLtoOptimize")
+}
+
+func TestRestartedServerMustRegisterTheSameHooks(t *testing.T) {
+	t.Parallel()
+	r := small(t, "other hooks")
+	r.compile("-c", "a.c").Fails().Says("registered other hooks after a restart")
+	testenv.Equal(t, "the restarts", r.Report().Restarts, 1)
 }
 
 func TestBumpyStarts(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"time"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/gimbal-gcc/gimbal/internal/config/pinconfig"
@@ -132,8 +133,12 @@ func (c *conversation) explain(ctx context.Context, err error) error {
 	}
 	cause, server := context.Cause(ctx), c.server
 	if c.kill(); cause == nil {
-		cause = fmt.Errorf("its server crashed or hung up (%s): %s%s",
-			status.Convert(lost.error).Message(), server.Process().Status(), pin.Excerpt(c.unshown(server.Printed())))
+		reason := ""
+		// How gRPC words a broken connection depends on timing, and the exit status says more.
+		if call := status.Convert(lost.error); call.Code() != codes.Unavailable && call.Code() != codes.Canceled {
+			reason = " (" + call.Message() + ")"
+		}
+		cause = fmt.Errorf("its server crashed or hung up%s: %s%s", reason, server.Process().Status(), pin.Excerpt(c.unshown(server.Printed())))
 	}
 	if lost.turn.call.Attribute == "" {
 		return cause
