@@ -49,7 +49,7 @@ func TestTraceOfEachAccess(t *testing.T) {
 
 func TestTraceOnX86(t *testing.T) {
 	if runtime.GOARCH != "amd64" {
-		t.Skip("it needs -m32 and __seg_gs")
+		testenv.Skip(t, testenv.NotX86) // for -m32 and __seg_gs
 	}
 	for _, width := range []string{"-m32", "-m64"} {
 		testenv.Passtest(t, testenv.GCC(t), "-w", width).Compile(t, traceAccesses, "testdata/address_x86.c")
