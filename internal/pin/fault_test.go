@@ -70,6 +70,7 @@ func faultScripts() map[string]script {
 		"registers late": {hooks: hooks, run: count, late: 3},
 		"slow":           {hooks: hooks, run: func(*caller) { time.Sleep(100 * time.Millisecond) }},
 		"fetch":          {hooks: hooks, run: func(c *caller) { c.body() }},
+		"fetch and name": {hooks: hooks, run: func(c *caller) { c.body(); count(c) }},
 		"slow to exit": {hooks: hooks, run: func(*caller) { check(os.WriteFile("port", []byte(os.Args[0]), 0o600)) }, end: func() {
 			word, _ := os.ReadFile("fifo")
 			fmt.Printf("last words: %s", word)
@@ -225,6 +226,15 @@ func TestInjectedFaults(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The server dies if it gets the function's body twice, and the name after it must take the fault.
+func TestDuplicateSparesAResultThatTheServerWouldAppend(t *testing.T) {
+	t.Parallel()
+	r := small(t, "fetch and name")
+	r.flags = []string{"--fault", "duplicate,rate=1", "--retries", "0"}
+	r.compile("-c", "a.c").OK().Says(counted)
+	testenv.Equal(t, "the faults", r.Report().Faults, 2)
 }
 
 // With the original, about one unit in 150 is compiled without its passes.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -146,7 +147,7 @@ func (c *caller) receive() (message pin.Message) {
 func (c *caller) raw(name, params string) node {
 	c.send(name, params)
 	var result node
-	for {
+	for first := true; ; first = false {
 		message := c.receive()
 		switch message {
 		case pin.Message{Attribute: name, Value: "done"}:
@@ -154,6 +155,10 @@ func (c *caller) raw(name, params string) node {
 		case pin.Message{Attribute: "stop"}:
 			fmt.Println("stopped in", name)
 			os.Exit(0)
+		}
+		// Upstream's appends the others to a list, or builds their operations again.
+		if !first && !slices.Contains([]string{"VoidResult", "BoolResult", "IdResult", "IntegerResult", "StringResult"}, message.Attribute) {
+			die("a second %s would change what the pass sees", message.Attribute)
 		}
 		c.result, result = message.Attribute, parse(message.Value)
 		if c.result == "FuncOpResult" {

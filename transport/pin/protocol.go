@@ -24,6 +24,16 @@ type Message struct{ Attribute, Value string }
 // Completes reports whether the message ends a firing.
 func (m Message) Completes() bool { return m.Attribute == "userFunc" }
 
+// Repeatable reports whether a server may get this result twice and be none the worse.
+// It overwrites these, but appends others to a list, which its pass would see doubled.
+func (m Message) Repeatable() bool {
+	switch m.Attribute {
+	case "VoidResult", "BoolResult", "IdResult", "IntegerResult", "StringResult":
+		return true
+	}
+	return false
+}
+
 // Done returns the message that lets the server go on after this call.
 func (m Message) Done() Message { return Message{m.Attribute, "done"} }
 

@@ -86,13 +86,14 @@ func (r *request) converse(ctx context.Context) (err error) {
 				return err
 			}
 		}
-		now = turn{call: now.received, duplicate: r.Take(fault.Duplicate) != nil}
+		now = turn{call: now.received}
 		fetched := firing.Fetched()
 		if now.result, err = firing.Answer(now.call); errors.Is(err, model.ErrUnknownCall) {
 			return err
 		} else if err != nil {
 			return transport.Permanent(err)
 		}
+		now.duplicate = now.result.Repeatable() && r.Take(fault.Duplicate) != nil
 		// A hook for the whole unit gets the time of a request for each function.
 		if firing.Fetched() > fetched {
 			r.deadline.Renew()
