@@ -42,9 +42,6 @@ func (l launch) run(*supervisor.Goroutine) error {
 		return err
 	}
 	defer release()
-	if l.number > 1 && (l.first != nil || !l.firstStartMayFail) {
-		l.needs.Starts.Restarts.Add(1)
-	}
 	// The deadline covers a start that an injected fault slows down.
 	starting, stop := deadline.New(l.needs.Watchdog, l.needs.startTime()).Start(ctx)
 	defer stop()
@@ -54,6 +51,9 @@ func (l launch) run(*supervisor.Goroutine) error {
 	if err == nil {
 		defer server.Process().Close()
 		defer server.Process().Kill() // in case of a panic
+		if l.number > 1 && (l.first != nil || !l.firstStartMayFail) {
+			l.needs.Starts.Restarts.Add(1)
+		}
 		err = l.greet(starting, server)
 	}
 	if stop(); err != nil {

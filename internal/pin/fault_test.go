@@ -237,6 +237,15 @@ func TestDuplicateSparesAResultThatTheServerWouldAppend(t *testing.T) {
 	testenv.Equal(t, "the faults", r.Report().Faults, 2)
 }
 
+// No process is started on the port that is taken.
+func TestTakenPortCostsOneRestart(t *testing.T) {
+	t.Parallel()
+	r := small(t, "count")
+	r.flags = []string{"--fault", "port-taken,rate=1"}
+	r.compile("-c", "a.c").OK().Says(counted)
+	testenv.Equal(t, "the faults and restarts", fmt.Sprint(r.Report().Faults, r.Report().Restarts), "2 2")
+}
+
 // With the original, about one unit in 150 is compiled without its passes.
 func TestNoUnitIsSkippedInAParallelBuild(t *testing.T) {
 	for _, units := range []int{64, 1000} {
