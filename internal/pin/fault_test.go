@@ -231,8 +231,7 @@ func TestInjectedFaults(t *testing.T) {
 // The server dies if it gets the function's body twice, and the name after it must take the fault.
 func TestDuplicateSparesAResultThatTheServerWouldAppend(t *testing.T) {
 	t.Parallel()
-	r := small(t, "fetch and name")
-	r.flags = []string{"--fault", "duplicate,rate=1", "--retries", "0"}
+	r := small(t, "fetch and name", "--fault", "duplicate,rate=1", "--retries", "0")
 	r.compile("-c", "a.c").OK().Says(counted)
 	testenv.Equal(t, "the faults", r.Report().Faults, 2)
 }
@@ -240,8 +239,7 @@ func TestDuplicateSparesAResultThatTheServerWouldAppend(t *testing.T) {
 // No process is started on the port that is taken.
 func TestTakenPortCostsOneRestart(t *testing.T) {
 	t.Parallel()
-	r := small(t, "count")
-	r.flags = []string{"--fault", "port-taken,rate=1"}
+	r := small(t, "count", "--fault", "port-taken,rate=1")
 	r.compile("-c", "a.c").OK().Says(counted)
 	testenv.Equal(t, "the faults and restarts", fmt.Sprint(r.Report().Faults, r.Report().Restarts), "2 2")
 }
