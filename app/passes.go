@@ -199,7 +199,7 @@ func (p *passSet) add(pass config.Pass, from *source) error {
 			return fmt.Errorf("pass %s: %w", info.Name, err)
 		}
 		p.given, p.runners = append(p.given, pass), append(p.runners, from.runner)
-		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q %q\n", from.code, info.Digest, info.Name, at, options)
+		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q %q\n", from.code, info.Digest, info.Name, at, host.ForUnits(info, options))
 		if err := p.observe(pass, "after", info.Name, at); err != nil {
 			return err
 		}

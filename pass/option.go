@@ -19,6 +19,7 @@ type Opt[T any] struct {
 	defaultValue string
 	choices      []string
 	required     bool
+	gatherOnly   bool
 	parse        func(string) T
 }
 
@@ -69,8 +70,20 @@ func (o Opt[T]) Required() Opt[T] {
 	return o
 }
 
+// GatherOnly returns the same option, but one that only [Pass.Gather] can read.
+// The user can then change its value without any unit being compiled again.
+func (o Opt[T]) GatherOnly() Opt[T] {
+	o.gatherOnly = true
+	return o
+}
+
 // Get returns the option's value. c is the pass's [Context], [Editor] or [Build].
-func (o Opt[T]) Get(c interface{ option(name string) string }) T { return o.parse(c.option(o.name)) }
+func (o Opt[T]) Get(c interface{ option(name string) string }) T {
+	if _, inGather := c.(*Build); o.gatherOnly && !inGather {
+		panic("the option " + o.name + " is declared GatherOnly, so only Gather can read it")
+	}
+	return o.parse(c.option(o.name))
+}
 
 func (c *Context) option(name string) string {
 	value, ok := c.call.Options[name]
@@ -83,5 +96,6 @@ func (c *Context) option(name string) string {
 func (o Opt[T]) info() *wire.OptionInfo {
 	return &wire.OptionInfo{
 		Name: o.name, Doc: o.doc, Type: o.kind, DefaultValue: o.defaultValue, Required: o.required, Choices: o.choices,
+		GatherOnly: o.gatherOnly,
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
@@ -41,7 +42,9 @@ type Step struct {
 	Index   int // in Plan.Steps
 	Info    *wire.PassInfo
 	Options map[string]string // checked, with defaults filled in
-	wants   uint64
+	// UnitOptions are the Options that requests on functions and units carry.
+	UnitOptions map[string]string
+	wants       uint64
 }
 
 // Wants reports whether the step is to see the function.
@@ -68,7 +71,7 @@ func (p *Plan) Add(info *wire.PassInfo, options map[string]string, label string)
 	if err != nil {
 		return err
 	}
-	step := &Step{Index: len(p.Steps), Info: info, Options: options}
+	step := &Step{Index: len(p.Steps), Info: info, Options: options, UnitOptions: host.ForUnits(info, options)}
 	for _, op := range info.Wants {
 		if _, known := wire.Op_name[int32(op)]; !known {
 			return fmt.Errorf("it wants functions with the unknown operation %d", op)

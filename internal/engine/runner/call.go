@@ -76,7 +76,7 @@ func (c *call) runInEngine(ctx context.Context, pass host.Pass) (keep func(), fa
 		return nil, err
 	}
 	reply := host.Run(ctx, pass, unit, host.Call{
-		Options:  c.step.Options,
+		Options:  c.step.UnitOptions,
 		Function: c.task.Snapshot.Body,
 		Ask: func(query *wire.Query) (*wire.Answers, error) {
 			encoded, err := c.ask(ctx, query)

@@ -26,6 +26,9 @@ func Check(info *wire.PassInfo) error {
 			return fmt.Errorf("pass %s: the option name %q is invalid or taken", info.Name, option.Name)
 		}
 		taken[option.Name] = true
+		if option.GatherOnly && !info.Gathers {
+			return fmt.Errorf("pass %s: the option %s is only for Gather, and the pass has none", info.Name, option.Name)
+		}
 		if err := checkValue(option, option.DefaultValue); err != nil && !option.Required {
 			return fmt.Errorf("pass %s: the default of option %s: %w", info.Name, option.Name, err)
 		}
@@ -59,6 +62,17 @@ func Options(info *wire.PassInfo, given map[string]string) (map[string]string, e
 		all[option.Name] = value
 	}
 	return all, nil
+}
+
+// ForUnits returns a pass's options, or its inputs, without those that only Gather gets.
+func ForUnits[V any](info *wire.PassInfo, all map[string]V) map[string]V {
+	some := maps.Clone(all)
+	for _, option := range info.Options {
+		if option.GatherOnly {
+			delete(some, option.Name)
+		}
+	}
+	return some
 }
 
 func checkValue(option *wire.OptionInfo, value string) error {

@@ -55,7 +55,7 @@ func (s *Snapshot) Run(out io.Writer, info *wire.PassInfo, given map[string]stri
 		subject = "the unit '" + unit.Source() + "'"
 	}
 	_, _ = fmt.Fprintf(out, "// before %s, at %s\n%s\n", info.Name, s.At, text(funcs))
-	reply, err := attempt(unit, host.Call{Options: options, Function: s.Function, Ask: s.asker(out)})
+	reply, err := attempt(unit, host.Call{Options: host.ForUnits(info, options), Function: s.Function, Ask: s.asker(out)})
 	if err == nil {
 		err = s.show(out, info, unit, reply)
 	}
