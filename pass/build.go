@@ -99,7 +99,7 @@ type Build struct {
 
 func (p *Pass) gather(ctx context.Context, request *wire.GatherRequest, reply *wire.GatherReply) error {
 	b := &Build{
-		context: Context{attempt: &attempt{ctx: ctx, pass: p, call: host.Call{Options: request.Options}, reply: &wire.Reply{}}},
+		context: Context{attempt: &attempt{ctx: ctx, pass: p, call: host.Call{Options: request.Options, Inputs: request.Inputs}, reply: &wire.Reply{}}},
 		request: request, reply: reply,
 	}
 	for _, unit := range request.Units {

@@ -25,6 +25,7 @@ const (
 	Drivers   Entry = "drivers"    // KEY/, wrappers for relocated drivers; build trees record these paths
 	PIN       Entry = "pin"        // KEY/libpin_gcc_client.so
 	Passes    Entry = "passes"     // servers built from Go source
+	Records   Entry = "records"    // what the passes found in each object
 	Snapshots Entry = "snapshots"  // functions that passes failed on
 	Log       Entry = "gimbal.log" // the engine's log, unless --log names another
 )

@@ -67,56 +67,6 @@ func (c *Config) Open(unit *work.Unit) *Ledger {
 	}
 }
 
-// Enter counts a task. What comes after the unit's failure counts as skipped,
-// whether or not a worker happened to reach it.
-func (l *Ledger) Enter(task *work.Task) {
-	for _, member := range task.Members() {
-		l.functions[member.Function] = true
-	}
-	l.noteChoice(task)
-	for i, step := range task.Position.Steps[task.Snapshot.FirstStep:] {
-		if l.stepsEnded {
-			l.sums.Passes[step.Index].Skipped += task.Size()
-			continue
-		}
-		if i == len(task.Results) {
-			return // a fresh snapshot brings the function to the other steps
-		}
-		l.count(task, step, &task.Results[i])
-	}
-}
-
-func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result) {
-	pass := &l.sums.Passes[step.Index]
-	pass.Retries += result.Retries
-	if result.Failure != nil {
-		pass.Skipped += task.Size()
-		where := "on function '" + task.Snapshot.Name + "'"
-		if task.Position.WholeUnit {
-			where = "on the unit '" + string(l.unit.Hello.Source) + "'"
-		}
-		level, text := l.fail(step, where+Times(result.Retries), result.Failure)
-		l.stepsEnded = level == link.Diagnostic_ERROR
-		l.remark(task, step, level, &wire.Finding{}, text+l.save(task, step))
-		return
-	}
-	pass.Functions += task.Size()
-	if step.Info.Rewrites {
-		pass.Functions -= task.Excluded
-		pass.Excluded += task.Excluded
-	}
-	pass.Changed += len(result.Changed)
-	for _, counter := range result.Counters {
-		pass.Count(counter.Name, counter.Add)
-	}
-	l.facts.Add(step.Index, task.Snapshot.Function, result.Facts)
-	pass.Findings += len(result.Findings)
-	l.noteFindings(task, step, result.Findings)
-	for _, finding := range result.Findings {
-		l.remark(task, step, severity(finding.Severity), finding, finding.Message+" ["+step.Info.Name+"]")
-	}
-}
-
 func severity(of wire.Finding_Severity) link.Diagnostic_Severity {
 	switch of {
 	case wire.Finding_ERROR:

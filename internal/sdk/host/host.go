@@ -26,6 +26,7 @@ type Pass struct {
 // A Call is one request to a pass.
 type Call struct {
 	Options  map[string]string // as Options returned them
+	Inputs   map[string][]byte // the contents of the files that INPUT options name
 	Function []byte            // an encoded wire.Function, or wire.Module
 	Ask      func(*wire.Query) (*wire.Answers, error)
 }

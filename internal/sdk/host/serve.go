@@ -105,7 +105,7 @@ func (s *service) Run(stream wire.PassService_RunServer) error {
 		}
 		reply := &wire.Reply{Error: "this server has no pass " + r.Pass}
 		if p, ok := s.passes[r.Pass]; ok {
-			reply = Run(stream.Context(), p, unit, Call{r.Options, r.function, asker(stream, r.Id)})
+			reply = Run(stream.Context(), p, unit, Call{Options: r.Options, Function: r.function, Ask: asker(stream, r.Id)})
 		}
 		reply.Id = r.Id
 		if err := stream.Send(reply); err != nil {

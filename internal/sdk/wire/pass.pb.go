@@ -89,6 +89,7 @@ const (
 	OptionInfo_LIST   OptionInfo_Type = 3 // strings joined by "+"
 	OptionInfo_CHOICE OptionInfo_Type = 4
 	OptionInfo_OUTPUT OptionInfo_Type = 5 // the path of a file that Gather may return; empty for none
+	OptionInfo_INPUT  OptionInfo_Type = 6 // the path of a file that the engine reads once, and sends in `inputs`; empty for none
 )
 
 // Enum value maps for OptionInfo_Type.
@@ -100,6 +101,7 @@ var (
 		3: "LIST",
 		4: "CHOICE",
 		5: "OUTPUT",
+		6: "INPUT",
 	}
 	OptionInfo_Type_value = map[string]int32{
 		"STRING": 0,
@@ -108,6 +110,7 @@ var (
 		"LIST":   3,
 		"CHOICE": 4,
 		"OUTPUT": 5,
+		"INPUT":  6,
 	}
 )
 
@@ -296,7 +299,7 @@ type PassInfo struct {
 	// C source for the functions that its patches call. It is compiled into each
 	// unit that needs it, so all that it defines must be weak or static.
 	Runtime string `protobuf:"bytes,8,opt,name=runtime,proto3" json:"runtime,omitempty"`
-	// Its counters are its result, so it must see each unit: ccache is bypassed.
+	// Its counters are its result, so the engine must account for each unit.
 	Totals bool `protobuf:"varint,9,opt,name=totals,proto3" json:"totals,omitempty"`
 	// It gets one Module for each unit in place of each Function, and runs only at "early".
 	WholeUnit bool `protobuf:"varint,10,opt,name=whole_unit,json=wholeUnit,proto3" json:"whole_unit,omitempty"`
@@ -424,13 +427,15 @@ func (x *PassInfo) GetDigest() string {
 
 // OptionInfo declares an option. The engine checks values before the build.
 type OptionInfo struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Doc           string                 `protobuf:"bytes,2,opt,name=doc,proto3" json:"doc,omitempty"`
-	Type          OptionInfo_Type        `protobuf:"varint,3,opt,name=type,proto3,enum=gimbal.v1.OptionInfo_Type" json:"type,omitempty"`
-	DefaultValue  string                 `protobuf:"bytes,4,opt,name=default_value,json=defaultValue,proto3" json:"default_value,omitempty"`
-	Required      bool                   `protobuf:"varint,5,opt,name=required,proto3" json:"required,omitempty"`
-	Choices       []string               `protobuf:"bytes,6,rep,name=choices,proto3" json:"choices,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Name         string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Doc          string                 `protobuf:"bytes,2,opt,name=doc,proto3" json:"doc,omitempty"`
+	Type         OptionInfo_Type        `protobuf:"varint,3,opt,name=type,proto3,enum=gimbal.v1.OptionInfo_Type" json:"type,omitempty"`
+	DefaultValue string                 `protobuf:"bytes,4,opt,name=default_value,json=defaultValue,proto3" json:"default_value,omitempty"`
+	Required     bool                   `protobuf:"varint,5,opt,name=required,proto3" json:"required,omitempty"`
+	Choices      []string               `protobuf:"bytes,6,rep,name=choices,proto3" json:"choices,omitempty"`
+	// Only Gather gets it. So a change of its value leaves stored results of units valid.
+	GatherOnly    bool `protobuf:"varint,7,opt,name=gather_only,json=gatherOnly,proto3" json:"gather_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -507,16 +512,26 @@ func (x *OptionInfo) GetChoices() []string {
 	return nil
 }
 
+func (x *OptionInfo) GetGatherOnly() bool {
+	if x != nil {
+		return x.GatherOnly
+	}
+	return false
+}
+
 // Request asks for one pass to run on one function, or answers a Query.
 type Request struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	Tables        []*Tables              `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"` // what this stream has not had yet, in order
-	Pass          string                 `protobuf:"bytes,3,opt,name=pass,proto3" json:"pass,omitempty"`
-	Options       map[string]string      `protobuf:"bytes,4,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"` // all of them, defaults filled in
-	Function      *Function              `protobuf:"bytes,5,opt,name=function,proto3" json:"function,omitempty"`
-	Answers       *Answers               `protobuf:"bytes,6,opt,name=answers,proto3" json:"answers,omitempty"` // if set, only `id` is set too
-	Module        *Module                `protobuf:"bytes,7,opt,name=module,proto3" json:"module,omitempty"`   // in place of `function`, for a pass with whole_unit
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Id       uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Tables   []*Tables              `protobuf:"bytes,2,rep,name=tables,proto3" json:"tables,omitempty"` // what this stream has not had yet, in order
+	Pass     string                 `protobuf:"bytes,3,opt,name=pass,proto3" json:"pass,omitempty"`
+	Options  map[string]string      `protobuf:"bytes,4,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"` // all of them, defaults filled in
+	Function *Function              `protobuf:"bytes,5,opt,name=function,proto3" json:"function,omitempty"`
+	Answers  *Answers               `protobuf:"bytes,6,opt,name=answers,proto3" json:"answers,omitempty"` // if set, only `id` is set too
+	Module   *Module                `protobuf:"bytes,7,opt,name=module,proto3" json:"module,omitempty"`   // in place of `function`, for a pass with whole_unit
+	// The contents of INPUT options, by name. They come with a stream's first request
+	// for this pass and these options, and hold for its later ones.
+	Inputs        map[string][]byte `protobuf:"bytes,8,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -596,6 +611,13 @@ func (x *Request) GetAnswers() *Answers {
 func (x *Request) GetModule() *Module {
 	if x != nil {
 		return x.Module
+	}
+	return nil
+}
+
+func (x *Request) GetInputs() map[string][]byte {
+	if x != nil {
+		return x.Inputs
 	}
 	return nil
 }
@@ -838,9 +860,11 @@ type GatherRequest struct {
 	Pass    string                 `protobuf:"bytes,1,opt,name=pass,proto3" json:"pass,omitempty"`
 	Options map[string]string      `protobuf:"bytes,2,rep,name=options,proto3" json:"options,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"` // all of them, defaults filled in
 	// Those that emitted any, ordered by directory, then source, then facts.
-	Units         []*UnitFacts `protobuf:"bytes,3,rep,name=units,proto3" json:"units,omitempty"`
-	Directory     []byte       `protobuf:"bytes,4,opt,name=directory,proto3" json:"directory,omitempty"`    // gimbal's working directory, with links resolved
-	Incomplete    bool         `protobuf:"varint,5,opt,name=incomplete,proto3" json:"incomplete,omitempty"` // the build failed, or the pass has missed some of it
+	Units         []*UnitFacts      `protobuf:"bytes,3,rep,name=units,proto3" json:"units,omitempty"`
+	Directory     []byte            `protobuf:"bytes,4,opt,name=directory,proto3" json:"directory,omitempty"`                                                                     // gimbal's working directory, with links resolved
+	Incomplete    bool              `protobuf:"varint,5,opt,name=incomplete,proto3" json:"incomplete,omitempty"`                                                                  // the build failed, or the pass has missed some of it
+	Programs      []*Program        `protobuf:"bytes,6,rep,name=programs,proto3" json:"programs,omitempty"`                                                                       // the links that gimbal has seen, ordered by path
+	Inputs        map[string][]byte `protobuf:"bytes,7,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"` // the contents of INPUT options, by name
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -910,6 +934,89 @@ func (x *GatherRequest) GetIncomplete() bool {
 	return false
 }
 
+func (x *GatherRequest) GetPrograms() []*Program {
+	if x != nil {
+		return x.Programs
+	}
+	return nil
+}
+
+func (x *GatherRequest) GetInputs() map[string][]byte {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+// Program is the output of one link: an executable or a shared library.
+type Program struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          []byte                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`                   // absolute
+	Units         []uint32               `protobuf:"varint,2,rep,packed,name=units,proto3" json:"units,omitempty"`         // those in it, as ascending indexes into GatherRequest.units
+	Libraries     []uint32               `protobuf:"varint,3,rep,packed,name=libraries,proto3" json:"libraries,omitempty"` // the shared libraries on its link, as indexes into GatherRequest.programs
+	Shared        bool                   `protobuf:"varint,4,opt,name=shared,proto3" json:"shared,omitempty"`              // it is a shared library
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Program) Reset() {
+	*x = Program{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Program) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Program) ProtoMessage() {}
+
+func (x *Program) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Program.ProtoReflect.Descriptor instead.
+func (*Program) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Program) GetPath() []byte {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *Program) GetUnits() []uint32 {
+	if x != nil {
+		return x.Units
+	}
+	return nil
+}
+
+func (x *Program) GetLibraries() []uint32 {
+	if x != nil {
+		return x.Libraries
+	}
+	return nil
+}
+
+func (x *Program) GetShared() bool {
+	if x != nil {
+		return x.Shared
+	}
+	return false
+}
+
 // UnitFacts are the facts of one run of the compiler that finished.
 type UnitFacts struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -922,7 +1029,7 @@ type UnitFacts struct {
 
 func (x *UnitFacts) Reset() {
 	*x = UnitFacts{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -934,7 +1041,7 @@ func (x *UnitFacts) String() string {
 func (*UnitFacts) ProtoMessage() {}
 
 func (x *UnitFacts) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -947,7 +1054,7 @@ func (x *UnitFacts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnitFacts.ProtoReflect.Descriptor instead.
 func (*UnitFacts) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{9}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *UnitFacts) GetSource() []byte {
@@ -984,7 +1091,7 @@ type GatherReply struct {
 
 func (x *GatherReply) Reset() {
 	*x = GatherReply{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -996,7 +1103,7 @@ func (x *GatherReply) String() string {
 func (*GatherReply) ProtoMessage() {}
 
 func (x *GatherReply) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1009,7 +1116,7 @@ func (x *GatherReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatherReply.ProtoReflect.Descriptor instead.
 func (*GatherReply) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{10}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *GatherReply) GetFindings() []*BuildFinding {
@@ -1054,7 +1161,7 @@ type BuildFinding struct {
 
 func (x *BuildFinding) Reset() {
 	*x = BuildFinding{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1066,7 +1173,7 @@ func (x *BuildFinding) String() string {
 func (*BuildFinding) ProtoMessage() {}
 
 func (x *BuildFinding) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1079,7 +1186,7 @@ func (x *BuildFinding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BuildFinding.ProtoReflect.Descriptor instead.
 func (*BuildFinding) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{11}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *BuildFinding) GetSeverity() Finding_Severity {
@@ -1128,7 +1235,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1247,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1260,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{12}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Output) GetOption() string {
@@ -1194,7 +1301,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"whole_unit\x18\n" +
 	" \x01(\bR\twholeUnit\x12\x18\n" +
 	"\agathers\x18\v \x01(\bR\agathers\x12\x16\n" +
-	"\x06digest\x18\f \x01(\tR\x06digest\"\x86\x02\n" +
+	"\x06digest\x18\f \x01(\tR\x06digest\"\xb2\x02\n" +
 	"\n" +
 	"OptionInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
@@ -1202,7 +1309,9 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x04type\x18\x03 \x01(\x0e2\x1a.gimbal.v1.OptionInfo.TypeR\x04type\x12#\n" +
 	"\rdefault_value\x18\x04 \x01(\tR\fdefaultValue\x12\x1a\n" +
 	"\brequired\x18\x05 \x01(\bR\brequired\x12\x18\n" +
-	"\achoices\x18\x06 \x03(\tR\achoices\"G\n" +
+	"\achoices\x18\x06 \x03(\tR\achoices\x12\x1f\n" +
+	"\vgather_only\x18\a \x01(\bR\n" +
+	"gatherOnly\"R\n" +
 	"\x04Type\x12\n" +
 	"\n" +
 	"\x06STRING\x10\x00\x12\a\n" +
@@ -1212,7 +1321,8 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\n" +
 	"\x06CHOICE\x10\x04\x12\n" +
 	"\n" +
-	"\x06OUTPUT\x10\x05\"\xd9\x02\n" +
+	"\x06OUTPUT\x10\x05\x12\t\n" +
+	"\x05INPUT\x10\x06\"\xcc\x03\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12)\n" +
 	"\x06tables\x18\x02 \x03(\v2\x11.gimbal.v1.TablesR\x06tables\x12\x12\n" +
@@ -1220,10 +1330,14 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\aoptions\x18\x04 \x03(\v2\x1f.gimbal.v1.Request.OptionsEntryR\aoptions\x12/\n" +
 	"\bfunction\x18\x05 \x01(\v2\x13.gimbal.v1.FunctionR\bfunction\x12,\n" +
 	"\aanswers\x18\x06 \x01(\v2\x12.gimbal.v1.AnswersR\aanswers\x12)\n" +
-	"\x06module\x18\a \x01(\v2\x11.gimbal.v1.ModuleR\x06module\x1a:\n" +
+	"\x06module\x18\a \x01(\v2\x11.gimbal.v1.ModuleR\x06module\x126\n" +
+	"\x06inputs\x18\b \x03(\v2\x1e.gimbal.v1.Request.InputsEntryR\x06inputs\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xd3\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
+	"\vInputsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\xd3\x02\n" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12&\n" +
 	"\x05patch\x18\x02 \x01(\v2\x10.gimbal.v1.PatchR\x05patch\x12.\n" +
@@ -1245,7 +1359,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x04NOTE\x10\x02\"/\n" +
 	"\aCounter\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
-	"\x03add\x18\x02 \x01(\x12R\x03add\"\x8a\x02\n" +
+	"\x03add\x18\x02 \x01(\x12R\x03add\"\xb3\x03\n" +
 	"\rGatherRequest\x12\x12\n" +
 	"\x04pass\x18\x01 \x01(\tR\x04pass\x12?\n" +
 	"\aoptions\x18\x02 \x03(\v2%.gimbal.v1.GatherRequest.OptionsEntryR\aoptions\x12*\n" +
@@ -1253,10 +1367,20 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\tdirectory\x18\x04 \x01(\fR\tdirectory\x12\x1e\n" +
 	"\n" +
 	"incomplete\x18\x05 \x01(\bR\n" +
-	"incomplete\x1a:\n" +
+	"incomplete\x12.\n" +
+	"\bprograms\x18\x06 \x03(\v2\x12.gimbal.v1.ProgramR\bprograms\x12<\n" +
+	"\x06inputs\x18\a \x03(\v2$.gimbal.v1.GatherRequest.InputsEntryR\x06inputs\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"W\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
+	"\vInputsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"i\n" +
+	"\aProgram\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\fR\x04path\x12\x14\n" +
+	"\x05units\x18\x02 \x03(\rR\x05units\x12\x1c\n" +
+	"\tlibraries\x18\x03 \x03(\rR\tlibraries\x12\x16\n" +
+	"\x06shared\x18\x04 \x01(\bR\x06shared\"W\n" +
 	"\tUnitFacts\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\fR\x06source\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\fR\tdirectory\x12\x14\n" +
@@ -1296,7 +1420,7 @@ func file_gimbal_v1_pass_proto_rawDescGZIP() []byte {
 }
 
 var file_gimbal_v1_pass_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_gimbal_v1_pass_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_gimbal_v1_pass_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_gimbal_v1_pass_proto_goTypes = []any{
 	(Protocol)(0),           // 0: gimbal.v1.Protocol
 	(OptionInfo_Type)(0),    // 1: gimbal.v1.OptionInfo.Type
@@ -1310,54 +1434,60 @@ var file_gimbal_v1_pass_proto_goTypes = []any{
 	(*Finding)(nil),         // 9: gimbal.v1.Finding
 	(*Counter)(nil),         // 10: gimbal.v1.Counter
 	(*GatherRequest)(nil),   // 11: gimbal.v1.GatherRequest
-	(*UnitFacts)(nil),       // 12: gimbal.v1.UnitFacts
-	(*GatherReply)(nil),     // 13: gimbal.v1.GatherReply
-	(*BuildFinding)(nil),    // 14: gimbal.v1.BuildFinding
-	(*Output)(nil),          // 15: gimbal.v1.Output
-	nil,                     // 16: gimbal.v1.Request.OptionsEntry
-	nil,                     // 17: gimbal.v1.GatherRequest.OptionsEntry
-	(Op)(0),                 // 18: gimbal.v1.Op
-	(*Tables)(nil),          // 19: gimbal.v1.Tables
-	(*Function)(nil),        // 20: gimbal.v1.Function
-	(*Answers)(nil),         // 21: gimbal.v1.Answers
-	(*Module)(nil),          // 22: gimbal.v1.Module
-	(*Patch)(nil),           // 23: gimbal.v1.Patch
-	(*Query)(nil),           // 24: gimbal.v1.Query
-	(*ModulePatch)(nil),     // 25: gimbal.v1.ModulePatch
+	(*Program)(nil),         // 12: gimbal.v1.Program
+	(*UnitFacts)(nil),       // 13: gimbal.v1.UnitFacts
+	(*GatherReply)(nil),     // 14: gimbal.v1.GatherReply
+	(*BuildFinding)(nil),    // 15: gimbal.v1.BuildFinding
+	(*Output)(nil),          // 16: gimbal.v1.Output
+	nil,                     // 17: gimbal.v1.Request.OptionsEntry
+	nil,                     // 18: gimbal.v1.Request.InputsEntry
+	nil,                     // 19: gimbal.v1.GatherRequest.OptionsEntry
+	nil,                     // 20: gimbal.v1.GatherRequest.InputsEntry
+	(Op)(0),                 // 21: gimbal.v1.Op
+	(*Tables)(nil),          // 22: gimbal.v1.Tables
+	(*Function)(nil),        // 23: gimbal.v1.Function
+	(*Answers)(nil),         // 24: gimbal.v1.Answers
+	(*Module)(nil),          // 25: gimbal.v1.Module
+	(*Patch)(nil),           // 26: gimbal.v1.Patch
+	(*Query)(nil),           // 27: gimbal.v1.Query
+	(*ModulePatch)(nil),     // 28: gimbal.v1.ModulePatch
 }
 var file_gimbal_v1_pass_proto_depIdxs = []int32{
 	5,  // 0: gimbal.v1.DescribeReply.passes:type_name -> gimbal.v1.PassInfo
 	6,  // 1: gimbal.v1.PassInfo.options:type_name -> gimbal.v1.OptionInfo
-	18, // 2: gimbal.v1.PassInfo.wants:type_name -> gimbal.v1.Op
+	21, // 2: gimbal.v1.PassInfo.wants:type_name -> gimbal.v1.Op
 	1,  // 3: gimbal.v1.OptionInfo.type:type_name -> gimbal.v1.OptionInfo.Type
-	19, // 4: gimbal.v1.Request.tables:type_name -> gimbal.v1.Tables
-	16, // 5: gimbal.v1.Request.options:type_name -> gimbal.v1.Request.OptionsEntry
-	20, // 6: gimbal.v1.Request.function:type_name -> gimbal.v1.Function
-	21, // 7: gimbal.v1.Request.answers:type_name -> gimbal.v1.Answers
-	22, // 8: gimbal.v1.Request.module:type_name -> gimbal.v1.Module
-	23, // 9: gimbal.v1.Reply.patch:type_name -> gimbal.v1.Patch
-	9,  // 10: gimbal.v1.Reply.findings:type_name -> gimbal.v1.Finding
-	10, // 11: gimbal.v1.Reply.counters:type_name -> gimbal.v1.Counter
-	24, // 12: gimbal.v1.Reply.query:type_name -> gimbal.v1.Query
-	25, // 13: gimbal.v1.Reply.module_patch:type_name -> gimbal.v1.ModulePatch
-	2,  // 14: gimbal.v1.Finding.severity:type_name -> gimbal.v1.Finding.Severity
-	17, // 15: gimbal.v1.GatherRequest.options:type_name -> gimbal.v1.GatherRequest.OptionsEntry
-	12, // 16: gimbal.v1.GatherRequest.units:type_name -> gimbal.v1.UnitFacts
-	14, // 17: gimbal.v1.GatherReply.findings:type_name -> gimbal.v1.BuildFinding
-	10, // 18: gimbal.v1.GatherReply.counters:type_name -> gimbal.v1.Counter
-	15, // 19: gimbal.v1.GatherReply.outputs:type_name -> gimbal.v1.Output
-	2,  // 20: gimbal.v1.BuildFinding.severity:type_name -> gimbal.v1.Finding.Severity
-	3,  // 21: gimbal.v1.PassService.Describe:input_type -> gimbal.v1.DescribeRequest
-	7,  // 22: gimbal.v1.PassService.Run:input_type -> gimbal.v1.Request
-	11, // 23: gimbal.v1.PassService.Gather:input_type -> gimbal.v1.GatherRequest
-	4,  // 24: gimbal.v1.PassService.Describe:output_type -> gimbal.v1.DescribeReply
-	8,  // 25: gimbal.v1.PassService.Run:output_type -> gimbal.v1.Reply
-	13, // 26: gimbal.v1.PassService.Gather:output_type -> gimbal.v1.GatherReply
-	24, // [24:27] is the sub-list for method output_type
-	21, // [21:24] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	22, // 4: gimbal.v1.Request.tables:type_name -> gimbal.v1.Tables
+	17, // 5: gimbal.v1.Request.options:type_name -> gimbal.v1.Request.OptionsEntry
+	23, // 6: gimbal.v1.Request.function:type_name -> gimbal.v1.Function
+	24, // 7: gimbal.v1.Request.answers:type_name -> gimbal.v1.Answers
+	25, // 8: gimbal.v1.Request.module:type_name -> gimbal.v1.Module
+	18, // 9: gimbal.v1.Request.inputs:type_name -> gimbal.v1.Request.InputsEntry
+	26, // 10: gimbal.v1.Reply.patch:type_name -> gimbal.v1.Patch
+	9,  // 11: gimbal.v1.Reply.findings:type_name -> gimbal.v1.Finding
+	10, // 12: gimbal.v1.Reply.counters:type_name -> gimbal.v1.Counter
+	27, // 13: gimbal.v1.Reply.query:type_name -> gimbal.v1.Query
+	28, // 14: gimbal.v1.Reply.module_patch:type_name -> gimbal.v1.ModulePatch
+	2,  // 15: gimbal.v1.Finding.severity:type_name -> gimbal.v1.Finding.Severity
+	19, // 16: gimbal.v1.GatherRequest.options:type_name -> gimbal.v1.GatherRequest.OptionsEntry
+	13, // 17: gimbal.v1.GatherRequest.units:type_name -> gimbal.v1.UnitFacts
+	12, // 18: gimbal.v1.GatherRequest.programs:type_name -> gimbal.v1.Program
+	20, // 19: gimbal.v1.GatherRequest.inputs:type_name -> gimbal.v1.GatherRequest.InputsEntry
+	15, // 20: gimbal.v1.GatherReply.findings:type_name -> gimbal.v1.BuildFinding
+	10, // 21: gimbal.v1.GatherReply.counters:type_name -> gimbal.v1.Counter
+	16, // 22: gimbal.v1.GatherReply.outputs:type_name -> gimbal.v1.Output
+	2,  // 23: gimbal.v1.BuildFinding.severity:type_name -> gimbal.v1.Finding.Severity
+	3,  // 24: gimbal.v1.PassService.Describe:input_type -> gimbal.v1.DescribeRequest
+	7,  // 25: gimbal.v1.PassService.Run:input_type -> gimbal.v1.Request
+	11, // 26: gimbal.v1.PassService.Gather:input_type -> gimbal.v1.GatherRequest
+	4,  // 27: gimbal.v1.PassService.Describe:output_type -> gimbal.v1.DescribeReply
+	8,  // 28: gimbal.v1.PassService.Run:output_type -> gimbal.v1.Reply
+	14, // 29: gimbal.v1.PassService.Gather:output_type -> gimbal.v1.GatherReply
+	27, // [27:30] is the sub-list for method output_type
+	24, // [24:27] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_gimbal_v1_pass_proto_init() }
@@ -1372,7 +1502,7 @@ func file_gimbal_v1_pass_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gimbal_v1_pass_proto_rawDesc), len(file_gimbal_v1_pass_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   15,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
