@@ -50,10 +50,16 @@ func Key(parts ...string) string {
 }
 
 // Publish writes an executable file that others may be reading, running or
-// publishing. A zero mtime stands for now.
+// publishing. A zero mtime stands for any. If the file is right already, Publish
+// writes nothing, and so works in a read-only cache.
 func Publish(path, text string, mtime time.Time) error {
-	if old, err := os.ReadFile(path); err == nil && string(old) == text {
-		return os.Chtimes(path, time.Time{}, mtime)
+	if info, err := os.Stat(path); err == nil && info.Mode()&0o100 != 0 && info.Size() == int64(len(text)) {
+		if old, err := os.ReadFile(path); err == nil && string(old) == text {
+			if mtime.IsZero() || mtime.Equal(info.ModTime()) {
+				return nil
+			}
+			return os.Chtimes(path, time.Time{}, mtime)
+		}
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
