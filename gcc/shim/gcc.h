@@ -2,6 +2,7 @@
 #pragma once
 
 // These come first, since GCC's headers poison names that they use.
+#include <elf.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 const oldestGCC = 11
@@ -98,10 +100,11 @@ func Missing(what, debian, fedora string) error {
 type Plugin struct {
 	Source    fs.FS    // its .cc files, in name order, make one translation unit
 	Protozero bool     // it includes protozero's headers
+	Weak      bool     // any GCC can load it, and it checks for missing symbols itself
 	Flags     []string // for g++, after the usual ones
 }
 
-// Build compiles the plugin to the file out, which appears whole or not at all.
+// Build compiles the plugin to the file out, which appears whole and sealed or not at all.
 // It works in the directory out + ".build", so calls with the same out must not overlap.
 func (b *PluginBuilder) Build(ctx context.Context, p Plugin, out string) (err error) {
 	cxx, err := b.hostCompiler()
@@ -144,7 +147,14 @@ func (b *PluginBuilder) Build(ctx context.Context, p Plugin, out string) (err er
 		}
 		return fmt.Errorf("cannot build a plugin for %s with %s: %w\n%s", b.driver.Path, cxx, err, output)
 	}
-	return os.Rename(filepath.Join(work, "plugin.so"), out)
+	code, err := os.ReadFile(filepath.Join(work, "plugin.so"))
+	if err == nil && p.Weak {
+		err = weaken(code)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot use the plugin that %s has built: %w", cxx, err)
+	}
+	return cache.Publish(out, cache.Sealed(string(code)), time.Time{})
 }
 
 // hostCompiler prefers the toolchain's own g++, whose C library is the one that
