@@ -1,11 +1,11 @@
 package gcc
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -42,24 +42,24 @@ func PINClient(ctx context.Context, cc string, launch []string) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	client, err := os.ReadFile(shim)
+	sealed, err := os.ReadFile(shim)
 	if err != nil {
 		return "", err
 	}
-	if bytes.Count(client, []byte(launchMarker)) != 1 {
+	code, intact := cache.Unsealed(string(sealed))
+	if !intact || strings.Count(code, launchMarker) != 1 {
 		return "", fmt.Errorf("%s is damaged: remove it", shim)
 	}
 	command := strings.Join(launch, "\x00") + "\x00\x00"
 	if len(command) > launchSize {
 		return "", errors.New("the paths of gimbal and of its log are too long")
 	}
-	copy(client[bytes.Index(client, []byte(launchMarker)):], command)
-
-	path, err := cache.PIN.Path(cache.Key(shim, command), "libpin_gcc_client.so")
-	if err != nil {
-		return "", err
-	}
-	return path, cache.Publish(path, string(client), time.Time{})
+	at := strings.Index(code, launchMarker)
+	client := cache.Sealed(code[:at] + command + code[at+len(command):])
+	return cache.OrSpare(func(root string) (string, error) {
+		path := filepath.Join(root, string(cache.PIN), cache.Key(shim, command), "libpin_gcc_client.so")
+		return path, cache.Publish(path, client, time.Time{})
+	})
 }
 
 // shimOf returns the shim for a compiler that the user has named.

@@ -48,11 +48,6 @@ func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, 
 	if err != nil {
 		return "", err
 	}
-	path := driver.Path
-	binary, err := os.Stat(program)
-	if err != nil {
-		return "", err
-	}
 	shim, err := shimFor(ctx, driver, failures)
 	if err != nil {
 		return "", err
@@ -60,16 +55,8 @@ func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, 
 
 	// COLLECT_GCC becomes absolute because the engine runs it, from elsewhere.
 	command := fmt.Sprintf(`export COLLECT_GCC=%s; exec %s "$@" %s %s`,
-		toolchain.Quote(path), toolchain.Quote(program), toolchain.Quote("-fplugin="+shim), toolchain.Quote("-fplugin-arg-gimbal-digest="+string(digest)))
-	// The cached command is valid for this driver with this search path. Its file has
-	// the program's modification time, so an upgrade invalidates it.
-	search := os.Getenv("GCC_EXEC_PREFIX") + "|" + os.Getenv("COMPILER_PATH")
-	cached := fmt.Sprintf(`if [ /proc/$PPID/exe -ef %s ] && [ "$GCC_EXEC_PREFIX|$COMPILER_PATH" = %s ] && [ -e %s ] &&
-	[ -e %[4]s ] && ! [ "$known" -nt %[4]s ] && ! [ "$known" -ot %[4]s ]; then
-	%s
-fi
-`, toolchain.Quote(path), toolchain.Quote(search), toolchain.Quote(shim), toolchain.Quote(program), command)
-	return command, cache.Publish(filepath.Join(wrapper+".known", cache.Key(path, search)), cached, binary.ModTime())
+		toolchain.Quote(driver.Path), toolchain.Quote(program), toolchain.Quote("-fplugin="+shim), toolchain.Quote("-fplugin-arg-gimbal-digest="+string(digest)))
+	return command, remember(wrapper, driver, program, shim, command)
 }
 
 // findRealProgram returns the driver that ran a wrapper, and the program that it would have run instead.

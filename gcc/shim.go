@@ -43,7 +43,7 @@ func shimPlugin() (toolchain.Plugin, string, error) {
 		parts = append(parts, name, fmt.Sprintf("%x", sha256.Sum256(text)))
 		return err
 	})
-	return toolchain.Plugin{Source: source, Protozero: true}, cache.Key(parts...), err
+	return toolchain.Plugin{Source: source, Protozero: true, Weak: true}, cache.Key(parts...), err
 }
 
 // A shimBuild is the shim for one build of GCC, before it is compiled.
@@ -68,7 +68,7 @@ func planShim(ctx context.Context, driver toolchain.Driver) (shimBuild, error) {
 
 func (b shimBuild) path() (string, error) { return cache.Shims.Path(b.key, "gimbal.so") }
 
-// shimFor returns the path of the shim for a compiler, building it if need be.
+// shimFor returns the path of the shim for a compiler, building it if it is missing or damaged.
 // Of many processes that ask at once, one builds and the others wait. A failed
 // build is noted in the directory failures, so that a run tries it only once.
 func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (string, error) {
@@ -80,17 +80,29 @@ func shimFor(ctx context.Context, driver toolchain.Driver, failures string) (str
 	if err != nil {
 		return "", err
 	}
-	if exists(shim) {
+	unusable := cache.Check(shim)
+	if unusable == nil {
 		return shim, nil
 	}
 
 	held, err := cache.Lock(filepath.Dir(shim))
+	if cache.IsReadOnly(err) {
+		lack := "it has no plugin for " + driver.Path
+		if !errors.Is(unusable, fs.ErrNotExist) {
+			lack = unusable.Error()
+		}
+		return "", cache.Cold(lack, "gimbal doctor "+toolchain.Word(driver.Path), err)
+	}
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = held.Close() }()
-	if exists(shim) {
+	if cache.Check(shim) == nil {
 		return shim, nil
+	}
+	// Other runs' compilers then wait for the lock, rather than load a damaged shim.
+	if err := os.RemoveAll(shim); err != nil {
+		return "", err
 	}
 	failure := filepath.Join(failures, build.key)
 	if text, err := os.ReadFile(failure); err == nil {
@@ -120,7 +132,8 @@ func compilerBuild(ctx context.Context, driver toolchain.Driver, builder *toolch
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprint(binary.Size(), binary.ModTime().UnixNano(), string(version)), nil
+	// Whole seconds, since an image that holds the compiler and the cache keeps no more.
+	return fmt.Sprint(binary.Size(), binary.ModTime().Unix(), string(version)), nil
 }
 
 func exists(path string) bool {
