@@ -41,8 +41,7 @@ func (c *checklist) check(what string, err error) {
 // gimbal executable self. It reports whether every check passed.
 func Run(ctx context.Context, out io.Writer, self string, named []string) bool {
 	c := &checklist{out: out}
-	cache, err := writableCache()
-	if c.check("the cache "+cache, err); c.failed {
+	if !c.checkCache() {
 		return false
 	}
 	names, checked := named, map[string]bool{}
@@ -66,17 +65,6 @@ func Run(ctx context.Context, out io.Writer, self string, named []string) bool {
 	}
 	c.noteTools()
 	return !c.failed
-}
-
-func writableCache() (string, error) {
-	root, err := cache.Root.Path()
-	if err != nil {
-		return "", err
-	}
-	if err := errors.Join(os.MkdirAll(root, 0o755), syscall.Access(root, 0o2)); err != nil {
-		return root, fmt.Errorf("%w\nchoose another place with\n\texport GIMBAL_CACHE=DIRECTORY", err)
-	}
-	return root, nil
 }
 
 func (c *checklist) noteTools() {
