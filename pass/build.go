@@ -53,7 +53,7 @@ func Facts[T any](b *Build) iter.Seq2[*Origin, T] {
 				if err := json.Unmarshal(encoded, &fact); err != nil {
 					panic(fmt.Sprintf("a fact of type %T cannot be read back: %v", fact, err))
 				}
-				if !yield(&b.origins[i], fact) {
+				if !yield(b.origins[i], fact) {
 					return
 				}
 			}
@@ -91,10 +91,11 @@ func (o *Origin) Locate(pos ir.Pos) ir.Pos {
 // A Build gives [Pass.Gather] the facts of a whole build, and takes its result.
 // If Gather returns an error or panics, none of that is used.
 type Build struct {
-	context Context // for options and counters
-	request *wire.GatherRequest
-	reply   *wire.GatherReply
-	origins []Origin
+	context  Context // for options and counters
+	request  *wire.GatherRequest
+	reply    *wire.GatherReply
+	origins  []*Origin
+	programs []*Program
 }
 
 func (p *Pass) gather(ctx context.Context, request *wire.GatherRequest, reply *wire.GatherReply) error {
@@ -103,8 +104,9 @@ func (p *Pass) gather(ctx context.Context, request *wire.GatherRequest, reply *w
 		request: request, reply: reply,
 	}
 	for _, unit := range request.Units {
-		b.origins = append(b.origins, Origin{string(unit.Source), string(unit.Directory), string(request.Directory)})
+		b.origins = append(b.origins, &Origin{string(unit.Source), string(unit.Directory), string(request.Directory)})
 	}
+	b.readPrograms()
 	err := p.Gather(b)
 	reply.Counters = b.context.reply.Counters
 	return err
