@@ -2,18 +2,17 @@
 package callgraph
 
 import (
-	"encoding/json"
-	"fmt"
-	"strings"
-
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
 )
 
 var (
-	jsonFile  = pass.Output("json", "callgraph.json", "where to write the graph as JSON; empty for nowhere")
-	dotFile   = pass.Output("dot", "callgraph.dot", "where to write it for Graphviz; empty for nowhere")
-	recursion = pass.Choice("recursion", []string{"warning", "error", "ignore"}, "what to make of recursion across files")
+	jsonFile  = pass.Output("json", "callgraph.json", "where to write the graph as JSON; empty for nowhere").GatherOnly()
+	dotFile   = pass.Output("dot", "callgraph.dot", "where to write it for Graphviz; empty for nowhere").GatherOnly()
+	recursion = pass.Choice("recursion", []string{"warning", "error", "ignore"}, "what to make of recursion across files").GatherOnly()
+	root      = pass.List("root", nil, "write only what these functions reach, as in main+sys_*").GatherOnly()
+	depth     = pass.Int("depth", -1, "write only what is at most so many calls from a root; negative for no limit").GatherOnly()
+	system    = pass.Bool("system", true, "include the functions of system headers").GatherOnly()
 )
 
 // Pass is callgraph.
@@ -21,10 +20,11 @@ var Pass = &pass.Pass{
 	Name: "callgraph",
 	Doc: `write the whole build's call graph as JSON and DOT, and report recursion across files
 
-Static functions of different units stay apart, the copies of an inline function
-are one, and aliases are followed. Calls through pointers are listed, and the
-functions whose address is taken are marked, but no edge joins the two.`,
-	Options: []pass.Option{jsonFile, dotFile, recursion},
+A call is resolved within the programs that its unit is linked into. The copies of
+a function are one if they call the same functions, and aliases are followed. Calls
+through pointers are listed, and the functions whose address is taken are marked,
+but no edge joins the two.`,
+	Options: []pass.Option{jsonFile, dotFile, recursion, root, depth, system},
 	RunUnit: func(c *pass.Context, m *ir.Module) error {
 		fact, err := pack(summarize(m))
 		c.Emit(fact)
@@ -34,52 +34,62 @@ functions whose address is taken are marked, but no edge joins the two.`,
 }
 
 func gather(b *pass.Build) error {
-	var units []*unit
-	for origin, fact := range pass.Facts[packed](b) {
-		s, err := fact.unpack()
-		if err != nil {
-			return err
-		}
-		units = append(units, newUnit(origin, s))
+	programs := newLayout(b.Programs())
+	units, err := readUnits(b, programs)
+	if err != nil {
+		return err
 	}
-	g := link(units)
-	g.Complete = !b.Incomplete()
+	g := assemble(link(units, programs), programs)
+	g.complete = !b.Incomplete()
 	g.findCycles()
-	for _, c := range g.Cycles {
-		if c.AcrossFiles {
-			reportCycle(b, c)
-		}
+	reportCycles(b, g)
+	if !narrow(b, g) {
+		return nil
 	}
-	b.Count("functions", len(g.Functions))
-	b.Count("calls", len(g.Calls))
-	b.Count("indirect calls", len(g.IndirectCalls))
-	b.Count("cycles", len(g.Cycles))
-
+	count(b, g)
 	if dotFile.Get(b) != "" {
 		b.WriteFile(dotFile, g.dot())
 	}
 	if jsonFile.Get(b) == "" {
 		return nil
 	}
-	data, err := json.MarshalIndent(g, "", " ")
-	b.WriteFile(jsonFile, append(data, '\n'))
+	data, err := g.json()
+	b.WriteFile(jsonFile, data)
 	return err
 }
 
-func reportCycle(b *pass.Build, c *cycle) {
-	path := c.example()
-	var text strings.Builder
-	for _, call := range path {
-		fmt.Fprintf(&text, "%s (%s) -> ", call.Caller.Name, call.Caller.File)
+// narrow leaves the part of the graph that the options ask for. It reports false if no root matches.
+func narrow(b *pass.Build, g *graph) bool {
+	if !system.Get(b) {
+		g.hideSystem()
 	}
-	text.WriteString(path[0].Caller.Name)
-	if len(path) < len(c.Functions) {
-		fmt.Fprintf(&text, ", among %d functions that reach each other", len(c.Functions))
+	var roots []*function
+	for _, glob := range root.Get(b) {
+		found, err := g.matching(glob)
+		if err != nil {
+			b.Errorf(ir.Pos{}, "%v", err)
+		}
+		roots = append(roots, found...)
 	}
-	switch at := ir.Pos(path[0].place); recursion.Get(b) {
-	case "warning":
-		b.Warnf(at, "recursion across files: %s", &text)
-	case "error":
-		b.Errorf(at, "recursion across files: %s", &text)
+	switch {
+	case roots != nil:
+		g.keepReached(roots, depth.Get(b))
+	case len(root.Get(b)) > 0:
+		return false
+	case depth.Get(b) >= 0:
+		g.keepReached(g.uncalled(), depth.Get(b))
 	}
+	g.trimCycles()
+	return true
+}
+
+func count(b *pass.Build, g *graph) {
+	calls, indirect := 0, 0
+	for _, f := range g.functions {
+		calls, indirect = calls+len(f.calls), indirect+len(f.indirect)
+	}
+	b.Count("functions", len(g.functions))
+	b.Count("calls", calls)
+	b.Count("indirect calls", indirect)
+	b.Count("cycles", len(g.cycles))
 }

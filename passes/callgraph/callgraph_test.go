@@ -37,7 +37,6 @@ func outline(t *testing.T, text string) (lines []string) {
 	if err := json.Unmarshal([]byte(strings.ReplaceAll(text, "testdata/", "")), &g); err != nil || g.Version != 1 {
 		t.Fatalf("version %d, %v", g.Version, err)
 	}
-	word := func(holds bool, text string) string { return map[bool]string{true: " " + text}[holds] }
 	for _, f := range g.Functions {
 		lines = append(lines, f.Linkage+" "+f.ID+word(f.Aliases != nil, fmt.Sprint(f.Aliases))+word(f.AddressTaken, "taken"))
 	}
@@ -55,6 +54,8 @@ func outline(t *testing.T, text string) (lines []string) {
 	}
 	return lines
 }
+
+func word(holds bool, text string) string { return map[bool]string{true: " " + text}[holds] }
 
 func wantOutline(t *testing.T, got []string, want ...string) {
 	t.Helper()
@@ -121,7 +122,8 @@ func TestTheSameBytesHoweverItIsBuilt(t *testing.T) {
 		"--seed 3 --retries 9 --timeout 500ms --fault crash,rate=0.2 --fault duplicate,rate=0.3 --fault drop,rate=0.1 -- make -j16",
 	} {
 		dir.Gimbal(strings.Fields("run --pass callgraph "+args+" -B")...).OK().
-			Says("u00.c:2:25: warning: recursion across files: own (u00.c) -> f01 (u01.c) -> own (u01.c) -> f02", "-> f00 (u00.c) -> own [callgraph]")
+			Says("u00.c:2:25: warning: recursion across files: own reaches itself in 24 calls\n  u00.c:2:25: own calls f01\n  u01.c:3:18: f01 calls own\n",
+				"\n  u00.c:3:18: f00 calls own [callgraph]\n")
 		got := dir.Read("callgraph.json") + dir.Read("callgraph.dot")
 		if first == "" {
 			first = got
@@ -152,4 +154,36 @@ func TestNamesStayTextInGraphviz(t *testing.T) {
 			t.Errorf("no label %s in\n%s", label, dir.Read("callgraph.dot"))
 		}
 	}
+}
+
+func TestAHeadersStaticFunctionIsOneUnlessItsCallsDiffer(t *testing.T) {
+	dir := testenv.NewDir(t, map[string]string{
+		"h.h": "void a(void), b(void), c(void);\nstatic inline void same(void) { c(); }\nstatic inline void next(void) { NEXT(); }\n",
+		"a.c": "#define NEXT b\n#include \"h.h\"\nvoid a(void) { same(); next(); }\n",
+		"b.c": "#define NEXT c\n#include \"./h.h\"\nvoid b(void) { same(); next(); }\n",
+	})
+	dir.Gimbal("run", "--pass", "callgraph,recursion=error", "--", testenv.GCC(t).CC, "-O2", "-c", "a.c", "b.c").OK()
+	wantOutline(t, outline(t, dir.Read("callgraph.json")),
+		"public a", "static a.c:next", "static a.c:same", "public b", "static b.c:next", "external c",
+		"a -> a.c:same at a.c:3", "a -> a.c:next at a.c:3", "a.c:next -> b at h.h:3", "a.c:same -> c at h.h:2",
+		"b -> a.c:same at b.c:3", "b -> b.c:next at b.c:3", "b.c:next -> c at h.h:3")
+}
+
+func TestSystemHeadersAreLeftOutOnRequest(t *testing.T) {
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		config := testenv.Passtest(t, c, "-isystem", "testdata/system")
+		config.Options = "system=false,root=main"
+		got := config.Compile(t, callgraph.Pass, "testdata/system.cc")
+		wantOutline(t, outline(t, got.Outputs["json"]),
+			"public _Z4bodyv", "public _Z5visiti", "external _Z7outsidev", "public main",
+			"_Z4bodyv -> _Z5visiti at system.cc:7", "_Z5visiti -> _Z7outsidev at system.cc:4", "main -> _Z4bodyv at system.cc:10")
+		testenv.Contains(t, got.Outputs["json"], `"via":"each"`)
+	})
+}
+
+func TestARootThatMatchesNothingFailsTheRun(t *testing.T) {
+	dir := testenv.NewDir(t, map[string]string{"a.c": "int main(void) {}\n", "callgraph.json": "earlier"})
+	dir.Gimbal("run", "--pass", "callgraph,root=mian", "--", testenv.GCC(t).CC, "-c", "a.c").Fails().
+		Says("gimbal: error: root=mian matches no function in the graph; the nearest name is main [callgraph]")
+	testenv.Equal(t, "the file", dir.Read("callgraph.json"), "earlier")
 }

@@ -1,84 +1,148 @@
 package callgraph
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
-// findCycles finds the strongly connected components, by Tarjan's algorithm.
+// findCycles finds those that some image has. A unit that is in several programs
+// can join their calls into a ring that none of them has.
 func (g *graph) findCycles() {
-	low := make([]int, len(g.Functions)) // 0 if unvisited; a depth from 1 while on the stack; afterwards more than any depth
+	for _, ring := range components(g.functions, func(f *function) []*call { return f.calls }) {
+		g.cycles = append(g.cycles, ring.byImage()...)
+	}
+	slices.SortFunc(g.cycles, func(a, b *cycle) int { return slices.CompareFunc(a.Functions, b.Functions, byNumber) })
+}
+
+func byNumber(a, b ref) int { return a.number - b.number }
+
+// components finds the strongly connected ones that the starts reach, by Tarjan's algorithm.
+func components(starts []*function, callsOf func(*function) []*call) (found []*cycle) {
+	const done = 1 << 30
+	low := map[*function]int{} // a depth from 1 while on the stack, and afterwards done
 	var stack []ref
 	var visit func(f *function)
 	visit = func(f *function) {
 		stack = append(stack, ref{f})
-		depth := len(stack)
-		low[f.number] = depth
-		for _, c := range f.calls {
-			if low[c.Callee.number] == 0 {
+		depth, callsItself := len(stack), false
+		low[f] = depth
+		for _, c := range callsOf(f) {
+			if low[c.Callee.function] == 0 {
 				visit(c.Callee.function)
 			}
-			low[f.number] = min(low[f.number], low[c.Callee.number])
+			low[f], callsItself = min(low[f], low[c.Callee.function]), callsItself || c.Callee.function == f
 		}
-		if low[f.number] < depth {
+		if low[f] < depth {
 			return
 		}
 		members := stack[depth-1:]
 		stack = stack[:depth-1]
 		for _, member := range members {
-			low[member.number] = len(low) + 1
+			low[member.function] = done
 		}
-		if len(members) > 1 || slices.ContainsFunc(f.calls, func(c call) bool { return c.Callee.function == f }) {
-			g.Cycles = append(g.Cycles, newCycle(slices.Clone(members)))
+		if len(members) > 1 || callsItself {
+			found = append(found, newCycle(members, callsOf))
 		}
 	}
-	for _, f := range g.Functions {
-		if low[f.number] == 0 {
+	for _, f := range starts {
+		if low[f] == 0 {
 			visit(f)
 		}
 	}
-	slices.SortFunc(g.Cycles, func(a, b *cycle) int { return a.Functions[0].number - b.Functions[0].number })
+	return found
 }
 
-func newCycle(members []ref) *cycle {
-	slices.SortFunc(members, func(a, b ref) int { return a.number - b.number })
-	c := &cycle{Functions: members, AcrossFiles: true}
-	bodies := map[*unit]int{}
+func newCycle(members []ref, callsOf func(*function) []*call) *cycle {
+	c := &cycle{Functions: slices.SortedFunc(slices.Values(members), byNumber), AcrossFiles: true, calls: map[*function][]*call{}}
+	bodies := map[int]int{}
 	for _, f := range members {
-		f.cycle = c
+		c.calls[f.function] = nil
 		for _, u := range f.units {
 			if bodies[u]++; bodies[u] == len(members) {
 				c.AcrossFiles = false
 			}
 		}
 	}
+	for _, f := range members {
+		c.calls[f.function] = slices.DeleteFunc(slices.Clone(callsOf(f.function)), func(out *call) bool { return !c.has(out.Callee) })
+	}
 	return c
 }
 
-// example returns a shortest way round a cycle across files, from a call that leaves a unit.
-func (c *cycle) example() []call {
-	first := c.crossing()
-	reachedBy := map[ref]call{first.Callee: first}
-	for queue := []ref{first.Callee}; len(queue) > 0; queue = queue[1:] {
-		for _, next := range queue[0].calls {
-			if _, reached := reachedBy[next.Callee]; !reached && next.Callee.cycle == c {
-				reachedBy[next.Callee], queue = next, append(queue, next.Callee)
-			}
-		}
-	}
-	var path []call
-	for at := first.Caller; at != first.Callee; at = reachedBy[at].Caller {
-		path = append(path, reachedBy[at])
-	}
-	path = append(path, first)
-	slices.Reverse(path)
-	return path
+func (c *cycle) has(f ref) bool {
+	_, found := c.calls[f.function]
+	return found
 }
 
-func (c *cycle) crossing() call {
+// byImage returns the cycles that single images have within a ring of all their calls.
+func (c *cycle) byImage() []*cycle {
+	var members []*function
+	always := map[*function][]*call{}
+	only := map[image]map[*function][]*call{} // the other calls
+	keys := map[image][]int{}                 // alike for images that make the same ones
 	for _, f := range c.Functions {
-		for _, out := range f.calls {
-			if out.Callee.cycle == c && slices.ContainsFunc(f.units, func(u *unit) bool { return !slices.Contains(out.Callee.units, u) }) {
-				return out
+		members = append(members, f.function)
+		for n, out := range c.calls[f.function] {
+			if out.images == nil {
+				always[f.function] = append(always[f.function], out)
+			}
+			for _, in := range out.images {
+				if only[in] == nil {
+					only[in] = map[*function][]*call{}
+				}
+				only[in][f.function], keys[in] = append(only[in][f.function], out), append(keys[in], f.number, n)
 			}
 		}
 	}
-	panic("a cycle across files stays in one unit")
+	found := components(members, func(f *function) []*call { return always[f] })
+	tried := map[string]bool{}
+	for _, in := range slices.Sorted(maps.Keys(only)) {
+		if key := keyOf(keys[in]); !tried[key] {
+			tried[key] = true
+			starts := slices.SortedFunc(maps.Keys(only[in]), func(a, b *function) int { return a.number - b.number })
+			found = append(found, components(starts, func(f *function) []*call { return slices.Concat(always[f], only[in][f]) })...)
+		}
+	}
+	for _, each := range found {
+		for _, calls := range each.calls {
+			for _, out := range calls {
+				out.inCycle = true
+			}
+		}
+	}
+	return largest(found)
+}
+
+// largest drops each cycle that is part of another.
+func largest(cycles []*cycle) (kept []*cycle) {
+	slices.SortStableFunc(cycles, func(a, b *cycle) int { return len(b.Functions) - len(a.Functions) })
+	around := map[ref][]*cycle{}
+	for _, c := range cycles {
+		rarest := slices.MinFunc(c.Functions, func(a, b ref) int { return cmp.Compare(len(around[a]), len(around[b])) })
+		if slices.ContainsFunc(around[rarest], c.isPartOf) {
+			continue
+		}
+		kept = append(kept, c)
+		for _, f := range c.Functions {
+			around[f] = append(around[f], c)
+		}
+	}
+	return kept
+}
+
+func (c *cycle) isPartOf(other *cycle) bool {
+	return !slices.ContainsFunc(c.Functions, func(f ref) bool { return !other.has(f) })
+}
+
+// trimCycles keeps the cycles from naming functions that have left the graph.
+func (g *graph) trimCycles() {
+	isGone := func(f ref) bool {
+		_, found := slices.BinarySearchFunc(g.functions, f, func(a *function, b ref) int { return a.number - b.number })
+		return !found
+	}
+	for _, c := range g.cycles {
+		c.Functions = slices.DeleteFunc(c.Functions, isGone)
+	}
+	g.cycles = slices.DeleteFunc(g.cycles, func(c *cycle) bool { return len(c.Functions) == 0 })
 }

@@ -10,17 +10,25 @@ import (
 func (g *graph) dot() []byte {
 	out := []byte("digraph callgraph {\n  rankdir=LR\n  node [shape=box]\n")
 	printf := func(format string, args ...any) { out = fmt.Appendf(out, format, args...) }
-	if !g.Complete {
+	if !g.complete {
 		printf("  label=\"incomplete\"\n")
 	}
-	for _, f := range g.Functions {
+	for _, f := range g.functions {
 		printf(`  f%d [label="%s`, f.number, escape(f.Name))
-		if f.Unit != "" {
+		if f.Copies > 0 {
+			printf(`\n%s`, escape(f.File))
+		} else if f.Unit != "" {
 			printf(`\n%s`, escape(f.Unit))
+		}
+		if f.Programs != nil {
+			printf(`\nin %s`, escape(strings.Join(f.Programs, ", ")))
+		}
+		if f.Truncated {
+			printf(`\n...`)
 		}
 		printf(`"%s]`+"\n", styleOf(f))
 	}
-	for _, f := range g.Functions {
+	for _, f := range g.functions {
 		drawn := map[ref]bool{}
 		for _, c := range f.calls {
 			if drawn[c.Callee] {
@@ -28,22 +36,28 @@ func (g *graph) dot() []byte {
 			}
 			drawn[c.Callee] = true
 			printf("  f%d -> f%d", f.number, c.Callee.number)
-			if f.cycle != nil && f.cycle == c.Callee.cycle {
+			if c.inCycle {
 				printf(" [color=red]")
 			}
 			if c.Ambiguous {
 				printf(" [style=dashed]")
 			}
+			if c.Via != "" {
+				printf(` [label="%s"]`, escape(c.Via))
+			}
 			printf("\n")
 		}
 	}
-	for i, c := range g.IndirectCalls {
-		if i == 0 {
+	declared := false
+	for _, f := range g.functions {
+		if len(f.indirect) == 0 {
+			continue
+		}
+		if !declared {
+			declared = true
 			printf("  indirect [label=\"through a pointer\" shape=ellipse peripheries=2]\n")
 		}
-		if i == 0 || c.Caller != g.IndirectCalls[i-1].Caller {
-			printf("  f%d -> indirect [style=dotted]\n", c.Caller.number)
-		}
+		printf("  f%d -> indirect [style=dotted]\n", f.number)
 	}
 	return append(out, "}\n"...)
 }

@@ -1,16 +1,12 @@
 package callgraph
 
-// The graph, in the form of its JSON. The keys are promised for good.
-
-const formatVersion = 1
+// The graph. The keys of its JSON are promised for good.
 
 type graph struct {
-	Version       int            `json:"version"`
-	Complete      bool           `json:"complete"`
-	Functions     []*function    `json:"functions"`
-	Calls         []call         `json:"calls"`
-	IndirectCalls []indirectCall `json:"indirect_calls"`
-	Cycles        []*cycle       `json:"cycles"`
+	*layout
+	complete  bool
+	functions []*function
+	cycles    []*cycle
 }
 
 type place struct {
@@ -28,11 +24,17 @@ type function struct {
 	place
 	Aliases      []string `json:"aliases,omitempty"`
 	AddressTaken bool     `json:"address_taken"`
+	Copies       int      `json:"copies,omitempty"`
+	Programs     []string `json:"programs,omitempty"`
+	System       bool     `json:"system,omitempty"`
+	Truncated    bool     `json:"truncated,omitempty"`
 
-	number int     // in graph.Functions
-	units  []*unit // that have its body
-	calls  []call
-	cycle  *cycle
+	number      int // in the whole build's graph
+	definitions []*definition
+	units       []int // that have its body, ascending
+	knownImages []image
+	indirect    []indirectCall
+	calls       []*call
 }
 
 // A ref stands for a function by its id.
@@ -44,7 +46,12 @@ type call struct {
 	Caller ref `json:"caller"`
 	Callee ref `json:"callee"`
 	place
-	Ambiguous bool `json:"ambiguous,omitempty"`
+	Ambiguous bool     `json:"ambiguous,omitempty"`
+	Programs  []string `json:"programs,omitempty"`
+	Via       string   `json:"via,omitempty"`
+
+	images  []image // that make it; nil for all that have the caller
+	inCycle bool
 }
 
 type indirectCall struct {
@@ -53,8 +60,10 @@ type indirectCall struct {
 	place
 }
 
-// A cycle is a largest set of functions that all reach each other.
+// A cycle is a largest set of functions that all reach each other in one image.
 type cycle struct {
 	Functions   []ref `json:"functions"`
 	AcrossFiles bool  `json:"across_files"` // no one unit has all their bodies
+
+	calls map[*function][]*call // that stay in it
 }

@@ -1,10 +1,9 @@
 package callgraph
 
-// This file joins the units' summaries as a linker would, but without knowing which objects go together.
+// This file joins the units' summaries into definitions, and the calls between them.
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -13,13 +12,38 @@ import (
 
 type unit struct {
 	origin  *pass.Origin
+	source  string
+	scope   *scope
+	number  int
 	symbols summary
-	bodies  map[*symbol]*function
+	bodies  map[*symbol]*definition
 	places  map[string]string // files, as the whole build names them
 }
 
-func newUnit(origin *pass.Origin, symbols summary) *unit {
-	return &unit{origin: origin, symbols: symbols, bodies: map[*symbol]*function{}, places: map[string]string{}}
+func readUnits(b *pass.Build, programs *layout) (units []*unit, err error) {
+	for origin, fact := range pass.Facts[packed](b) {
+		u := &unit{
+			origin: origin, source: origin.Source(), scope: programs.scopeOf(origin),
+			bodies: map[*symbol]*definition{}, places: map[string]string{},
+		}
+		if u.symbols, err = fact.unpack(); err != nil {
+			return nil, err
+		}
+		// The builds of one source may have equal facts, so it takes their programs to fix their order.
+		at := len(units)
+		for at > 0 && u.precedes(units[at-1]) {
+			at--
+		}
+		units = slices.Insert(units, at, u)
+	}
+	for n, u := range units {
+		u.number = n
+	}
+	return units, nil
+}
+
+func (u *unit) precedes(other *unit) bool {
+	return u.source == other.source && u.origin.Dir() == other.origin.Dir() && slices.Compare(u.scope.programs, other.scope.programs) < 0
 }
 
 func (u *unit) locate(pos ir.Pos) place {
@@ -29,25 +53,64 @@ func (u *unit) locate(pos ir.Pos) place {
 	return place{u.places[pos.File], pos.Line, pos.Column}
 }
 
-// An identity tells functions apart. Two programs of one build each have their main.
+// body returns what the unit itself has for a symbol, or nil.
+func (u *unit) body(s *symbol) *definition {
+	if s.AliasOf != nil {
+		s = u.symbols[*s.AliasOf]
+	}
+	return u.bodies[s]
+}
+
+// An identity is a function of the source. Two programs of one build each have their main.
 type identity struct {
-	symbol string
-	unit   *unit // of a static function
-	place  place // of a public or weak one
+	symbol   string
+	place    place // not of an inline or external one
+	isStatic bool
+	unit     *unit // of a static one that no other unit can share
+}
+
+// A definition is a function as the units of one scope have it, or one unit if it is static.
+type definition struct {
+	identity     identity
+	symbol       *symbol
+	place        place
+	scope        *scope  // nil if external
+	units        []*unit // that have its body
+	aliases      []string
+	addressTaken bool
+	system       bool
+	uses         []use
+	indirect     []indirectCall
+
+	number int // in linker.definitions
+}
+
+// A use is a direct call.
+type use struct {
+	place   place
+	targets []target
+}
+
+type definitionKey struct {
+	identity identity
+	scope    *scope
+	unit     *unit
 }
 
 type linker struct {
-	graph
-	known map[identity]*function
-	// What a symbol may stand for in other units.
-	strong, weak map[string][]*function
-	seen         map[any]bool // calls, which the copies of a function repeat
+	*layout
+	definitions []*definition
+	known       map[definitionKey]*definition
+	defined     map[identity]bool // other than inline
+	exports     map[string]*exports
+	exported    map[exportKey]bool
+	resolved    map[reference][]target
 }
 
-func link(units []*unit) *graph {
+func link(units []*unit, programs *layout) []*definition {
 	l := &linker{
-		graph: graph{Version: formatVersion, Functions: []*function{}, Calls: []call{}, IndirectCalls: []indirectCall{}, Cycles: []*cycle{}},
-		known: map[identity]*function{}, strong: map[string][]*function{}, weak: map[string][]*function{}, seen: map[any]bool{},
+		layout: programs, known: map[definitionKey]*definition{}, defined: map[identity]bool{},
+		exports: map[string]*exports{}, exported: map[exportKey]bool{}, resolved: map[reference][]target{},
 	}
 	for _, phase := range []func(*unit, *symbol){l.addDefinition, l.addInlineCopy, l.export, l.addUses} {
 		for _, u := range units {
@@ -56,38 +119,42 @@ func link(units []*unit) *graph {
 			}
 		}
 	}
-	l.arrange()
-	return &l.graph
+	return l.definitions
 }
 
-func (l *linker) function(id identity, s *symbol) *function {
-	if l.known[id] == nil {
-		l.known[id] = &function{ID: s.Symbol, Name: s.Name, Symbol: s.Symbol, Linkage: s.Linkage}
-		l.Functions = append(l.Functions, l.known[id])
+func (l *linker) definition(key definitionKey, s *symbol) *definition {
+	d := l.known[key]
+	if d == nil {
+		d = &definition{identity: key.identity, symbol: s, scope: key.scope, number: len(l.definitions)}
+		l.known[key], l.definitions = d, append(l.definitions, d)
 	}
-	return l.known[id]
+	return d
 }
 
-func (l *linker) addBody(id identity, u *unit, s *symbol) *function {
-	f := l.function(id, s)
-	if f.units == nil {
-		f.place = u.locate(s.Pos)
+func (l *linker) addBody(key definitionKey, u *unit, s *symbol) {
+	d := l.definition(key, s)
+	if d.units == nil {
+		d.place = u.locate(s.Pos)
+		// GCC also says System of a function whose name comes from such a header's macro.
+		d.system = s.System && d.place.File != u.source
 	}
-	f.units, u.bodies[s] = append(f.units, u), f
-	return f
+	d.units, u.bodies[s] = append(d.units, u), d
 }
 
 func (l *linker) addDefinition(u *unit, s *symbol) {
-	switch {
-	case !s.HasBody || s.Linkage == inline:
-	case s.Linkage == static:
-		f := l.addBody(identity{symbol: s.Symbol, unit: u}, u, s)
-		f.Unit = u.origin.Source()
-		f.ID = f.Unit + ":" + s.Symbol
-	default:
-		f := l.addBody(identity{symbol: s.Symbol, place: u.locate(s.Pos)}, u, s)
-		f.Unit = cmp.Or(f.Unit, u.origin.Source())
+	if !s.HasBody || s.Linkage == inline {
+		return
 	}
+	key := definitionKey{identity: identity{symbol: s.Symbol, place: u.locate(s.Pos)}, scope: u.scope}
+	if s.Linkage == static {
+		key.unit, key.identity.isStatic = u, true
+		if file := key.identity.place.File; file == "" || file == u.source && len(l.programs) == 0 {
+			key.identity.unit = u
+		}
+	} else {
+		l.defined[key.identity] = true
+	}
+	l.addBody(key, u, s)
 }
 
 func (l *linker) addInlineCopy(u *unit, s *symbol) {
@@ -96,100 +163,26 @@ func (l *linker) addInlineCopy(u *unit, s *symbol) {
 	}
 	// In C, one unit makes a public function of the same text.
 	id := identity{symbol: s.Symbol, place: u.locate(s.Pos)}
-	if l.known[id] == nil {
+	if !l.defined[id] {
 		id.place = place{}
 	}
-	l.addBody(id, u, s)
-}
-
-// body returns what the unit itself has for a symbol, or nil.
-func (u *unit) body(s *symbol) *function {
-	if s.AliasOf != nil {
-		s = u.symbols[*s.AliasOf]
-	}
-	return u.bodies[s]
-}
-
-func (l *linker) export(u *unit, s *symbol) {
-	f := u.body(s)
-	if f == nil {
-		return
-	}
-	if s.AliasOf != nil && !slices.Contains(f.Aliases, s.Symbol) {
-		f.Aliases = append(f.Aliases, s.Symbol)
-	}
-	table := l.weak
-	if s.Linkage == public {
-		table = l.strong
-	}
-	if s.Linkage != static && !slices.Contains(table[s.Symbol], f) {
-		table[s.Symbol] = append(table[s.Symbol], f)
-	}
-}
-
-// resolve returns the functions that a unit may mean by a symbol.
-func (l *linker) resolve(u *unit, s *symbol) []*function {
-	own, strong := u.body(s), l.strong[s.Symbol]
-	switch {
-	case own == nil && s.AliasOf != nil: // a weakref
-		return l.resolve(u, u.symbols[*s.AliasOf])
-	case own != nil && (s.Linkage == static || s.Linkage == public || strong == nil):
-		return []*function{own}
-	case strong != nil:
-		return strong
-	case l.weak[s.Symbol] != nil:
-		return l.weak[s.Symbol]
-	}
-	return []*function{l.function(identity{symbol: s.Symbol}, s)}
+	l.addBody(definitionKey{identity: id, scope: u.scope}, u, s)
 }
 
 func (l *linker) addUses(u *unit, s *symbol) {
 	if s.AddressTaken {
-		for _, f := range l.resolve(u, s) {
-			f.AddressTaken = true
+		for _, t := range l.resolve(u, s) {
+			t.addressTaken = true
 		}
 	}
-	caller := ref{u.bodies[s]}
+	caller := u.bodies[s]
 	for _, site := range s.Sites {
-		at := u.locate(site.Pos)
-		if site.Indirect != "" {
-			if c := (indirectCall{caller, site.Indirect, at}); l.isNew(c) {
-				l.IndirectCalls = append(l.IndirectCalls, c)
-			}
-			continue
-		}
-		callees := l.resolve(u, u.symbols[site.Callee])
-		for _, callee := range callees {
-			if c := (call{caller, ref{callee}, at, len(callees) > 1}); l.isNew(c) {
-				caller.calls = append(caller.calls, c)
-			}
+		if at := u.locate(site.Pos); site.Indirect != "" {
+			caller.indirect = append(caller.indirect, indirectCall{Type: site.Indirect, place: at})
+		} else {
+			caller.uses = append(caller.uses, use{at, l.resolve(u, u.symbols[site.Callee])})
 		}
 	}
-}
-
-func (l *linker) isNew(call any) bool {
-	seen := l.seen[call]
-	l.seen[call] = true
-	return !seen
-}
-
-// arrange makes the ids unique, and puts everything in order.
-func (l *linker) arrange() {
-	slices.SortStableFunc(l.Functions, func(a, b *function) int { return cmp.Compare(a.ID, b.ID) })
-	uses := map[string]int{}
-	for n, f := range l.Functions {
-		f.number = n
-		for base := f.ID; uses[f.ID] > 0; f.ID = fmt.Sprint(base, "#", uses[base]) {
-			uses[base]++
-		}
-		uses[f.ID] = 1
-		slices.Sort(f.Aliases)
-	}
-	for _, f := range l.Functions {
-		slices.SortStableFunc(f.calls, func(a, b call) int { return cmp.Or(a.compare(b.place), a.Callee.number-b.Callee.number) })
-		l.Calls = append(l.Calls, f.calls...)
-	}
-	slices.SortStableFunc(l.IndirectCalls, func(a, b indirectCall) int { return cmp.Or(a.Caller.number-b.Caller.number, a.compare(b.place)) })
 }
 
 func (p place) compare(other place) int {

@@ -22,6 +22,7 @@ type symbol struct {
 	HasBody      bool   `json:",omitzero"`
 	AliasOf      *int   `json:",omitzero"`
 	AddressTaken bool   `json:",omitzero"`
+	System       bool   `json:",omitzero"`
 	Sites        []site `json:",omitzero"`
 }
 
@@ -88,7 +89,9 @@ func (s *summarizer) number(g *ir.Global) int {
 		if g.Is(ir.Builtin) && name == "__builtin_"+g.Symbol() {
 			name = g.Symbol()
 		}
-		s.symbols = append(s.symbols, &symbol{Name: name, Symbol: cmp.Or(g.Symbol(), name), Linkage: external})
+		// GCC itself declares builtins, and what it calls in the C++ runtime.
+		system := g.Is(ir.System | ir.Builtin | ir.Artificial)
+		s.symbols = append(s.symbols, &symbol{Name: name, Symbol: cmp.Or(g.Symbol(), name), Linkage: external, System: system})
 	}
 	return n
 }
@@ -100,7 +103,7 @@ func (s *summarizer) symbol(g *ir.Global) *symbol {
 
 func (s *summarizer) define(g *ir.Global) *symbol {
 	defined := s.symbol(g)
-	defined.Linkage, defined.Pos = linkageOf(g), g.Pos()
+	defined.Linkage, defined.Pos, defined.System = linkageOf(g), g.Pos(), g.Is(ir.System)
 	return defined
 }
 

@@ -3,7 +3,7 @@
 extern int twice(int);
 static int helper(int n) { return n > 0 ? helper(n - 1) : 0; }
 int odd(int n) {
-  if (n) return even(n - 1); // want `recursion across files: odd \(testdata/b.c\) -> even \(testdata/a.c\) -> helper \(testdata/a.c\) -> odd$`
+  if (n) return even(n - 1); // want `recursion across files: odd reaches itself in 3 calls\n  testdata/b.c:6:17: odd calls even\n  \S+a.c:8:\d+: even calls helper\n  \S+a.c:7:35: helper calls odd$`
   return helper(2);
 }
 int hook(void) { return 0; }
