@@ -5,6 +5,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
 )
 
 // observe plans Options.Observer, if there is one, on one side of a user's pass.
@@ -13,7 +14,7 @@ func (p *passSet) observe(pass config.Pass, side, name, at string) error {
 		return nil
 	}
 	observer := p.options.Observer(side+" "+name, side == "after")
-	if err := p.plan.Add(observer.Info, nil, at); err != nil {
+	if err := p.plan.Add(&plan.Step{Info: observer.Info}, at); err != nil {
 		return fmt.Errorf("pass %s: %w", name, err)
 	}
 	p.given, p.runners = append(p.given, config.Pass{Local: &observer}), append(p.runners, runner.InEngine(observer))

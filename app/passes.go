@@ -62,6 +62,7 @@ type passSet struct {
 	pins             []*session.Pass
 	owned            []*actors.Server
 	files            map[string]*checksum.File
+	inputs           map[string][]byte  // by path
 	sources          map[string]*source // by executable, or by addresses
 	digest           *xxhash.Digest     // of all that decides what the passes do
 	digestIncomplete bool               // a script may load code that the digest does not cover
@@ -75,7 +76,10 @@ type source struct {
 }
 
 func loadPasses(ctx context.Context, options Options, servers actors.Servers) (*passSet, error) {
-	p := &passSet{options: options, servers: servers, files: map[string]*checksum.File{}, sources: map[string]*source{}, digest: xxhash.New()}
+	p := &passSet{
+		options: options, servers: servers, digest: xxhash.New(),
+		files: map[string]*checksum.File{}, inputs: map[string][]byte{}, sources: map[string]*source{},
+	}
 	return p, p.load(ctx)
 }
 
@@ -191,15 +195,20 @@ func (p *passSet) add(pass config.Pass, from *source) error {
 		if err != nil {
 			return err
 		}
+		step := &plan.Step{Info: info, Options: options}
+		if step.Inputs, err = p.readInputs(pass, info, options); err != nil {
+			return err
+		}
 		at := cmp.Or(pass.At, info.At, "early")
 		if err := p.observe(pass, "before", info.Name, at); err != nil {
 			return err
 		}
-		if err := p.plan.Add(info, options, at); err != nil {
+		if err := p.plan.Add(step, at); err != nil {
 			return fmt.Errorf("pass %s: %w", info.Name, err)
 		}
 		p.given, p.runners = append(p.given, pass), append(p.runners, from.runner)
-		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q %q\n", from.code, info.Digest, info.Name, at, host.ForUnits(info, options))
+		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q %q\n", from.code, info.Digest, info.Name, at, step.UnitOptions)
+		p.digestInputs(step)
 		if err := p.observe(pass, "after", info.Name, at); err != nil {
 			return err
 		}

@@ -33,6 +33,7 @@ func (p *passSet) saveFailure(step *plan.Step, snapshot replay.Snapshot) string 
 	} else if _, err := Builtin(pass.Source); err != nil {
 		return ""
 	}
+	snapshot.Inputs = step.UnitInputs
 	path, err := cache.Snapshots.Path()
 	if err == nil {
 		path, err = snapshot.Save(path)
@@ -128,7 +129,7 @@ func request(ctx context.Context, server *transport.PassServer, name string, tab
 		return nil, err
 	}
 	defer stream.Close()
-	stream.Send(transport.Heading(name, call.Options), tables, call.Function)
+	stream.Send(transport.NewHeading(name, call.Options, call.Inputs), tables, call.Function)
 	return stream.Result(func(query *wire.Query) ([]byte, error) {
 		answers, err := call.Ask(query)
 		if err != nil {

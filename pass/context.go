@@ -25,6 +25,7 @@ type attempt struct {
 	call         host.Call
 	reply        *wire.Reply
 	counters     map[string]*wire.Counter
+	memo         host.Memo // for a call that brings none
 }
 
 // An Editor is a [Context] that can also change the function.

@@ -7,7 +7,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// An Option is any [Opt], for listing in [Pass.Options].
+// An Option is any [Opt] or [Parsed], for listing in [Pass.Options].
 type Option interface{ info() *wire.OptionInfo }
 
 // An Opt declares an option whose value is a T. It holds no value itself, so one
@@ -82,7 +82,11 @@ func (o Opt[T]) Get(c interface{ option(name string) string }) T {
 	if _, inGather := c.(*Build); o.gatherOnly && !inGather {
 		panic("the option " + o.name + " is declared GatherOnly, so only Gather can read it")
 	}
-	return o.parse(c.option(o.name))
+	value := c.option(o.name)
+	if o.kind == wire.OptionInfo_INPUT {
+		value = attemptOf(c).input(o.name)
+	}
+	return o.parse(value)
 }
 
 func (c *Context) option(name string) string {

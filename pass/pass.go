@@ -20,8 +20,8 @@
 // A pass gets a private copy of one function at a time, from many goroutines at
 // once, and may get the same function again after a fault. So it must keep no
 // state between calls, and its result must follow from the function and its
-// options alone. [Context.Count] sums numbers over a whole build, and
-// [Pass.Gather] gets any other facts about it.
+// options alone; to read a file, declare an [Input]. [Context.Count] sums numbers
+// over a whole build, and [Pass.Gather] gets any other facts about it.
 package pass
 
 import (

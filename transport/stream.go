@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -28,6 +29,7 @@ const (
 	fieldFunction
 	fieldAnswers
 	fieldModule
+	fieldInputs
 )
 
 // A Stream carries one unit's requests to a server, for one goroutine at a time.
@@ -43,6 +45,8 @@ type Stream struct {
 	sizes  []int  // of the unanswered requests
 	ahead  int    // their sum
 	unread [][]byte
+
+	hasInputs [][]byte // the headings whose inputs it has had
 }
 
 // openStream starts a stream that lasts until life ends, and has greet accept it.
@@ -68,14 +72,32 @@ func openStream(ctx, life context.Context, client *grpc.ClientConn, greet func(*
 // Close ends the stream. Any goroutine may call it.
 func (s *Stream) Close() { s.close() }
 
-// Heading encodes the part that all of one step's requests have in common.
-func Heading(pass string, options map[string]string) []byte {
-	heading := appendField(nil, fieldPass, []byte(pass))
-	for _, key := range slices.Sorted(maps.Keys(options)) {
-		entry := appendField(appendField(nil, 1, []byte(key)), 2, []byte(options[key]))
-		heading = appendField(heading, fieldOptions, entry)
+// A Heading is the part that all of one step's requests have in common.
+type Heading struct {
+	encoded []byte // the pass and its options
+	inputs  map[string][]byte
+}
+
+// NewHeading returns the heading for one use of a pass.
+func NewHeading(pass string, options map[string]string, inputs map[string][]byte) Heading {
+	return Heading{appendMap(appendField(nil, fieldPass, []byte(pass)), fieldOptions, options), inputs}
+}
+
+// encode returns a heading for the next request. Only the stream's first one with a heading has the inputs.
+func (s *Stream) encode(h Heading) []byte {
+	if len(h.inputs) == 0 || slices.ContainsFunc(s.hasInputs, func(had []byte) bool { return bytes.Equal(had, h.encoded) }) {
+		return h.encoded
 	}
-	return heading
+	s.hasInputs = append(s.hasInputs, h.encoded)
+	return appendMap(slices.Clip(h.encoded), fieldInputs, h.inputs)
+}
+
+func appendMap[V string | []byte](message []byte, field protowire.Number, entries map[string]V) []byte {
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		entry := appendField(appendField(nil, 1, []byte(key)), 2, []byte(entries[key]))
+		message = appendField(message, field, entry)
+	}
+	return message
 }
 
 func appendField(message []byte, field protowire.Number, value []byte) []byte {
@@ -91,9 +113,9 @@ func (s *Stream) HasRoom() bool { return s.ahead < sendAhead }
 
 // Send sends a request, with those of the unit's tables that the stream lacks.
 // If the stream is broken, Result says so.
-func (s *Stream) Send(heading []byte, tables [][]byte, function []byte) {
+func (s *Stream) Send(h Heading, tables [][]byte, function []byte) {
 	const overhead = 16 // at least a field's tag and length, or gRPC's prefix
-	fresh := tables[min(s.tables, len(tables)):]
+	heading, fresh := s.encode(h), tables[min(s.tables, len(tables)):]
 	s.tables += len(fresh)
 	size := len(heading) + len(function) + 3*overhead
 	for _, table := range fresh {

@@ -7,13 +7,21 @@ from gimbal.v1 import ir_pb2 as ir
 from gimbal.v1 import pass_pb2 as pb
 
 
+class Call(NamedTuple):
+    function: ir.Function
+    tables: ir.Tables
+    options: Mapping[str, str]
+    inputs: Mapping[str, bytes]
+
+
 class Pass(NamedTuple):
     info: pb.PassInfo
-    run: Callable[[ir.Function, ir.Tables, Mapping[str, str], pb.Reply], None]
+    run: Callable[[Call, pb.Reply], None]
 
 
-def unused_result(fn: ir.Function, tables: ir.Tables, options: Mapping[str, str], reply: pb.Reply) -> None:
-    names = options["names"].split("+")
+def unused_result(call: Call, reply: pb.Reply) -> None:
+    fn, tables = call.function, call.tables
+    names = call.options["names"].split("+") + call.inputs.get("list", b"").decode().split()
     stmts = (stmt for block in fn.blocks for stmt in block.stmts)
     for number, stmt in enumerate(stmts, 1):
         if stmt.op != ir.OP_CALL or not stmt.callee or stmt.results:
@@ -23,7 +31,8 @@ def unused_result(fn: ir.Function, tables: ir.Tables, options: Mapping[str, str]
             reply.findings.add(stmt=number, message=f"the result of {name} is not used")
 
 
-def guard_division(fn: ir.Function, tables: ir.Tables, options: Mapping[str, str], reply: pb.Reply) -> None:
+def guard_division(call: Call, reply: pb.Reply) -> None:
+    fn, tables = call.function, call.tables
     patch = ir.Patch(types=[ir.Type(kind=ir.Type.BOOL)])
     boolean = fn.type_count + 1
 
@@ -65,7 +74,10 @@ LINT = pb.PassInfo(
     name="unused-result",
     doc="report calls whose result is dropped",
     wants=[ir.OP_CALL],
-    options=[pb.OptionInfo(name="names", doc="the functions", type=pb.OptionInfo.LIST, default_value="fclose+scanf")],
+    options=[
+        pb.OptionInfo(name="names", doc="the functions", type=pb.OptionInfo.LIST, default_value="fclose+scanf"),
+        pb.OptionInfo(name="list", doc="a file with more of them, one a line", type=pb.OptionInfo.INPUT),
+    ],
 )
 REWRITE = pb.PassInfo(
     name="guard-division",

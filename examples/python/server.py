@@ -14,7 +14,7 @@ import grpc
 from gimbal.v1 import ir_pb2 as ir
 from gimbal.v1 import pass_pb2 as pb
 from gimbal.v1 import pass_pb2_grpc
-from passes import PASSES
+from passes import PASSES, Call
 
 MAX_MESSAGE = 256 << 20
 
@@ -34,13 +34,15 @@ class Service(pass_pb2_grpc.PassServiceServicer):
 
     async def Run(self, requests: AsyncIterator[pb.Request], context: object) -> AsyncIterator[pb.Reply]:
         tables = ir.Tables()
+        inputs: dict[object, dict[str, bytes]] = {}  # they come once for each pass and its options
         async for request in requests:
             for more in request.tables:
                 tables.MergeFrom(more)  # appends each list
             reply = pb.Reply(id=request.id)
             try:
                 name = getattr(request, "pass")  # a keyword in Python
-                PASSES[name].run(request.function, tables, request.options, reply)
+                files = inputs.setdefault((name, frozenset(request.options.items())), dict(request.inputs))
+                PASSES[name].run(Call(request.function, tables, request.options, files), reply)
             except Exception:
                 reply.error = traceback.format_exc()
             yield reply

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -32,11 +33,12 @@ func loadText(t *testing.T, text string, args ...string) (Settings, error) {
 
 // stored is what testdata/version1.toml says, when its paths start with directory.
 func stored(directory, lint string) Settings {
+	dir := filepath.Clean(directory)
 	return Settings{
 		Passes: []Pass{
-			{Source: "stats", Options: map[string]string{}},
-			{Source: "forbid-calls", At: "late", Options: map[string]string{"names": "gets+system"}},
-			{Source: lint, Options: map[string]string{}},
+			{Source: "stats", Dir: dir, Options: map[string]string{}},
+			{Source: "forbid-calls", At: "late", Dir: dir, Options: map[string]string{"names": "gets+system"}},
+			{Source: lint, Dir: dir, Options: map[string]string{}},
 		},
 		Isolate: true, Timeout: 90 * time.Second, Retries: 5, OnFailure: Skip,
 		Faults: []fault.Spec{{Kind: fault.Delay, Rate: 0.5, Delay: 2 * time.Millisecond}}, Seed: 7,

@@ -80,6 +80,7 @@ func (f *Flags) addPass(text string) error {
 	} else if pass.IsPath() {
 		pass.Source = f.resolve(pass.Source)
 	}
+	pass.Dir = f.base
 	f.settings.Passes = append(f.settings.Passes, pass)
 	return nil
 }

@@ -48,6 +48,7 @@ type Pass struct {
 	Source  string // a built-in's name, or a server's path
 	At      string // empty for the pass's own position
 	Options map[string]string
+	Dir     string // where relative paths in Options start; empty for the working directory
 	// Local takes the place of Source for a pass that one of gimbal's commands
 	// adds. It always runs inside the engine.
 	Local *host.Pass

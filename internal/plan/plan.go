@@ -14,7 +14,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// A Plan is a run's passes. It does not change once the build has started.
+// A Plan is a run's passes. Apart from the steps' memos, it does not change once the build has started.
 type Plan struct {
 	Steps     []*Step // in the user's order
 	Positions []*Position
@@ -42,8 +42,12 @@ type Step struct {
 	Index   int // in Plan.Steps
 	Info    *wire.PassInfo
 	Options map[string]string // checked, with defaults filled in
-	// UnitOptions are the Options that requests on functions and units carry.
+	Inputs  map[string][]byte // the contents of the files that INPUT options name
+
+	// UnitOptions and UnitInputs are those that requests on functions and units carry.
 	UnitOptions map[string]string
+	UnitInputs  map[string][]byte
+	Memo        host.Memo // of UnitInputs, for a pass in the engine
 	wants       uint64
 }
 
@@ -65,13 +69,14 @@ func (p *Plan) OnlyEarly() bool {
 	return !slices.ContainsFunc(p.Positions, func(position *Position) bool { return position.point != point{} })
 }
 
-// Add appends a step at the position named by label.
-func (p *Plan) Add(info *wire.PassInfo, options map[string]string, label string) error {
+// Add appends a step at the position named by label, and fills in the fields that follow from its others.
+func (p *Plan) Add(step *Step, label string) error {
 	at, err := parsePoint(label)
 	if err != nil {
 		return err
 	}
-	step := &Step{Index: len(p.Steps), Info: info, Options: options, UnitOptions: host.ForUnits(info, options)}
+	info := step.Info
+	step.Index, step.UnitOptions, step.UnitInputs = len(p.Steps), host.ForUnits(info, step.Options), host.ForUnits(info, step.Inputs)
 	for _, op := range info.Wants {
 		if _, known := wire.Op_name[int32(op)]; !known {
 			return fmt.Errorf("it wants functions with the unknown operation %d", op)

@@ -77,6 +77,8 @@ func (c *call) runInEngine(ctx context.Context, pass host.Pass) (keep func(), fa
 	}
 	reply := host.Run(ctx, pass, unit, host.Call{
 		Options:  c.step.UnitOptions,
+		Inputs:   c.step.UnitInputs,
+		Memo:     &c.step.Memo,
 		Function: c.task.Snapshot.Body,
 		Ask: func(query *wire.Query) (*wire.Answers, error) {
 			encoded, err := c.ask(ctx, query)

@@ -56,7 +56,7 @@ func (b *callBatch) exchange(ctx context.Context, service transport.Service, tar
 // converse gives each call its full time once it is the oldest that is unanswered.
 func (b *callBatch) converse(ctx context.Context) error {
 	step := b.calls[0].step
-	heading := transport.Heading(step.Info.Name, step.UnitOptions)
+	heading := transport.NewHeading(step.Info.Name, step.UnitOptions, step.UnitInputs)
 	for end := len(b.calls); b.answered < end; {
 		// A pass that asks needs the stream for its answers, so it gets one call at a time.
 		for b.sent < end && b.stream.HasRoom() && (b.sent == b.answered || !step.Info.Asks) {

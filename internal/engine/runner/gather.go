@@ -20,6 +20,7 @@ type gatherCall struct {
 
 func (j *job) gather() {
 	g := &gatherCall{step: j.Gather}
+	g.step.Request.Inputs = g.step.Step.Inputs
 	attempt.Run(j.Unit.Context, j.Policy, []*gatherCall{g}, func([]*gatherCall) { j.Runners[g.step.Step.Index].attempt(j, g) })
 }
 

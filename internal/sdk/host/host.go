@@ -27,6 +27,7 @@ type Pass struct {
 type Call struct {
 	Options  map[string]string // as Options returned them
 	Inputs   map[string][]byte // the contents of the files that INPUT options name
+	Memo     *Memo             // if set, it is shared with other calls that have those Inputs
 	Function []byte            // an encoded wire.Function, or wire.Module
 	Ask      func(*wire.Query) (*wire.Answers, error)
 }

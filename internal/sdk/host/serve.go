@@ -83,6 +83,7 @@ type service struct {
 	wire.UnimplementedPassServiceServer
 	passes map[string]Pass
 	infos  []*wire.PassInfo
+	inputs recentInputs
 }
 
 func (s *service) Describe(context.Context, *wire.DescribeRequest) (*wire.DescribeReply, error) {
@@ -90,7 +91,7 @@ func (s *service) Describe(context.Context, *wire.DescribeRequest) (*wire.Descri
 }
 
 func (s *service) Run(stream wire.PassService_RunServer) error {
-	unit := ir.NewUnit()
+	unit, inputs := ir.NewUnit(), streamInputs{recent: &s.inputs}
 	for {
 		var r request
 		if err := stream.RecvMsg(&r); errors.Is(err, io.EOF) {
@@ -105,7 +106,9 @@ func (s *service) Run(stream wire.PassService_RunServer) error {
 		}
 		reply := &wire.Reply{Error: "this server has no pass " + r.Pass}
 		if p, ok := s.passes[r.Pass]; ok {
-			reply = Run(stream.Context(), p, unit, Call{Options: r.Options, Function: r.function, Ask: asker(stream, r.Id)})
+			call := Call{Options: r.Options, Function: r.function, Ask: asker(stream, r.Id)}
+			call.Inputs, call.Memo = inputs.of(&r)
+			reply = Run(stream.Context(), p, unit, call)
 		}
 		reply.Id = r.Id
 		if err := stream.Send(reply); err != nil {

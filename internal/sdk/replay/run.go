@@ -43,6 +43,10 @@ func (s *Snapshot) Run(out io.Writer, info *wire.PassInfo, given map[string]stri
 	if err != nil {
 		return err
 	}
+	inputs, err := s.inputs(info, options, given)
+	if err != nil {
+		return err
+	}
 	funcs, err := s.decode()
 	if err != nil {
 		return err
@@ -55,7 +59,7 @@ func (s *Snapshot) Run(out io.Writer, info *wire.PassInfo, given map[string]stri
 		subject = "the unit '" + unit.Source() + "'"
 	}
 	_, _ = fmt.Fprintf(out, "// before %s, at %s\n%s\n", info.Name, s.At, text(funcs))
-	reply, err := attempt(unit, host.Call{Options: host.ForUnits(info, options), Function: s.Function, Ask: s.asker(out)})
+	reply, err := attempt(unit, host.Call{Options: options, Inputs: inputs, Function: s.Function, Ask: s.asker(out)})
 	if err == nil {
 		err = s.show(out, info, unit, reply)
 	}
@@ -82,7 +86,19 @@ func (s *Snapshot) options(info *wire.PassInfo, given map[string]string) (map[st
 		}
 	}
 	maps.Copy(options, given)
-	return host.Options(info, options)
+	options, err := host.Options(info, options)
+	return host.ForUnits(info, options), err
+}
+
+// inputs are the saved ones, since their files may have changed or gone. Only an option
+// that is given, or that is new, has its file read.
+func (s *Snapshot) inputs(info *wire.PassInfo, options, given map[string]string) (map[string][]byte, error) {
+	return host.Inputs(info, options, func(option, path string) ([]byte, error) {
+		if contents, saved := s.Inputs[option]; saved && given[option] == "" {
+			return contents, nil
+		}
+		return host.ReadInput(path)
+	})
 }
 
 func (s *Snapshot) asker(out io.Writer) func(*wire.Query) (*wire.Answers, error) {

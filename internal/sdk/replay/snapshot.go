@@ -36,6 +36,7 @@ type Snapshot struct {
 	Pass     string            `json:"pass"`
 	At       string            `json:"at"`
 	Options  map[string]string `json:"options"`
+	Inputs   map[string][]byte `json:"inputs,omitempty"` // the contents of INPUT options
 	Answers  []Answer          `json:"answers"`
 	Tables   [][]byte          `json:"tables"`   // each a gimbal.v1.Tables
 	Function []byte            `json:"function"` // a gimbal.v1.Function or Module

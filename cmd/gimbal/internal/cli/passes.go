@@ -65,6 +65,7 @@ func printOptions(w io.Writer, info *wire.PassInfo) {
 		form := map[wire.OptionInfo_Type]string{
 			wire.OptionInfo_INT:    "N",
 			wire.OptionInfo_BOOL:   "true|false",
+			wire.OptionInfo_INPUT:  "FILE",
 			wire.OptionInfo_OUTPUT: "FILE",
 			wire.OptionInfo_LIST:   "A+B",
 			wire.OptionInfo_CHOICE: strings.Join(option.Choices, "|"),
