@@ -26,6 +26,7 @@ package pass
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -47,6 +48,11 @@ type Pass struct {
 
 	// Options are those that the pass takes, as in `--pass name,key=value`.
 	Options []Option
+
+	// Digest stands for whatever else the pass reads, such as a database or a
+	// directory. Set it before [Serve] to any text that changes when that does, and
+	// compiler caches will miss then. Code, options and each [Input] need none.
+	Digest string
 
 	// At is where in GCC the pass runs unless the user says otherwise: "early"
 	// (the default), "late", "before:NAME" or "after:NAME".
@@ -141,6 +147,7 @@ func (p *Pass) Host() host.Pass {
 		Rewrites: p.Rewrite != nil || p.RewriteUnit != nil, Asks: p.Asks, Totals: p.Totals, Gathers: p.Gather != nil,
 	}
 	info.WholeUnit = p.takesUnit()
+	info.Digest = hex.EncodeToString([]byte(p.Digest)) // a raw sum is not the UTF-8 that the protocol needs
 	for _, option := range p.Options {
 		info.Options = append(info.Options, option.info())
 	}
