@@ -215,7 +215,9 @@ func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {
 	if task.Blocks() && !snapshot.Waits {
 		return fmt.Errorf("the compiler does not wait for snapshot %d, as its passes require", snapshot.Seq)
 	}
-	u.ledger.Exclude(task)
+	if err := u.ledger.Exclude(task); err != nil {
+		return err
+	}
 	task.SkipUnwantedSteps()
 	return u.journal.Add(task, at)
 }

@@ -87,16 +87,24 @@ func (p *pinSession) run(*supervisor.Goroutine) error {
 	hooks := session.New(p.unit, p, p.Workers)
 	var servers []*Server
 	defer func() { p.stopServers(servers, hooks) }()
+	running := map[*session.Pass]*Server{}
 	for _, pass := range p.Pins { // all start at once
+		if !p.unit.TakesWhole(pass.Step.Filter) {
+			continue
+		}
 		server, err := p.Servers.startPinServer(pass, p.unit.Hello)
 		if err != nil {
 			return err
 		}
-		servers = append(servers, server)
+		servers, running[pass] = append(servers, server), server
 	}
 	started := &messages.PinStarted{}
-	for i, pass := range p.Pins {
-		started.Servers = append(started.Servers, hooks.Add(pass, servers[i]))
+	for _, pass := range p.Pins {
+		registration := work.Registration{Step: pass.Step, Excluded: true}
+		if server := running[pass]; server != nil {
+			registration = hooks.Add(pass, server)
+		}
+		started.Servers = append(started.Servers, registration)
 	}
 	p.owner.Send(started)
 	for {

@@ -18,6 +18,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
 	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/plan/filter"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
@@ -84,6 +85,7 @@ func loadPasses(ctx context.Context, options Options, servers actors.Servers) (*
 }
 
 func (p *passSet) load(ctx context.Context) error {
+	p.plan.Narrowed = p.options.Settings.Narrow.Active()
 	for _, pass := range p.options.Settings.Passes {
 		if server, isPin := pass.PinServer(); isPin {
 			if err := p.addPin(pass, server); err != nil {
@@ -186,6 +188,10 @@ func (p *passSet) file(path string) (file *checksum.File, err error) {
 
 // add plans each of the source's passes, with the options that it declares.
 func (p *passSet) add(pass config.Pass, from *source) error {
+	paths, err := p.takeFilter(&pass, from.passes)
+	if err != nil {
+		return err
+	}
 	shares, err := shareOptions(pass, from.passes)
 	if err != nil {
 		return err
@@ -195,7 +201,7 @@ func (p *passSet) add(pass config.Pass, from *source) error {
 		if err != nil {
 			return err
 		}
-		step := &plan.Step{Info: info, Options: options}
+		step := &plan.Step{Info: info, Options: options, Filter: paths}
 		if step.Inputs, err = p.readInputs(pass, info, options); err != nil {
 			return err
 		}
@@ -221,7 +227,7 @@ func shareOptions(pass config.Pass, infos []*wire.PassInfo) ([]map[string]string
 		return []map[string]string{pass.Options}, nil
 	}
 	var shares []map[string]string
-	declared := []string{"at"}
+	declared := []string{"at", filter.In, filter.NotIn}
 	for _, info := range infos {
 		share := map[string]string{}
 		for _, option := range info.Options {

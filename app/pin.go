@@ -10,6 +10,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/config/pinconfig"
 	"github.com/gimbal-gcc/gimbal/internal/pin/session"
+	"github.com/gimbal-gcc/gimbal/internal/plan/filter"
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
 
@@ -18,6 +19,13 @@ const dialectKey = "dialect"
 
 // addPin plans a PIN server. None is started until a compiler comes.
 func (p *passSet) addPin(pass config.Pass, server string) error {
+	var chosen *filter.Filter
+	if pass.PIN == nil { // or the arguments are a compiler's, which are all for the server
+		var err error
+		if chosen, err = p.takeFilter(&pass, nil); err != nil {
+			return err
+		}
+	}
 	settings, err := pinSettings(pass, server)
 	if err != nil {
 		return err
@@ -46,6 +54,7 @@ func (p *passSet) addPin(pass config.Pass, server string) error {
 	}
 	_, _ = fmt.Fprintf(p.digest, "pin %d %q\n", settings.LogLevel, settings.Forwarded)
 	added.Step = p.plan.AddPin("pin:" + filepath.Base(settings.Server))
+	added.Step.Filter = chosen
 	p.given, p.runners, p.pins = append(p.given, pass), append(p.runners, nil), append(p.pins, added)
 	return nil
 }

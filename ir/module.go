@@ -162,12 +162,15 @@ func (f *Func) AllCallsKnown() bool { return f.has(wire.Function_ALL_CALLS_KNOWN
 // or loader may put another in its place, or it is noipa. It is known only in a module.
 func (f *Func) IsInterposable() bool { return f.has(wire.Function_INTERPOSABLE) }
 
-// IsExcluded reports whether --only or --bisect leaves the function out. A unit
-// pass may then change it only so far as it comes to call a new function.
+// IsExcluded reports whether in=, not-in=, --only or --bisect leaves the function out
+// of a unit pass, which then reads it only to understand the others. Findings on it
+// are dropped. The pass must not change it, except that under --only and --bisect it
+// may come to call a new function.
 func (f *Func) IsExcluded() bool { return f.excluded }
 
 // CanClone reports whether [ModuleEditor.CloneFunc] accepts the function. It does not
 // if that is variadic, nested, noipa or noclone, a C++ constructor, destructor or
 // coroutine, has variable-length arrays or an attribute that a clone would lose
-// (force_align_arg_pointer, say), is excluded, or is new itself.
+// (force_align_arg_pointer, say), is excluded, is used by a function that in= or
+// not-in= leaves out, or is new itself.
 func (f *Func) CanClone() bool { return f.has(wire.Function_CLONEABLE) && !f.excluded }

@@ -26,6 +26,7 @@ type attempt struct {
 	reply        *wire.Reply
 	counters     map[string]*wire.Counter
 	memo         host.Memo // for a call that brings none
+	standsFor    *attempt  // set if this one only swallows what is said of an excluded function
 }
 
 // An Editor is a [Context] that can also change the function.
@@ -55,14 +56,19 @@ func (c *Context) Notef(at *ir.Instr, format string, args ...any) {
 
 func (c *Context) report(severity wire.Finding_Severity, at *ir.Instr, message string) {
 	finding := &wire.Finding{Severity: severity, Message: strings.ToValidUTF8(message, "\uFFFD")}
-	finding.Function = subject(c.fn)
+	fn := c.fn
 	if at != nil && at.Block() != nil {
-		finding.Function = subject(at.Block().Func())
+		fn = at.Block().Func()
 	}
+	if isExcluded(fn) {
+		return
+	}
+	finding.Function = subject(fn)
 	if at != nil && (finding.Function != 0 || !c.pass.takesUnit()) {
 		finding.Stmt = uint32(at.ID())
 	}
-	c.reply.Findings = append(c.reply.Findings, finding)
+	reply := c.kept().reply
+	reply.Findings = append(reply.Findings, finding)
 }
 
 // Count adds n to a sum over the whole build, which gimbal prints at the end and puts in its report.
@@ -85,6 +91,6 @@ func (e *Editor) Runtime(name string, t *ir.Type) *ir.Value {
 	if e.pass.Runtime == "" {
 		panic("pass " + e.pass.Name + " has no Runtime to define " + name)
 	}
-	e.needsRuntime = true
+	e.kept().needsRuntime = true
 	return e.Extern(name, t)
 }

@@ -64,7 +64,7 @@ func (a *attempt) current() *attempt { return a }
 func (b *Build) current() *attempt   { return b.context.attempt }
 
 func (a *attempt) once(key memoKey, compute func() (any, error)) (any, error) {
-	return cmp.Or(a.call.Memo, &a.memo).Once(key, compute)
+	return cmp.Or(a.call.Memo, &a.kept().memo).Once(key, compute)
 }
 
 // input returns the contents of the file that an option names.

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
@@ -18,8 +19,20 @@ type UnitEditor struct {
 func (e *UnitEditor) In(fn *ir.Func) *Editor { return &Editor{e.Context.In(fn), e.Edit(fn)} }
 
 // In returns, in a unit pass, a context whose questions, and whose findings
-// without an instruction, are about one function.
-func (c *Context) In(fn *ir.Func) *Context { return &Context{c.attempt, fn} }
+// without an instruction, are about one function. If that is excluded, the counts
+// and facts that the context is given are dropped; see [ir.Func.IsExcluded].
+func (c *Context) In(fn *ir.Func) *Context {
+	a := c.kept()
+	if isExcluded(fn) {
+		a = &attempt{ctx: a.ctx, pass: a.pass, call: a.call, reply: &wire.Reply{}, standsFor: a}
+	}
+	return &Context{a, fn}
+}
+
+func isExcluded(fn *ir.Func) bool { return fn != nil && fn.IsExcluded() }
+
+// kept returns the attempt whose reply goes to the engine.
+func (a *attempt) kept() *attempt { return cmp.Or(a.standsFor, a) }
 
 // subject returns the number that GCC knows a function of a unit by, or 0.
 func subject(fn *ir.Func) uint32 {

@@ -95,7 +95,7 @@ func TestCompletions(t *testing.T) {
 		"passes lower":                        {"lower-switch"},
 		"run --pass forb":                     {"forbid-calls"},
 		"serve --pass=forb":                   {"forbid-calls"},
-		"replay --pass forbid-calls,n":        {"forbid-calls,names="},
+		"replay --pass forbid-calls,n":        {"forbid-calls,names=", "forbid-calls,not-in="},
 		"run --pass lower-switch,at=late,mod": {"lower-switch,at=late,mode=tree", "lower-switch,at=late,mode=linear"},
 		"run --pass ./mine,at=l":              {"./mine,at=late"},
 		"run --on-failure=":                   {"error", "skip"},

@@ -10,6 +10,11 @@ namespace {
 
 void relay(std::string_view printed) { fwrite(printed.data(), 1, printed.size(), stderr); }
 
+std::string_view file_of(tree decl) {
+  const char* file = DECL_SOURCE_FILE(decl);
+  return file ? file : "";
+}
+
 bool has_current_function(const Hook& hook) {
   using namespace lk::PinHook;
   return !hook.anchor.empty() || hook.point == kBEFORE_ALL_PASSES ||
@@ -73,6 +78,7 @@ std::string Hooks::event(unsigned index, void* data) {
     put(out, f_function, registry_.id(Registry::kFunction, cfun->decl));
     put(out, f_number, number);
     put(out, f_name, scoped_name(cfun->decl));
+    put(out, f_file, file_of(cfun->decl));
   }
   return message;
 }
@@ -104,6 +110,7 @@ std::string Hooks::answer(const Query& query, const Hook& hook, Writer& out) {
     put_snapshot(message, query, registry_, *session_.tables_, snapshots_[query.a] = {});
     return {};
   }
+  put(out, lk::PinAnswer::f_file, file_of(decl));
   Writer message(out, lk::PinAnswer::f_function);
   put(message, lk::PinFunction::f_id, query.a);
   put(message, lk::PinFunction::f_number, session_.function_id(decl));

@@ -170,7 +170,7 @@ type PinQuery_Kind int32
 
 const (
 	PinQuery_CALL_GRAPH  PinQuery_Kind = 0
-	PinQuery_FUNCTION    PinQuery_Kind = 2 // a
+	PinQuery_FUNCTION    PinQuery_Kind = 2 // a: `function`, and the `file` that defines it
 	PinQuery_DESCRIBE    PinQuery_Kind = 3 // the value a
 	PinQuery_LOCALS      PinQuery_Kind = 4 // of the function a: `ids`, and with `flag` as many initializers after them
 	PinQuery_FIELDS      PinQuery_Kind = 5 // of the type of a
@@ -708,7 +708,7 @@ type PinEvent struct {
 	Number        uint32                 `protobuf:"varint,3,opt,name=number,proto3" json:"number,omitempty"`     // of that function, as in Snapshot.function
 	Name          string                 `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`          // of that function
 	Data          uint64                 `protobuf:"varint,5,opt,name=data,proto3" json:"data,omitempty"`         // a declaration or a type
-	File          []byte                 `protobuf:"bytes,6,opt,name=file,proto3" json:"file,omitempty"`          // of INCLUDE_FILE
+	File          []byte                 `protobuf:"bytes,6,opt,name=file,proto3" json:"file,omitempty"`          // of INCLUDE_FILE, or the one that defines that function
 	Lto           bool                   `protobuf:"varint,7,opt,name=lto,proto3" json:"lto,omitempty"`
 	WholeProgram  bool                   `protobuf:"varint,8,opt,name=whole_program,json=wholeProgram,proto3" json:"whole_program,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/plan/filter"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
@@ -18,6 +19,7 @@ import (
 type Plan struct {
 	Steps     []*Step // in the user's order
 	Positions []*Position
+	Narrowed  bool // --only or --bisect is given; set it before adding steps
 }
 
 // A Position is a point in GCC's pipeline, with the steps that run there.
@@ -43,6 +45,7 @@ type Step struct {
 	Info    *wire.PassInfo
 	Options map[string]string // checked, with defaults filled in
 	Inputs  map[string][]byte // the contents of the files that INPUT options name
+	Filter  *filter.Filter    // nil without in= and not-in=
 
 	// UnitOptions and UnitInputs are those that requests on functions and units carry.
 	UnitOptions map[string]string
@@ -93,12 +96,18 @@ func (p *Plan) Add(step *Step, label string) error {
 			last = position
 		}
 	}
-	if last == nil || last.WholeUnit != info.WholeUnit {
+	if last == nil || last.WholeUnit != info.WholeUnit || info.WholeUnit && !p.excludesAlike(last.Steps[0], step) {
 		last = &Position{Label: label, point: at, WholeUnit: info.WholeUnit}
 		p.Positions = append(p.Positions, last)
 	}
 	last.Steps = append(last.Steps, step)
 	return nil
+}
+
+// excludesAlike reports whether the same functions are kept from two steps. Only then can
+// they share a whole unit's snapshot, which lists those.
+func (p *Plan) excludesAlike(a, b *Step) bool {
+	return a.Filter == b.Filter && (!p.Narrowed || a.Info.Rewrites == b.Info.Rewrites)
 }
 
 func parsePoint(label string) (point, error) {
@@ -127,7 +136,11 @@ func (p *Plan) Message() *link.Plan {
 		at := position.point
 		out := &link.Position{Label: position.Label, Anchor: at.anchor, Instance: at.instance, Before: at.before, WholeUnit: position.WholeUnit}
 		for _, s := range position.Steps {
-			out.Steps = append(out.Steps, &link.Step{Name: s.Info.Name, Rewrites: s.Info.Rewrites, Asks: s.Info.Asks, Wants: s.wants})
+			step := &link.Step{Name: s.Info.Name, Rewrites: s.Info.Rewrites, Asks: s.Info.Asks}
+			if s.Filter == nil { // only a function's body tells its file, and so how to count it
+				step.Wants = s.wants
+			}
+			out.Steps = append(out.Steps, step)
 		}
 		message.Positions = append(message.Positions, out)
 	}

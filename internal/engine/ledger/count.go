@@ -16,7 +16,8 @@ func (l *Ledger) Enter(task *work.Task) {
 		l.functions[member.Function] = true
 	}
 	l.noteChoice(task)
-	for i, step := range task.Position.Steps[task.Snapshot.FirstStep:] {
+	first := int(task.Snapshot.FirstStep)
+	for i, step := range task.Position.Steps[first:] {
 		if l.stepsEnded {
 			l.sums.Passes[step.Index].Skipped += task.Size()
 			continue
@@ -24,11 +25,11 @@ func (l *Ledger) Enter(task *work.Task) {
 		if i == len(task.Results) {
 			return // a fresh snapshot brings the function to the other steps
 		}
-		l.count(task, step, &task.Results[i])
+		l.count(task, step, &task.Results[i], len(task.ExcludedFrom(first+i).All))
 	}
 }
 
-func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result) {
+func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result, excluded int) {
 	pass := &l.sums.Passes[step.Index]
 	pass.Retries += result.Retries
 	if result.Failure != nil {
@@ -42,11 +43,8 @@ func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result) {
 		l.remark(task, step, level, &wire.Finding{}, text+l.save(task, step))
 		return
 	}
-	pass.Functions += task.Size()
-	if step.Info.Rewrites {
-		pass.Functions -= task.Excluded
-		pass.Excluded += task.Excluded
-	}
+	pass.Functions += task.Size() - excluded
+	pass.Excluded += excluded
 	pass.Changed += len(result.Changed)
 	for _, counter := range result.Counters {
 		pass.Count(counter.Name, counter.Add)

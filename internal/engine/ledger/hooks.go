@@ -22,13 +22,14 @@ type pinServer struct {
 	step                             *plan.Step
 	seen, changed, skipped, excluded map[uint32]bool
 	skippedUnit                      bool // it has failed on the unit as a whole
+	excludedUnit                     bool // its filter leaves the unit out
 	lost                             bool // it can run no more hooks
 }
 
 // Register notes how a PIN server's start went. Its hooks are numbered after those of earlier ones.
 func (l *Ledger) Register(started work.Registration) {
 	set := func() map[uint32]bool { return map[uint32]bool{} }
-	server := &pinServer{step: started.Step, seen: set(), changed: set(), skipped: set(), excluded: set()}
+	server := &pinServer{step: started.Step, seen: set(), changed: set(), skipped: set(), excluded: set(), excludedUnit: started.Excluded}
 	l.servers = append(l.servers, server)
 	for _, registered := range started.Hooks {
 		l.hooks = append(l.hooks, hook{server, registered.Label})
@@ -39,18 +40,24 @@ func (l *Ledger) Register(started work.Registration) {
 	}
 }
 
-// AdmitHook reports whether an event's hook is to run, and otherwise counts it as skipped.
+// AdmitHook reports whether an event's hook is to run, and otherwise counts it as excluded or skipped.
 func (l *Ledger) AdmitHook(event *link.PinEvent) (bool, error) {
 	if int(event.Hook) >= len(l.hooks) {
 		return false, fmt.Errorf("the compiler names hook %d, which is not in the plan", event.Hook)
 	}
 	server := l.hooks[event.Hook].server
+	if event.Number != 0 && !l.unit.Takes(server.step.Filter, string(event.File)) {
+		server.exclude(event.Number)
+		return false, nil
+	}
 	if l.hooksEnded || server.lost {
 		server.skip(event.Number)
 		return false, nil
 	}
 	return true, nil
 }
+
+func (s *pinServer) exclude(function uint32) { s.seen[function], s.excluded[function] = true, true }
 
 // skip takes a function's number, or 0 for the whole unit.
 func (s *pinServer) skip(function uint32) {
@@ -81,8 +88,11 @@ func (l *Ledger) EnterHook(result *work.HookResult) (patches []*link.PinPatch) {
 	if event.Number != 0 {
 		server.seen[event.Number] = true
 	}
+	filtered := func(function uint32) bool { return !l.unit.Takes(server.step.Filter, result.Files[function]) }
 	for _, function := range result.Seen {
-		server.seen[function] = true
+		if server.seen[function] = true; filtered(function) {
+			server.exclude(function)
+		}
 	}
 	if result.ShutDown {
 		l.hooksEnded = true
@@ -91,6 +101,9 @@ func (l *Ledger) EnterHook(result *work.HookResult) (patches []*link.PinPatch) {
 	}
 	rule := l.Settings.Narrow
 	for _, edit := range result.Edits {
+		if filtered(edit.Number) {
+			continue
+		}
 		function := narrow.Function{Name: edit.Name, Source: string(l.unit.Hello.Source), Number: int(edit.Number)}
 		if rule.Active() {
 			l.hookEdits.Note(rule, function, true)
@@ -127,6 +140,9 @@ func (l *Ledger) countHooks(functions int) {
 		}
 		for function := range server.skipped {
 			l.functions[function] = true
+		}
+		if server.excludedUnit {
+			pass.Excluded = functions
 		}
 		if server.skippedUnit {
 			pass.Skipped = max(functions, pass.Skipped, 1)

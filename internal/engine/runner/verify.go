@@ -23,6 +23,12 @@ func checkPatch(unit *work.Unit, step *plan.Step, task *work.Task, reply *wire.R
 	if !step.Info.Rewrites {
 		return nil, errors.New("it returned a patch, but does not declare that it rewrites")
 	}
+	for _, change := range reply.ModulePatch.GetChanges() {
+		if _, filtered := slices.BinarySearch(task.ExcludedFrom(task.Next).Filtered, change.Function); filtered {
+			return nil, transport.Permanent(fmt.Errorf("it changes '%s', which in= or not-in= leaves out; see Func.IsExcluded",
+				task.Members()[change.Function-1].Name))
+		}
+	}
 	tables, err := unit.IR(task.Tables)
 	if err != nil {
 		return nil, transport.Permanent(err)
@@ -67,6 +73,14 @@ func checkFindings(unit *work.Unit, task *work.Task, findings []*wire.Finding) e
 		return fmt.Errorf("invalid finding: %w", err)
 	}
 	return nil
+}
+
+// withoutExcluded drops the findings of a unit pass on the functions that are kept from it.
+func withoutExcluded(task *work.Task, findings []*wire.Finding) []*wire.Finding {
+	return slices.DeleteFunc(findings, func(finding *wire.Finding) bool {
+		_, excluded := slices.BinarySearch(task.ExcludedFrom(task.Next).All, finding.Function)
+		return excluded
+	})
 }
 
 func checkQuery(step *plan.Step, task *work.Task, query *wire.Query) error {

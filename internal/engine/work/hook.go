@@ -7,17 +7,19 @@ import (
 
 // A Registration is what came of starting one PIN server for a unit.
 type Registration struct {
-	Step    *plan.Step
-	Hooks   []*link.PinHook
-	Failure error // why it did not start
+	Step     *plan.Step
+	Hooks    []*link.PinHook
+	Failure  error // why it did not start
+	Excluded bool  // its filter leaves the unit out, so it was not started
 }
 
 // A HookResult is what a PIN server made of one event.
 type HookResult struct {
 	Event   *link.PinEvent
-	Printed []byte   // for the compiler's standard error
-	Seen    []uint32 // the functions that its pass looked into
-	Edits   []Edit   // verified
+	Printed []byte            // for the compiler's standard error
+	Seen    []uint32          // the functions that its pass looked into
+	Files   map[uint32]string // where each of those is defined, if the server has a filter
+	Edits   []Edit            // verified
 	Retries int
 
 	ShutDown   bool  // the pass has asked for the compiler to exit

@@ -18,6 +18,8 @@ type Unit struct {
 
 	failedAt atomic.Uint32 // the first snapshot that failed the unit
 
+	files files
+
 	decoding sync.Mutex
 	decoded  *ir.Unit
 	tables   int // how many are in decoded

@@ -20,8 +20,8 @@ func Workers() int { return max(4, 2*runtime.GOMAXPROCS(0)) }
 type Task struct {
 	Snapshot *link.Snapshot
 	Position *plan.Position
-	Tables   [][]byte // all that the unit has sent up to this snapshot
-	Excluded int      // of its functions, how many --only or --bisect keep from the steps that rewrite
+	Tables   [][]byte    // all that the unit has sent up to this snapshot
+	Excluded []Exclusion // for each step of the position; nil if nothing can be excluded
 	Asked    replay.Transcript
 	outlines outlines
 
@@ -30,6 +30,20 @@ type Task struct {
 	Patch   []byte   // from step Next-1, after which the compiler sends a fresh snapshot
 	Runtime []byte   // assembly that the patch needs
 	Failed  bool     // at step Next-1, and the unit with it
+}
+
+// An Exclusion lists the members that the user keeps from one step, in order and from 1.
+type Exclusion struct {
+	All      []uint32
+	Filtered []uint32 // by in= or not-in=, which unlike --only allow no change to a caller either
+}
+
+// ExcludedFrom returns the members that are kept from a step of the position.
+func (t *Task) ExcludedFrom(step int) Exclusion {
+	if step >= len(t.Excluded) {
+		return Exclusion{}
+	}
+	return t.Excluded[step]
 }
 
 // Members lists the functions in the snapshot.
@@ -58,9 +72,7 @@ func (t *Task) Record(result Result) {
 // SkipUnwantedSteps moves past the steps that do not want the function, or may not have it.
 func (t *Task) SkipUnwantedSteps() {
 	for !t.Ended() {
-		step := t.Position.Steps[t.Next]
-		excluded := t.Excluded == t.Size() && step.Info.Rewrites
-		if !excluded && step.Wants(t.Snapshot) {
+		if len(t.ExcludedFrom(t.Next).All) < t.Size() && t.Position.Steps[t.Next].Wants(t.Snapshot) {
 			return
 		}
 		t.Record(Result{})

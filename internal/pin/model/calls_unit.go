@@ -9,7 +9,7 @@ import (
 func unitCalls() map[string]handler {
 	return map[string]handler{
 		"GetInjectDataAddress": with(func(f *Firing, _ none) pin.Message { return f.integerResult(f.event.Data) }),
-		"GetIncludeFile":       with(func(f *Firing, _ none) pin.Message { return f.stringResult(f.event.File) }),
+		"GetIncludeFile":       with((*Firing).includeFile),
 		"IsLtoOptimize":        with(func(f *Firing, _ none) pin.Message { return boolResult(f.event.Lto) }),
 		"IsWholeProgram":       with(func(f *Firing, _ none) pin.Message { return boolResult(f.event.WholeProgram) }),
 		"ShutdownCompile":      with((*Firing).shutdownCompile),
@@ -95,4 +95,11 @@ func (f *Firing) functionsResult(functions ...*function) pin.Message {
 			}
 		})
 	})
+}
+
+func (f *Firing) includeFile(none) pin.Message {
+	if f.event.Function != 0 { // the event's file is then that function's
+		return f.stringResult(nil)
+	}
+	return f.stringResult(f.event.File)
 }

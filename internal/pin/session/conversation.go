@@ -176,6 +176,12 @@ func (c *conversation) Ask(query *link.PinQuery) (answer *link.PinAnswer, err er
 	c.relay()
 	query.Printed, query.Afresh, c.printed, c.retrying = c.printed, c.retrying, nil, false
 	answer, c.tables, err = c.caller.Query(c.unit.Context, query)
+	if function := answer.GetFunction(); function != nil && c.pass.Step.Filter != nil {
+		if c.files == nil {
+			c.files = map[uint32]string{}
+		}
+		c.files[function.Number] = string(answer.File)
+	}
 	return answer, err
 }
 

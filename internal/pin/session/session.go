@@ -50,8 +50,9 @@ type Session struct {
 	hooks    []hook // as the compiler numbers them
 	events   int
 	tables   [][]byte
-	printed  []byte // for the compiler to print next
-	retrying bool   // the next query is the first of another attempt
+	files    map[uint32]string // of the functions that have been fetched in this event, for a filter
+	printed  []byte            // for the compiler to print next
+	retrying bool              // the next query is the first of another attempt
 }
 
 type hook struct {
@@ -84,6 +85,7 @@ func (s *Session) Add(pass *Pass, actor runner.ServerActor) work.Registration {
 // Fire runs an event's hook, with all its attempts. The result is of no use if the unit has ended.
 func (s *Session) Fire(event *link.PinEvent) *work.HookResult {
 	s.events++
+	s.files = nil
 	r := &request{hook: s.hooks[event.Hook], event: event}
 	attempt.Run(s.unit.Context, s.policy, []*request{r}, func([]*request) { r.try() })
 	if s.unit.Context.Err() != nil {
@@ -91,7 +93,7 @@ func (s *Session) Fire(event *link.PinEvent) *work.HookResult {
 	}
 	result := &work.HookResult{Event: event, Retries: r.Retries, Failure: r.Err, ServerLost: r.broken != nil, Printed: s.printed}
 	if r.Err == nil {
-		result.Seen, result.ShutDown = r.seen, r.shutDown
+		result.Seen, result.Files, result.ShutDown = r.seen, s.files, r.shutDown
 		for _, edit := range r.edits {
 			result.Edits = append(result.Edits, work.Edit{Number: edit.Number, Name: edit.Name, Patch: &link.PinPatch{Function: edit.Function, Patch: edit.Patch}})
 		}

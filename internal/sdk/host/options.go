@@ -44,7 +44,7 @@ func Options(info *wire.PassInfo, given map[string]string) (map[string]string, e
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, ok := all[name]; !ok {
-			nearest := suggest.Nearest(name, append(slices.Collect(maps.Keys(all)), "at"))
+			nearest := suggest.Nearest(name, append(slices.Collect(maps.Keys(all)), "at", "in", "not-in"))
 			return nil, fmt.Errorf("pass %s has no option %q; did you mean %q?", info.Name, name, nearest)
 		}
 	}
@@ -62,6 +62,11 @@ func Options(info *wire.PassInfo, given map[string]string) (map[string]string, e
 		all[option.Name] = value
 	}
 	return all, nil
+}
+
+// Declares reports whether a pass has an option of its own by that name.
+func Declares(info *wire.PassInfo, name string) bool {
+	return slices.ContainsFunc(info.Options, func(option *wire.OptionInfo) bool { return option.Name == name })
 }
 
 // ForUnits returns a pass's options, or its inputs, without those that only Gather gets.

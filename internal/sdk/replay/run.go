@@ -85,6 +85,11 @@ func (s *Snapshot) options(info *wire.PassInfo, given map[string]string) (map[st
 			options[option.Name] = value
 		}
 	}
+	for _, name := range []string{"in", "not-in"} {
+		if _, isGiven := given[name]; isGiven && !host.Declares(info, name) {
+			return nil, fmt.Errorf("%s= cannot narrow a replay, which runs on what was saved", name)
+		}
+	}
 	maps.Copy(options, given)
 	options, err := host.Options(info, options)
 	return host.ForUnits(info, options), err

@@ -2175,8 +2175,9 @@ type Module struct {
 	Functions   []*Function   `protobuf:"bytes,66,rep,name=functions,proto3" json:"functions,omitempty"` // in the order in which GCC met them
 	Definitions []*Definition `protobuf:"bytes,67,rep,name=definitions,proto3" json:"definitions,omitempty"`
 	Flags       uint32        `protobuf:"varint,68,opt,name=flags,proto3" json:"flags,omitempty"` // a sum of Function.Flag, for a function without an origin
-	// Functions that --only or --bisect leave out. A patch cannot clone them, and
-	// changes them only if they come to call a function that it adds.
+	// Functions that in=, not-in=, --only or --bisect leave out. Findings on them are
+	// dropped; give no counter or fact for them. A patch cannot clone or change them,
+	// except that under --only and --bisect they may come to call a function that it adds.
 	Excluded      []uint32 `protobuf:"varint,69,rep,packed,name=excluded,proto3" json:"excluded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

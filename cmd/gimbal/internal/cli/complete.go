@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"cmp"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,15 +50,32 @@ func completePass(command *cobra.Command, args []string, typed string) ([]string
 		names, directive := completePassName(command, args, typed)
 		return names, directive | cobra.ShellCompDirectiveNoSpace
 	}
+	before := typed[:strings.LastIndex(typed, ",")+1]
+	name, value, hasValue := strings.Cut(typed[len(before):], "=")
 	options := []string{"at=early", "at=late", "at=before:", "at=after:"}
-	if pass, err := app.Builtin(source); err == nil {
-		for _, option := range pass.Info.Options {
-			for _, value := range valuesOf(option) {
-				options = append(options, cobra.CompletionWithDesc(option.Name+"="+value, option.Doc))
-			}
+	offer := func(option *wire.OptionInfo, values []string) {
+		for _, value := range values {
+			options = append(options, cobra.CompletionWithDesc(option.Name+"="+value, option.Doc))
 		}
 	}
-	before := typed[:strings.LastIndex(typed, ",")+1]
+	info := &wire.PassInfo{} // a server is not started for this
+	if pass, err := app.Builtin(source); err == nil {
+		info = pass.Info
+	}
+	for _, option := range info.Options {
+		if option.Type == wire.OptionInfo_INPUT && hasValue && option.Name == name {
+			offer(option, pathsAfter("", value))
+		} else {
+			offer(option, valuesOf(option))
+		}
+	}
+	for _, option := range filterOptions(info) {
+		if earlier := strings.LastIndex(value, "+") + 1; hasValue && option.Name == name {
+			offer(option, pathsAfter(value[:earlier], value[earlier:]))
+		} else {
+			offer(option, valuesOf(option))
+		}
+	}
 	var matches []string
 	for _, option := range options {
 		if strings.HasPrefix(before+option, typed) {
@@ -63,6 +83,23 @@ func completePass(command *cobra.Command, args []string, typed string) ([]string
 		}
 	}
 	return matches, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+// pathsAfter lists the directory of a half-typed path, with a prefix before each entry.
+// The shell cannot, since the path is only part of a word.
+func pathsAfter(prefix, typed string) (paths []string) {
+	dir, start := filepath.Split(typed)
+	entries, _ := os.ReadDir(cmp.Or(dir, "."))
+	for _, entry := range entries {
+		name := entry.Name()
+		if entry.IsDir() {
+			name += "/"
+		}
+		if start != "" || !strings.HasPrefix(name, ".") {
+			paths = append(paths, prefix+dir+name)
+		}
+	}
+	return paths
 }
 
 func valuesOf(option *wire.OptionInfo) []string {

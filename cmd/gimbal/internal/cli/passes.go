@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -12,6 +13,8 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/app"
 	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/plan/filter"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
@@ -58,6 +61,17 @@ func printPass(w io.Writer, info *wire.PassInfo) {
 	_, _ = fmt.Fprintf(w, "%s: %s\n\nIt %s. Its options:\n", info.Name, strings.TrimSpace(info.Doc), does)
 	printOptions(w, info)
 	_, _ = fmt.Fprintf(w, "  at=POSITION\tearly, late, before:NAME[#n] or after:NAME[#n] (default %s)\n", cmp.Or(info.At, "early"))
+	for _, option := range filterOptions(info) {
+		_, _ = fmt.Fprintf(w, "  %s=GLOB+GLOB\t%s\n", option.Name, option.Doc)
+	}
+}
+
+// filterOptions returns in= and not-in=, unless the pass has its own.
+func filterOptions(info *wire.PassInfo) []*wire.OptionInfo {
+	return slices.DeleteFunc([]*wire.OptionInfo{
+		{Name: filter.In, Doc: "run only on these files and directories, as in src/**/*.c"},
+		{Name: filter.NotIn, Doc: "leave out these files and directories"},
+	}, func(option *wire.OptionInfo) bool { return host.Declares(info, option.Name) })
 }
 
 func printOptions(w io.Writer, info *wire.PassInfo) {
