@@ -18,6 +18,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
 	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/plan/filter"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
@@ -62,6 +63,7 @@ type passSet struct {
 	pins             []*session.Pass
 	owned            []*actors.Server
 	files            map[string]*checksum.File
+	inputs           map[string][]byte  // by path
 	sources          map[string]*source // by executable, or by addresses
 	digest           *xxhash.Digest     // of all that decides what the passes do
 	digestIncomplete bool               // a script may load code that the digest does not cover
@@ -75,11 +77,15 @@ type source struct {
 }
 
 func loadPasses(ctx context.Context, options Options, servers actors.Servers) (*passSet, error) {
-	p := &passSet{options: options, servers: servers, files: map[string]*checksum.File{}, sources: map[string]*source{}, digest: xxhash.New()}
+	p := &passSet{
+		options: options, servers: servers, digest: xxhash.New(),
+		files: map[string]*checksum.File{}, inputs: map[string][]byte{}, sources: map[string]*source{},
+	}
 	return p, p.load(ctx)
 }
 
 func (p *passSet) load(ctx context.Context) error {
+	p.plan.Narrowed = p.options.Settings.Narrow.Active()
 	for _, pass := range p.options.Settings.Passes {
 		if server, isPin := pass.PinServer(); isPin {
 			if err := p.addPin(pass, server); err != nil {
@@ -182,6 +188,10 @@ func (p *passSet) file(path string) (file *checksum.File, err error) {
 
 // add plans each of the source's passes, with the options that it declares.
 func (p *passSet) add(pass config.Pass, from *source) error {
+	paths, err := p.takeFilter(&pass, from.passes)
+	if err != nil {
+		return err
+	}
 	shares, err := shareOptions(pass, from.passes)
 	if err != nil {
 		return err
@@ -191,15 +201,20 @@ func (p *passSet) add(pass config.Pass, from *source) error {
 		if err != nil {
 			return err
 		}
+		step := &plan.Step{Info: info, Options: options, Filter: paths}
+		if step.Inputs, err = p.readInputs(pass, info, options); err != nil {
+			return err
+		}
 		at := cmp.Or(pass.At, info.At, "early")
 		if err := p.observe(pass, "before", info.Name, at); err != nil {
 			return err
 		}
-		if err := p.plan.Add(info, options, at); err != nil {
+		if err := p.plan.Add(step, at); err != nil {
 			return fmt.Errorf("pass %s: %w", info.Name, err)
 		}
 		p.given, p.runners = append(p.given, pass), append(p.runners, from.runner)
-		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q %q\n", from.code, info.Digest, info.Name, at, host.ForUnits(info, options))
+		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q %q\n", from.code, info.Digest, info.Name, at, step.UnitOptions)
+		p.digestInputs(step)
 		if err := p.observe(pass, "after", info.Name, at); err != nil {
 			return err
 		}
@@ -212,7 +227,7 @@ func shareOptions(pass config.Pass, infos []*wire.PassInfo) ([]map[string]string
 		return []map[string]string{pass.Options}, nil
 	}
 	var shares []map[string]string
-	declared := []string{"at"}
+	declared := []string{"at", filter.In, filter.NotIn}
 	for _, info := range infos {
 		share := map[string]string{}
 		for _, option := range info.Options {

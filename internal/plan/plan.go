@@ -9,15 +9,17 @@ import (
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/plan/filter"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// A Plan is a run's passes. It does not change once the build has started.
+// A Plan is a run's passes. Apart from the steps' memos, it does not change once the build has started.
 type Plan struct {
 	Steps     []*Step // in the user's order
 	Positions []*Position
+	Narrowed  bool // --only or --bisect is given; set it before adding steps
 }
 
 // A Position is a point in GCC's pipeline, with the steps that run there.
@@ -42,8 +44,13 @@ type Step struct {
 	Index   int // in Plan.Steps
 	Info    *wire.PassInfo
 	Options map[string]string // checked, with defaults filled in
-	// UnitOptions are the Options that requests on functions and units carry.
+	Inputs  map[string][]byte // the contents of the files that INPUT options name
+	Filter  *filter.Filter    // nil without in= and not-in=
+
+	// UnitOptions and UnitInputs are those that requests on functions and units carry.
 	UnitOptions map[string]string
+	UnitInputs  map[string][]byte
+	Memo        host.Memo // of UnitInputs, for a pass in the engine
 	wants       uint64
 }
 
@@ -65,13 +72,14 @@ func (p *Plan) OnlyEarly() bool {
 	return !slices.ContainsFunc(p.Positions, func(position *Position) bool { return position.point != point{} })
 }
 
-// Add appends a step at the position named by label.
-func (p *Plan) Add(info *wire.PassInfo, options map[string]string, label string) error {
+// Add appends a step at the position named by label, and fills in the fields that follow from its others.
+func (p *Plan) Add(step *Step, label string) error {
 	at, err := parsePoint(label)
 	if err != nil {
 		return err
 	}
-	step := &Step{Index: len(p.Steps), Info: info, Options: options, UnitOptions: host.ForUnits(info, options)}
+	info := step.Info
+	step.Index, step.UnitOptions, step.UnitInputs = len(p.Steps), host.ForUnits(info, step.Options), host.ForUnits(info, step.Inputs)
 	for _, op := range info.Wants {
 		if _, known := wire.Op_name[int32(op)]; !known {
 			return fmt.Errorf("it wants functions with the unknown operation %d", op)
@@ -88,12 +96,18 @@ func (p *Plan) Add(info *wire.PassInfo, options map[string]string, label string)
 			last = position
 		}
 	}
-	if last == nil || last.WholeUnit != info.WholeUnit {
+	if last == nil || last.WholeUnit != info.WholeUnit || info.WholeUnit && !p.excludesAlike(last.Steps[0], step) {
 		last = &Position{Label: label, point: at, WholeUnit: info.WholeUnit}
 		p.Positions = append(p.Positions, last)
 	}
 	last.Steps = append(last.Steps, step)
 	return nil
+}
+
+// excludesAlike reports whether the same functions are kept from two steps. Only then can
+// they share a whole unit's snapshot, which lists those.
+func (p *Plan) excludesAlike(a, b *Step) bool {
+	return a.Filter == b.Filter && (!p.Narrowed || a.Info.Rewrites == b.Info.Rewrites)
 }
 
 func parsePoint(label string) (point, error) {
@@ -122,7 +136,11 @@ func (p *Plan) Message() *link.Plan {
 		at := position.point
 		out := &link.Position{Label: position.Label, Anchor: at.anchor, Instance: at.instance, Before: at.before, WholeUnit: position.WholeUnit}
 		for _, s := range position.Steps {
-			out.Steps = append(out.Steps, &link.Step{Name: s.Info.Name, Rewrites: s.Info.Rewrites, Asks: s.Info.Asks, Wants: s.wants})
+			step := &link.Step{Name: s.Info.Name, Rewrites: s.Info.Rewrites, Asks: s.Info.Asks}
+			if s.Filter == nil { // only a function's body tells its file, and so how to count it
+				step.Wants = s.wants
+			}
+			out.Steps = append(out.Steps, step)
 		}
 		message.Positions = append(message.Positions, out)
 	}

@@ -51,6 +51,7 @@ func (c *call) Accept() error {
 		}
 	}
 	task.Patch = patch
+	reply.Findings = withoutExcluded(task, reply.Findings)
 	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Facts: reply.Facts, Changed: changed(task, reply), Retries: c.Retries})
 	task.SkipUnwantedSteps()
 	return nil
@@ -77,6 +78,8 @@ func (c *call) runInEngine(ctx context.Context, pass host.Pass) (keep func(), fa
 	}
 	reply := host.Run(ctx, pass, unit, host.Call{
 		Options:  c.step.UnitOptions,
+		Inputs:   c.step.UnitInputs,
+		Memo:     &c.step.Memo,
 		Function: c.task.Snapshot.Body,
 		Ask: func(query *wire.Query) (*wire.Answers, error) {
 			encoded, err := c.ask(ctx, query)
