@@ -1,0 +1,91 @@
+package strict
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// options is a compiler's command line, as far as it tells what is compiled.
+type options struct {
+	flags    []string // without the values that follow some
+	inputs   []input
+	output   string
+	prefixes []string // of -B
+}
+
+type input struct {
+	path     string
+	language string // of the -x before it
+}
+
+// parseOptions takes the options that have a value in this compiler only.
+func parseOptions(args []string, valued ...string) (o options) {
+	language, onlyInputs := "", false
+	for i := 0; i < len(args); i++ {
+		flag, value := args[i], ""
+		switch {
+		case onlyInputs || flag == "-" || !strings.HasPrefix(flag, "-"):
+			o.inputs = append(o.inputs, input{flag, language})
+			continue
+		case (takesValue(flag) || slices.Contains(valued, flag)) && i+1 < len(args):
+			i++
+			value = args[i]
+		case strings.HasPrefix(flag, "--"):
+			flag, value, _ = strings.Cut(flag, "=")
+		case strings.Contains("oxB", flag[1:2]) && !strings.HasPrefix(flag, "-obj"):
+			flag, value = flag[:2], flag[2:]
+		}
+		o.flags = append(o.flags, flag)
+		switch flag {
+		case "-o", "--output":
+			o.output = value
+		case "-x", "--language":
+			language = value
+		case "-B":
+			o.prefixes = append(o.prefixes, value)
+		case "--":
+			onlyInputs = true
+		}
+	}
+	return o
+}
+
+// takesValue knows the options whose next argument could pass for an input, or for another option.
+func takesValue(flag string) bool {
+	switch flag {
+	case "-o", "--output", "-x", "--language", "-A", "-B", "-D", "-F", "-G", "-I", "-L", "-T", "-U", "-e", "-l", "-u", "-z",
+		"-MF", "-MJ", "-MQ", "-MT", "-idirafter", "-imacros", "-imultiarch", "-imultilib", "-include", "--include", "-include-pch",
+		"-iprefix", "-iquote", "-isysroot", "-isystem", "-iwithprefix", "-iwithprefixbefore", "--sysroot", "--param",
+		"-aux-info", "-auxbase", "-auxbase-strip", "-dumpbase", "-dumpbase-ext", "-dumpdir",
+		"-Xanalyzer", "-Xassembler", "-Xclang", "-Xlinker", "-Xpreprocessor", "-mllvm",
+		"-arch", "-target", "-triple", "-main-file-name", "-resource-dir", "--config", "--serialize-diagnostics":
+		return true
+	}
+	return false
+}
+
+// has reports whether there is one of the flags. A final * stands for any ending.
+func (o options) has(patterns ...string) bool {
+	for _, pattern := range patterns {
+		prefix, open := strings.CutSuffix(pattern, "*")
+		if slices.ContainsFunc(o.flags, func(flag string) bool { return flag == pattern || open && strings.HasPrefix(flag, prefix) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// outputFor returns the file that a driver with these options makes from a source.
+func (o options) outputFor(source string) string {
+	stem := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))
+	switch {
+	case o.output != "" || o.has("-emit-llvm"):
+		return o.output
+	case o.has("-S", "--assemble"):
+		return stem + ".s"
+	case o.has("-c", "--compile"):
+		return stem + ".o"
+	}
+	return "a.out"
+}
