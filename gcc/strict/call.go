@@ -27,11 +27,15 @@ type call struct {
 }
 
 type block struct {
+	filled  bool
 	address uint64
 	data    [blockSize]byte
 }
 
-func newCall(n *notification) (*call, error) {
+func (b *block) holds(address uint64) bool { return b.filled && b.address == address }
+
+// newCall overwrites buffers, and so ends the call that had them before.
+func newCall(n *notification, buffers *[2]block) (*call, error) {
 	abis, _ := hostABIs()
 	for _, a := range abis {
 		if n.arch != a.arch || n.number != a.execve && n.number != a.execveat {
@@ -44,6 +48,9 @@ func newCall(n *notification) (*call, error) {
 			}
 		}
 		c := &call{caller: process(n.pid), dir: workingDir, pointerSize: a.pointerSize, budget: maxCallSize}
+		for i := range buffers {
+			buffers[i].filled, c.recent[i] = false, &buffers[i]
+		}
 		if n.number == a.execveat {
 			c.dir, args = int(int32(args[0])), args[1:]
 		}
@@ -56,16 +63,15 @@ func newCall(n *notification) (*call, error) {
 // from returns the memory from an address to the end of its block.
 func (c *call) from(address uint64) ([]byte, error) {
 	start := address &^ (blockSize - 1)
-	if b := c.recent[0]; b == nil || b.address != start {
-		c.recent[0], c.recent[1] = c.recent[1], b
+	if !c.recent[0].holds(start) {
+		c.recent[0], c.recent[1] = c.recent[1], c.recent[0]
 	}
-	if b := c.recent[0]; b == nil || b.address != start {
-		b = &block{address: start}
+	if b := c.recent[0]; !b.holds(start) {
 		local := []unix.Iovec{{Base: &b.data[0], Len: blockSize}}
-		if _, err := unix.ProcessVMReadv(int(c.caller), local, []unix.RemoteIovec{{Base: uintptr(start), Len: blockSize}}, 0); err != nil {
+		_, err := unix.ProcessVMReadv(int(c.caller), local, []unix.RemoteIovec{{Base: uintptr(start), Len: blockSize}}, 0)
+		if b.address, b.filled = start, err == nil; err != nil {
 			return nil, err
 		}
-		c.recent[0] = b
 	}
 	return c.recent[0].data[address-start:], nil
 }

@@ -95,6 +95,7 @@ func TestExemptGCC(t *testing.T) {
 	newTree(t).check(t, map[string]build{
 		"hooked":             {script: `$CC -flto a.c c.cc`},
 		"plugin-in-a-file":   {script: `echo -fplugin=$GIMBAL_HOOKS/gimbal.so >r; $(env -i $CC -print-prog-name=cc1) -quiet a.c @r`},
+		"another-script":     {script: `cp $GIMBAL_HOOKS/cc1 sub; $CC -Bsub/ -S a.c`},
 		"missing":            {script: `! env PATH=$PWD:/nowhere cc1 a.c && ! env ./clang -c a.c`},
 		"not-executable":     {script: `head -c 64 /bin/sh >cc1; ! ./cc1 a.c`},
 		"preprocessing":      {script: bare + `$CC -E a.c; $CC -M a.c; $CC -c s.S`},

@@ -22,6 +22,8 @@ const (
 type inspector struct {
 	self  string // gimbal's executable
 	hooks string // the directory of wrappers
+
+	buffers [2]block
 }
 
 // A compiler is one that is about to run.
@@ -35,7 +37,7 @@ type compiler struct {
 }
 
 // inspect returns the unhooked compiles of a call, or an error if it cannot tell.
-func (in inspector) inspect(n *notification) ([]Unhooked, error) {
+func (in *inspector) inspect(n *notification) ([]Unhooked, error) {
 	found, err := in.judge(n)
 	if errors.Is(err, unix.EFAULT) || errors.Is(err, unix.E2BIG) { // the exec will fail likewise
 		return nil, nil
@@ -46,12 +48,12 @@ func (in inspector) inspect(n *notification) ([]Unhooked, error) {
 	return found, err
 }
 
-func (in inspector) judge(n *notification) ([]Unhooked, error) {
-	call, err := newCall(n)
+func (in *inspector) judge(n *notification) ([]Unhooked, error) {
+	call, err := newCall(n, &in.buffers)
 	if err != nil {
 		return nil, err
 	}
-	c, err := identify(call)
+	c, err := in.identify(call)
 	if c == nil {
 		return nil, err
 	}
@@ -73,9 +75,9 @@ func (in inspector) judge(n *notification) ([]Unhooked, error) {
 
 // identify returns nil unless a call starts a compiler without the plugin.
 // Every exec of the build waits for it, so it reads no more than it must.
-func identify(call *call) (*compiler, error) {
+func (in *inspector) identify(call *call) (*compiler, error) {
 	given, err := call.text(call.path)
-	if err != nil {
+	if err != nil || filepath.Dir(given) == in.hooks && filepath.IsAbs(given) {
 		return nil, err
 	}
 	program, err := call.caller.find(call.dir, given)
@@ -88,11 +90,11 @@ func identify(call *call) (*compiler, error) {
 		return nil, err
 	}
 	clang := namesClang(given, real)
-	if !clang && !namesGCC(given) && !namesGCC(real) || !program.isBinary() {
+	if !clang && !namesGCC(given) && !namesGCC(real) {
 		return nil, nil
 	}
 	argv, err := call.list(call.argv)
-	if len(argv) == 0 || err != nil || !clang && slices.ContainsFunc(argv, loadsPlugin) {
+	if len(argv) == 0 || err != nil || !clang && slices.ContainsFunc(argv, loadsPlugin) || !program.isBinary() {
 		return nil, err
 	}
 	return &compiler{call: call, given: given, real: real, clang: clang, name: argv[0], args: argv[1:]}, nil
@@ -100,7 +102,7 @@ func identify(call *call) (*compiler, error) {
 
 // unknown describes a call that could not be inspected. Not even the program's
 // path can be read then, so any such call may have started a compiler.
-func (in inspector) unknown(n *notification, cause error) []Unhooked {
+func (in *inspector) unknown(n *notification, cause error) []Unhooked {
 	caller := process(n.pid)
 	if in.buildsShim(caller) {
 		return nil
@@ -113,7 +115,7 @@ func (in inspector) unknown(n *notification, cause error) []Unhooked {
 }
 
 // buildsShim reports whether a process works for gimbal's own __prepare.
-func (in inspector) buildsShim(p process) bool {
+func (in *inspector) buildsShim(p process) bool {
 	for each := range p.lineage() {
 		// By name too, since the file may have been replaced meanwhile.
 		if argv, _ := each.CmdLine(); len(argv) > 1 && argv[1] == prepareCommand && (argv[0] == in.self || process(each.PID).runs(in.self)) {

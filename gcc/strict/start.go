@@ -34,7 +34,7 @@ func Start(cmd *exec.Cmd, self string) (*Watch, error) {
 		return nil, err
 	}
 	defer socket.close()
-	w, err := follow(socket, cmd.Path, inspector{self: self, hooks: lookup(cmd.Environ(), envHooks)})
+	w, err := follow(socket, cmd.Path, &inspector{self: self, hooks: lookup(cmd.Environ(), envHooks)})
 	if err != nil {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
@@ -107,7 +107,7 @@ func inherited(first int) (copies []*os.File, err error) {
 }
 
 // follow is the parent's side of [Exec]. It returns once the child has become the program at path.
-func follow(socket channel, path string, in inspector) (*Watch, error) {
+func follow(socket channel, path string, in *inspector) (*Watch, error) {
 	errno, fd, err := socket.receive()
 	switch {
 	case err == io.EOF:

@@ -164,7 +164,7 @@ func TestStopReturnsTheWatchersError(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w, err := watch(listener(notListener), inspector{})
+	w, err := watch(listener(notListener), &inspector{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -44,7 +44,7 @@ type Watch struct {
 }
 
 // watch takes over a listener.
-func watch(l listener, in inspector) (*Watch, error) {
+func watch(l listener, in *inspector) (*Watch, error) {
 	stop, err := unix.Eventfd(0, unix.EFD_CLOEXEC)
 	if err != nil {
 		l.close()
@@ -60,7 +60,7 @@ func watch(l listener, in inspector) (*Watch, error) {
 	return w, nil
 }
 
-func (w *Watch) serve(l listener, in inspector) error {
+func (w *Watch) serve(l listener, in *inspector) error {
 	l.shareCPU()
 	for first := true; ; first = false {
 		n, err := l.next(w.stop)
