@@ -34,7 +34,7 @@ func (p *passSet) saveFailure(step *plan.Step, snapshot replay.Snapshot) string 
 		return ""
 	}
 	snapshot.Inputs = step.UnitInputs
-	path, err := cache.Snapshots.Path()
+	path, err := cache.Snapshots.Writable()
 	if err == nil {
 		path, err = snapshot.Save(path)
 	}

@@ -55,7 +55,7 @@ func startTree(settings config.Settings, private actors.Directory) (*supervisor.
 	path := settings.Log
 	if path == "" {
 		var err error
-		if path, err = cache.Log.Path(); err != nil {
+		if path, err = cache.Log.Writable(); err != nil {
 			path = filepath.Join(string(private), string(cache.Log)) // hooking the build explains what is wrong
 		}
 	}

@@ -54,6 +54,11 @@ type Hooks struct {
 // Hook prepares the environment and command of a build that is to start in the
 // current directory. It changes nothing in the build's tree.
 func Hook(o HookOptions) (*Hooks, error) {
+	return cache.OrSpare(func(scripts string) (*Hooks, error) { return hook(o, scripts) })
+}
+
+// hook keeps its scripts under the directory scripts: the cache, or its spare.
+func hook(o HookOptions, scripts string) (*Hooks, error) {
 	env := environ(slices.Clone(o.Env))
 	if env.get(envHooks) != "" {
 		return nil, errors.New("already inside 'gimbal run', and a compiler talks to one engine only: give all the passes to the outer run")
@@ -62,10 +67,10 @@ func Hook(o HookOptions) (*Hooks, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(root, ":") {
-		return nil, fmt.Errorf("the cache %s has a colon in its path, which GCC's search paths cannot hold: set GIMBAL_CACHE", root)
+	if strings.Contains(scripts, ":") {
+		return nil, fmt.Errorf("the cache %s has a colon in its path, which GCC's search paths cannot hold: set GIMBAL_CACHE", scripts)
 	}
-	hooks, err := writeWrappers(filepath.Join(root, string(cache.Hooks)), o.Digest)
+	hooks, err := writeWrappers(filepath.Join(scripts, string(cache.Hooks)), o.Digest)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to the cache (GIMBAL_CACHE names another place): %w", err)
 	}
@@ -90,7 +95,7 @@ func Hook(o HookOptions) (*Hooks, error) {
 		env.set("CC_PRINT_PROC_STAT_FILE", filepath.Join(o.Dir, clangLog))
 	}
 
-	r := &rerouter{env: env, hooks: hooks, wrappers: filepath.Join(root, string(cache.Drivers)), bypasses: map[string]bool{}}
+	r := &rerouter{env: env, hooks: hooks, wrappers: filepath.Join(scripts, string(cache.Drivers)), bypasses: map[string]bool{}}
 	command, err := r.reroute(o.Command)
 	if err != nil {
 		return nil, err
@@ -127,7 +132,8 @@ func writeWrappers(root, digest string) (string, error) {
 		}
 	}
 	now := time.Now()
-	return dir, os.Chtimes(dir, now, now)
+	_ = os.Chtimes(dir, now, now) // for prune; the cache may be read-only
+	return dir, forgetDamaged(dir)
 }
 
 // prune removes wrappers that have long been unused: every edit of a pass makes

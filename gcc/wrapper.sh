@@ -13,7 +13,7 @@ if [ -n "$_DISTCC_SAFEGUARD" ] && [ -n "$GIMBAL_RUN" ]; then
 		exit 1
 	fi
 fi
-for known in "$0".known/*; do
+for known in "$0".known/* "$GIMBAL_RUN/${0##*/}".known/*; do
 	[ -e "$known" ] && . "$known"
 done
 # The driver is this script's parent. The input may be on standard input.

@@ -1,4 +1,5 @@
 // The plugin's entry point: its arguments, its attribute, and the events that drive a Session.
+#include "fit.h"
 #include "gcc.h"
 #include "launch.h"
 #include "session.h"
@@ -79,13 +80,7 @@ int plugin_is_GPL_compatible;
 
 int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
   using namespace gimbal;
-  // Not GCC's own check, which compares a configure line that moving a toolchain rewrites.
-  if (strcmp(version->basever, gcc_version.basever) != 0 ||
-      strcmp(version->datestamp, gcc_version.datestamp) != 0) {
-    error("gimbal: this plugin was built for GCC %s (%s), not for %s (%s)", gcc_version.basever,
-          gcc_version.datestamp, version->basever, version->datestamp);
-    return 1;
-  }
+  if (!fits_compiler(*version)) return 1;
   Plugin* plugin = new Plugin;
   if (const char* socket = getenv("GIMBAL_SOCKET")) plugin->socket = socket;
   if (is_pin_client()) {
