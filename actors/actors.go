@@ -1,5 +1,5 @@
 // Package actors holds the engine's actors: log, ports, watchdog, server,
-// handlers, unit and listener. docs/architecture.md shows how they work together.
+// handlers, records, unit and listener. docs/architecture.md shows how they work together.
 //
 // An actor owns state and goroutines, and decides what happens when. The work
 // itself is in internal/engine and internal/pin, which know of no messages.

@@ -8,6 +8,9 @@ import (
 	"syscall"
 
 	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/gcc/strict"
+	"github.com/gimbal-gcc/gimbal/internal/account"
+	"github.com/gimbal-gcc/gimbal/internal/account/record"
 	"github.com/gimbal-gcc/gimbal/internal/config"
 )
 
@@ -31,6 +34,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	if err := e.checkDistcc(); err != nil {
 		return 0, err
 	}
+	noRecords := e.whyNoRecords()
 	hooks, err := gcc.Hook(gcc.HookOptions{
 		Dir:           string(e.directory),
 		Socket:        e.Socket(),
@@ -40,21 +44,35 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		Command:       command.Args,
 		Distcc:        e.options.Distcc,
 		ReadOnlyCache: settings.OnFailure == config.Skip,
-		Recache:       e.NeedsEveryUnit() || e.passes.digestIncomplete,
+		Recache:       e.options.EveryUnit || len(settings.Faults) > 0 || noRecords != "" || e.options.Resident && e.NeedsEveryUnit(),
+		Account:       e.accounts(),
+		Late:          len(e.passes.pins) > 0 || !e.passes.plan.OnlyEarly(),
 	})
 	if err != nil {
 		return 0, err
 	}
+	if e.accounts() && noRecords == "" {
+		store, _ := record.Open(hooks.RecordKey)
+		e.book.UseStore(store)
+	}
 	build := exec.Command(hooks.Command[0], hooks.Command[1:]...)
 	build.Dir, build.Env = command.Dir, hooks.Env
 	build.Stdin, build.Stdout, build.Stderr = command.Stdin, command.Stdout, command.Stderr
-	if err := build.Start(); err != nil {
+	stopWatching, err := e.start(build)
+	if err != nil {
 		return 0, err
 	}
 	err = wait(build, command.Signals)
-	e.buildFailed = err != nil
-	e.noteDistcc(hooks, command.Stderr)
+	e.build = account.Build{Root: command.Dir, Failed: err != nil, Command: build.Process.Pid, Traces: hooks.Traces, NoRecords: noRecords}
 	unreached := hooks.Warnings()
+	var watchErr, logErr error
+	if e.build.Unhooked, watchErr = stopWatching(); watchErr != nil {
+		unreached = append(unreached, watchErr.Error())
+	}
+	if e.build.Hits, logErr = hooks.CacheHits(); logErr != nil {
+		unreached = append(unreached, "ccache's log cannot be read, so its hits may be missing from the results: "+logErr.Error())
+	}
+	e.noteDistcc(hooks, command.Stderr)
 	e.warnings, e.unhooked = append(e.warnings, unreached...), e.unhooked || len(unreached) > 0
 
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
@@ -66,7 +84,16 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	return 0, err
 }
 
-// NeedsEveryUnit reports whether a compiler cache's hit would be missing from the results.
+// start starts the build, under the watch of --strict if that is asked for.
+func (e *Engine) start(build *exec.Cmd) (stopWatching func() ([]strict.Unhooked, error), err error) {
+	if !e.options.Settings.Strict {
+		return func() ([]strict.Unhooked, error) { return nil, nil }, build.Start()
+	}
+	watch, err := strict.Start(build, e.options.Self)
+	return watch.Stop, err
+}
+
+// NeedsEveryUnit reports whether a unit that the engine neither sees nor has a record of would be missing from the results.
 func (e *Engine) NeedsEveryUnit() bool {
 	settings := e.options.Settings
 	return e.options.EveryUnit || settings.Report != "" || settings.Sarif != "" || settings.Narrow.Bisect != nil ||

@@ -17,6 +17,8 @@ func (e *Engine) checkDistcc() error {
 		return errors.New("a pass sums over the whole build, which no engine sees with distcc's workers; --pass grpc:// keeps every unit in one engine")
 	case e.passes.digestIncomplete:
 		return errors.New("a pass is a script that gives no digest of its code, so distcc's workers could differ unnoticed")
+	case len(e.options.Settings.Trees) > 0 || e.options.Settings.Strict:
+		return errors.New("--distcc cannot go with --tree or --strict, since the workers keep no records here; --pass grpc:// keeps every unit in one engine")
 	case e.options.Distcc == gcc.DistccClient && e.NeedsEveryUnit():
 		return errors.New("--distcc cannot go with --report, --sarif, --bisect or --fault, which would miss the workers' units; " +
 			"--pass grpc:// keeps every unit in one engine")
@@ -35,6 +37,7 @@ func (e *Engine) noteDistcc(hooks *gcc.Hooks, stderr io.Writer) {
 	sent, kept := hooks.Distcc()
 	if sent {
 		e.tally.Delegated()
+		e.build.Delegated = true
 		for _, pass := range e.tally.Report().Passes {
 			if len(pass.Counters) > 0 {
 				say("the counts below leave out the units that distcc's workers compiled")

@@ -15,10 +15,10 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/internal/account"
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
@@ -29,8 +29,8 @@ type Options struct {
 	Self     string // gimbal's executable
 	Hops     bool   // time each hop of a request
 	Census   bool   // count goroutines and descriptors, to find leaks
-	// EveryUnit is for a caller that needs to see units whose objects a compiler
-	// cache already has.
+	// EveryUnit is for a caller whose passes must really run, so that neither a
+	// compiler cache nor a record may stand in for a compile.
 	EveryUnit bool
 	Snapshots bool // save what a pass fails on, for gimbal replay
 	Resident  bool // the engine outlives builds, so it gives its warnings through the compilers
@@ -49,14 +49,15 @@ type Engine struct {
 	units     actors.Units
 	listener  actors.Listener
 	tally     *report.Tally
-	facts     *facts.Store
+	book      *account.Book
 	policy    *attempt.Policy
 	ballast   []byte
 
-	stats       report.Stats
-	warnings    []string
-	unhooked    bool // the build has used a compiler that no pass reached
-	buildFailed bool // so it may have left units out
+	stats    report.Stats
+	warnings []string
+	unhooked bool // the build has used a compiler that no pass reached
+	build    account.Build
+	account  *account.Account // nil until the build is settled, and in a resident engine
 }
 
 // A Result is what an engine has to say at its end.
@@ -64,6 +65,7 @@ type Result struct {
 	Report   report.Report
 	Stats    report.Stats
 	Warnings []string
+	Notes    []string
 	Sarif    any // the log, if one was asked for
 }
 
@@ -78,7 +80,7 @@ func Start(ctx context.Context, options Options) (*Engine, error) {
 		// fx undoes nothing if a part cannot be made, so what release needs is taken out first.
 		fx.Populate(&e.directory),
 		fx.Populate(&e.tree, &e.log),
-		fx.Populate(&e.passes, &e.units, &e.listener, &e.tally, &e.facts, &e.policy),
+		fx.Populate(&e.passes, &e.units, &e.listener, &e.tally, &e.book, &e.policy),
 	)
 	if err := wiring.Err(); err != nil {
 		return nil, errors.Join(dig.RootCause(err), e.release())
@@ -106,9 +108,11 @@ func (e *Engine) Stop() (Result, error) {
 	if e.options.Census {
 		e.stats.Goroutines.End, e.stats.Descriptors.End = e.countWhenIdle()
 	}
+	e.settle()
 	err := e.release()
 
-	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.tally.Warnings(e.buildFailed)...)}
+	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.tally.Warnings(e.build.Failed)...)}
+	e.addAccount(&result)
 	e.addEvidence(&result)
 	if logErr := e.log.Err(); logErr != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the log is incomplete: %v", logErr))

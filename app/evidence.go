@@ -10,21 +10,31 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// addEvidence completes a result for --sarif, --only and --bisect.
+// addEvidence completes a result for --sarif, --only and --bisect, and says whether it is complete.
 func (e *Engine) addEvidence(result *Result) {
 	settings, evidence, sums := &e.options.Settings, e.tally.Evidence(), &result.Report
+	skipped := slices.ContainsFunc(sums.Passes, func(pass report.Pass) bool {
+		return pass.Skipped > 0 || pass.WholeBuild != nil && pass.WholeBuild.Result != report.Complete
+	})
+	complete := !skipped && !e.build.Failed && sums.FailedUnits == 0 && len(result.Warnings) == 0
+	if sums.Account != nil {
+		complete = complete && sums.Count(report.Failed) == 0
+		sums.Complete = complete && !e.build.Delegated
+	}
 	if settings.Sarif != "" {
 		var passes []*wire.PassInfo
 		for _, step := range e.passes.plan.Steps {
 			passes = append(passes, step.Info)
 		}
-		skipped := slices.ContainsFunc(sums.Passes, func(pass report.Pass) bool {
-			return pass.Skipped > 0 || pass.WholeBuild != nil && pass.WholeBuild.Result != report.Complete
-		})
 		root, _ := os.Getwd() // if it is gone, files keep their absolute paths
-		complete := !skipped && !e.buildFailed && sums.FailedUnits == 0 && len(result.Warnings) == 0
 		result.Sarif = sarif.Log(passes, slices.Collect(maps.Keys(evidence.Findings)), root, complete)
 	}
+	// These point at a mistyped glob, and leave the results as the user has asked for them.
 	sums.Bisect = evidence.Narrowed.Bisection(settings.Narrow)
 	result.Warnings = append(result.Warnings, evidence.Narrowed.Warnings(settings.Narrow)...)
+	for i, step := range e.passes.plan.Steps {
+		if pass := sums.Passes[i]; !settings.Narrow.Active() && !e.options.Resident {
+			result.Warnings = append(result.Warnings, step.Filter.Warnings(pass.Name, pass.Functions, pass.Excluded)...)
+		}
+	}
 }

@@ -23,10 +23,14 @@ import (
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 
-// Gather runs the passes' whole-build steps once a build has ended with the
-// status given, and returns the run's. Findings and errors go to stderr.
+// Gather finds the units of a build that has ended with the status given, runs the
+// passes' whole-build steps on them, and returns the run's status. Findings and errors go to stderr.
 func (e *Engine) Gather(ctx context.Context, status int, stderr io.Writer) int {
-	failed := false
+	if e.settle(); e.account == nil {
+		return status
+	}
+	e.printReused(stderr)
+	failed := e.options.Settings.Strict && (e.unhooked || len(e.account.Warnings) > 0)
 	for _, step := range e.passes.plan.Steps {
 		if step.Info.Gathers {
 			g := gathering{Engine: e, step: step, stderr: stderr, outcome: report.WholeBuild{Files: []string{}}}
@@ -60,17 +64,16 @@ func (g *gathering) warnf(format string, args ...any) {
 
 func (g *gathering) run(ctx context.Context, status int) {
 	name := g.step.Info.Name
-	finished, _ := g.facts.Units()
 	gaps := g.gaps(status)
 	err := ctx.Err()
-	if finished > 0 && err == nil {
+	if !g.account.Empty() && err == nil {
 		err = g.call(ctx, len(gaps) > 0)
 	}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		g.outcome.Result, g.failsRun = report.NotRun, true
 		g.warnf("%s has no result for the whole build, since the run was interrupted", name)
-	case finished == 0: // the last run's files are worth more than empty ones
+	case g.account.Empty(): // the last run's files are worth more than empty ones
 		g.outcome.Result = report.NotRun
 		g.warnf("%s has no result for the whole build, since no unit was compiled", name)
 	case err != nil:
@@ -90,18 +93,23 @@ func (g *gathering) gaps(status int) (reasons []string) {
 			reasons = append(reasons, reason)
 		}
 	}
-	_, unfinished := g.facts.Units()
+	failed, unseen := g.account.Count(report.Failed), g.account.Count(report.Unseen)
 	sums := g.tally.Report().Passes[g.step.Index]
+	if g.options.Settings.Narrow.Active() && g.step.Info.Rewrites { // what in= leaves out is no part of the build for this pass
+		sums.Skipped += sums.Excluded
+	}
 	note(status != 0, "the build failed")
-	note(unfinished > 0, report.Plural(unfinished, "unit")+" did not compile")
-	note(sums.Skipped+sums.Excluded > 0, "it did not run on "+report.Plural(sums.Skipped+sums.Excluded, "function"))
-	note(g.tally.AwaitsLink(g.step), "no LTO link has run it")
+	note(failed > 0, report.Plural(failed, "unit")+" did not compile")
+	note(unseen > 0, "it has not seen "+report.Plural(unseen, "unit"))
+	note(sums.Skipped > 0, "it did not run on "+report.Plural(sums.Skipped, "function"))
+	note(g.account.Owes(g.step), "no LTO link has run it")
+	note(g.account.Unreadable, "some files could not be read")
 	note(g.unhooked, "a compiler may not have been hooked")
 	return reasons
 }
 
 func (g *gathering) call(ctx context.Context, incomplete bool) error {
-	units, err := g.facts.Take(g.step.Index)
+	units, programs, err := g.account.Facts(g.step)
 	if err != nil {
 		return err
 	}
@@ -113,7 +121,8 @@ func (g *gathering) call(ctx context.Context, incomplete bool) error {
 		return err
 	}
 	step := &work.Gather{Step: g.step, Request: &wire.GatherRequest{
-		Pass: g.step.Info.Name, Options: g.step.Options, Units: units, Directory: []byte(facts.Resolve(here)), Incomplete: incomplete,
+		Pass: g.step.Info.Name, Options: g.step.Options, Units: units, Programs: programs,
+		Directory: []byte(facts.Resolve(here)), Incomplete: incomplete,
 	}}
 	err = g.units.Handlers.Gather(ctx, step)
 	if g.retries = step.Retries; err != nil {
@@ -131,15 +140,15 @@ func (g *gathering) call(ctx context.Context, incomplete bool) error {
 }
 
 func (g *gathering) print(f *wire.BuildFinding, here string) {
-	name, pos := g.step.Info.Name, ir.Pos{File: string(f.File), Line: int(f.Line), Column: int(f.Column)}
-	place := strings.TrimSuffix(pos.String(), ":0")
-	if pos.File == "" {
-		pos, place = ir.Pos{}, "gimbal"
-	} else if !filepath.IsAbs(pos.File) {
-		pos.File = filepath.Join(here, pos.File)
+	finding := sarif.Finding{Pass: g.step.Info.Name, Severity: f.Severity, Message: f.Message}
+	if len(f.File) > 0 {
+		finding.Pos = ir.Pos{File: string(f.File), Line: int(f.Line), Column: int(f.Column)}
 	}
-	_, _ = fmt.Fprintf(g.stderr, "%s: %s: %s [%s]\n", place, strings.ToLower(f.Severity.String()), f.Message, name)
-	g.findings = append(g.findings, sarif.Finding{Pos: pos, Pass: name, Severity: f.Severity, Message: f.Message})
+	_, _ = fmt.Fprintln(g.stderr, findingLine(finding))
+	if finding.Pos.File != "" && !filepath.IsAbs(finding.Pos.File) {
+		finding.Pos.File = filepath.Join(here, finding.Pos.File)
+	}
+	g.findings = append(g.findings, finding)
 	g.failsRun = g.failsRun || f.Severity == wire.Finding_ERROR
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/internal/account"
 	"github.com/gimbal-gcc/gimbal/internal/cache"
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
@@ -23,19 +24,18 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
 
 func parts() fx.Option {
 	return fx.Options(
-		fx.Supply(&report.ServerStarts{}, &facts.Store{}),
+		fx.Supply(&report.ServerStarts{}),
 		fx.Provide(
 			newDirectory, startTree, actors.NewPorts, actors.NewWatchdog,
 			loadPasses, // starts the server actors, since the plan depends on what their passes declare
 			func(p *passSet) (*plan.Plan, []*session.Pass) { return &p.plan, p.pins },
-			report.NewTally, newHops, newPolicy, newWorkerConfig, newLedgerConfig,
-			actors.NewHandlers, actors.NewListener,
+			report.NewTally, account.NewBook, newHops, newPolicy, newWorkerConfig, newLedgerConfig,
+			actors.NewHandlers, actors.NewRecords, actors.NewListener,
 		))
 }
 
@@ -84,8 +84,11 @@ func newWorkerConfig(settings config.Settings, passes *passSet, policy *attempt.
 	}
 }
 
-func newLedgerConfig(options Options, passes *passSet, tally *report.Tally, store *facts.Store) *ledger.Config {
-	ledgers := &ledger.Config{Plan: &passes.plan, Settings: options.Settings, Tally: tally, Facts: store, Resident: options.Resident}
+func newLedgerConfig(options Options, passes *passSet, tally *report.Tally, book *account.Book, records actors.Records) *ledger.Config {
+	ledgers := &ledger.Config{Plan: &passes.plan, Settings: options.Settings, Tally: tally, Resident: options.Resident}
+	if !options.Resident {
+		ledgers.Book, ledgers.Keep = book, records.Keep
+	}
 	if options.Snapshots {
 		ledgers.SaveFailure = passes.saveFailure
 	}

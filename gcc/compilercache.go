@@ -3,6 +3,7 @@ package gcc
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // sccacheRefusal is a config file that no sccache accepts. Each call of sccache
@@ -20,10 +21,15 @@ func configureCompilerCaches(env *environ, hooks string, o HookOptions) {
 	}
 }
 
-// mesonWarnings explains a failure that Meson shows only in its log.
-func mesonWarnings(env environ, command []string) []string {
+// sccacheWarnings explains a refusal that a build may show only in its log.
+func sccacheWarnings(env environ, command []string) []string {
+	compilers := env.get("CC") + " " + env.get("CXX")
+	words := strings.Fields(strings.ReplaceAll(compilers+" "+strings.Join(command, " "), "=", " "))
+	if slices.ContainsFunc(words, func(word string) bool { return filepath.Base(word) == "sccache" }) {
+		return []string{"the build uses sccache, which gimbal refuses: use ccache instead"}
+	}
 	setsUp := len(command) > 1 && filepath.Base(command[0]) == "meson" && command[1] == "setup"
-	if setsUp && env.get("CC")+env.get("CXX") == "" &&
+	if setsUp && compilers == " " &&
 		slices.ContainsFunc(env.list("PATH"), func(dir string) bool { return exists(filepath.Join(dir, "sccache")) }) {
 		return []string{"Meson picks sccache by itself, and gimbal refuses that: set CC and CXX, as in CC=gcc CXX=g++"}
 	}

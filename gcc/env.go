@@ -12,6 +12,9 @@ const (
 	envHooks  = "GIMBAL_HOOKS"  // the directory of wrappers
 	envRun    = "GIMBAL_RUN"    // the run's private directory
 	envSelf   = "GIMBAL_SELF"   // gimbal's executable
+	envTraces = "GIMBAL_TRACES" // where links are noted, if they are
+	envLink   = "GIMBAL_LINK"   // inside a link that is being noted, its id
+	envLate   = "GIMBAL_LATE"   // set if a pass may run in an LTO link
 )
 
 // environ is an environment in the form of os.Environ.

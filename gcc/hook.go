@@ -1,6 +1,7 @@
 package gcc
 
 import (
+	"crypto/rand"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -23,6 +24,9 @@ const condaSpecs = "*self_spec:\n+ -B%:getenv(" + envHooks + " /)\n\n"
 const (
 	digestFile  = "digest"       // among the wrappers
 	sccacheFile = "sccache.toml" // among the wrappers
+	epochFile   = "epoch"        // among the wrappers, and among the records
+	ccacheLog   = "ccache.log"   // in the run's directory
+	tracesDir   = "links"        // in the run's directory
 	failuresDir = "unhooked"     // in the run's directory
 	clangLog    = "clang.csv"    // in the run's directory
 )
@@ -40,6 +44,8 @@ type HookOptions struct {
 
 	ReadOnlyCache bool // ccache must store nothing: an object may skip a pass
 	Recache       bool // ccache must return nothing: every unit is to be seen
+	Account       bool // links and ccache's hits are to be noted
+	Late          bool // a pass may run in an LTO link
 }
 
 // Hooks is a build, ready to run with the shim in its compilers.
@@ -47,8 +53,16 @@ type Hooks struct {
 	Env     []string
 	Command []string
 
-	dir      string
-	warnings []string
+	// RecordKey stands for the shim and the passes, which a record is valid for.
+	RecordKey string
+	// Traces is the directory in which each link leaves a file.
+	Traces string
+
+	dir            string
+	wrappers       string
+	epoch          string // of the wrappers
+	usersCcacheLog string
+	warnings       []string
 }
 
 // Hook prepares the environment and command of a build that is to start in the
@@ -74,12 +88,22 @@ func hook(o HookOptions, scripts string) (*Hooks, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to the cache (GIMBAL_CACHE names another place): %w", err)
 	}
-	if err := os.MkdirAll(filepath.Join(o.Dir, failuresDir), 0o700); err != nil {
+	h := &Hooks{
+		RecordKey: filepath.Base(hooks), Traces: filepath.Join(o.Dir, tracesDir),
+		dir: o.Dir, wrappers: hooks, epoch: epoch(hooks), usersCcacheLog: env.get("CCACHE_LOGFILE"),
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Join(o.Dir, failuresDir), 0o700), os.MkdirAll(h.Traces, 0o700)); err != nil {
 		return nil, err
 	}
 
-	// ccache hashes the value of COMPILER_PATH, so that holds the digests and
-	// nothing of this run.
+	// ccache hashes the value of COMPILER_PATH, so that holds the digests and nothing
+	// of this run. It also holds the epochs, as a directory that does not exist: what
+	// ccache stored before a loss of the cache has no record, or has met no wrapper.
+	epochs := h.epoch
+	if records, err := cache.Records.Writable(); err == nil {
+		epochs += "-" + epoch(records)
+	}
+	env.prepend("COMPILER_PATH", filepath.Join(hooks, "epoch-"+epochs))
 	env.prepend("COMPILER_PATH", hooks)
 	// GCC reads LPATH like LIBRARY_PATH, which more tools read and more Makefiles set.
 	env.prepend("LPATH", hooks)
@@ -88,6 +112,11 @@ func hook(o HookOptions, scripts string) (*Hooks, error) {
 	env.set(envRun, o.Dir)
 	env.set(envSelf, o.Self)
 	env.set(envSocket, o.Socket)
+	env.set(envLate, map[bool]string{true: "1"}[o.Late])
+	if o.Account {
+		env.set(envTraces, h.Traces)
+		env.set("CCACHE_LOGFILE", filepath.Join(o.Dir, ccacheLog))
+	}
 	configureCompilerCaches(&env, hooks, o)
 	if env.get("CC_PRINT_PROC_STAT") == "" {
 		// Clang logs each job there, however it is called.
@@ -106,7 +135,17 @@ func hook(o HookOptions, scripts string) (*Hooks, error) {
 	if command[0] == "distcc" { // the caller would look it up in its own PATH
 		command[0] = r.rerouted(command[0])
 	}
-	return &Hooks{Env: r.env, Command: command, dir: o.Dir, warnings: r.settingsWarnings(o.Command)}, nil
+	h.Env, h.Command, h.warnings = r.env, command, sccacheWarnings(env, o.Command)
+	return h, nil
+}
+
+// epoch returns a word that stays the same for as long as a directory of the cache is not removed.
+func epoch(dir string) string {
+	link := filepath.Join(dir, epochFile)
+	_ = os.MkdirAll(dir, 0o755)
+	_ = os.Symlink(rand.Text()[:10], link) // of two runs at once, one wins
+	word, _ := os.Readlink(link)
+	return word
 }
 
 // writeWrappers returns the directory of wrappers for a digest.
@@ -115,12 +154,12 @@ func writeWrappers(root, digest string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(root, cache.Key(digest, shimDigest, wrapperScript, condaSpecs))
+	dir := filepath.Join(root, cache.Key(digest, shimDigest, wrapperScript, collect2Script, condaSpecs))
 	if !exists(dir) {
 		prune(root)
 	}
 	files := map[string]string{
-		"cc1": wrapperScript, "cc1plus": wrapperScript, "lto1": wrapperScript,
+		"cc1": wrapperScript, "cc1plus": wrapperScript, "lto1": wrapperScript, "collect2": collect2Script,
 		"conda.specs": condaSpecs, digestFile: digest, sccacheFile: sccacheRefusal,
 	}
 	for name := range otherLanguages() {
@@ -146,19 +185,4 @@ func prune(root string) {
 			_ = os.RemoveAll(filepath.Join(root, entry.Name()))
 		}
 	}
-}
-
-// Warnings describes the compilers that ran, or may have run, without the
-// passes. Call it after the build and before removing the run's directory.
-func (h *Hooks) Warnings() []string {
-	var failures []string
-	dir := filepath.Join(h.dir, failuresDir)
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if text, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil {
-			failures = append(failures, "a compiler could not be hooked, so its units failed: "+string(text))
-		}
-	}
-	slices.Sort(failures)
-	return slices.Concat(h.warnings, slices.Compact(failures), clangWarnings(filepath.Join(h.dir, clangLog)), languageWarnings(h.dir))
 }

@@ -1,6 +1,7 @@
 package gcc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,8 +61,7 @@ func (r *rerouter) reroute(command []string) ([]string, error) {
 	return command, nil
 }
 
-// compilerSetting matches an argument, or a line of a Makefile or CMake's
-// cache, that chooses a compiler.
+// compilerSetting matches an argument that chooses a compiler.
 var compilerSetting = regexp.MustCompile(`^((?:CC|CXX|(?:-D)?CMAKE_(?:C|CXX)_COMPILER(?:_LAUNCHER)?(?::\w+)?)\s*[:?]?=\s*)(.*)$`)
 
 // reroutePath puts scripts just before each directory that needs them, so the
@@ -70,8 +70,13 @@ func (r *rerouter) reroutePath() error {
 	var path []string
 	for _, dir := range r.env.list("PATH") {
 		entries, _ := os.ReadDir(dir)
-		scripts := ""
+		scripts, linkers := "", ""
 		for _, entry := range entries {
+			wrapped, err := r.wrapLinker(dir, entry.Name())
+			if err != nil {
+				return fmt.Errorf("cannot write to the cache (GIMBAL_CACHE names another place): %w", err)
+			}
+			linkers = cmp.Or(wrapped, linkers)
 			if !toolchain.NamesDriver(entry.Name()) {
 				continue
 			}
@@ -84,8 +89,10 @@ func (r *rerouter) reroutePath() error {
 				scripts = filepath.Dir(script)
 			}
 		}
-		if scripts != "" {
-			path = append(path, scripts)
+		for _, before := range []string{linkers, scripts} {
+			if before != "" {
+				path = append(path, before)
+			}
 		}
 		path = append(path, dir)
 	}

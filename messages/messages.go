@@ -16,6 +16,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/gimbal-gcc/gimbal/internal/account"
 	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
 	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
@@ -92,6 +93,12 @@ type (
 	}
 	// Idle says that the job's worker is free again.
 	Idle struct{ Job *work.Job }
+)
+
+// To the records actor.
+type (
+	// Keep has a compile's record stored, once its driver has made the output.
+	Keep struct{ Compile *account.Compile }
 )
 
 // To the log actor.

@@ -23,6 +23,7 @@ const (
 	Watchdog
 	Server
 	Handlers
+	Records
 	Unit
 	Listener
 	roles
@@ -42,7 +43,7 @@ const restartPeriod = 10 * time.Second
 
 type policy struct {
 	name string
-	// An inline actor is on the path of every function. When it is idle it runs
+	// An inline actor is on the path of every function or unit. When it is idle it runs
 	// on its sender's goroutine, which saves waking another.
 	inline bool
 	// The restarts that one message may cause, and that all messages together may
@@ -58,6 +59,7 @@ func (r Role) policy() policy {
 		Watchdog: {"watchdog", false, 3, 10, stopEngine},
 		Server:   {"server", false, 3, 10, stopEngine},
 		Handlers: {"handlers", true, 3, 10, stopEngine},
+		Records:  {"records", true, 3, 10, stopEngine},
 		Unit:     {"unit", true, 2, 10, stopActor},
 		Listener: {"listener", false, 3, 10, stopEngine},
 	}[r]

@@ -61,6 +61,7 @@ func (s Service) Serve(engine *app.Engine, signals <-chan os.Signal) error {
 	if engine.NeedsEveryUnit() {
 		s.progressf("a hit in a compiler cache will be missing from the totals; with ccache, build with CCACHE_RECACHE=1")
 	}
+	s.progressf("this engine knows only the compiles that reach it; 'gimbal run' also accounts for objects that are up to date or unseen")
 	s.progressf("serving at %s", s.Socket)
 	return a.run(signals, engine.Failed(), func(connected int) {
 		s.progressf("waiting for %s; another signal stops at once", report.Plural(connected, "compiler"))

@@ -645,11 +645,16 @@ constexpr unsigned f_directory = 4;
 constexpr unsigned f_driver = 5;
 constexpr unsigned f_target_flags = 6;
 constexpr unsigned f_digest = 7;
+constexpr unsigned f_input = 8;
+constexpr unsigned f_driver_options = 9;
+constexpr unsigned f_parent = 10;
+constexpr unsigned f_link = 11;
 constexpr unsigned f_pin = 14;
 enum Role : unsigned {
   kCOMPILE = 0,
   kLTO_COMPILE = 1,
   kLTO_LINK = 2,
+  kFAT_LTO_COMPILE = 3,
 };
 }
 namespace Plan {
@@ -701,6 +706,8 @@ constexpr unsigned f_query = 2;
 namespace Finish {
 constexpr unsigned f_missed = 1;
 constexpr unsigned f_deferred = 2;
+constexpr unsigned f_inputs = 3;
+constexpr unsigned f_untracked_inputs = 4;
 constexpr unsigned f_pin = 14;
 }
 namespace Missed {

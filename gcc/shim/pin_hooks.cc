@@ -125,7 +125,7 @@ void Hooks::put_finish(Writer& finish) {
   Ids deferred;
   for (unsigned i = 0; i < hooks_.size(); i++) {
     Hook& hook = hooks_[i];
-    if (hook.after_ipa && flag_generate_lto && !flag_fat_lto_objects) deferred.push_back(i);
+    if (hook.after_ipa && flag_generate_lto && !in_lto_p) deferred.push_back(i);
     if (hook.anchor.empty()) continue;
     auto [missed, example] = session_.count_missed(hook.reached, hook.after_ipa);
     if (!missed) continue;

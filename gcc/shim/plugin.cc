@@ -1,6 +1,7 @@
 // The plugin's entry point: its arguments, its attribute, and the events that drive a Session.
 #include "fit.h"
 #include "gcc.h"
+#include "inputs.h"
 #include "launch.h"
 #include "session.h"
 
@@ -96,7 +97,8 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
     if (const char* value = info->argv[i].value)
       (key == "socket" ? plugin->socket : plugin->digest) = value;
   }
-  hide_plugin_options();
+  // What WPA writes is only for the next stage, and -flto-incremental takes it as its cache's key.
+  if (!flag_wpa) hide_plugin_options();
   std::set_terminate(on_uncaught);
 
   auto on = [&](plugin_event event, plugin_callback_func callback) {
@@ -109,6 +111,7 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
   on(PLUGIN_ALL_IPA_PASSES_END, on_event<&Session::end_ipa>);
   on(PLUGIN_ALL_PASSES_START, on_event<&Session::start_function>);
   on(PLUGIN_FINISH_UNIT, on_event<&Session::finish>);
+  if (has_option("-E") && !has_option("-lang-asm")) mark_output_for_ccache(info->base_name);
   on(PLUGIN_GGC_MARKING, on_event<&Session::mark>);
   return 0;
 }

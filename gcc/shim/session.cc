@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "inputs.h"
 #include "module.h"
 #include "names.h"
 #include "patch.h"
@@ -13,7 +14,8 @@ constexpr size_t kWindow = 64;
 
 lk::Hello::Role role() {
   if (in_lto_p) return lk::Hello::kLTO_LINK;
-  return flag_generate_lto && !flag_fat_lto_objects ? lk::Hello::kLTO_COMPILE : lk::Hello::kCOMPILE;
+  if (!flag_generate_lto) return lk::Hello::kCOMPILE;
+  return flag_fat_lto_objects ? lk::Hello::kFAT_LTO_COMPILE : lk::Hello::kLTO_COMPILE;
 }
 
 // In the order in which GCC met them.
@@ -47,6 +49,10 @@ Session::Session(Link link, const std::string& digest) : link_(std::move(link)) 
     if (option && strncmp(option, "-m", 2) == 0) put(out, f_target_flags, option);
   }
   put(out, f_digest, digest);
+  if (num_in_fnames) put(out, f_input, in_fnames[0]);
+  if (const char* options = getenv("COLLECT_GCC_OPTIONS")) put(out, f_driver_options, options);
+  put(out, f_parent, getppid());
+  if (const char* link = getenv("GIMBAL_LINK")) put(out, f_link, link);
   if (pin::is_wanted(digest)) pin::put_hello(out);
   link_.send(lk::ToEngine::f_hello, hello);
   link_.flush();
@@ -254,7 +260,7 @@ std::string Session::finish_message() {
   Ids deferred;
   for (unsigned i = 0; i < positions_.size(); i++) {
     Position& position = positions_[i];
-    if (position.after_ipa && role() == lk::Hello::kLTO_COMPILE) deferred.push_back(i);
+    if (position.after_ipa && flag_generate_lto && !in_lto_p) deferred.push_back(i);
     auto [missed, example] = count_missed(position.reached, position.after_ipa);
     if (!missed) continue;
     Writer entry(out, lk::Finish::f_missed);
@@ -263,6 +269,8 @@ std::string Session::finish_message() {
     put(entry, lk::Missed::f_example, tables_->name_of(example));
   }
   put(out, lk::Finish::f_deferred, deferred);
+  for (Input input : inputs_read())
+    put(out, input.tracked ? lk::Finish::f_inputs : lk::Finish::f_untracked_inputs, input.path);
   if (pin_) pin_->put_finish(out);
   return message;
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -35,6 +36,10 @@ func Bind(command *pflag.FlagSet) *Flags {
 	f.set.Uint64Var(&s.Seed, "seed", 0, "repeat the faults of an earlier run (default random)")
 	f.set.Var(f.path(&s.Report), "report", "write the run's totals to `FILE`, as JSON")
 	f.set.Var(f.path(&s.Sarif), "sarif", "write the findings to `FILE`, as SARIF")
+	f.set.Var(list(f.addTree), "tree", "have the results cover every object under `DIR`, also those that are up to date; repeatable")
+	f.set.Var(list(func(glob string) error { return s.Prebuilt.Add(glob, f.base) }), "prebuilt", "expect no pass to have seen the objects and libraries that match `GLOB`; repeatable")
+	f.set.BoolVar(&s.Strict, "strict", false, "watch every compiler that the build starts, and fail if anything has reached no pass")
+	f.set.BoolVar(&s.Quiet, "quiet", false, "do not end with the summary line")
 	f.set.Var(list(s.Narrow.AddOnly), "only", "rewrite only the functions that match `GLOB`, or GLOB@FILE; repeatable")
 	f.set.Var(value{"int", s.Narrow.SetBisect}, "bisect", "rewrite only the first `N` functions of each unit")
 	f.set.Var(f.path(&s.Log), "log", "write the engine's log to `FILE` (default gimbal.log in the cache directory)")
@@ -82,6 +87,16 @@ func (f *Flags) addPass(text string) error {
 	}
 	pass.Dir = f.base
 	f.settings.Passes = append(f.settings.Passes, pass)
+	return nil
+}
+
+// addTree takes a directory that does not exist, since the build may make it.
+func (f *Flags) addTree(text string) error {
+	path := f.resolve(text)
+	if info, err := os.Stat(path); text == "" || err == nil && !info.IsDir() {
+		return errors.New("it must be a directory")
+	}
+	f.settings.Trees = append(f.settings.Trees, path)
 	return nil
 }
 

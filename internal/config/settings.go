@@ -9,6 +9,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/config/pinconfig"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/plan/filter"
 	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
@@ -25,6 +26,10 @@ type Settings struct {
 	Narrow    narrow.Rule
 	Report    string
 	Sarif     string
+	Trees     []string
+	Prebuilt  filter.Globs
+	Strict    bool
+	Quiet     bool
 	Security  host.Security
 	Log       string // empty for the default, in the cache directory
 }

@@ -44,9 +44,10 @@ const (
 type Hello_Role int32
 
 const (
-	Hello_COMPILE     Hello_Role = 0
-	Hello_LTO_COMPILE Hello_Role = 1 // -flto: positions after IPA are left to the link
-	Hello_LTO_LINK    Hello_Role = 2 // lto1 on one partition: only positions after IPA
+	Hello_COMPILE         Hello_Role = 0
+	Hello_LTO_COMPILE     Hello_Role = 1 // -flto: positions after IPA are left to the link
+	Hello_LTO_LINK        Hello_Role = 2 // lto1 on one partition: only positions after IPA
+	Hello_FAT_LTO_COMPILE Hello_Role = 3 // -ffat-lto-objects: they run here, and again if a link uses LTO
 )
 
 // Enum value maps for Hello_Role.
@@ -55,11 +56,13 @@ var (
 		0: "COMPILE",
 		1: "LTO_COMPILE",
 		2: "LTO_LINK",
+		3: "FAT_LTO_COMPILE",
 	}
 	Hello_Role_value = map[string]int32{
-		"COMPILE":     0,
-		"LTO_COMPILE": 1,
-		"LTO_LINK":    2,
+		"COMPILE":         0,
+		"LTO_COMPILE":     1,
+		"LTO_LINK":        2,
+		"FAT_LTO_COMPILE": 3,
 	}
 )
 
@@ -619,10 +622,14 @@ type Hello struct {
 	Pid           uint32                 `protobuf:"varint,2,opt,name=pid,proto3" json:"pid,omitempty"`
 	Source        []byte                 `protobuf:"bytes,3,opt,name=source,proto3" json:"source,omitempty"`
 	Directory     []byte                 `protobuf:"bytes,4,opt,name=directory,proto3" json:"directory,omitempty"`
-	Driver        []byte                 `protobuf:"bytes,5,opt,name=driver,proto3" json:"driver,omitempty"`                              // $COLLECT_GCC
-	TargetFlags   [][]byte               `protobuf:"bytes,6,rep,name=target_flags,json=targetFlags,proto3" json:"target_flags,omitempty"` // the -m options
-	Digest        string                 `protobuf:"bytes,7,opt,name=digest,proto3" json:"digest,omitempty"`                              // the plugin argument of that name
-	Pin           *PinHello              `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`                                   // if the digest has "+pin"
+	Driver        []byte                 `protobuf:"bytes,5,opt,name=driver,proto3" json:"driver,omitempty"`                                    // $COLLECT_GCC
+	TargetFlags   [][]byte               `protobuf:"bytes,6,rep,name=target_flags,json=targetFlags,proto3" json:"target_flags,omitempty"`       // the -m options
+	Digest        string                 `protobuf:"bytes,7,opt,name=digest,proto3" json:"digest,omitempty"`                                    // the plugin argument of that name
+	Input         []byte                 `protobuf:"bytes,8,opt,name=input,proto3" json:"input,omitempty"`                                      // the file that the compiler was given; `source` differs if that is preprocessed
+	DriverOptions []byte                 `protobuf:"bytes,9,opt,name=driver_options,json=driverOptions,proto3" json:"driver_options,omitempty"` // $COLLECT_GCC_OPTIONS
+	Parent        uint32                 `protobuf:"varint,10,opt,name=parent,proto3" json:"parent,omitempty"`                                  // its process id
+	Link          string                 `protobuf:"bytes,11,opt,name=link,proto3" json:"link,omitempty"`                                       // $GIMBAL_LINK, in lto1: the link that it is a part of
+	Pin           *PinHello              `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`                                         // if the digest has "+pin"
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -702,6 +709,34 @@ func (x *Hello) GetTargetFlags() [][]byte {
 func (x *Hello) GetDigest() string {
 	if x != nil {
 		return x.Digest
+	}
+	return ""
+}
+
+func (x *Hello) GetInput() []byte {
+	if x != nil {
+		return x.Input
+	}
+	return nil
+}
+
+func (x *Hello) GetDriverOptions() []byte {
+	if x != nil {
+		return x.DriverOptions
+	}
+	return nil
+}
+
+func (x *Hello) GetParent() uint32 {
+	if x != nil {
+		return x.Parent
+	}
+	return 0
+}
+
+func (x *Hello) GetLink() string {
+	if x != nil {
+		return x.Link
 	}
 	return ""
 }
@@ -1229,12 +1264,15 @@ func (x *Query) GetQuery() []byte {
 }
 
 type Finish struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Missed        []*Missed              `protobuf:"bytes,1,rep,name=missed,proto3" json:"missed,omitempty"`
-	Deferred      []uint32               `protobuf:"varint,2,rep,packed,name=deferred,proto3" json:"deferred,omitempty"` // positions left to the link
-	Pin           *PinFinish             `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Missed   []*Missed              `protobuf:"bytes,1,rep,name=missed,proto3" json:"missed,omitempty"`
+	Deferred []uint32               `protobuf:"varint,2,rep,packed,name=deferred,proto3" json:"deferred,omitempty"` // positions that an LTO link has to run
+	Inputs   [][]byte               `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`             // the source and its headers
+	// System headers, and those that -include brings. Builds often do not compile again when these change.
+	UntrackedInputs [][]byte   `protobuf:"bytes,4,rep,name=untracked_inputs,json=untrackedInputs,proto3" json:"untracked_inputs,omitempty"`
+	Pin             *PinFinish `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Finish) Reset() {
@@ -1277,6 +1315,20 @@ func (x *Finish) GetMissed() []*Missed {
 func (x *Finish) GetDeferred() []uint32 {
 	if x != nil {
 		return x.Deferred
+	}
+	return nil
+}
+
+func (x *Finish) GetInputs() [][]byte {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
+}
+
+func (x *Finish) GetUntrackedInputs() [][]byte {
+	if x != nil {
+		return x.UntrackedInputs
 	}
 	return nil
 }
@@ -1504,7 +1556,7 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\tdirectory\x18\x01 \x01(\fR\tdirectory\x12\x1c\n" +
 	"\targuments\x18\x02 \x03(\fR\targuments\"&\n" +
 	"\bAdmitted\x12\x1a\n" +
-	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\xac\x02\n" +
+	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\xaa\x03\n" +
 	"\x05Hello\x12+\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x17.gimbal.link.Hello.RoleR\x04role\x12\x10\n" +
 	"\x03pid\x18\x02 \x01(\rR\x03pid\x12\x16\n" +
@@ -1512,12 +1564,18 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\tdirectory\x18\x04 \x01(\fR\tdirectory\x12\x16\n" +
 	"\x06driver\x18\x05 \x01(\fR\x06driver\x12!\n" +
 	"\ftarget_flags\x18\x06 \x03(\fR\vtargetFlags\x12\x16\n" +
-	"\x06digest\x18\a \x01(\tR\x06digest\x12'\n" +
-	"\x03pin\x18\x0e \x01(\v2\x15.gimbal.link.PinHelloR\x03pin\"2\n" +
+	"\x06digest\x18\a \x01(\tR\x06digest\x12\x14\n" +
+	"\x05input\x18\b \x01(\fR\x05input\x12%\n" +
+	"\x0edriver_options\x18\t \x01(\fR\rdriverOptions\x12\x16\n" +
+	"\x06parent\x18\n" +
+	" \x01(\rR\x06parent\x12\x12\n" +
+	"\x04link\x18\v \x01(\tR\x04link\x12'\n" +
+	"\x03pin\x18\x0e \x01(\v2\x15.gimbal.link.PinHelloR\x03pin\"G\n" +
 	"\x04Role\x12\v\n" +
 	"\aCOMPILE\x10\x00\x12\x0f\n" +
 	"\vLTO_COMPILE\x10\x01\x12\f\n" +
-	"\bLTO_LINK\x10\x02\"n\n" +
+	"\bLTO_LINK\x10\x02\x12\x13\n" +
+	"\x0fFAT_LTO_COMPILE\x10\x03\"n\n" +
 	"\x04Plan\x123\n" +
 	"\tpositions\x18\x01 \x03(\v2\x15.gimbal.link.PositionR\tpositions\x121\n" +
 	"\tpin_hooks\x18\x0e \x03(\v2\x14.gimbal.link.PinHookR\bpinHooks\"\xb4\x01\n" +
@@ -1559,10 +1617,12 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\aruntime\x18\x04 \x01(\fR\aruntime\"/\n" +
 	"\x05Query\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\rR\x03seq\x12\x14\n" +
-	"\x05query\x18\x02 \x01(\fR\x05query\"{\n" +
+	"\x05query\x18\x02 \x01(\fR\x05query\"\xbe\x01\n" +
 	"\x06Finish\x12+\n" +
 	"\x06missed\x18\x01 \x03(\v2\x13.gimbal.link.MissedR\x06missed\x12\x1a\n" +
-	"\bdeferred\x18\x02 \x03(\rR\bdeferred\x12(\n" +
+	"\bdeferred\x18\x02 \x03(\rR\bdeferred\x12\x16\n" +
+	"\x06inputs\x18\x03 \x03(\fR\x06inputs\x12)\n" +
+	"\x10untracked_inputs\x18\x04 \x03(\fR\x0funtrackedInputs\x12(\n" +
 	"\x03pin\x18\x0e \x01(\v2\x16.gimbal.link.PinFinishR\x03pin\"\\\n" +
 	"\x06Missed\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\rR\bposition\x12\x1c\n" +

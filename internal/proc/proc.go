@@ -2,11 +2,17 @@
 package proc
 
 import (
+	"context"
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 // InSession lists the live processes of a session, wherever they were reparented.
@@ -43,4 +49,45 @@ func Under(pid int, program string) bool {
 		}
 		pid = stat.PPID
 	}
+}
+
+// Ancestor returns the process, or one of its nearest ancestors, that runs the executable. It is 0 if there is none.
+func Ancestor(pid int, executable string) int {
+	for range 3 {
+		if path, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/exe"); path == executable && path != "" {
+			return pid
+		}
+		p, err := procfs.NewProc(pid)
+		if err != nil {
+			return 0
+		}
+		stat, _ := p.Stat()
+		pid = stat.PPID
+	}
+	return 0
+}
+
+// Await waits for any process to exit. One that is gone already is no error.
+func Await(ctx context.Context, pid int) error {
+	fd, err := unix.PidfdOpen(pid, 0)
+	if errors.Is(err, unix.ESRCH) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	_ = unix.SetNonblock(fd, true) // so that the runtime waits for it, and no thread
+	file := os.NewFile(uintptr(fd), "pidfd")
+	defer func() { _ = file.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = file.SetReadDeadline(time.Now()) })()
+	conn, err := file.SyscallConn()
+	if err != nil {
+		return err
+	}
+	return conn.Read(func(fd uintptr) bool {
+		ready, err := 0, error(unix.EINTR)
+		for errors.Is(err, unix.EINTR) {
+			ready, err = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+		}
+		return ready > 0
+	})
 }

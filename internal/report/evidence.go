@@ -5,6 +5,13 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
 )
 
+// A Finding is one in a unit.
+type Finding struct {
+	sarif.Finding
+	Step int
+	File string // as the compiler named it
+}
+
 // Evidence is what units gather for --sarif, --only and --bisect.
 type Evidence struct {
 	Findings map[sarif.Finding]bool // a set, so that rebuilds under one engine do not grow it
@@ -19,9 +26,9 @@ func (e *Evidence) Found(finding sarif.Finding) {
 	e.Findings[finding] = true
 }
 
-func (e *Evidence) add(unit Evidence) {
-	for finding := range unit.Findings {
-		e.Found(finding)
+func (e *Evidence) add(unit *Unit) {
+	for _, finding := range unit.Findings {
+		e.Found(finding.Finding)
 	}
 	e.Narrowed.Add(unit.Narrowed)
 }

@@ -63,10 +63,3 @@ func (t *Tally) addGap(gap Gap) {
 		t.report.Passes[step.Index].Skipped += gap.Missed
 	}
 }
-
-// AwaitsLink reports whether units have left a step to an LTO link that has not come.
-func (t *Tally) AwaitsLink(step *plan.Step) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return slices.ContainsFunc(t.gaps, func(gap Gap) bool { return gap.Deferred > 0 && slices.Contains(gap.Steps, step) })
-}

@@ -28,6 +28,8 @@ type Report struct {
 	Passes      []Pass  `json:"passes"`
 
 	Bisect *narrow.Bisection `json:"bisect,omitempty"`
+	// An engine that outlives builds has no account.
+	*Account
 }
 
 // A Pass is the sums of one use of a pass.
@@ -39,7 +41,7 @@ type Pass struct {
 	Findings  int              `json:"findings"`
 	Retries   int              `json:"retries"`
 	Skipped   int              `json:"skipped"`
-	Excluded  int              `json:"excluded"` // on purpose, by --only or --bisect
+	Excluded  int              `json:"excluded"` // on purpose, by --only, --bisect, in= or not-in=
 	Counters  map[string]int64 `json:"counters"`
 
 	WholeBuild *WholeBuild `json:"whole_build,omitempty"` // if the pass has that step

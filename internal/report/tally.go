@@ -2,21 +2,25 @@ package report
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"sync"
 
 	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
 )
 
 // A Unit is the results of one compiler process that has finished.
 type Unit struct {
 	Partition  bool // of an LTO link, so not a unit of its own
 	LeftToLink bool // every position comes at link time, so no pass has seen its functions
+	Fat        bool // it has run the positions that it also leaves to an LTO link
 	Failed     bool
 	Functions  int
 	Passes     []Pass // one for each step of the plan
 	Gaps       []Gap
-	Evidence
+	Findings   []Finding
+	Narrowed   narrow.Outcome
 }
 
 // A Tally sums up a run as it goes. It is safe for concurrent use.
@@ -83,32 +87,55 @@ func (t *Tally) Linked() bool {
 // Commit counts a finished unit.
 func (t *Tally) Commit(unit *Unit) {
 	t.update(func() {
-		if unit.Partition {
-			t.linked = true
-			t.atLink += unit.Functions
-			// Which objects a link takes is not known, only that later ones are not among them.
-			for i := range t.gaps {
-				t.gaps[i].Deferred = 0
-			}
-		} else {
-			t.report.Units++
-			t.report.Functions += unit.Functions
-		}
 		if unit.Failed {
 			t.report.FailedUnits++
 		}
-		t.evidence.add(unit.Evidence)
-		for i := range unit.Passes {
-			t.report.Passes[i].add(&unit.Passes[i])
-			if !unit.Failed {
-				t.givenUp[i] += unit.Passes[i].Skipped
+		if unit.Partition {
+			t.linked = true
+			// Without records, which objects a link takes is not known, only that later ones are not among them.
+			for i := range t.gaps {
+				t.gaps[i].Deferred = 0
 			}
 		}
-		for _, gap := range unit.Gaps {
-			t.addGap(gap)
-		}
-		t.someLeftToLink = t.someLeftToLink || unit.LeftToLink
+		t.add(unit)
 	})
+}
+
+// Recount replaces the sums of the compiles that have run by those of the build's
+// units. Retries and failures stay, since they are the run's.
+func (t *Tally) Recount(units iter.Seq[*Unit]) {
+	t.update(func() {
+		t.report.Units, t.report.Functions, t.atLink, t.someLeftToLink = 0, 0, 0, false
+		t.gaps, t.evidence = nil, Evidence{}
+		clear(t.givenUp)
+		for i, pass := range t.report.Passes {
+			t.report.Passes[i] = Pass{Name: pass.Name, At: pass.At, Retries: pass.Retries, Counters: map[string]int64{}}
+		}
+		for unit := range units {
+			t.hooked = true
+			t.add(unit)
+		}
+	})
+}
+
+func (t *Tally) add(unit *Unit) {
+	if unit.Partition {
+		t.atLink += unit.Functions
+	} else {
+		t.report.Units++
+		t.report.Functions += unit.Functions
+	}
+	t.evidence.add(unit)
+	for i := range unit.Passes {
+		t.report.Passes[i].add(&unit.Passes[i])
+		if !unit.Failed {
+			t.givenUp[i] += unit.Passes[i].Skipped
+		}
+	}
+	for _, gap := range unit.Gaps {
+		t.addGap(gap)
+	}
+	t.someLeftToLink = t.someLeftToLink || unit.LeftToLink
 }
 
 // Report returns the sums so far.
@@ -132,7 +159,7 @@ func (t *Tally) Warnings(buildFailed bool) []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.hooked {
-		return []string{"no compiler was hooked, so no pass ran: the command compiled nothing, took all from ccache, or used a compiler that gimbal cannot reach"}
+		return []string{"no compiler was hooked, so no pass ran: the command compiled nothing, or used a compiler that gimbal cannot reach"}
 	}
 	// A build may hide what its compilers say, and go on: ./configure does both.
 	var warnings []string
@@ -151,7 +178,7 @@ func (t *Tally) Warnings(buildFailed bool) []string {
 	if t.report.Units == 0 && !t.delegated && !buildFailed && len(warnings) == 0 {
 		for _, pass := range t.report.Passes {
 			if pass.Functions+pass.Excluded == 0 {
-				warnings = append(warnings, pass.Name+" did not run: the command compiled no source to its end; it only linked, or hid its compilers' errors")
+				warnings = append(warnings, pass.Name+" did not run: the command compiled no source to its end; it only linked, ran probes, or hid its compilers' errors")
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
 	"github.com/gimbal-gcc/gimbal/internal/report/sourcefile"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
@@ -16,7 +17,7 @@ import (
 )
 
 func (l *Ledger) noteFindings(task *work.Task, step *plan.Step, findings []*wire.Finding) {
-	if len(findings) == 0 || l.Settings.Sarif == "" {
+	if len(findings) == 0 || l.Resident && l.Settings.Sarif == "" {
 		return
 	}
 	unit, err := l.unit.IR(task.Tables)
@@ -25,12 +26,15 @@ func (l *Ledger) noteFindings(task *work.Task, step *plan.Step, findings []*wire
 		positions, err = host.LocateAll(unit, task.Snapshot.Body, findings)
 	}
 	for i, f := range findings {
-		finding := sarif.Finding{Pass: step.Info.Name, Severity: f.Severity, Message: f.Message, Function: memberOf(task, f).GetName()}
+		finding := report.Finding{
+			Finding: sarif.Finding{Pass: step.Info.Name, Severity: f.Severity, Message: f.Message, Function: memberOf(task, f).GetName()},
+			Step:    step.Index,
+		}
 		if err == nil { // or else it is kept without a place
-			finding.Pos = positions[i]
+			finding.Pos, finding.File = positions[i], positions[i].File
 			finding.Pos.File = sourcefile.Path(unit, positions[i])
 		}
-		l.sums.Found(finding)
+		l.sums.Findings = append(l.sums.Findings, finding)
 	}
 }
 

@@ -20,7 +20,7 @@ func (l *Ledger) noteGaps(finish *link.Finish) (err error) {
 	for _, hook := range l.hooks {
 		hooks = append(hooks, report.Gap{Steps: []*plan.Step{hook.server.step}, Label: hook.label})
 	}
-	l.sums.Gaps, l.sums.LeftToLink = nil, len(finish.Deferred) == len(positions)
+	l.sums.Gaps, l.sums.LeftToLink = nil, !l.sums.Fat && len(finish.Deferred) == len(positions)
 	note := func(places []report.Gap, i uint32, deferred int, missed uint32, example string) {
 		if int(i) >= len(places) {
 			err = errors.Join(err, fmt.Errorf("the compiler names position %d, which is not in the plan", i))

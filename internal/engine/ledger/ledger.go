@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gimbal-gcc/gimbal/internal/account"
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/link"
@@ -24,7 +25,9 @@ type Config struct {
 	Plan     *plan.Plan
 	Settings config.Settings
 	Tally    *report.Tally
-	Facts    *facts.Store
+	// Book is nil in a resident engine. Keep takes each of its compiles that has finished.
+	Book *account.Book
+	Keep func(*account.Compile)
 	// Resident says that the engine outlives builds, so it has no end of the build to warn at.
 	Resident bool
 	// SaveFailure, if set, keeps a snapshot, and returns what to add to the error.
@@ -34,7 +37,9 @@ type Config struct {
 // A Ledger is the results of one unit.
 type Ledger struct {
 	*Config
-	unit *work.Unit
+	unit    *work.Unit
+	compile *account.Compile // nil without a book
+	finish  *link.Finish
 
 	sums      report.Unit
 	functions map[uint32]bool
@@ -60,11 +65,15 @@ type remark struct {
 // Open starts the ledger of a compiler that has said hello.
 func (c *Config) Open(unit *work.Unit) *Ledger {
 	c.Tally.Hooked()
-	c.Facts.Expect()
-	return &Ledger{
+	role := unit.Hello.Role
+	l := &Ledger{
 		Config: c, unit: unit, functions: map[uint32]bool{},
-		sums: report.Unit{Partition: unit.Hello.Role == link.Hello_LTO_LINK, Passes: make([]report.Pass, len(c.Plan.Steps))},
+		sums: report.Unit{Partition: role == link.Hello_LTO_LINK, Fat: role == link.Hello_FAT_LTO_COMPILE, Passes: make([]report.Pass, len(c.Plan.Steps))},
 	}
+	if c.Book != nil {
+		l.compile = c.Book.Begin(unit.Hello)
+	}
+	return l
 }
 
 func severity(of wire.Finding_Severity) link.Diagnostic_Severity {
@@ -124,6 +133,7 @@ func (l *Ledger) Close(finish *link.Finish) (*link.Verdict, error) {
 	if err := l.noteGaps(finish); err != nil {
 		return nil, err
 	}
+	l.finish = finish
 	l.countHooks(int(finish.Pin.GetFunctions()))
 	l.sums.Functions = len(l.functions)
 	// Snapshots that follow a patch arrive in an order that depends on timing.
@@ -143,12 +153,8 @@ func (l *Ledger) Close(finish *link.Finish) (*link.Verdict, error) {
 // Commit adds a closed ledger to the build's results.
 func (l *Ledger) Commit() {
 	l.Tally.Commit(&l.sums)
-	if l.sums.Failed {
-		return
+	if l.compile != nil {
+		l.compile.Finish(&l.sums, &l.facts, l.finish)
+		l.Keep(l.compile)
 	}
-	source := l.unit.Hello.Source
-	if l.sums.Partition {
-		source = nil // a temporary name
-	}
-	l.Facts.Commit(source, l.unit.Hello.Directory, &l.facts)
 }

@@ -2,6 +2,7 @@
 package filter
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -57,21 +58,51 @@ func (f *Filter) parse(option, list, dir string) (globs []glob, _ error) {
 		if text == "" {
 			return nil, fmt.Errorf("option %s: %q has an empty item; write a list as a+b, and ? for a + in a name", option, list)
 		}
-		if !doublestar.ValidatePattern(text) {
-			return nil, fmt.Errorf("option %s: %q is not a valid glob; a backslash makes [ or { plain text", option, text)
+		g, err := parseGlob(text, dir)
+		if err != nil {
+			return nil, fmt.Errorf("option %s: %w", option, err)
 		}
-		// With the slash, all of a glob without wildcards goes to the base.
-		base, pattern := doublestar.SplitPattern(text + "/")
-		pattern = strings.TrimRight(pattern, "/")
-		if pattern != "" && slices.ContainsFunc(strings.Split(pattern, "/"), func(part string) bool { return part == "" || part == "." || part == ".." }) {
-			return nil, fmt.Errorf("option %s: %q can match nothing, since it has //, . or .. after a wildcard", option, text)
-		}
-		if pattern != "" && strings.HasSuffix(text, "/") {
-			pattern += "/**"
-		}
-		globs = append(globs, glob{Locate(dir, base), pattern})
+		globs = append(globs, g)
 	}
 	return globs, nil
+}
+
+func parseGlob(text, dir string) (glob, error) {
+	if !doublestar.ValidatePattern(text) {
+		return glob{}, fmt.Errorf("%q is not a valid glob; a backslash makes [ or { plain text", text)
+	}
+	// With the slash, all of a glob without wildcards goes to the base.
+	base, pattern := doublestar.SplitPattern(text + "/")
+	pattern = strings.TrimRight(pattern, "/")
+	if pattern != "" && slices.ContainsFunc(strings.Split(pattern, "/"), func(part string) bool { return part == "" || part == "." || part == ".." }) {
+		return glob{}, fmt.Errorf("%q can match nothing, since it has //, . or .. after a wildcard", text)
+	}
+	if pattern != "" && strings.HasSuffix(text, "/") {
+		pattern += "/**"
+	}
+	return glob{Locate(dir, base), pattern}, nil
+}
+
+// Globs is a list that grows one glob at a time. Its zero value matches nothing.
+type Globs struct{ all []glob }
+
+// Add adds a glob, which starts at dir if it is relative.
+func (g *Globs) Add(text, dir string) error {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	if text == "" {
+		return errors.New("a glob cannot be empty")
+	}
+	parsed, err := parseGlob(text, dir)
+	g.all = append(g.all, parsed)
+	return err
+}
+
+// Match reports whether one of them matches an absolute path.
+func (g Globs) Match(path string) bool {
+	return slices.ContainsFunc(g.all, func(each glob) bool { return each.matches(Path{path}) })
 }
 
 func (g glob) matches(path Path) bool {

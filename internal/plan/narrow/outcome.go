@@ -9,9 +9,9 @@ import (
 
 // An Outcome records what a rule has matched in one or more units.
 type Outcome struct {
-	highest int
-	last    []Last   // at most one from each unit
-	matched []string // of Rule.Only
+	Highest int
+	Last    []Last   // at most one from each unit
+	Matched []string // of Rule.Only
 }
 
 // A Bisection is the report's entry for --bisect. Its keys are a stable interface.
@@ -31,27 +31,27 @@ type Last struct {
 
 // Note records that a function has reached a position.
 func (o *Outcome) Note(r Rule, f Function, changed bool) {
-	o.highest = max(o.highest, f.Number)
+	o.Highest = max(o.Highest, f.Number)
 	for _, glob := range r.Only {
-		if !slices.Contains(o.matched, glob) && f.Matches(glob) {
-			o.matched = append(o.matched, glob)
+		if !slices.Contains(o.Matched, glob) && f.Matches(glob) {
+			o.Matched = append(o.Matched, glob)
 		}
 	}
 	if r.Bisect != nil && f.Number == *r.Bisect && r.Includes(f) {
-		changed = changed || len(o.last) > 0 && o.last[0].Changed
-		o.last = []Last{{f.Name, f.Symbol, f.Source, changed}}
+		changed = changed || len(o.Last) > 0 && o.Last[0].Changed
+		o.Last = []Last{{f.Name, f.Symbol, f.Source, changed}}
 	}
 }
 
 // Add merges another unit's outcome.
 func (o *Outcome) Add(unit Outcome) {
-	o.highest = max(o.highest, unit.highest)
-	if len(unit.last) > 0 && !slices.Contains(o.last, unit.last[0]) {
-		o.last = append(o.last, unit.last[0])
+	o.Highest = max(o.Highest, unit.Highest)
+	if len(unit.Last) > 0 && !slices.Contains(o.Last, unit.Last[0]) {
+		o.Last = append(o.Last, unit.Last[0])
 	}
-	for _, glob := range unit.matched {
-		if !slices.Contains(o.matched, glob) {
-			o.matched = append(o.matched, glob)
+	for _, glob := range unit.Matched {
+		if !slices.Contains(o.Matched, glob) {
+			o.Matched = append(o.Matched, glob)
 		}
 	}
 }
@@ -59,7 +59,7 @@ func (o *Outcome) Add(unit Outcome) {
 // Warnings names each --only that matched nothing, which is probably a typo.
 func (o Outcome) Warnings(r Rule) (warnings []string) {
 	for _, glob := range r.Only {
-		if !slices.Contains(o.matched, glob) {
+		if !slices.Contains(o.Matched, glob) {
 			warnings = append(warnings, fmt.Sprintf("--only %s matches no function that this run compiled", glob))
 		}
 	}
@@ -71,12 +71,12 @@ func (o Outcome) Bisection(r Rule) *Bisection {
 	if r.Bisect == nil {
 		return nil
 	}
-	last := append([]Last{}, o.last...)
+	last := append([]Last{}, o.Last...)
 	rank := map[bool]int{false: 1}
 	slices.SortFunc(last, func(a, b Last) int {
 		return cmp.Or(rank[a.Changed]-rank[b.Changed], cmp.Compare(a.Source, b.Source), cmp.Compare(a.Symbol, b.Symbol))
 	})
-	return &Bisection{*r.Bisect, o.highest, last}
+	return &Bisection{*r.Bisect, o.Highest, last}
 }
 
 // Print lists the functions that may have been miscompiled. A nil Bisection prints nothing.

@@ -37,7 +37,7 @@ func Log(passes []*wire.PassInfo, findings []Finding, root string, complete bool
 	}
 	results := []object{}
 	var file source
-	for _, f := range distinct(findings) {
+	for _, f := range Distinct(findings) {
 		location := object{}
 		if f.Function != "" {
 			location["logicalLocations"] = []object{{"fullyQualifiedName": f.Function, "kind": "function"}}
@@ -74,8 +74,8 @@ func message(text string) object {
 	return object{"text": strings.NewReplacer("{", "{{", "}", "}}").Replace(text)}
 }
 
-// distinct sorts findings, and keeps one of those that a header or a template repeats.
-func distinct(findings []Finding) []Finding {
+// Distinct sorts findings, and keeps one of those that a header or a template repeats.
+func Distinct(findings []Finding) []Finding {
 	compare := func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
 			cmp.Compare(a.Pass, b.Pass), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Severity, b.Severity))

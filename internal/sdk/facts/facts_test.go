@@ -1,24 +1,18 @@
 package facts
 
-import (
-	"fmt"
-	"strings"
-	"testing"
-)
+import "testing"
 
-func TestTheLimitIsForEachStepOverAllUnits(t *testing.T) {
+func TestFactsComeByFunctionAndOnlyWithinTheLimit(t *testing.T) {
+	var sheet Sheet
 	half := [][]byte{make([]byte, Limit/2)}
-	var store Store
-	for _, steps := range [][]int{{0, 1, 2, 2}, {0}} {
-		var sheet Sheet
-		for _, step := range steps {
-			sheet.Add(step, 1, half)
-		}
-		store.Commit(nil, nil, &sheet)
+	sheet.Add(0, 2, [][]byte{{'b'}, {'c'}})
+	sheet.Add(0, 1, [][]byte{{'a'}})
+	sheet.Add(1, 1, half)
+	sheet.Add(1, 2, half)
+	if facts, size := sheet.Take(0); len(facts) != 3 || facts[0][0] != 'a' || facts[2][0] != 'c' || size != 3+3*Overhead {
+		t.Errorf("got %q, of size %d", facts, size)
 	}
-	for step, want := range []string{"0 its facts take 129 MiB, and the limit is 128 MiB", "1 <nil>", "0 its facts take 129 MiB"} {
-		if units, err := store.Take(step); !strings.HasPrefix(fmt.Sprint(len(units), " ", err), want) {
-			t.Errorf("step %d: got %d units and %v, want %s", step, len(units), err, want)
-		}
+	if facts, size := sheet.Take(1); facts != nil || size != Limit+2*Overhead {
+		t.Errorf("past the limit: got %d facts, of size %d", len(facts), size)
 	}
 }

@@ -3,6 +3,7 @@ package cli
 // The commands in this file are for gimbal's own use.
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/app"
 	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/gcc/strict"
+	"github.com/gimbal-gcc/gimbal/internal/account/linker"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
 
@@ -21,6 +24,33 @@ func prepareCommand() *cobra.Command {
 		Hidden:             true,
 		DisableFlagParsing: true,
 		RunE:               func(_ *cobra.Command, args []string) error { return gcc.Prepare(args) },
+	}
+}
+
+func linkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                gcc.LinkCommand,
+		Short:              "Run a linker, and note what goes into the link",
+		Hidden:             true,
+		DisableFlagParsing: true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			link, err := gcc.InterceptLink(args)
+			if err != nil {
+				return err
+			}
+			status, err := linker.Run(link)
+			return cmp.Or(err, error(exitStatus(status)))
+		},
+	}
+}
+
+func strictCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:                strict.Command,
+		Short:              "Start a build under the filter of --strict",
+		Hidden:             true,
+		DisableFlagParsing: true,
+		RunE:               func(_ *cobra.Command, args []string) error { return strict.Exec(args) },
 	}
 }
 

@@ -49,6 +49,8 @@ func Main(args []string) int {
 		engineCommand(),
 		serveBuiltinsCommand(),
 		prepareCommand(),
+		linkCommand(),
+		strictCommand(),
 		floorCommand(),
 	)
 	addCompletions(root)

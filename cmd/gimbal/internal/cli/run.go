@@ -29,6 +29,7 @@ func runCommand() *cobra.Command {
 		if *distcc {
 			s.options.Distcc = gcc.DistccClient
 		}
+		s.summarizes = true
 		return s.build(args, true)
 	}
 	return command

@@ -36,6 +36,9 @@ func serveCommand() *cobra.Command {
 		if service.Socket, err = resident.Socket(*socket); err != nil {
 			return err
 		}
+		if err := s.refuseAccount("serve"); err != nil {
+			return err
+		}
 		return s.with(func(engine *app.Engine) (int, error) {
 			err := service.Serve(engine, s.signals)
 			if errors.Is(err, resident.ErrInterrupted) {
@@ -60,6 +63,14 @@ func (s *session) loadResident() error {
 	s.options.Hops, s.options.Resident = true, true
 	if s.options.Settings.OnFailure == config.Skip {
 		return errors.New("--on-failure skip needs 'gimbal run': with compiler flags alone, a compiler cache could keep an object that has skipped a pass")
+	}
+	return nil
+}
+
+// refuseAccount is for an engine that outlives builds.
+func (s *session) refuseAccount(command string) error {
+	if settings := s.options.Settings; len(settings.Trees) > 0 || settings.Strict {
+		return fmt.Errorf("tree and strict need 'gimbal run': 'gimbal %s' sees neither links nor the end of a build, and keeps no records", command)
 	}
 	return nil
 }

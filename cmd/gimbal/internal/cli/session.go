@@ -26,6 +26,8 @@ type session struct {
 	profile string
 	signals chan os.Signal
 	stdout  *os.File // the build's
+	// summarizes says that the run ends with a line on its units.
+	summarizes bool
 }
 
 func newSession(command *cobra.Command) *session {
@@ -119,6 +121,12 @@ func (s *session) writeResults(result app.Result) error {
 	}
 	for _, warning := range result.Warnings {
 		fmt.Fprintln(os.Stderr, "gimbal: warning:", warning)
+	}
+	for _, note := range result.Notes {
+		fmt.Fprintln(os.Stderr, "gimbal:", note)
+	}
+	if s.summarizes && !s.options.Settings.Quiet {
+		fmt.Fprintln(os.Stderr, "gimbal:", totals.Summary())
 	}
 	var err error
 	if path := s.options.Settings.Report; path != "" {

@@ -29,6 +29,9 @@ func workerCommand() *cobra.Command {
 		if len(s.options.Settings.Passes) == 0 {
 			return errors.New("no --pass is given; 'gimbal passes' lists the built-in ones")
 		}
+		if err := s.refuseAccount("worker"); err != nil {
+			return err
+		}
 		if os.Getuid() == 0 || os.Geteuid() == 0 {
 			return errors.New("run the worker as another user than root: distccd would change its user, and its compilers could not reach the engine")
 		}

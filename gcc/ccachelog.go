@@ -1,0 +1,72 @@
+package gcc
+
+// A hit in ccache runs no compiler, so only ccache's log tells of it.
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A CacheHit is an object that ccache has returned.
+type CacheHit struct {
+	Dir            string // where ccache ran
+	Source, Object string // as it would have given them to the compiler
+}
+
+// CacheHits lists the build's hits in order, and hands the log on to the file
+// that the user has named for it, if any. Call it once, after the build.
+func (h *Hooks) CacheHits() (hits []CacheHit, err error) {
+	log, err := os.Open(filepath.Join(h.dir, ccacheLog))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer func() { _ = log.Close() }()
+	calls := map[string]CacheHit{} // by process id
+	lines := bufio.NewScanner(log)
+	lines.Buffer(nil, 64<<20) // a line may hold a whole command
+	for lines.Scan() {
+		// A line starts with "[TIME PID] ", and a short id is padded.
+		stamp, text, _ := strings.Cut(lines.Text(), "] ")
+		_, pid, _ := strings.Cut(stamp, " ")
+		key, value, _ := strings.Cut(text, ": ")
+		call := calls[pid]
+		switch key {
+		case "Working directory":
+			call = CacheHit{Dir: value}
+		case "Source file":
+			call.Source = value
+		case "Object file":
+			call.Object = value
+		case "Succeeded getting cached result":
+			hits = append(hits, call)
+			fallthrough
+		case "Result":
+			delete(calls, pid)
+			continue
+		default:
+			continue
+		}
+		calls[pid] = call
+	}
+	h.forwardLog(log)
+	return hits, lines.Err()
+}
+
+// forwardLog ignores errors, as ccache does with its log.
+func (h *Hooks) forwardLog(log *os.File) {
+	if h.usersCcacheLog == "" || h.usersCcacheLog == "syslog" {
+		return
+	}
+	if to, err := os.OpenFile(h.usersCcacheLog, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err == nil {
+		_, _ = log.Seek(0, io.SeekStart)
+		_, _ = io.Copy(to, log)
+		_ = to.Close()
+	}
+}

@@ -1,0 +1,20 @@
+// The files that the compiler has read, which a unit's record is valid for.
+#pragma once
+
+#include "gcc.h"
+
+namespace gimbal {
+
+struct Input {
+  const char* path;
+  bool tracked;  // it is neither a system header, nor brought by -include
+};
+
+// Each file once, the source first. lto1 has none.
+std::vector<Input> inputs_read();
+
+// ccache takes sources for equal if they preprocess alike, but a comment or a space can move a
+// finding. So when ccache is what preprocesses, this appends a checksum of the files to the output.
+void mark_output_for_ccache(const char* plugin_name);
+
+}  // namespace gimbal

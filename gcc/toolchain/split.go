@@ -1,0 +1,36 @@
+package toolchain
+
+import "strings"
+
+// Split reads the arguments in a response file, or in $COLLECT_GCC_OPTIONS. They
+// are parted by white space, and may be quoted, or escaped with a backslash.
+func Split(text string) (args []string) {
+	var arg []byte
+	var quote byte
+	inArg := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && quote != '\'' && i+1 < len(text):
+			i++
+			arg = append(arg, text[i])
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote != 0:
+			arg = append(arg, c)
+		case c == '\'' || c == '"':
+			quote = c
+		case strings.IndexByte(" \t\r\n\f\v", c) < 0:
+			arg = append(arg, c)
+		default:
+			if inArg {
+				args, arg, inArg = append(args, string(arg)), arg[:0], false
+			}
+			continue
+		}
+		inArg = true
+	}
+	if inArg {
+		args = append(args, string(arg))
+	}
+	return args
+}

@@ -1,0 +1,213 @@
+package account
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/account/record"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+)
+
+// An Account is the units of a build, and what is missing from them.
+type Account struct {
+	report.Account
+	// Warnings each mean that the results are not complete. Notes do not.
+	Warnings, Notes []string
+	// Partial says that nothing shows the units to be all of the build's.
+	Partial bool
+	// Unreadable says that a file or a directory could not be looked at.
+	Unreadable bool
+	// Unprinted are the findings of reused units, which no compiler has printed in this run.
+	Unprinted []sarif.Finding
+
+	plan     *plan.Plan
+	units    []*entry // with the partitions of links
+	failed   []*entry // that ran to their end
+	programs []*entry
+	owed     map[int]bool // by step
+}
+
+func byOutput(a, b *entry) int {
+	return cmp.Or(cmp.Compare(a.record.Output, b.record.Output),
+		cmp.Compare(a.record.GetUnit().GetSource(), b.record.GetUnit().GetSource()), cmp.Compare(a.id, b.id))
+}
+
+func (s *settlement) account(probes, failed []*Compile) *Account {
+	a := &Account{plan: s.plan, owed: map[int]bool{}, units: s.unrecorded, Unreadable: len(s.errs) > 0}
+	a.Scope, a.UnitList, a.Probes = report.ScopeRun, []report.Listed{}, []report.Listed{}
+	for e := range maps.Values(s.entries) {
+		switch {
+		case e == nil || !e.counted:
+		case e.record.GetUnit() != nil:
+			a.units = append(a.units, e)
+		case e.record.GetLink().GetKind() != record.Kind_COMBINED:
+			a.programs = append(a.programs, e)
+		}
+	}
+	slices.SortStableFunc(a.units, byOutput)
+	slices.SortFunc(a.programs, func(a, b *entry) int { return cmp.Or(cmp.Compare(a.name().Path, b.name().Path), byOutput(a, b)) })
+	var owed []*entry
+	earlier := false
+	for _, e := range a.units {
+		if !e.made && !e.replayed {
+			earlier = true
+			for _, finding := range a.decode(e).Findings {
+				a.Unprinted = append(a.Unprinted, finding.Finding)
+			}
+		}
+		if e.record.GetUnit().Results.Partition {
+			continue
+		}
+		listed := report.Listed{Source: s.show(s.source(e)), Output: s.showName(e.name()), State: report.Reused, Owed: isOwed(e)}
+		if e.made {
+			listed.State = report.Compiled
+		}
+		if a.UnitList = append(a.UnitList, listed); listed.Owed {
+			owed = append(owed, e)
+		}
+	}
+	for _, c := range failed {
+		if a.UnitList = append(a.UnitList, s.list(c, report.Failed)); c.finished.Load() {
+			for _, step := range c.results.Steps {
+				step.Facts, step.FactsSize = nil, 0
+			}
+			a.failed = append(a.failed, &entry{record: c.record(), failed: c.failed})
+		}
+	}
+	for _, c := range probes {
+		state := report.Compiled
+		if !c.finished.Load() {
+			state = report.Failed
+		}
+		a.Probes = append(a.Probes, s.list(c, state))
+	}
+	if len(s.Trees) > 0 {
+		a.Scope = report.ScopeTree
+	} else {
+		a.Partial = len(a.UnitList) > 0 && (len(a.programs) == 0 || earlier)
+	}
+	s.tellUnhooked(a)
+	s.tellUnseen(a)
+	s.tellOwed(a, owed)
+	s.tellOthers(a, probes)
+	for _, list := range [][]report.Listed{a.UnitList, a.Probes} {
+		slices.SortFunc(list, func(a, b report.Listed) int {
+			return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Output, b.Output), cmp.Compare(a.State, b.State))
+		})
+	}
+	return a
+}
+
+func (s *settlement) list(c *Compile, state string) report.Listed {
+	return report.Listed{Source: s.show(s.sourcePath(c.directory, c.source)), Output: s.show(c.output), State: state}
+}
+
+// dropped lists the steps whose results in a fat object are for code that an LTO link has replaced.
+func dropped(e *entry) map[uint32]bool {
+	if !e.linkedBy[record.LTO_HOOKED] || e.linkedBy[record.LTO_NO_LTO] || !e.record.GetUnit().Results.Fat {
+		return nil
+	}
+	steps := map[uint32]bool{}
+	for _, gap := range deferred(e) {
+		for _, step := range gap.Steps {
+			steps[step] = true
+		}
+	}
+	return steps
+}
+
+func (a *Account) decode(e *entry) *report.Unit {
+	return decode(e.record.GetUnit(), a.plan, dropped(e))
+}
+
+// Sums yields the results of each unit, and of each partition of an LTO link.
+func (a *Account) Sums() iter.Seq[*report.Unit] {
+	return func(yield func(*report.Unit) bool) {
+		for _, e := range slices.Concat(a.units, a.failed) {
+			unit := a.decode(e)
+			if unit.Failed = e.failed; !yield(unit) {
+				return
+			}
+		}
+	}
+}
+
+// Empty reports whether no unit has come to an output.
+func (a *Account) Empty() bool { return len(a.units) == 0 }
+
+// Owes reports whether units have left a step to an LTO link that has not come.
+func (a *Account) Owes(step *plan.Step) bool { return a.owed[step.Index] }
+
+// Facts returns a step's facts, in an order that depends only on their contents, and the programs that their units form.
+func (a *Account) Facts(step *plan.Step) (units []*wire.UnitFacts, programs []*wire.Program, err error) {
+	type origin struct {
+		entry *entry
+		facts *wire.UnitFacts
+	}
+	var origins []origin
+	var size int64
+	directories, lost := map[string][]byte{}, false
+	for _, e := range a.units {
+		unit := e.record.GetUnit()
+		own := unit.Results.Steps[step.Index]
+		if own.FactsSize == 0 || dropped(e)[uint32(step.Index)] {
+			continue
+		}
+		if directories[unit.Directory] == nil {
+			directories[unit.Directory] = []byte(facts.Resolve(unit.Directory))
+		}
+		size, lost = size+own.FactsSize+int64(len(unit.Source)+len(unit.Directory)+facts.Overhead), lost || own.Facts == nil
+		origins = append(origins, origin{e, &wire.UnitFacts{Source: []byte(unit.Source), Directory: directories[unit.Directory], Facts: own.Facts}})
+	}
+	if size > facts.Limit {
+		return nil, nil, fmt.Errorf("its facts take %d MiB, and the limit is %d MiB", (size+1<<20-1)>>20, facts.Limit>>20)
+	} else if lost {
+		return nil, nil, fmt.Errorf("its facts, with those of probes and of objects that were replaced, take over %d MiB", 2*facts.Limit>>20)
+	}
+	slices.SortStableFunc(origins, func(a, b origin) int {
+		if order := cmp.Or(bytes.Compare(a.facts.Directory, b.facts.Directory), bytes.Compare(a.facts.Source, b.facts.Source)); order != 0 {
+			return order
+		}
+		return slices.CompareFunc(a.facts.Facts, b.facts.Facts, bytes.Compare)
+	})
+	numbers := map[*entry]uint32{}
+	for i, o := range origins {
+		numbers[o.entry], units = uint32(i), append(units, o.facts)
+	}
+	return units, a.describePrograms(numbers), nil
+}
+
+func (a *Account) describePrograms(units map[*entry]uint32) (programs []*wire.Program) {
+	numbers := map[*entry]uint32{}
+	for i, e := range a.programs {
+		numbers[e] = uint32(i)
+	}
+	for _, e := range a.programs {
+		program := &wire.Program{Path: []byte(e.name().Path), Shared: e.record.GetLink().Kind == record.Kind_SHARED}
+		var add func(whole *entry)
+		add = func(whole *entry) {
+			for _, part := range whole.parts {
+				if n, isUnit := units[part]; isUnit {
+					program.Units = append(program.Units, n)
+				} else if n, isProgram := numbers[part]; !isProgram {
+					add(part)
+				} else if part != e && !slices.Contains(program.Libraries, n) {
+					program.Libraries = append(program.Libraries, n)
+				}
+			}
+		}
+		add(e)
+		slices.Sort(program.Units)
+		program.Units = slices.Compact(program.Units)
+		programs = append(programs, program)
+	}
+	return programs
+}

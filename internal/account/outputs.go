@@ -1,0 +1,164 @@
+package account
+
+// What this run has made, and how a file is recognized as one of those.
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gimbal-gcc/gimbal/internal/account/object"
+	"github.com/gimbal-gcc/gimbal/internal/account/record"
+)
+
+type outputs struct {
+	all     []*output
+	byInode map[inode][]*output
+	bySum   map[uint64][]*entry
+	// orphans are the compiles whose objects have not been seen, by the base names of their sources.
+	// They are those of a program or of assembly, and those that the build moved too quickly.
+	orphans map[string][]*Compile
+}
+
+// An output is a file as it was when its compile or link had just ended.
+type output struct {
+	file    *record.File
+	entry   *entry
+	compile *Compile // nil for a link
+}
+
+type inode struct {
+	number uint64
+	born   int64
+}
+
+func (o *outputs) add(file *record.File, e *entry, c *Compile) {
+	if o.byInode == nil {
+		o.byInode, o.bySum = map[inode][]*output{}, map[uint64][]*entry{}
+	}
+	made, key := &output{file, e, c}, inode{file.Inode, file.Born}
+	o.all, o.byInode[key], o.bySum[file.Sum] = append(o.all, made), append(o.byInode[key], made), append(o.bySum[file.Sum], e)
+	if c != nil && c.stage == record.Kind_ASSEMBLY && file == c.made {
+		o.addOrphan(c)
+	}
+}
+
+func (o *outputs) addOrphan(c *Compile) {
+	if o.orphans == nil {
+		o.orphans = map[string][]*Compile{}
+	}
+	if name := filepath.Base(c.source); !c.failed && !c.partition && c.stage != record.Kind_OTHER {
+		o.orphans[name] = append(o.orphans[name], c)
+	}
+}
+
+// asOutput recognizes a file that this run has made. It may have been
+// moved since, or rewritten in place as the kernel's objtool does.
+func (s *settlement) asOutput(file *record.File) *output {
+	if file.Name.Member != "" {
+		return nil
+	}
+	// ccache writes into the file that is there, where an assembler or a linker makes a new one.
+	_, hit := s.hits[file.Name.Path]
+	for _, made := range slices.Backward(s.outputs.byInode[inode{file.Inode, file.Born}]) {
+		if object.Same(made.file, file) && made.file.Sum == file.Sum {
+			return made
+		}
+		if !hit && file.Born != 0 && made.rewrittenAs(file) {
+			if made.file.Sum != file.Sum {
+				s.outputs.bySum[file.Sum] = append(s.outputs.bySum[file.Sum], made.entry)
+			}
+			return made
+		}
+	}
+	return nil
+}
+
+func (made *output) rewrittenAs(file *record.File) bool {
+	was, is := made.file.Shape, object.ShapeOf(file)
+	switch {
+	case is == nil:
+		return made.file.Sum == file.Sum
+	case made.compile == nil:
+		return is.CodeSize == was.CodeSize
+	case made.compile.stage == record.Kind_ASSEMBLY: // any compiler writes that in place
+		return false
+	}
+	name := filepath.Base(made.compile.source)
+	// Without the name, the first look came in the middle of the rewrite.
+	return (is.Source == name || is.Source == "") && (is.CodeSize == was.CodeSize || was.Source != name)
+}
+
+// A file's time may lag behind the clock by a tick of the kernel's.
+const tick = int64(10 * time.Millisecond)
+
+// asOrphan finds the compile of an object by the name in it, and by when it was written.
+func (s *settlement) asOrphan(seen *sighting) *entry {
+	file := seen.file
+	if len(s.outputs.orphans) == 0 || file.Changed < s.began || object.ShapeOf(file).GetKind() != record.Kind_OBJECT || file.Shape.Clang {
+		return nil
+	}
+	var found *Compile
+	for _, c := range s.outputs.orphans[file.Shape.Source] {
+		if c.mayHaveMade(seen) && (found == nil || nearness(c.output, seen) >= nearness(found.output, seen)) {
+			found = c
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	if found.id == 0 {
+		found.store(file.Sum, nil)
+	}
+	e := s.entryOf(found)
+	s.outputs.add(file, e, nil)
+	return e
+}
+
+func (c *Compile) mayHaveMade(seen *sighting) bool {
+	file := seen.file
+	written := file.Modified
+	if file.Born != 0 && file.Name.Member == "" {
+		written = file.Born // a rewrite may have followed
+	}
+	switch {
+	case file.Modified < c.began-tick:
+		return false
+	case c.stage == record.Kind_ASSEMBLY:
+		return c.assemblesTo(file)
+	case c.id != 0 || c.stage == record.Kind_OBJECT && c.output == os.DevNull:
+		return false
+	case c.stage == record.Kind_PROGRAM: // its object is temporary, unless -save-temps is given
+		return seen.link != nil && seen.link.trace.Output.Name.Path == c.output && written <= c.ended && seen.link.trace.Time <= c.ended
+	}
+	return written <= c.ended || file.Name.Member != "" && c.sourceRemains(&checksums{})
+}
+
+// assemblesTo reports whether the assembly, if it is still there, has each of the object's functions.
+func (c *Compile) assemblesTo(file *record.File) bool {
+	if c.made == nil {
+		return c.output != os.DevNull && c.id == 0
+	}
+	text, err := os.ReadFile(c.output)
+	for function := range object.SymbolsOf(file).Functions {
+		if err == nil && !bytes.Contains(text, []byte("\n"+function+":")) {
+			return false
+		}
+	}
+	return true
+}
+
+// nearness is the length of the directory that a path has in common with a file.
+func nearness(path string, seen *sighting) int {
+	return len(commonDirectory(path, seen.file.Name.Path))
+}
+
+func commonDirectory(a, b string) string {
+	dir := filepath.Dir(a)
+	for len(dir) > 1 && !object.Under(dir, b) {
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
