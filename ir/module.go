@@ -164,8 +164,8 @@ func (f *Func) IsInterposable() bool { return f.has(wire.Function_INTERPOSABLE) 
 
 // IsExcluded reports whether in=, not-in=, --only or --bisect leaves the function out
 // of a unit pass, which then reads it only to understand the others. Findings on it
-// are dropped. The pass must not change it, except that under --only and --bisect it
-// may come to call a new function.
+// are dropped, and the pass must not change it. Under --only and --bisect, which are for
+// passes that rewrite, findings stay, and it may come to call a new function.
 func (f *Func) IsExcluded() bool { return f.excluded }
 
 // CanClone reports whether [ModuleEditor.CloneFunc] accepts the function. It does not

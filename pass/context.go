@@ -60,7 +60,7 @@ func (c *Context) report(severity wire.Finding_Severity, at *ir.Instr, message s
 	if at != nil && at.Block() != nil {
 		fn = at.Block().Func()
 	}
-	if isExcluded(fn) {
+	if c.ignores(fn) {
 		return
 	}
 	finding.Function = subject(fn)
@@ -91,6 +91,6 @@ func (e *Editor) Runtime(name string, t *ir.Type) *ir.Value {
 	if e.pass.Runtime == "" {
 		panic("pass " + e.pass.Name + " has no Runtime to define " + name)
 	}
-	e.kept().needsRuntime = true
+	e.needsRuntime = true
 	return e.Extern(name, t)
 }

@@ -19,17 +19,21 @@ type UnitEditor struct {
 func (e *UnitEditor) In(fn *ir.Func) *Editor { return &Editor{e.Context.In(fn), e.Edit(fn)} }
 
 // In returns, in a unit pass, a context whose questions, and whose findings
-// without an instruction, are about one function. If that is excluded, the counts
-// and facts that the context is given are dropped; see [ir.Func.IsExcluded].
+// without an instruction, are about one function. Under RunUnit, if that is excluded,
+// the counts and facts that the context is given are dropped; see [ir.Func.IsExcluded].
 func (c *Context) In(fn *ir.Func) *Context {
 	a := c.kept()
-	if isExcluded(fn) {
+	if a.ignores(fn) {
 		a = &attempt{ctx: a.ctx, pass: a.pass, call: a.call, reply: &wire.Reply{}, standsFor: a}
 	}
 	return &Context{a, fn}
 }
 
-func isExcluded(fn *ir.Func) bool { return fn != nil && fn.IsExcluded() }
+// ignores reports whether what the pass says of a function is to be dropped. Not so if it
+// rewrites, as --only excludes functions from that too, and still lets it change their calls.
+func (a *attempt) ignores(fn *ir.Func) bool {
+	return a.pass.RunUnit != nil && fn != nil && fn.IsExcluded()
+}
 
 // kept returns the attempt whose reply goes to the engine.
 func (a *attempt) kept() *attempt { return cmp.Or(a.standsFor, a) }

@@ -93,7 +93,8 @@ func TestUnitPassChangesNothingThatIsLeftOut(t *testing.T) {
 	if code := p.Read("a.s"); !strings.Contains(code, "own.specialized") || strings.Contains(code, "used.specialized") {
 		t.Errorf("want a clone of own, and none of used:\n%s", code)
 	}
-	p.run("--pass ./server,not-in=*.h", "$CC -S a.c").Fails().Says("it changes 'outer', which in= or not-in= leaves out")
+	p.finds("used own f", "--pass ./server,not-in=*.h", "$CC -S a.c")
+	p.run("--pass ./server,change=true,not-in=*.h", "$CC -S a.c").Fails().Says("it changes 'outer', which in= or not-in= leaves out")
 }
 
 func TestOwnOptionWins(t *testing.T) {

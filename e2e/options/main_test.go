@@ -98,12 +98,16 @@ func census() *pass.Pass {
 	}
 }
 
-// careless changes each function of a unit, excluded or not.
+// careless warns of each function of a unit, excluded or not, and may change it too.
 func careless() *pass.Pass {
-	return &pass.Pass{Name: "careless", RewriteUnit: func(e *pass.UnitEditor, m *ir.Module) error {
+	change := pass.Bool("change", false, "")
+	return &pass.Pass{Name: "careless", Options: []pass.Option{change}, RewriteUnit: func(e *pass.UnitEditor, m *ir.Module) error {
 		for _, fn := range m.Funcs() {
 			in := e.In(fn)
-			in.AtStart(fn.Entry()).Call(in.Extern("hook", in.FuncType(in.VoidType())))
+			in.Warnf(nil, "<%s>", fn.Name())
+			if change.Get(e) {
+				in.AtStart(fn.Entry()).Call(in.Extern("hook", in.FuncType(in.VoidType())))
+			}
 		}
 		return nil
 	}}

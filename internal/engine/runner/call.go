@@ -51,7 +51,7 @@ func (c *call) Accept() error {
 		}
 	}
 	task.Patch = patch
-	reply.Findings = withoutExcluded(task, reply.Findings)
+	reply.Findings = withoutFiltered(task, reply.Findings)
 	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Facts: reply.Facts, Changed: changed(task, reply), Retries: c.Retries})
 	task.SkipUnwantedSteps()
 	return nil

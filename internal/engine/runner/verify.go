@@ -24,7 +24,7 @@ func checkPatch(unit *work.Unit, step *plan.Step, task *work.Task, reply *wire.R
 		return nil, errors.New("it returned a patch, but does not declare that it rewrites")
 	}
 	for _, change := range reply.ModulePatch.GetChanges() {
-		if _, filtered := slices.BinarySearch(task.ExcludedFrom(task.Next).Filtered, change.Function); filtered {
+		if task.Filters(change.Function) {
 			return nil, transport.Permanent(fmt.Errorf("it changes '%s', which in= or not-in= leaves out; see Func.IsExcluded",
 				task.Members()[change.Function-1].Name))
 		}
@@ -75,11 +75,10 @@ func checkFindings(unit *work.Unit, task *work.Task, findings []*wire.Finding) e
 	return nil
 }
 
-// withoutExcluded drops the findings of a unit pass on the functions that are kept from it.
-func withoutExcluded(task *work.Task, findings []*wire.Finding) []*wire.Finding {
+// withoutFiltered drops the findings of a unit pass on the functions that its filter leaves out.
+func withoutFiltered(task *work.Task, findings []*wire.Finding) []*wire.Finding {
 	return slices.DeleteFunc(findings, func(finding *wire.Finding) bool {
-		_, excluded := slices.BinarySearch(task.ExcludedFrom(task.Next).All, finding.Function)
-		return excluded
+		return task.Filters(finding.Function)
 	})
 }
 

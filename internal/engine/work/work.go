@@ -3,6 +3,7 @@ package work
 
 import (
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
@@ -35,7 +36,7 @@ type Task struct {
 // An Exclusion lists the members that the user keeps from one step, in order and from 1.
 type Exclusion struct {
 	All      []uint32
-	Filtered []uint32 // by in= or not-in=, which unlike --only allow no change to a caller either
+	Filtered []uint32 // by in= or not-in=, which unlike --only allow no finding and no redirected call
 }
 
 // ExcludedFrom returns the members that are kept from a step of the position.
@@ -44,6 +45,12 @@ func (t *Task) ExcludedFrom(step int) Exclusion {
 		return Exclusion{}
 	}
 	return t.Excluded[step]
+}
+
+// Filters reports whether the next step's in= or not-in= leaves out a member.
+func (t *Task) Filters(member uint32) bool {
+	_, found := slices.BinarySearch(t.ExcludedFrom(t.Next).Filtered, member)
+	return found
 }
 
 // Members lists the functions in the snapshot.

@@ -2176,8 +2176,9 @@ type Module struct {
 	Definitions []*Definition `protobuf:"bytes,67,rep,name=definitions,proto3" json:"definitions,omitempty"`
 	Flags       uint32        `protobuf:"varint,68,opt,name=flags,proto3" json:"flags,omitempty"` // a sum of Function.Flag, for a function without an origin
 	// Functions that in=, not-in=, --only or --bisect leave out. Findings on them are
-	// dropped; give no counter or fact for them. A patch cannot clone or change them,
-	// except that under --only and --bisect they may come to call a function that it adds.
+	// dropped; give no counter or fact for them. A patch cannot clone or change them.
+	// Under --only and --bisect, which are for passes that rewrite, findings stay, and
+	// they may come to call a function that the patch adds.
 	Excluded      []uint32 `protobuf:"varint,69,rep,packed,name=excluded,proto3" json:"excluded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
