@@ -18,7 +18,7 @@ import (
 
 // accounts reports whether the results are to cover more than the compiles that the engine sees.
 func (e *Engine) accounts() bool {
-	return !e.options.Resident && !e.options.EveryUnit && len(e.passes.plan.Steps) > 0
+	return !e.options.Resident && !e.options.EveryUnit && !e.options.NoAccount && len(e.passes.plan.Steps) > 0
 }
 
 // whyNoRecords is empty if results can be kept for later runs.

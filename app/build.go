@@ -45,15 +45,19 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		Distcc:        e.options.Distcc,
 		ReadOnlyCache: settings.OnFailure == config.Skip,
 		Recache:       e.options.EveryUnit || len(settings.Faults) > 0 || noRecords != "" || e.options.Resident && e.NeedsEveryUnit(),
+		ByDirectory:   e.passes.plan.Filters(),
 		Account:       e.accounts(),
 		Late:          len(e.passes.pins) > 0 || !e.passes.plan.OnlyEarly(),
 	})
 	if err != nil {
 		return 0, err
 	}
-	if e.accounts() && noRecords == "" {
-		store, _ := record.Open(hooks.RecordKey)
-		e.book.UseStore(store)
+	if e.accounts() {
+		var store *record.Store
+		if noRecords == "" {
+			store, _ = record.Open(hooks.RecordKey)
+		}
+		e.book.Follow(store)
 	}
 	build := exec.Command(hooks.Command[0], hooks.Command[1:]...)
 	build.Dir, build.Env = command.Dir, hooks.Env
@@ -64,6 +68,9 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	}
 	err = wait(build, command.Signals)
 	e.build = account.Build{Root: command.Dir, Failed: err != nil, Command: build.Process.Pid, Traces: hooks.Traces, NoRecords: noRecords}
+	if file, isFile := command.Stderr.(*os.File); isFile {
+		e.build.Stderr, _ = file.Stat()
+	}
 	unreached := hooks.Warnings()
 	var watchErr, logErr error
 	if e.build.Unhooked, watchErr = stopWatching(); watchErr != nil {

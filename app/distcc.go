@@ -38,12 +38,7 @@ func (e *Engine) noteDistcc(hooks *gcc.Hooks, stderr io.Writer) {
 	if sent {
 		e.tally.Delegated()
 		e.build.Delegated = true
-		for _, pass := range e.tally.Report().Passes {
-			if len(pass.Counters) > 0 {
-				say("the counts below leave out the units that distcc's workers compiled")
-				break
-			}
-		}
+		say("the counts below leave out the units that distcc's workers compiled")
 	}
 	switch {
 	case kept && e.options.Distcc == gcc.DistccClient:

@@ -32,6 +32,7 @@ type Options struct {
 	// EveryUnit is for a caller whose passes must really run, so that neither a
 	// compiler cache nor a record may stand in for a compile.
 	EveryUnit bool
+	NoAccount bool // count only the compiles that are seen, so that a benchmark can tell what the rest costs
 	Snapshots bool // save what a pass fails on, for gimbal replay
 	Resident  bool // the engine outlives builds, so it gives its warnings through the compilers
 	Distcc    gcc.DistccRole
@@ -111,7 +112,7 @@ func (e *Engine) Stop() (Result, error) {
 	e.settle()
 	err := e.release()
 
-	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.warnings, e.tally.Warnings(e.build.Failed)...)}
+	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.tally.Warnings(e.build.Failed), e.warnings...)}
 	e.addAccount(&result)
 	e.addEvidence(&result)
 	if logErr := e.log.Err(); logErr != nil {

@@ -19,7 +19,7 @@ func (e *Engine) addEvidence(result *Result) {
 	complete := !skipped && !e.build.Failed && sums.FailedUnits == 0 && len(result.Warnings) == 0
 	if sums.Account != nil {
 		complete = complete && sums.Count(report.Failed) == 0
-		sums.Complete = complete && !e.build.Delegated
+		sums.Complete = complete
 	}
 	if settings.Sarif != "" {
 		var passes []*wire.PassInfo
@@ -34,7 +34,7 @@ func (e *Engine) addEvidence(result *Result) {
 	result.Warnings = append(result.Warnings, evidence.Narrowed.Warnings(settings.Narrow)...)
 	for i, step := range e.passes.plan.Steps {
 		if pass := sums.Passes[i]; !settings.Narrow.Active() && !e.options.Resident {
-			result.Warnings = append(result.Warnings, step.Filter.Warnings(pass.Name, pass.Functions, pass.Excluded)...)
+			result.Warnings = append(result.Warnings, step.Filter.Warnings(pass.Name, pass.Functions+pass.Skipped, pass.Excluded)...)
 		}
 	}
 }

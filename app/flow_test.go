@@ -34,7 +34,10 @@ func TestEachStepSeesEachFunctionOnce(t *testing.T) {
 			"WARNING look at warn_b [reader]", "WARNING look at warn_b [writer1]",
 			"WARNING look at warn_b [writer2]", "WARNING look at warn_b [last]",
 		})
-		testenv.Equal(t, "report", r.stop().Report, report.Report{Version: 1, Units: 1, Functions: 3, Passes: []report.Pass{
+		sums := r.stop().Report
+		testenv.Equal(t, "summary", sums.Summary(), "1 unit (1 compiled, 0 reused), 4 findings, 2 functions changed")
+		sums.Account = nil
+		testenv.Equal(t, "report", sums, report.Report{Version: 1, Units: 1, Functions: 3, Passes: []report.Pass{
 			{Name: "reader", At: "early", Functions: 3, Findings: 1, Counters: seen(3)},
 			{Name: "writer1", At: "early", Functions: 3, Changed: 1, Findings: 1, Counters: seen(3)},
 			{Name: "picky", At: "early", Functions: 3},
@@ -245,6 +248,6 @@ func TestPositionsThatNeverCameAreTold(t *testing.T) {
 		testenv.Equal(t, "units, functions, skipped", []int{sums.Units, sums.Functions, sums.Passes[0].Skipped}, []int{2, functions, 2})
 		testenv.Contains(t, result.Warnings[0], "reader did not run on 2 functions", "'f'", "late")
 		told := slices.ContainsFunc(result.Warnings, func(w string) bool { return strings.Contains(w, "-flto") })
-		testenv.Equal(t, "told of the missing link", told, !linked)
+		testenv.Equal(t, "told of the missing link, since no link is known to have taken the unit", told, true)
 	}
 }

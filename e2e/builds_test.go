@@ -199,7 +199,7 @@ func TestSourceWithErrorsShowsOnlyThose(t *testing.T) {
 		for _, source := range []string{"syntax.c", "type.cpp", "late.c"} {
 			command := []string{c.For(source), "-fchecking", "-c", source}
 			want := d.Run(command[0], command[1:]...).Fails()
-			got := d.Gimbal(runArgs("--isolate --pass lower-switch "+forbid, command...)...)
+			got := d.Gimbal(runArgs("--quiet --isolate --pass lower-switch "+forbid, command...)...)
 			if got.Status != want.Status || got.Stderr != want.Stderr {
 				t.Errorf("%s: status %d and\n%s\nwant %d and\n%s", source, got.Status, got.Stderr, want.Status, want.Stderr)
 			}

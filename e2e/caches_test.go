@@ -94,14 +94,12 @@ func TestSumsAreCompleteOnAWarmCcache(t *testing.T) {
 	t.Parallel()
 	c := newCached(t, "ccache", testenv.GCC(t).CC)
 	c.under(miss, forbid)
-	c.under(miss, forbid+" --report report.json")
+	c.under(hit, forbid+" --report report.json")
 	readReport(t, c.Dir).want(t, 1, 1)
-	c.under(miss, forbid+" --sarif findings.sarif")
-	if !strings.Contains(c.Read("findings.sarif"), "pick.c") {
-		t.Error("the finding is not in the SARIF")
-	}
-	for range 2 {
-		c.under(miss, "--pass stats").Says("stats, over 1 unit")
+	c.under(hit, forbid+" --sarif findings.sarif")
+	testenv.Contains(t, c.Read("findings.sarif"), "pick.c", `"executionSuccessful": true`)
+	for _, want := range []bool{miss, hit} {
+		c.under(want, "--pass stats").Says("stats, over 1 unit")
 	}
 }
 

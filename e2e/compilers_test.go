@@ -52,7 +52,7 @@ func TestRelocatedGCC(t *testing.T) {
 	t.Run("in the Makefile", func(t *testing.T) {
 		d.Write("Makefile", "CC := "+bin+"/gcc\n"+d.Read("Makefile"))
 		result, r := run(t, d, forbid, "make", "-B")
-		result.Says("Makefile names " + bin + "/gcc, a relocated GCC that gimbal cannot hook")
+		result.Says("have not seen 1 file:\n    pick.o (from pick.c)", "a GCC that was moved")
 		r.want(t, 1, 1)
 	})
 }
@@ -96,7 +96,7 @@ func TestTheBuildsOwnCompilerPathIsKept(t *testing.T) {
 func TestOnlyTheFirstUnitStartsGo(t *testing.T) {
 	t.Parallel()
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
-		_, r := run(t, project(t), forbid, "sh", "-c", `"$0" -c pick.c && GIMBAL_SELF=/bin/false "$0" -c pick.c`, c.CC)
+		_, r := run(t, project(t), forbid, "sh", "-c", `"$0" -c pick.c && GIMBAL_SELF=/bin/false "$0" -c pick.c -o again.o`, c.CC)
 		r.want(t, 2, 2)
 	})
 }
@@ -152,33 +152,6 @@ func TestWhatIsNotHookedIsTold(t *testing.T) {
 		result.Says("Clang cannot be hooked: the 1 file(s) that it made, such as pick.o")
 		r.want(t, 1, 1)
 	})
-	t.Run("a Makefile's COMPILER_PATH", func(t *testing.T) {
-		d := project(t)
-		d.Write("Makefile", "COMPILER_PATH = /usr/bin\n"+d.Read("Makefile"))
-		d.Gimbal(runArgs(forbid, "make")...).OK().Says("Makefile sets COMPILER_PATH")
-	})
-	t.Run("a bypass for some of the units", func(t *testing.T) {
-		d := project(t)
-		d.Write("first.c", "int first;\n")
-		lib := filepath.Dir(strings.TrimSpace(d.Run(cc, "-print-prog-name=cc1").OK().Stdout))
-		for recipe, want := range map[string]string{
-			"env -i PATH=/usr/bin $(CC)":                      "Makefile clears the environment",
-			"$(CC) -B " + lib:                                 "Makefile gives GCC -B" + lib,
-			"GCC_EXEC_PREFIX=/usr/lib/gcc/ $(CC)":             "Makefile sets GCC_EXEC_PREFIX",
-			"env -i true; $(CC) -B/usr/bin":                   "",
-			"COMPILER_PATH=$$COMPILER_PATH:/usr/bin $(CC) -w": "",
-		} {
-			d.Write("Makefile", "all:\n\t$(CC) -c first.c\n\t"+recipe+" -c pick.c\n")
-			result, r := run(t, d, "--pass forbid-calls,names=gets", "make", "CC="+cc)
-			if want == "" {
-				result.Quiet()
-				r.want(t, 2, 1)
-			} else {
-				result.Says(want)
-				r.want(t, 1, 0)
-			}
-		}
-	})
 	t.Run("Fortran among C", func(t *testing.T) {
 		testenv.Need(t, "gfortran-12")
 		d := project(t)
@@ -189,9 +162,6 @@ func TestWhatIsNotHookedIsTold(t *testing.T) {
 		if got := d.Run("./a.out").OK().Stdout; got != "42\n" {
 			t.Errorf("the program printed %q", got)
 		}
-	})
-	t.Run("a launcher that compiles elsewhere", func(t *testing.T) {
-		project(t).Gimbal(runArgs(forbid, "make", "-n", "CC=icecc gcc")...).OK().Says("the command uses icecc")
 	})
 }
 

@@ -13,6 +13,15 @@ const sccacheRefusal = `"gimbal refuses sccache, which could return objects that
 // configureCompilerCaches keeps compiler caches from returning an object that the passes did not make.
 func configureCompilerCaches(env *environ, hooks string, o HookOptions) {
 	env.set("SCCACHE_CONF", filepath.Join(hooks, sccacheFile))
+	// Without -g, ccache takes equal commands on equal files for the same in any directory.
+	// It hashes what these commands print; the first is its default.
+	if o.ByDirectory {
+		check := env.get("CCACHE_COMPILERCHECK")
+		if !strings.Contains(check, "%compiler%") {
+			check = "stat -Lc %s,%Y %compiler%"
+		}
+		env.set("CCACHE_COMPILERCHECK", check+";pwd -P")
+	}
 	for name, wanted := range map[string]bool{"READONLY": o.ReadOnlyCache, "RECACHE": o.Recache} {
 		if wanted {
 			env.set("CCACHE_NO"+name, "")

@@ -44,6 +44,7 @@ type HookOptions struct {
 
 	ReadOnlyCache bool // ccache must store nothing: an object may skip a pass
 	Recache       bool // ccache must return nothing: every unit is to be seen
+	ByDirectory   bool // a unit's results depend on where it is compiled, as with in=
 	Account       bool // links and ccache's hits are to be noted
 	Late          bool // a pass may run in an LTO link
 }
@@ -135,7 +136,7 @@ func hook(o HookOptions, scripts string) (*Hooks, error) {
 	if command[0] == "distcc" { // the caller would look it up in its own PATH
 		command[0] = r.rerouted(command[0])
 	}
-	h.Env, h.Command, h.warnings = r.env, command, sccacheWarnings(env, o.Command)
+	h.Env, h.Command, h.warnings = r.env, command, sccacheWarnings(r.env, o.Command)
 	return h, nil
 }
 

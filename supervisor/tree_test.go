@@ -82,7 +82,7 @@ func TestLastResorts(t *testing.T) {
 	if <-unit.Stopped(); tree.Err() != nil {
 		t.Error("a unit stopped the engine")
 	}
-	for _, role := range []Role{Ports, Watchdog, Server, Handlers, Listener} {
+	for _, role := range []Role{Ports, Watchdog, Server, Handlers, Records, Listener} {
 		tree := newTree(t)
 		unit, _ := spawnFlaky(t, tree, Unit, 0)
 		child, _ := spawnFlaky(t, tree, role, always)
@@ -108,7 +108,7 @@ func TestActorsStopInReverseEvenIfOnePanics(t *testing.T) {
 	for len(stopped) > 0 {
 		order = append(order, <-stopped)
 	}
-	if got := strings.Join(order, " "); got != "listener unit handlers watchdog ports log" {
+	if got := strings.Join(order, " "); got != "listener unit records handlers watchdog ports log" {
 		t.Errorf("the order was %s", got)
 	}
 }

@@ -30,7 +30,7 @@ func TestWarmReadOnlyCache(t *testing.T) {
 	p.wantTinyPassRan(p.readOnly("passes", "./tiny"), "first")
 	testenv.Equal(t, "client", plugin(p.readOnly(p.flags("--pin")...)), client)
 	testenv.Equal(t, "shim", plugin(p.readOnly(p.flags("--pass", "stats")...)), p.shim)
-	testenv.Equal(t, "the spare's only file", p.only(spare+"/*"), p.Join(spare+"/gimbal.log"))
+	testenv.Equal(t, "the spare's files", p.Run("ls", spare).OK().Stdout, "gimbal.log\nrecords\n")
 
 	p.writeTinyPass("second")
 	p.wantTinyPassRan(p.readOnly("passes", "./tiny"), "second")

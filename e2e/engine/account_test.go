@@ -143,7 +143,7 @@ func TestProgressShowsOnlyOnATerminal(t *testing.T) {
 	screen, terminal := openTerminal(t)
 	dir.Env = []string{"TERM=xterm"}
 	// The build goes on until the line has been seen.
-	command := dir.Command(testenv.Binary(t), "run", "--pass", "forbid-calls,names=system", "--", "sh", "-c", "make -sB && cat")
+	command := dir.Command(testenv.Binary(t), "run", "--quiet", "--pass", "forbid-calls,names=system", "--", "sh", "-c", "make -sB && cat")
 	command.Stderr = terminal
 	input, err := command.StdinPipe()
 	if err := errors.Join(err, command.Start(), terminal.Close()); err != nil {

@@ -44,7 +44,7 @@ func TestUnitsAreNamedFromTheWorkingDirectory(t *testing.T) {
 	cc := testenv.GCC(t).CC
 	dir := project(t, map[string]string{
 		"src/x.c": "#include \"../x.h\"\nint NAME(void) { return 0; }\n", "x.h": "\n" + source("dubious"), "out/keep": "",
-		"build": "#!/bin/sh\ncd link && " + cc + " -S -DNAME=second ../src/x.c && " + cc + " -S -DNAME=first ../src/x.c\n",
+		"build": "#!/bin/sh\ncd link && " + cc + " -S -DNAME=second ../src/x.c -o y.s && " + cc + " -S -DNAME=first ../src/x.c\n",
 	})
 	if err := os.Symlink("out", dir.Join("link")); err != nil {
 		t.Fatal(err)
@@ -68,7 +68,7 @@ func TestACompilerCacheHidesNoUnit(t *testing.T) {
 	dir := project(t, map[string]string{"a.c": source("a")})
 	dir.Env = []string{"CCACHE_DIR=" + dir.Join("cache")}
 	self := testenv.Self(t)
-	for range 2 { // without --report, which would have the same effect
+	for range 2 {
 		dir.Write("listing.txt", "stale")
 		dir.Gimbal("run", "--pass", self, "--", "ccache", testenv.GCC(t).CC, "-c", "a.c").OK()
 		testenv.Equal(t, "list", dir.Read("listing.txt"), "a.c a\n")

@@ -66,8 +66,9 @@ func TestDistccWorkersRunThePasses(t *testing.T) {
 	// The hosts may come from a file, and the compiler by its path.
 	one := map[string]string{"u0.o": want["u0.o"]}
 	p.Write("file/hosts", "192.0.2.2\n")
-	result := p.do("DISTCC_DIR=file gimbal run --distcc" + passes + "-- distcc " + testenv.GCC(t).CC + " -fchecking -c u0.c").OK()
-	if p.made(one); p.seenBy("good") != 2 || strings.Contains(result.Stderr, "gimbal:") {
+	result := p.do("DISTCC_DIR=file gimbal run --distcc" + passes + "-- distcc " + testenv.GCC(t).CC + " -fchecking -c u0.c").OK().
+		Says("the counts below leave out the units that distcc's workers compiled")
+	if p.made(one); p.seenBy("good") != 2 || strings.Count(result.Messages(), "gimbal:") != 1 {
 		t.Error("the unit did not go quietly to the worker:", result.Stderr)
 	}
 

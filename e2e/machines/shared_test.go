@@ -66,7 +66,7 @@ func TestABuildOutlivesASharedServer(t *testing.T) {
 			on := p.add()
 			victim, _ := p.listen(on, "HOLD=1 SEEN_FILE=one SERVER listen :7000"+asServer)
 			p.listen(p.add(), "SEEN_FILE=two SERVER listen :7000"+asServer)
-			build := p.start(p.words("gimbal run --retries 0 --pass grpc://" + pool + ":7000" + asClient + "-- make -j2")...)
+			build := p.start(p.words("gimbal run --quiet --retries 0 --pass grpc://" + pool + ":7000" + asClient + "-- make -j2")...)
 			p.awaitHold()
 			disrupt(p, on, victim)
 			if said := build.succeeds(); said != "" {

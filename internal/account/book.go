@@ -25,6 +25,7 @@ type Book struct {
 	began     int64
 	places    object.Places
 	inputs    inputCache
+	follows   atomic.Bool // compiles to their outputs
 	store     atomic.Pointer[record.Store]
 	factBytes []atomic.Int64 // held in memory, for each step
 
@@ -33,7 +34,7 @@ type Book struct {
 	unstored error // the first failure to store a record
 }
 
-// NewBook returns an empty book, which stores nothing until it is given a store.
+// NewBook returns an empty book. Until [Book.Follow], it takes each compile for a unit.
 func NewBook(p *plan.Plan) *Book {
 	return &Book{plan: p, began: fileTime(), factBytes: make([]atomic.Int64, len(p.Steps))}
 }
@@ -45,8 +46,11 @@ func fileTime() int64 {
 	return now.Nano()
 }
 
-// UseStore says where records are, before the build starts.
-func (b *Book) UseStore(store *record.Store) { b.store.Store(store) }
+// Follow has the book follow each compile to its output, and keep records in the store, which may be nil.
+func (b *Book) Follow(store *record.Store) {
+	b.store.Store(store)
+	b.follows.Store(true)
+}
 
 // Begin notes a compiler that has said hello.
 func (b *Book) Begin(hello *link.Hello) *Compile {

@@ -4,6 +4,7 @@ package account
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,9 +31,10 @@ type Compile struct {
 	partition                bool
 	driver                   int // its process id; 0 if it was not found
 	began                    int64
-	stage                    record.Kind  // OBJECT, ASSEMBLY or PROGRAM; OTHER if no driver has run it
+	stage                    record.Kind  // OBJECT, ASSEMBLY or PROGRAM; OTHER if it is not followed
 	output                   string       // the driver's
 	before                   *record.File // what was there at first
+	stderr                   os.FileInfo  // where its errors go
 
 	// The rest is set by Finish, and then by each of the two steps.
 	finished atomic.Bool
@@ -53,13 +55,14 @@ func newCompile(b *Book, hello *link.Hello) *Compile {
 		book: b, source: string(hello.Source), input: string(hello.Input), directory: string(hello.Directory),
 		link: hello.Link, partition: hello.Role == link.Hello_LTO_LINK, began: time.Now().UnixNano(),
 	}
-	if c.partition || len(hello.DriverOptions) == 0 {
+	if c.partition || len(hello.DriverOptions) == 0 || !b.follows.Load() {
 		return c
 	}
 	c.stage, c.output = outputOf(toolchain.Split(string(hello.DriverOptions)), c.input)
 	if c.output != standardOutput {
 		c.output = b.places.Of(c.directory, c.output)
 		c.before, _ = object.Stat(c.output)
+		c.stderr, _ = os.Stat(fmt.Sprintf("/proc/%d/fd/2", hello.Pid))
 	}
 	c.driver = proc.Ancestor(int(hello.Parent), string(hello.Driver))
 	return c
@@ -115,7 +118,9 @@ func (c *Compile) Watch(ctx context.Context) {
 
 func (c *Compile) noteInputs() {
 	c.readInputs.Do(func() {
-		c.inputs = c.book.inputs.versions(c.directory, c.finish, c.began)
+		if c.stage != record.Kind_OTHER {
+			c.inputs = c.book.inputs.versions(c.directory, c.finish, c.began)
+		}
 		c.finish = nil
 	})
 }

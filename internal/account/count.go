@@ -3,6 +3,7 @@ package account
 // Which of the records count, and which compiles were probes.
 
 import (
+	"os"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/account/object"
@@ -167,7 +168,7 @@ func (s *settlement) sortLeftovers(compiles []*Compile) (probes, failed []*Compi
 		switch {
 		case finished && c.failed, finished && c.made == nil && c.hasOutputFile() && (isCommand && s.Failed || remains && (s.Failed || hasFindings(c.results))):
 			failed = append(failed, c)
-		case !finished && (isCommand || remains && s.Failed && c.hasOutputFile()):
+		case !finished && (isCommand || remains && c.hasOutputFile() && (s.Failed || s.showsErrors(c))):
 			failed = append(failed, c)
 		case finished && (isCommand && !counted[source] || c.stage == record.Kind_OTHER || remains && hasFindings(c.results) ||
 			c.stage == record.Kind_PROGRAM && !linked[c.output] && !isProbePlace(c.output) && c.made != nil && object.Present(c.made)):
@@ -180,8 +181,14 @@ func (s *settlement) sortLeftovers(compiles []*Compile) (probes, failed []*Compi
 	return probes, failed
 }
 
+// showsErrors tells a failure that the build has only ignored, as with make -i, from a probe's, which it hides.
+func (s *settlement) showsErrors(c *Compile) bool {
+	null, _ := os.Stat(os.DevNull)
+	return os.SameFile(c.stderr, s.Stderr) && !os.SameFile(c.stderr, null)
+}
+
 func (c *Compile) hasOutputFile() bool {
-	return c.stage != record.Kind_OTHER && c.output != standardOutput && c.output != "/dev/null"
+	return c.stage != record.Kind_OTHER && c.output != standardOutput && c.output != os.DevNull
 }
 
 // countAnyway counts a compile that has left nothing to keep a record for.

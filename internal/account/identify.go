@@ -15,6 +15,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/internal/account/object"
 	"github.com/gimbal-gcc/gimbal/internal/account/record"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 )
 
 // identifyAll goes from the surest evidence to the weakest, since a copy is known only by its original.
@@ -141,7 +142,7 @@ func (s *settlement) identifyHit(seen *sighting, hit gcc.CacheHit) {
 		r := s.records.Get(stored.ID)
 		unit := r.GetUnit()
 		if unit == nil || gaveUp(unit.Results) || s.sourcePath(hit.Dir, unit.Source) != s.sourcePath(hit.Dir, hit.Source) ||
-			s.now.compare(hit.Dir, unit.Inputs).any != "" {
+			s.plan.Filters() && facts.Resolve(unit.Directory) != facts.Resolve(hit.Dir) || s.now.compare(hit.Dir, unit.Inputs).any != "" {
 			continue
 		}
 		if found != nil && !proto.Equal(found.GetUnit().Results, unit.Results) {

@@ -35,9 +35,6 @@ type inode struct {
 }
 
 func (o *outputs) add(file *record.File, e *entry, c *Compile) {
-	if o.byInode == nil {
-		o.byInode, o.bySum = map[inode][]*output{}, map[uint64][]*entry{}
-	}
 	made, key := &output{file, e, c}, inode{file.Inode, file.Born}
 	o.all, o.byInode[key], o.bySum[file.Sum] = append(o.all, made), append(o.byInode[key], made), append(o.bySum[file.Sum], e)
 	if c != nil && c.stage == record.Kind_ASSEMBLY && file == c.made {
@@ -46,9 +43,6 @@ func (o *outputs) add(file *record.File, e *entry, c *Compile) {
 }
 
 func (o *outputs) addOrphan(c *Compile) {
-	if o.orphans == nil {
-		o.orphans = map[string][]*Compile{}
-	}
 	if name := filepath.Base(c.source); !c.failed && !c.partition && c.stage != record.Kind_OTHER {
 		o.orphans[name] = append(o.orphans[name], c)
 	}

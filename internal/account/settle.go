@@ -4,6 +4,7 @@ package account
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 
@@ -19,7 +20,8 @@ import (
 type Build struct {
 	Root     string // the directory that paths are shown from
 	Failed   bool
-	Command  int // its process id
+	Command  int         // its process id
+	Stderr   os.FileInfo // the command's, if that is a file or a pipe
 	Traces   string
 	Hits     []gcc.CacheHit
 	Trees    []string
@@ -96,6 +98,7 @@ func (b *Book) Settle(build Build) *Account {
 	s := &settlement{
 		Book: b, Build: build, records: b.store.Load(),
 		hits: map[string]gcc.CacheHit{}, entries: map[uint64]*entry{}, unseen: map[name]*record.Unseen{},
+		outputs: outputs{byInode: map[inode][]*output{}, bySum: map[uint64][]*entry{}, orphans: map[string][]*Compile{}},
 	}
 	b.mu.Lock()
 	compiles := slices.Clone(b.compiles)

@@ -40,7 +40,7 @@ func (s *settlement) explain(cause record.Unseen_Cause) (key, likely, remedy str
 	case record.Unseen_CCACHE:
 		return "ccache", "ccache returned them, and gimbal's cache has no record of their compile", "remove them, and build once with CCACHE_RECACHE=1"
 	case record.Unseen_STALE:
-		return "stale", "they were compiled from other sources than there are now", "remove them, and build again"
+		return "stale", "they were compiled from other sources than there are now, or compiled again without gimbal", "remove them, and build again"
 	case record.Unseen_LINKED:
 		return "linked", "they were linked without gimbal or with other passes, from objects that it cannot account for", "remove them, and build again" + prebuilt
 	case record.Unseen_AMBIGUOUS:
@@ -149,7 +149,7 @@ func (s *settlement) tellOthers(a *Account, probes []*Compile) {
 		}
 	}
 	if slices.Sort(ignored); len(ignored) > 0 {
-		a.Notes = append(a.Notes, "these did not compile, and count as probes, since the build went on:"+report.List(slices.Compact(ignored)))
+		a.Notes = append(a.Notes, "these did not compile, and count as probes, since the build hid their errors and went on:"+report.List(slices.Compact(ignored)))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

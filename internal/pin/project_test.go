@@ -38,7 +38,7 @@ func (r *project) pass() string { return "pin:" + serverDir + "pin_server" + r.o
 
 func (r *project) build(command ...string) testenv.Result {
 	r.t.Helper()
-	return r.Gimbal(slices.Concat([]string{"run", "--report", "report.json", "--pass", r.pass()}, r.flags, []string{"--"}, command)...)
+	return r.Gimbal(slices.Concat([]string{"run", "--quiet", "--report", "report.json", "--pass", r.pass()}, r.flags, []string{"--"}, command)...)
 }
 
 func (r *project) compile(args ...string) testenv.Result {

@@ -67,6 +67,11 @@ func (p *Position) Blocks(snapshot *link.Snapshot, first int) bool {
 	return slices.ContainsFunc(p.Steps[first:], func(s *Step) bool { return s.Blocks() && s.Wants(snapshot) })
 }
 
+// Filters reports whether a step has in= or not-in=.
+func (p *Plan) Filters() bool {
+	return slices.ContainsFunc(p.Steps, func(step *Step) bool { return step.Filter != nil })
+}
+
 // OnlyEarly reports whether every step runs at "early".
 func (p *Plan) OnlyEarly() bool {
 	return !slices.ContainsFunc(p.Positions, func(position *Position) bool { return position.point != point{} })

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -191,10 +192,16 @@ func (r Result) Prints(texts ...string) Result {
 	return r
 }
 
-// Quiet fails the test unless standard error is empty.
+// summary is how a run ends that is complete.
+var summary = regexp.MustCompile(`(?m)^(gimbal: the results cover only .*\n)?gimbal: \d+ units? \(\d+ compiled, \d+ reused\), .* changed\n\z`)
+
+// Messages returns standard error without the summary of a run that is complete.
+func (r Result) Messages() string { return summary.ReplaceAllString(r.Stderr, "") }
+
+// Quiet fails the test unless [Result.Messages] is empty.
 func (r Result) Quiet() Result {
 	r.t.Helper()
-	if r.Stderr != "" {
+	if r.Messages() != "" {
 		r.t.Errorf("%s: unexpected on standard error:\n%s", r.command, r.Stderr)
 	}
 	return r

@@ -129,7 +129,7 @@ func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Re
 	out := execute(t, c.Env, slices.Concat(
 		[]string{gimbal, "run", "--config", os.DevNull, "--retries", "0", "--timeout", "24h", "--report", report},
 		c.Args, []string{"--pass", server, "--"}, c.compiler(files, r.File))...)
-	out.Stderr = replayAdvice.ReplaceAllString(out.Stderr, "")
+	out.Stderr = notForTests.ReplaceAllString(out.Stderr, "")
 	r.Stderr = out.Stderr
 	r.Funcs, r.Findings = watch.results()
 	watch.addGathered(r, files)
@@ -151,8 +151,8 @@ func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Re
 	return r
 }
 
-// The replay command names a server that ends with the test. Debug the test itself.
-var replayAdvice = regexp.MustCompile("(?m)^" + replay.Advice + ".*\n")
+// The replay command names a server that ends with the test, and the summary is of no build.
+var notForTests = regexp.MustCompile("(?m)^(" + replay.Advice + `|gimbal: \d+ units? \(|gimbal: the results cover only).*\n`)
 
 // A summary is the part of gimbal's report that a test needs.
 type summary struct {

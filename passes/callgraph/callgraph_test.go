@@ -98,7 +98,7 @@ func TestProgramsOfOneBuildStayApart(t *testing.T) {
 		"one.c": "void lib(void);\nvoid each(void) {}\nint main(void) { lib(); each(); }\n",
 		"two.c": "void each(void) {}\nint main(void) { each(); }\n", "bad.c": "}",
 	})
-	dir.Gimbal("run", "--pass", "callgraph", "--", cc, "-S", "two.c", "lib.c", "one.c", "bad.c", "lib.c").Fails().Says("incomplete")
+	dir.Gimbal("run", "--pass", "callgraph", "--", "sh", "-c", "$0 -S lib.c -o again.s && $0 -S two.c lib.c one.c bad.c", cc).Fails().Says("incomplete")
 	wantOutline(t, outline(t, dir.Read("callgraph.json")),
 		"public each", "public each#2", "public lib", "static lib.c:own", "static lib.c:own#2", "public main", "public main#2",
 		"lib -> lib.c:own at lib.c:3", "lib -> lib.c:own#2 at lib.c:3",
@@ -122,8 +122,8 @@ func TestTheSameBytesHoweverItIsBuilt(t *testing.T) {
 		"--seed 3 --retries 9 --timeout 500ms --fault crash,rate=0.2 --fault duplicate,rate=0.3 --fault drop,rate=0.1 -- make -j16",
 	} {
 		dir.Gimbal(strings.Fields("run --pass callgraph "+args+" -B")...).OK().
-			Says("u00.c:2:25: warning: recursion across files: own reaches itself in 24 calls\n  u00.c:2:25: own calls f01\n  u01.c:3:18: f01 calls own\n",
-				"\n  u00.c:3:18: f00 calls own [callgraph]\n")
+			Says("u00.c:2:25: warning: recursion across files: own reaches itself in 24 calls [callgraph]\n  u00.c:2:25: own calls f01\n  u01.c:3:18: f01 calls own\n",
+				"\n  u00.c:3:18: f00 calls own\n")
 		got := dir.Read("callgraph.json") + dir.Read("callgraph.dot")
 		if first == "" {
 			first = got

@@ -62,7 +62,9 @@ type summarizer struct {
 func summarize(m *ir.Module) summary {
 	s := &summarizer{numbers: map[*ir.Global]int{}}
 	for _, fn := range m.Funcs() {
-		s.addBody(fn)
+		if !fn.IsExcluded() {
+			s.addBody(fn)
+		}
 	}
 	for _, alias := range m.Aliases() {
 		// A call to an ifunc goes where its resolver says, not to the resolver.

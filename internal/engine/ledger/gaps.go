@@ -5,6 +5,7 @@ package ledger
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
@@ -27,6 +28,11 @@ func (l *Ledger) noteGaps(finish *link.Finish) (err error) {
 			return
 		}
 		gap := places[i]
+		// With in=, a header's functions may be taken though the unit is not.
+		gap.Steps = slices.DeleteFunc(slices.Clone(gap.Steps), func(step *plan.Step) bool { return !step.Filter.HasIn() && !l.unit.TakesWhole(step.Filter) })
+		if len(gap.Steps) == 0 {
+			return
+		}
 		gap.Deferred, gap.Missed, gap.Example = deferred, int(missed), example
 		l.sums.Gaps = append(l.sums.Gaps, gap)
 	}

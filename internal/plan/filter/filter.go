@@ -124,6 +124,9 @@ func (f *Filter) Takes(files ...Path) bool {
 	return f == nil || (f.in == nil || slices.ContainsFunc(f.in, matches)) && !slices.ContainsFunc(f.notIn, matches)
 }
 
+// HasIn reports whether in= is given.
+func (f *Filter) HasIn() bool { return f != nil && f.in != nil }
+
 // Key differs between filters that may take different files.
 func (f *Filter) Key() string { return fmt.Sprintf("%q %q", f.in, f.notIn) }
 

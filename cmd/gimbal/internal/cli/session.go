@@ -36,7 +36,8 @@ func newSession(command *cobra.Command) *session {
 	flags.StringVar(&s.stats, "stats", "", "write the engine's statistics to `FILE`")
 	flags.BoolVar(&s.options.Hops, "hops", false, "time each hop of a request, for --stats")
 	flags.StringVar(&s.profile, "cpuprofile", "", "write the engine's CPU profile to `FILE`")
-	for _, name := range []string{"stats", "hops", "cpuprofile"} {
+	flags.BoolVar(&s.options.NoAccount, "no-account", false, "keep no records and note no links, to measure what that costs")
+	for _, name := range []string{"stats", "hops", "no-account", "cpuprofile"} {
 		flags.Lookup(name).Hidden = true
 	}
 	return s
