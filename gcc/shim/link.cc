@@ -22,6 +22,16 @@ void on_socket_event(int) {
   errno = saved;
 }
 
+// Nor can an exit handler. This is the socket until the engine has first answered.
+int unanswered_fd = -1;
+
+// A compiler that meets an error may exit before the engine has read its hello, and the build
+// might then end without knowing of it.
+void await_first_answer() {
+  pollfd socket = {unanswered_fd, POLLIN, 0};
+  if (socket.fd >= 0) TEMP_FAILURE_RETRY(poll(&socket, 1, 10'000));
+}
+
 [[noreturn]] void engine_lost() {
   watched_fd = -1;
   fatal_error(UNKNOWN_LOCATION, "gimbal: lost the connection to the engine");
@@ -62,7 +72,8 @@ void Link::watch() {
   struct sigaction action = {};
   action.sa_handler = on_socket_event;
   action.sa_flags = SA_RESTART;
-  watched_fd = fd_;
+  watched_fd = unanswered_fd = fd_;
+  atexit(await_first_answer);
   sigaction(SIGIO, &action, nullptr);
   fcntl(fd_, F_SETOWN, getpid());
   fcntl(fd_, F_SETFL, O_ASYNC);
@@ -105,6 +116,7 @@ void Link::flush() {
 void Link::read_some(int flags) {
   in_.erase(0, consumed_);
   consumed_ = 0;
+  unanswered_fd = -1;
   char buffer[kBatch];
   ssize_t n = recv(fd_, buffer, sizeof buffer, flags);
   if (n > 0)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/proc"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A Compile is one run of cc1, cc1plus or lto1.
@@ -35,6 +37,7 @@ type Compile struct {
 	output                   string       // the driver's
 	before                   *record.File // what was there at first
 	stderr                   os.FileInfo  // where its errors go
+	werror                   bool
 
 	// The rest is set by Finish, and then by each of the two steps.
 	finished atomic.Bool
@@ -58,7 +61,9 @@ func newCompile(b *Book, hello *link.Hello) *Compile {
 	if c.partition || len(hello.DriverOptions) == 0 || !b.follows.Load() {
 		return c
 	}
-	c.stage, c.output = outputOf(toolchain.Split(string(hello.DriverOptions)), c.input)
+	options := toolchain.Split(string(hello.DriverOptions))
+	c.stage, c.output = outputOf(options, c.input)
+	c.werror = slices.Contains(options, "-Werror")
 	if c.output != standardOutput {
 		c.output = b.places.Of(c.directory, c.output)
 		c.before, _ = object.Stat(c.output)
@@ -172,4 +177,16 @@ func (c *Compile) sourceRemains(now *checksums) bool {
 	}
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// failsOnFindings reports whether what the passes have found is an error to the compiler.
+func (c *Compile) failsOnFindings() bool {
+	return slices.ContainsFunc(c.results.Findings, func(f *record.Finding) bool {
+		severity := wire.Finding_Severity(f.Severity)
+		return severity == wire.Finding_ERROR || severity == wire.Finding_WARNING && c.werror
+	})
+}
+
+func (c *Compile) hasOutputFile() bool {
+	return c.stage != record.Kind_OTHER && c.output != standardOutput && c.output != os.DevNull
 }

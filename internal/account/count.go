@@ -1,9 +1,8 @@
 package account
 
-// Which of the records count, and which compiles were probes.
+// Which of the records count.
 
 import (
-	"os"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/account/object"
@@ -144,61 +143,6 @@ func (s *settlement) markLinked(link *record.Link, lto record.LTO) {
 		}
 		p.linkedBy[lto] = true
 	}
-}
-
-// sortLeftovers takes the compiles whose outputs are not in the results. Most were probes.
-func (s *settlement) sortLeftovers(compiles []*Compile) (probes, failed []*Compile) {
-	counted := map[string]bool{} // sources
-	for _, e := range s.entries {
-		if e != nil && e.counted {
-			counted[s.source(e)] = true
-		}
-	}
-	linked := map[string]bool{}
-	for _, l := range s.links {
-		linked[l.entry.record.Output] = true
-	}
-	for _, c := range slices.Backward(compiles) {
-		finished, source := c.finished.Load(), s.sourcePath(c.directory, c.source)
-		if c.partition || finished && c.id != 0 && s.entries[c.id].counted {
-			continue
-		}
-		isCommand := c.stage == record.Kind_OTHER || c.driver != 0 && c.driver == s.Command
-		remains := !isProbePlace(c.output) && !counted[source] && c.sourceRemains(&s.now)
-		switch {
-		case finished && c.failed, finished && c.made == nil && c.hasOutputFile() && (isCommand && s.Failed || remains && (s.Failed || hasFindings(c.results))):
-			failed = append(failed, c)
-		case !finished && (isCommand || remains && c.hasOutputFile() && (s.Failed || s.showsErrors(c))):
-			failed = append(failed, c)
-		case finished && (isCommand && !counted[source] || c.stage == record.Kind_OTHER || remains && hasFindings(c.results) ||
-			c.stage == record.Kind_PROGRAM && !linked[c.output] && !isProbePlace(c.output) && c.made != nil && object.Present(c.made)):
-			s.countAnyway(c)
-			counted[source] = true
-		default:
-			probes = append(probes, c)
-		}
-	}
-	return probes, failed
-}
-
-// showsErrors tells a failure that the build has only ignored, as with make -i, from a probe's, which it hides.
-func (s *settlement) showsErrors(c *Compile) bool {
-	null, _ := os.Stat(os.DevNull)
-	return os.SameFile(c.stderr, s.Stderr) && !os.SameFile(c.stderr, null)
-}
-
-func (c *Compile) hasOutputFile() bool {
-	return c.stage != record.Kind_OTHER && c.output != standardOutput && c.output != os.DevNull
-}
-
-// countAnyway counts a compile that has left nothing to keep a record for.
-func (s *settlement) countAnyway(c *Compile) {
-	if c.id == 0 {
-		s.hold(c.results)
-		s.unrecorded = append(s.unrecorded, &entry{record: c.record(), made: true, counted: true})
-		return
-	}
-	s.count(s.entries[c.id])
 }
 
 // countPartitions takes those of links that are gone, or that failed, if they have run passes on objects that count.

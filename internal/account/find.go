@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -55,17 +54,6 @@ func (s *settlement) findFiles() {
 	}
 	found, errs := s.readAll(others, known)
 	s.seen, s.errs = append(s.seen, found...), append(s.errs, errs...)
-}
-
-// CMake and Meson keep some of their probes' outputs.
-var probePlace = regexp.MustCompile(`/meson-private/|/CMakeFiles/([^/]+)/`)
-
-func isProbePlace(path string) bool {
-	if !strings.Contains(path, "/CMakeFiles/") && !strings.Contains(path, "/meson-private/") {
-		return false
-	}
-	match := probePlace.FindStringSubmatch(path)
-	return match != nil && !strings.HasSuffix(match[1], ".dir")
 }
 
 // Opening every file of a source tree would take long, and these never hold code.

@@ -19,6 +19,7 @@ type outputs struct {
 	bySum   map[uint64][]*entry
 	// orphans are the compiles whose objects have not been seen, by the base names of their sources.
 	// They are those of a program or of assembly, and those that the build moved too quickly.
+	// The last kind are under the empty name too.
 	orphans map[string][]*Compile
 }
 
@@ -45,6 +46,9 @@ func (o *outputs) add(file *record.File, e *entry, c *Compile) {
 func (o *outputs) addOrphan(c *Compile) {
 	if name := filepath.Base(c.source); !c.failed && !c.partition && c.stage != record.Kind_OTHER {
 		o.orphans[name] = append(o.orphans[name], c)
+		if c.stage == record.Kind_OBJECT {
+			o.orphans[""] = append(o.orphans[""], c)
+		}
 	}
 }
 
@@ -95,7 +99,13 @@ func (s *settlement) asOrphan(seen *sighting) *entry {
 		return nil
 	}
 	var found *Compile
-	for _, c := range s.outputs.orphans[file.Shape.Source] {
+	candidates := s.outputs.orphans[file.Shape.Source]
+	if file.Shape.Source == "" { // it has been stripped, so it must at least lie beside the output
+		candidates = slices.DeleteFunc(slices.Clone(candidates), func(c *Compile) bool {
+			return filepath.Dir(c.output) != filepath.Dir(file.Name.Path) || file.Name.Member != "" || !c.sourceRemains(&s.now)
+		})
+	}
+	for _, c := range candidates {
 		if c.mayHaveMade(seen) && (found == nil || nearness(c.output, seen) >= nearness(found.output, seen)) {
 			found = c
 		}

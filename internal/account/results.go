@@ -112,5 +112,3 @@ func decodeGap(stored *record.Gap, p *plan.Plan) report.Gap {
 func gaveUp(r *record.Results) bool {
 	return slices.ContainsFunc(r.GetSteps(), func(step *record.Step) bool { return step.Skipped > 0 })
 }
-
-func hasFindings(r *record.Results) bool { return len(r.GetFindings()) > 0 }

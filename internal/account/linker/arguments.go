@@ -65,3 +65,25 @@ func kindOf(args []string) record.Kind {
 	}
 	return record.Kind_PROGRAM
 }
+
+func asksForTrace(arg string) bool {
+	return slices.Contains([]string{"-t", "-trace", "--trace", "-verbose", "--verbose"}, arg)
+}
+
+// printsMap reports whether the link's map goes to standard output.
+func printsMap(args []string) (prints bool) {
+	for i, arg := range args {
+		name, file, joined := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if !joined && i+1 < len(args) {
+			file = args[i+1]
+		}
+		switch {
+		case !strings.HasPrefix(arg, "-"):
+		case name == "M" || name == "print-map":
+			prints = true
+		case name == "Map":
+			prints = file == "-" || file == "/dev/stdout"
+		}
+	}
+	return prints
+}

@@ -35,6 +35,11 @@ func Run(link *gcc.Link) (status int, err error) {
 
 	// Given twice, the option has ld name the members of archives too.
 	linker := exec.Command(link.Program, append(slices.Clip(link.Args), "--trace", "--trace")...)
+	if printsMap(args) { // its lines name inputs too, and would be mixed with those of the trace
+		aside := filepath.Join(link.Traces, link.ID+".map"+unfinished)
+		linker.Args = append(linker.Args, "-Map="+aside)
+		defer printAndRemove(aside)
+	}
 	linker.Env, linker.Stdin, linker.Stderr = link.Env, os.Stdin, os.Stderr
 	output, err := linker.StdoutPipe()
 	if err == nil {
@@ -108,16 +113,12 @@ func statusOf(err error) (int, error) {
 	return exit.ExitCode(), nil
 }
 
-// readTrace takes the names of inputs from the linker's output, and passes the rest
-// on. A map names inputs too, so from its first line on nothing is held back.
+// readTrace takes the names of inputs from the linker's output, and passes the rest on.
 func readTrace(output io.Reader, found *inputs, passOn bool) {
-	lines, stdout := bufio.NewReader(output), bufio.NewWriter(os.Stdout)
-	defer func() { _ = stdout.Flush() }()
-	for inMap := false; ; {
+	for lines := bufio.NewReader(output); ; {
 		line, err := lines.ReadString('\n')
-		inMap = inMap || line == "\n" || strings.HasPrefix(line, "Archive member included")
-		if inMap || !found.addLine(strings.TrimSuffix(line, "\n")) || passOn {
-			_, _ = stdout.WriteString(line)
+		if line != "" && (!found.addLine(strings.TrimSuffix(line, "\n")) || passOn) {
+			_, _ = os.Stdout.WriteString(line)
 		}
 		if err != nil {
 			return
@@ -125,6 +126,9 @@ func readTrace(output io.Reader, found *inputs, passOn bool) {
 	}
 }
 
-func asksForTrace(arg string) bool {
-	return slices.Contains([]string{"-t", "-trace", "--trace", "-verbose", "--verbose"}, arg)
+func printAndRemove(path string) {
+	if file, err := os.Open(path); err == nil {
+		_, _ = io.Copy(os.Stdout, file)
+		_ = errors.Join(file.Close(), os.Remove(path))
+	}
 }

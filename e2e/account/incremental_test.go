@@ -1,0 +1,157 @@
+package account
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
+)
+
+const partial = "the results cover only what this run compiled or linked"
+
+func TestATreeGivesTheCleanBuildsResults(t *testing.T) {
+	t.Parallel()
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		p := newProject(t)
+		p.use(c.CC)
+		p.Write("b.c", "int main(void);\nint b(void) { return main(); }\n")
+		const flags = "--tree . " + forbid + " --pass stats --pass callgraph"
+		clean := p.run(flags, "make").complete(allCompiled)
+		clean.Says("gimbal: 3 units (3 compiled, 0 reused), 2 findings, 0 functions changed\n")
+		graph := p.Take("callgraph.*")
+		for script, units := range map[string]string{"make": allReused, "rm b.o; make": "a.c:reused b.c:compiled main.c:reused"} {
+			again := p.run(flags, script).complete(units)
+			again.Says(finding, "recursion across files")
+			testenv.Equal(t, "sums", []any{again.Units, again.Functions, again.Passes[:2], *again.Passes[2].WholeBuild},
+				[]any{3, clean.Functions, clean.Passes[:2], *clean.Passes[2].WholeBuild})
+			testenv.Equal(t, "SARIF", again.sarif, clean.sarif)
+			testenv.Equal(t, "graph", p.Take("callgraph.*"), graph)
+			testenv.Equal(t, "told to be partial", strings.Contains(again.Stderr, partial), false)
+		}
+	})
+}
+
+func TestWithoutATree(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.run(forbid, "make lib.a").complete("a.c:compiled b.c:compiled").Says(partial)
+	p.run(forbid, "make").complete("a.c:reused b.c:reused main.c:compiled").findings(1).Says(finding, partial)
+	p.run(forbid, "make").incomplete("").Says("no compiler was hooked")
+	testenv.Equal(t, "a clean build's last words", p.run("--pass lower-switch", "make -sB").Stderr, "gimbal: 3 units (3 compiled, 0 reused), 0 findings, 0 functions changed\n")
+	testenv.Equal(t, "with --quiet", p.run("--quiet --pass lower-switch", "make -sB b.o").Stderr, "")
+}
+
+func TestProbesDropOut(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.Write("probe.c", "int probe(void) { return 1; }\n")
+	p.Write("wrong.c", "}\n")
+	const probes = `$CC -c -x c /dev/null -o /dev/null; echo '}' | $CC -c -x c - -o x.o 2>/dev/null || true
+		$CC -c probe.c; rm probe.o; $CC -c wrong.c 2>/dev/null || true
+		cp a.c conftest.c; echo 'int main(void) { return 0; }' >>conftest.c; $CC conftest.c -o conftest 2>/dev/null; rm conftest*
+		`
+	o := p.run(forbid+" --pass callgraph", probes+"make").complete(allCompiled).findings(1)
+	testenv.Equal(t, "probes", describe(o.Probes), "/dev/null:compiled <stdin>:failed conftest.c:compiled probe.c:compiled wrong.c:failed")
+	testenv.Equal(t, "whole build", o.Passes[1].WholeBuild.Result, "complete")
+	p.run(forbid, probes+"make").incomplete("").Says("forbid-calls did not run")
+
+	// These are not probes: the build shows the error, or the source has findings.
+	p.run(forbid, "$CC -c wrong.c || true; $CC -c b.c").incomplete("b.c:compiled wrong.c:failed")
+	p.run(forbid, "$CC -c a.c -o /dev/null").complete("a.c:compiled").findings(1)
+	p.run(forbid, "$CC -Werror -c a.c 2>/dev/null || true").incomplete("a.c:failed").findings(1)
+}
+
+func TestARecordHoldsOnlyForItsSources(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	const flags = "--tree . " + forbid
+	p.Write("b.h", "\n")
+	p.Write("b.c", "#include \"b.h\"\n"+p.Read("b.c"))
+	p.run(flags, "make").complete(allCompiled)
+
+	// The object's bytes stay the same, but the finding has moved.
+	before := p.Read("a.o")
+	p.sh(`sed -i '1i // more' a.c; make`)
+	testenv.Equal(t, "the same object", p.Read("a.o") == before, true)
+	o := p.run(flags, "make").findings(0)
+	o.has(false, "a.c:unseen/stale a.c:unseen/stale b.c:reused main.c:reused").Says("a.o (a.c has changed")
+	p.run(flags, "rm a.o; make").complete("a.c:compiled b.c:reused main.c:reused").Says("a.c:3:22: warning")
+
+	// The Makefile does not know of the header.
+	p.Write("b.h", "// more\n")
+	p.run(flags, "make").Says("b.o (b.h has changed")
+	p.Write("b.h", "\n")
+	p.run(flags, "make").complete(allReused)
+
+	p.run(flags, "cp b.c old.c; $CC -c old.c").complete("a.c:reused b.c:reused main.c:reused old.c:compiled")
+	p.run(flags, "rm old.c").complete(allReused).Says("objects whose sources are gone:\n    old.o")
+	p.run(flags, "rm old.o; cp b.c made.c; $CC -c made.c; rm made.c").OK()
+	p.run(flags, "true").complete("a.c:reused b.c:reused made.c:reused main.c:reused")
+}
+
+func TestEqualBytesFromAnotherSourceAreUnseen(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.Write("one/a.c", p.Read("a.c"))
+	p.Write("two/a.c", "\n"+p.Read("a.c"))
+	o := p.run("--tree . "+forbid, "cd one; $CC -c a.c; cd ../two; env -i PATH=/usr/bin $CC -c a.c; ar rc lib.a a.o")
+	o.incomplete("a.c:unseen/unhooked a.c:unseen/unhooked one/a.c:compiled").Says("two/a.o (from a.c)", "two/lib.a(a.o)")
+	testenv.Equal(t, "the same object", p.Read("one/a.o") == p.Read("two/a.o"), true)
+}
+
+func TestWhatABuildDoesToItsObjects(t *testing.T) {
+	t.Parallel()
+	const others = "$CC -c b.c main.c; "
+	for name, script := range map[string]string{
+		"moved":                     "mkdir -p .libs; $CC -c a.c; mv a.o .libs/moved.o",
+		"moved by the same process": `$CC -c a.c -o tmp.o; exec mv tmp.o a.o`,
+		"rewritten in place":        "$CC -g -c a.c; objcopy -g a.o tmp; cat tmp >a.o; rm tmp",
+		"rewritten into another":    "$CC -g -c a.c -o tmp.o; objcopy -g tmp.o a.o; rm tmp.o",
+		"archived and removed":      "$CC -c a.c; ar rc lib.a a.o; rm a.o",
+		"in a thin archive":         "$CC -c a.c; ar rcT lib.a a.o; $CC main.o b.o lib.a",
+		"joined":                    "$CC -c a.c; ld -r a.o b.o -o both.o; rm a.o; $CC main.o both.o",
+		"joined without gimbal":     "$CC -c a.c; /usr/bin/ld -r a.o b.o -o both.o; $CC main.o both.o",
+		"linked without gimbal":     "$CC -c a.c; env -i PATH=/usr/bin $CC main.o a.o b.o",
+		"linked and removed":        "$CC -c a.c; $CC main.o a.o b.o; rm *.o",
+		"linked in the same step":   "$CC a.c main.o b.o -o tmp; mv tmp program; strip program",
+		"in a shared library":       "$CC -shared -fPIC a.c -o liba.so.1; ln -s liba.so.1 liba.so; $CC main.o b.o -L. -la",
+		"by way of assembly":        "$CC -S a.c; $CC -c a.s; $CC main.o a.o b.o",
+		"piped to the assembler":    "$CC -S a.c -o - | as -o a.o; $CC main.o a.o b.o",
+		"with saved temporaries":    "$CC -save-temps -c a.c; $CC main.o a.o b.o",
+		"beside assembly":           "$CC -pipe -c a.c; echo '.section .note.GNU-stack' >x.s; $CC -c x.s; $CC main.o a.o b.o x.o",
+		"compiled twice over":       "$CC -c a.c; $CC -fcompare-debug -c a.c",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.run(forbid, others+script).complete(allCompiled).findings(1)
+			p.run("--tree . "+forbid, "true").complete(allReused).findings(1)
+		})
+	}
+}
+
+func TestACopyCountsOnce(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	const flags = "--tree . " + forbid
+	p.run(flags, "make; cp a.o copy.o; objcopy -R .comment b.o bare.o; strip program -o stripped").complete(allCompiled).findings(1)
+	p.run(flags, "true").complete(allReused).findings(1)
+	// One that no run has seen being made could as well be from a compile of its own.
+	p.sh("cp a.o other.o; sleep 0.02")
+	p.run(flags, "true").incomplete("a.c:reused a.c:unseen/earlier b.c:reused main.c:reused")
+}
+
+func TestBadTrees(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.Gimbal("run", "--tree", "a.c", "--", "true").Fails().Says("it must be a directory")
+	p.run("--tree nowhere "+forbid, "$CC -c b.c").incomplete("b.c:compiled").Says("--tree nowhere cannot be read")
+	p.run("--tree . "+forbid, "ar rc lib.a b.o; truncate -s -100 lib.a; mkfifo pipe.o").incomplete("b.c:reused").Says("lib.a is damaged")
+	p.run("--tree . "+forbid, "rm lib.a; truncate -s 100 b.o").incomplete(":unseen/unhooked").Says("b.o")
+
+	p.Write("conf/gimbal.toml", "tree = [\"../out\"]\nprebuilt = [\"../out/*.a\"]\nquiet = true\nstrict = true\n")
+	p.sh("mkdir out; $CC -c main.c; ar rc out/main.a main.o")
+	p.run(forbid, "$CC -c b.c -o out/b.o").OK()
+	p.run("--config conf/gimbal.toml "+forbid, "true").complete("b.c:reused").Quiet()
+	p.Gimbal("serve", "--tree", ".", "--pass", "stats").Fails().Says("need 'gimbal run'")
+}
