@@ -64,8 +64,8 @@ type Pass struct {
 	// Asks must be set for [Context.Ask] to work.
 	Asks bool
 
-	// Totals says that the pass's counts are its result. gimbal then keeps a
-	// compiler cache from answering for a unit that the pass has to count.
+	// Totals says that the pass's counts are its result. gimbal then refuses
+	// to leave units to engines whose counts it would not get, as on distcc's workers.
 	Totals bool
 
 	// Runtime is C source for the functions that the pass's code calls; see

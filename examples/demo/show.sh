@@ -24,7 +24,7 @@ cc -O2 -c $dump -o /dev/null machine.c
 show_apply
 
 step "And after lower-switch"
-"$gimbal" run --pass lower-switch -- cc -O2 -c $dump -o /dev/null machine.c
+"$gimbal" run --quiet --pass lower-switch -- cc -O2 -c $dump -o /dev/null machine.c
 show_apply
 
 step "The rewritten program"

@@ -13,7 +13,7 @@ func runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "run [flags] -- COMMAND...",
 		Short:   "Run a build, with passes in its compilers",
-		Long:    "Run a build, with passes in its compilers.\nThe exit status is COMMAND's, or 2 for a usage error.",
+		Long:    "Run a build, with passes in its compilers.\nThe exit status is COMMAND's; 1 if --strict or a whole-build step fails the run; or 2 for a usage error.",
 		Example: "  gimbal run --pass stats --pass forbid-calls,names=gets+system --pass ./mylint -- make -j8",
 	}
 	takesBuild(command)
