@@ -81,6 +81,9 @@ func (e *Engine) addAccount(result *Result) {
 		return
 	}
 	result.Report.Account, result.Notes = &e.account.Account, e.account.Notes
+	if e.account.OnlyProbes() {
+		result.Notes = append(result.Notes, "the command has compiled only probes, and there is no object under --tree")
+	}
 	// For a pass that only finds things, it is as much a part of the summary as the number of units.
 	if e.account.Partial && e.accounts() && !e.build.Delegated && (!e.options.Settings.Quiet || e.passes.sumsUp()) {
 		result.Notes = append(result.Notes, "the results cover only what this run compiled or linked; with --tree DIR they cover all that is built there")

@@ -68,15 +68,12 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	}
 	err = wait(build, command.Signals)
 	e.build = account.Build{Root: command.Dir, Failed: err != nil, Command: build.Process.Pid, Traces: hooks.Traces, NoRecords: noRecords}
-	if file, isFile := command.Stderr.(*os.File); isFile {
-		e.build.Stderr, _ = file.Stat()
-	}
 	unreached := hooks.Warnings()
 	var watchErr, logErr error
 	if e.build.Unhooked, watchErr = stopWatching(); watchErr != nil {
 		unreached = append(unreached, watchErr.Error())
 	}
-	if e.build.Hits, logErr = hooks.CacheHits(); logErr != nil {
+	if e.build.Ccache, logErr = hooks.CcacheCalls(); logErr != nil {
 		unreached = append(unreached, "ccache's log cannot be read, so its hits may be missing from the results: "+logErr.Error())
 	}
 	e.noteDistcc(hooks, command.Stderr)

@@ -14,7 +14,7 @@ import (
 func (e *Engine) addEvidence(result *Result) {
 	settings, evidence, sums := &e.options.Settings, e.tally.Evidence(), &result.Report
 	skipped := slices.ContainsFunc(sums.Passes, func(pass report.Pass) bool {
-		return pass.Skipped > 0 || pass.WholeBuild != nil && pass.WholeBuild.Result != report.Complete
+		return pass.Skipped > 0 || pass.WholeBuild != nil && pass.WholeBuild.Result != report.Complete && !e.account.OnlyProbes()
 	})
 	complete := !skipped && !e.build.Failed && sums.FailedUnits == 0 && len(result.Warnings) == 0
 	if sums.Account != nil {

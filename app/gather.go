@@ -73,6 +73,8 @@ func (g *gathering) run(ctx context.Context, status int) {
 	case err != nil && ctx.Err() != nil:
 		g.outcome.Result, g.failsRun = report.NotRun, true
 		g.warnf("%s has no result for the whole build, since the run was interrupted", name)
+	case g.account.OnlyProbes():
+		g.outcome.Result = report.NotRun
 	case g.account.Empty(): // the last run's files are worth more than empty ones
 		g.outcome.Result = report.NotRun
 		g.warnf("%s has no result for the whole build, since no unit was compiled", name)

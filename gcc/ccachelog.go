@@ -12,15 +12,17 @@ import (
 	"strings"
 )
 
-// A CacheHit is an object that ccache has returned.
-type CacheHit struct {
+// A CcacheCall is a compile that ccache has answered, or has stored.
+type CcacheCall struct {
 	Dir            string // where ccache ran
-	Source, Object string // as it would have given them to the compiler
+	Source, Object string // as the compiler gets them
+	Key            string // of the result
+	Hit            bool
 }
 
-// CacheHits lists the build's hits in order, and hands the log on to the file
+// CcacheCalls lists those of the build in order, and hands the log on to the file
 // that the user has named for it, if any. Call it once, after the build.
-func (h *Hooks) CacheHits() (hits []CacheHit, err error) {
+func (h *Hooks) CcacheCalls() (ended []CcacheCall, err error) {
 	log, err := os.Open(filepath.Join(h.dir, ccacheLog))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -28,7 +30,7 @@ func (h *Hooks) CacheHits() (hits []CacheHit, err error) {
 		return nil, err
 	}
 	defer func() { _ = log.Close() }()
-	calls := map[string]CacheHit{} // by process id
+	calls := map[string]CcacheCall{} // by process id
 	lines := bufio.NewScanner(log)
 	lines.Buffer(nil, 64<<20) // a line may hold a whole command
 	for lines.Scan() {
@@ -39,15 +41,19 @@ func (h *Hooks) CacheHits() (hits []CacheHit, err error) {
 		call := calls[pid]
 		switch key {
 		case "Working directory":
-			call = CacheHit{Dir: value}
+			call = CcacheCall{Dir: value}
 		case "Source file":
 			call.Source = value
 		case "Object file":
 			call.Object = value
+		case "Result key":
+			call.Key = value
 		case "Succeeded getting cached result":
-			hits = append(hits, call)
-			fallthrough
+			call.Hit = true
 		case "Result":
+			if call.Hit || call.Key != "" {
+				ended = append(ended, call)
+			}
 			delete(calls, pid)
 			continue
 		default:
@@ -56,7 +62,7 @@ func (h *Hooks) CacheHits() (hits []CacheHit, err error) {
 		calls[pid] = call
 	}
 	h.forwardLog(log)
-	return hits, lines.Err()
+	return ended, lines.Err()
 }
 
 // forwardLog ignores errors, as ccache does with its log.

@@ -43,6 +43,17 @@ func TestACommentMovesAFindingUnderCcache(t *testing.T) {
 	testenv.Equal(t, "the preprocessor's own output", p.run(forbid, "$CC -E a.c").Stdout, p.sh("$CC -E a.c").Stdout)
 }
 
+func TestCcacheHitsOfEqualBytesKeepTheirOwnResults(t *testing.T) {
+	p := newCached(t)
+	p.Write("x.c", "int system(const char *);\nint x(void) {\n#ifdef X\nvolatile int *p = 0; int n = 0; if (n) system((char *)p);\n#endif\nreturn 0; }\n")
+	for _, state := range []string{"compiled", "reused"} {
+		p.run(forbid, "$CC -O2 -c x.c -DX").complete("x.c:" + state).findings(1)
+		first := p.Read("x.o")
+		p.run(forbid, "$CC -O2 -c x.c").complete("x.c:" + state).findings(0)
+		testenv.Equal(t, "the same object", p.Read("x.o") == first, true)
+	}
+}
+
 func TestTheCacheIsRemovedInMidBuild(t *testing.T) {
 	p := newCached(t)
 	p.run(forbid, `make b.o; rm -r "$GIMBAL_CACHE/hooks" "$GIMBAL_CACHE/records"; make a.o`).

@@ -50,15 +50,17 @@ func TestProbesDropOut(t *testing.T) {
 		$CC -c probe.c; rm probe.o; $CC -c wrong.c 2>/dev/null || true
 		cp a.c conftest.c; echo 'int main(void) { return 0; }' >>conftest.c; $CC conftest.c -o conftest 2>/dev/null; rm conftest*
 		`
+	p.run("--strict --tree . --pass callgraph", probes).complete("").Says("only probes")
 	o := p.run(forbid+" --pass callgraph", probes+"make").complete(allCompiled).findings(1)
 	testenv.Equal(t, "probes", describe(o.Probes), "/dev/null:compiled <stdin>:failed conftest.c:compiled probe.c:compiled wrong.c:failed")
 	testenv.Equal(t, "whole build", o.Passes[1].WholeBuild.Result, "complete")
 	p.run(forbid, probes+"make").incomplete("").Says("forbid-calls did not run")
 
-	// These are not probes: the build shows the error, or the source has findings.
-	p.run(forbid, "$CC -c wrong.c || true; $CC -c b.c").incomplete("b.c:compiled wrong.c:failed")
-	p.run(forbid, "$CC -c a.c -o /dev/null").complete("a.c:compiled").findings(1)
-	p.run(forbid, "$CC -Werror -c a.c 2>/dev/null || true").incomplete("a.c:failed").findings(1)
+	p.run(forbid, "$CC -c a.c -o /dev/null; $CC -c b.c").complete("b.c:compiled").findings(0).Says("leave out their errors and findings:\n    a.c")
+
+	// These are not probes, since the build does not hide their errors.
+	p.run(forbid, "$CC -c wrong.c 2>&1 | cat; $CC -c b.c").incomplete("b.c:compiled wrong.c:failed")
+	p.run(forbid, "$CC -Werror -c a.c || true").incomplete("a.c:failed").findings(1)
 }
 
 func TestARecordHoldsOnlyForItsSources(t *testing.T) {
@@ -74,14 +76,23 @@ func TestARecordHoldsOnlyForItsSources(t *testing.T) {
 	p.sh(`sed -i '1i // more' a.c; make`)
 	testenv.Equal(t, "the same object", p.Read("a.o") == before, true)
 	o := p.run(flags, "make").findings(0)
-	o.has(false, "a.c:unseen/stale a.c:unseen/stale b.c:reused main.c:reused").Says("a.o (a.c has changed")
+	o.has(false, ":unseen/linked a.c:unseen/earlier a.c:unseen/earlier b.c:reused main.c:reused")
 	p.run(flags, "rm a.o; make").complete("a.c:compiled b.c:reused main.c:reused").Says("a.c:3:22: warning")
+
+	// Other flags could have given those bytes too.
+	p.sh("$CC -DX -c a.c; sleep 0.02")
+	p.run(flags, "true").Says("a.o (from a.c)")
+	p.run(flags, "rm a.o; make").OK()
 
 	// The Makefile does not know of the header.
 	p.Write("b.h", "// more\n")
 	p.run(flags, "make").Says("b.o (b.h has changed")
 	p.Write("b.h", "\n")
 	p.run(flags, "make").complete(allReused)
+
+	p.run(flags, "touch forced.h; $CC -include forced.h -c b.c; make").complete("a.c:reused b.c:compiled main.c:reused")
+	p.run(flags, "echo >forced.h").Says("b.o (forced.h has changed")
+	p.run(flags, "rm b.o; make").OK()
 
 	p.run(flags, "cp b.c old.c; $CC -c old.c").complete("a.c:reused b.c:reused main.c:reused old.c:compiled")
 	p.run(flags, "rm old.c").complete(allReused).Says("objects whose sources are gone:\n    old.o")
@@ -139,6 +150,54 @@ func TestACopyCountsOnce(t *testing.T) {
 	// One that no run has seen being made could as well be from a compile of its own.
 	p.sh("cp a.o other.o; sleep 0.02")
 	p.run(flags, "true").incomplete("a.c:reused a.c:unseen/earlier b.c:reused main.c:reused")
+}
+
+func TestAnOlderProgramAddsNoUnit(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	const flags = "--tree . " + forbid
+	p.Write("b.c", "int system(const char *);\nint b(void) {\n#ifdef X\nsystem(\"\");\n#endif\nreturn 0; }\n")
+	p.run(flags, "make CFLAGS=-DX; mkdir installed; cp program lib.a installed").complete(allCompiled).findings(2)
+	p.run(flags, "make -B").complete(allCompiled).findings(1)
+	p.run(flags, "rm -r installed").complete(allReused).findings(1)
+
+	// But a build may use one name for two objects.
+	const variant = "$CC -DX -c b.c; $CC main.o a.o b.o -o variant; "
+	p.run(flags, variant+"rm b.o; make").complete("a.c:reused b.c:compiled b.c:compiled main.c:reused").findings(2)
+	p.run(flags, "true").complete("a.c:reused b.c:reused b.c:reused main.c:reused").findings(2)
+	p.run(flags, variant).complete("a.c:reused b.c:compiled b.c:reused main.c:reused").findings(2)
+}
+
+func TestWhatOnlyLooksLikeAKnownObjectIsUnseen(t *testing.T) {
+	t.Parallel()
+	const plain = "env -i PATH=/usr/bin $CC"
+	const recorded = `until ls "$GIMBAL_CACHE"/records/*/*.index 2>/dev/null; do sleep 0.01; done; `
+	for name, script := range map[string]string{
+		"a program with more code": "make; echo 'int more(void) { return 1; }' >two/b.c; cat b.c >>two/b.c; " + plain + " main.o a.o two/b.c -o program",
+		"a program with LTO code":  "make; " + plain + " -flto main.o b.o two/a.c -o program",
+		"after a probe to stdout":  "$CC -S a.c -o - >/dev/null; " + plain + " -c two/a.c -o two/a.o",
+		"beside assembly":          "$CC -S a.c; " + plain + " -c two/a.c -o two/a.o",
+		"copied over an object":    plain + " -c two/a.c -o other; $CC -c a.c; " + recorded + "cat other >a.o; rm other",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.Write("two/a.c", strings.ReplaceAll(p.Read("a.c"), "system", "atoi"))
+			if o := p.run("--tree . "+forbid, script); o.Complete || o.Count("unseen") != 1 {
+				t.Errorf("got %s\n%s", describe(o.UnitList), o.Stderr)
+			}
+		})
+	}
+}
+
+func TestATreeThatIsRestoredKeepsItsRecords(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.run(forbid, "make").OK()
+	p.run("--tree . "+forbid, "touch a.o").complete(allReused)
+	p.sh("tar cf - *.o lib.a program >saved; make clean; tar xf saved")
+	p.run("--tree . "+forbid, "true").complete(allReused)
+	p.run("--tree nowhere --tree sub "+forbid, "mkdir -p sub nowhere; $CC -c b.c").Says("these lie outside --tree", "b.o")
 }
 
 func TestBadTrees(t *testing.T) {

@@ -62,6 +62,8 @@ func TestEachLinkerTellsWhichMembersItTakes(t *testing.T) {
 	for name, link := range map[string]string{
 		"bfd":             "$CC main.o lib.a",
 		"gold":            "$CC -fuse-ld=gold main.o -L. -l:lib.a",
+		"with a map":      "$CC main.o lib.a -Wl,-M >/dev/null",
+		"with --verbose":  "$CC main.o lib.a -Wl,--verbose >/dev/null",
 		"ld itself":       "ld -r main.o lib.a -o all.o",
 		"ld behind -B":    "$CC -B/usr/lib/gcc/ main.o lib.a",
 		"a response file": "echo main.o lib.a -o \\\"a b\\\" >args; $CC @args",

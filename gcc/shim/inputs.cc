@@ -53,19 +53,13 @@ std::vector<Input> inputs_read() {
   std::vector<Input> inputs;
   if (in_lto_p) return inputs;
   std::unordered_set<std::string_view> seen;
-  std::vector<bool> tracked;  // for each file that is open
-  const char* previous = "";
   for (unsigned i = 0; i < LINEMAPS_ORDINARY_USED(line_table); i++) {
     const line_map_ordinary* map = LINEMAPS_ORDINARY_MAP_AT(line_table, i);
-    const char* path = map->to_file ? map->to_file : "";
-    if (map->reason == LC_LEAVE && !tracked.empty()) tracked.pop_back();
-    if (map->reason == LC_ENTER) {
-      // "<command-line>" is what includes the files of -include.
-      tracked.push_back(tracked.empty() || (tracked.back() && !map->sysp && previous[0] != '<'));
-      if (path[0] && path[0] != '<' && seen.insert(path).second)
-        inputs.push_back({path, tracked.back()});
-    }
-    previous = path;
+    const char* path = map->to_file;
+    if (map->reason != LC_ENTER || !path || !path[0] || path[0] == '<') continue;
+    // Kconfig's builds compile again only the units that use an option which has changed.
+    if (seen.insert(path).second)
+      inputs.push_back({path, !map->sysp && strcmp(lbasename(path), "autoconf.h") != 0});
   }
   return inputs;
 }

@@ -7,7 +7,7 @@ namespace gimbal {
 
 struct Input {
   const char* path;
-  bool tracked;  // it is neither a system header, nor brought by -include
+  bool tracked;  // a build is expected to compile the unit again when it changes
 };
 
 // Each file once, the source first. lto1 has none.

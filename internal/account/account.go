@@ -66,7 +66,7 @@ func (s *settlement) account(probes, failed []*Compile) *Account {
 		if e.record.GetUnit().Results.Partition {
 			continue
 		}
-		listed := report.Listed{Source: s.show(s.source(e)), Output: s.showName(e.name()), State: report.Reused, Owed: isOwed(e)}
+		listed := report.Listed{Source: s.show(s.source(e)), Output: s.showName(e.name()), State: report.Reused, Owed: isOwed(e) && !s.Prebuilt.Match(e.name().Path)}
 		if e.made {
 			listed.State = report.Compiled
 		}
@@ -142,6 +142,11 @@ func (a *Account) Sums() iter.Seq[*report.Unit] {
 
 // Empty reports whether no unit has come to an output.
 func (a *Account) Empty() bool { return len(a.units) == 0 }
+
+// OnlyProbes reports whether the command has run probes, and its trees have nothing yet, as after ./configure.
+func (a *Account) OnlyProbes() bool {
+	return a.Scope == report.ScopeTree && len(a.UnitList) == 0 && len(a.Probes) > 0
+}
 
 // Owes reports whether units have left a step to an LTO link that has not come.
 func (a *Account) Owes(step *plan.Step) bool { return a.owed[step.Index] }

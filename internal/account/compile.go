@@ -4,6 +4,7 @@ package account
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,7 +37,7 @@ type Compile struct {
 	stage                    record.Kind  // OBJECT, ASSEMBLY or PROGRAM; OTHER if it is not followed
 	output                   string       // the driver's
 	before                   *record.File // what was there at first
-	stderr                   os.FileInfo  // where its errors go
+	hidesErrors              bool         // they go to /dev/null, as a probe's do
 	werror                   bool
 
 	// The rest is set by Finish, and then by each of the two steps.
@@ -47,9 +48,11 @@ type Compile struct {
 
 	readInputs, lookAtOutput sync.Once
 	inputs                   []*record.Input
-	ended                    int64        // when its driver was seen to have exited
-	made                     *record.File // its output then, if it was there
-	id                       uint64       // of its record, once its output is known
+	ended                    int64           // when its driver was seen to have exited
+	made                     *record.File    // its output then, if it was there
+	labels                   map[string]bool // in that, if it is assembly
+	id                       uint64          // of its record, once its output is known
+	variant                  bool
 	sum                      uint64
 }
 
@@ -67,7 +70,8 @@ func newCompile(b *Book, hello *link.Hello) *Compile {
 	if c.output != standardOutput {
 		c.output = b.places.Of(c.directory, c.output)
 		c.before, _ = object.Stat(c.output)
-		c.stderr, _ = os.Stat(fmt.Sprintf("/proc/%d/fd/2", hello.Pid))
+		stderr, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/2", hello.Pid))
+		c.hidesErrors = stderr == os.DevNull
 	}
 	c.driver = proc.Ancestor(int(hello.Parent), string(hello.Driver))
 	return c
@@ -144,8 +148,12 @@ func (c *Compile) noteOutput() {
 			return
 		}
 		// The compiler itself writes assembly, and has begun that before its hello.
-		if file, err := object.Look(c.output); err == nil && (c.stage == record.Kind_ASSEMBLY || !object.Same(file, c.before)) {
-			c.made = file
+		file, err := object.Look(c.output)
+		isNew := err == nil && (c.stage == record.Kind_ASSEMBLY || !object.Same(file, c.before))
+		if isNew && (file.Shape.Source == "" || file.Shape.Source == filepath.Base(c.source) || file.Shape.Kind != record.Kind_OBJECT) {
+			if c.made = file; c.stage == record.Kind_ASSEMBLY {
+				c.labels = object.Labels(file)
+			}
 			c.store(file.Sum, file)
 		}
 	})
@@ -154,14 +162,24 @@ func (c *Compile) noteOutput() {
 // store makes the record for an output with the checksum. The file may be nil.
 func (c *Compile) store(sum uint64, file *record.File) {
 	c.sum = sum
-	data, _ := c.record().MarshalVT()
-	c.id = xxhash.Sum64(data)
+	c.id = idOf(c.record())
 	c.book.put(c.id, c.record(), file)
 	c.book.hold(c.results)
 }
 
+// idOf leaves out what a unit's record learns only at the end of the build.
+func idOf(r *record.Record) uint64 {
+	unit := r.GetUnit()
+	bare := &record.Unit{Source: unit.Source, Directory: unit.Directory, Results: unit.Results}
+	data, _ := (&record.Record{Output: r.Output, Sum: r.Sum, Of: &record.Record_Unit{Unit: bare}}).MarshalVT()
+	for _, input := range unit.Inputs {
+		data = binary.LittleEndian.AppendUint64(append(data, input.Path...), input.Sum)
+	}
+	return xxhash.Sum64(data)
+}
+
 func (c *Compile) record() *record.Record {
-	unit := &record.Unit{Source: c.source, Directory: c.directory, Inputs: c.inputs, Results: c.results}
+	unit := &record.Unit{Source: c.source, Directory: c.directory, Inputs: c.inputs, Results: c.results, Variant: c.variant}
 	if c.partition {
 		unit.Source = "" // a temporary name
 	}

@@ -3,6 +3,7 @@ package account
 // Which of the records count.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/account/object"
@@ -31,21 +32,18 @@ func (s *settlement) countSightings() {
 			continue
 		}
 		counting = append(counting, seen)
-		if e := seen.entry; e != nil && !s.isStale(e) && (s.direct[s.slotOf(e)] == nil || seen.file.Name.Path == e.record.Output) {
+		// Only the file at a record's own place says which version is current.
+		if e := seen.entry; e != nil && !s.isStale(e) && seen.file.Name.Member == "" && seen.file.Name.Path == e.record.Output {
 			s.direct[s.slotOf(e)] = e
 		}
 	}
 	for _, seen := range counting {
-		e := seen.entry
-		old := seen.stale
-		if e != nil && s.isStale(e) {
-			old = e
-		}
-		switch {
-		case e != nil && old != e:
-			s.count(e)
-		case old != nil && seen.link == nil && s.direct[s.slotOf(old)] != nil && seen.file.Name.Path != old.record.Output:
+		e, elsewhere := seen.entry, func(e *entry) bool { return seen.file.Name.Member != "" || seen.file.Name.Path != e.record.Output }
+		switch old := cmp.Or(e, seen.stale); {
+		case old != nil && elsewhere(old) && s.successor(old) != nil && (seen.link == nil || e != nil && !s.isStale(e)):
 			// An archive or a copy still has the version before.
+		case e != nil && !s.isStale(e):
+			s.count(e)
 		case e != nil && seen.link == nil && seen.file.Name.Member == "" && e.change.sourceGone:
 			s.leftOut = append(s.leftOut, seen.file.Name.Path)
 		case e != nil:
@@ -54,6 +52,26 @@ func (s *settlement) countSightings() {
 			s.addUnseen(seen.unseen)
 		}
 	}
+}
+
+// successor returns the record that has replaced one, if any. Variants stand side by side.
+func (s *settlement) successor(e *entry) *entry {
+	newer := s.direct[s.slotOf(e)]
+	if newer == nil || newer == e {
+		return nil
+	}
+	unit, newerUnit := e.record.GetUnit(), newer.record.GetUnit()
+	switch {
+	case unit == nil && (e.record.GetLink().GetKind() == record.Kind_COMBINED || e.made), unit != nil && unit.Results.Partition:
+		return nil // its own parts decide
+	case unit == nil || newerUnit == nil, !e.made && (s.changeOf(e).any != "" || !unit.Variant && !newerUnit.Variant):
+		return newer
+	}
+	if stored := s.records.Get(newer.id); !newerUnit.Variant && stored.GetUnit() != nil { // this run has made only one of them
+		newerUnit.Variant, stored.GetUnit().Variant = true, true
+		s.put(newer.id, stored, nil)
+	}
+	return nil
 }
 
 // isSavedTemporary reports whether a file is the assembly that -save-temps leaves beside an object.
@@ -110,9 +128,8 @@ func (s *settlement) currentPart(whole *entry, part *record.Part) *entry {
 		s.addUnseen(&record.Unseen{Name: whole.name(), Cause: record.Unseen_LINKED})
 		return nil
 	}
-	newer := s.direct[s.slotOf(p)]
-	switch {
-	case newer != nil && (p.record.GetLink().GetKind() == record.Kind_SHARED || s.isStale(p) && !whole.made):
+	switch newer := s.successor(p); {
+	case newer != nil && (!whole.made || !s.isStale(p)):
 		return newer
 	case s.isStale(p) && p.record.Output == whole.record.Output: // it was compiled straight into the program
 		s.addUnseen(s.staleAs(p, whole.name()))

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -41,7 +42,7 @@ func (s *settlement) identifyByCode() func(*sighting) {
 		kind := shape.GetKind()
 		isProgram := kind == record.Kind_PROGRAM || kind == record.Kind_SHARED
 		// An archive is new whenever one member is, so a member's own age is not known.
-		isFresh := seen.file.Changed >= s.began && s.mayBeCopy(seen)
+		isFresh := seen.file.Changed >= s.began && s.mayBeCopy(seen.file)
 		if kind == record.Kind_OTHER || kind == record.Kind_ASSEMBLY || shape.Clang || !isProgram && !isFresh {
 			return
 		}
@@ -61,7 +62,7 @@ func (s *settlement) identifyByCode() func(*sighting) {
 }
 
 // identifyBySymbols returns the step that knows the output of a link outside gimbal,
-// if each source that it names is that of exactly one known object with the same functions.
+// if each source that it names is that of exactly one known object, and those have all its functions and imports.
 func (s *settlement) identifyBySymbols() func(*sighting) {
 	byName := sync.OnceValue(func() map[string][]*entry {
 		units := map[string][]*entry{}
@@ -82,16 +83,23 @@ func (s *settlement) identifyBySymbols() func(*sighting) {
 		for _, source := range whole.Sources {
 			times[source]++
 		}
+		unexplained := object.Symbols{Functions: maps.Clone(whole.Functions), Imports: maps.Clone(whole.Imports)}
 		for _, source := range slices.Sorted(maps.Keys(times)) {
-			parts := slices.DeleteFunc(slices.Clone(byName()[source]), func(e *entry) bool { return !mayBePart(e.file, seen.file, whole) })
-			if len(parts) != times[source] {
+			for _, part := range byName()[source] {
+				if symbols := object.SymbolsOf(part.file); part.file.Modified <= seen.file.Modified && mayBePart(symbols, whole) {
+					times[source]--
+					link.Parts = append(link.Parts, &record.Part{Id: part.id, Name: part.file.Name})
+					maps.DeleteFunc(unexplained.Imports, func(name string, _ bool) bool { return symbols.Imports[name] })
+					for function := range symbols.Functions {
+						delete(unexplained.Functions, function)
+					}
+				}
+			}
+			if times[source] != 0 {
 				return
 			}
-			for _, part := range parts {
-				link.Parts = append(link.Parts, &record.Part{Id: part.id, Name: part.file.Name})
-			}
 		}
-		if len(link.Parts) == 0 {
+		if len(link.Parts) == 0 || !isToolchains(unexplained) {
 			return
 		}
 		r := &record.Record{Output: seen.file.Name.Path, Sum: seen.file.Sum, Of: &record.Record_Link{Link: link}}
@@ -102,14 +110,21 @@ func (s *settlement) identifyBySymbols() func(*sighting) {
 	}
 }
 
-func mayBePart(part, file *record.File, whole object.Symbols) bool {
-	functions, shared := object.SymbolsOf(part).Functions, 0
-	for name, size := range functions {
-		if there, found := whole.Functions[name]; found && there != size {
-			return false
-		} else if found {
-			shared++
+// mayBePart allows for functions that the linker has dropped.
+func mayBePart(part, whole object.Symbols) bool {
+	for function := range part.Functions {
+		if whole.Functions[function] {
+			return true
 		}
 	}
-	return (shared > 0 || len(functions) == 0) && part.Modified <= file.Modified
+	return len(part.Functions) == 0
+}
+
+// isToolchains reports whether all the names are reserved, as those of start-up code are. C++ mangles to _Z.
+func isToolchains(symbols object.Symbols) bool {
+	names := slices.Collect(maps.Keys(symbols.Imports))
+	for function := range symbols.Functions {
+		names = append(names, function.Name)
+	}
+	return !slices.ContainsFunc(names, func(name string) bool { return name != "" && (name[0] != '_' || strings.HasPrefix(name, "_Z")) })
 }

@@ -3,6 +3,7 @@ package account
 // Finding the files that are to be accounted for, besides the inputs of links.
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -11,12 +12,12 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gimbal-gcc/gimbal/internal/account/object"
 	"github.com/gimbal-gcc/gimbal/internal/account/record"
-	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 )
 
 // findFiles adds what lies where this run's compiles, links and ccache wrote, and what lies in the trees.
@@ -43,21 +44,28 @@ func (s *settlement) findFiles() {
 		add(path)
 	}
 	known := len(others)
-	for _, tree := range s.Trees {
-		root, err := filepath.Abs(tree)
-		if err == nil {
-			err = s.walk(facts.Resolve(root), func(path string) bool { add(path); return true })
-		}
-		if err != nil {
-			s.errs = append(s.errs, fmt.Errorf("--tree %s cannot be read in full: %w", tree, err))
+	for i, root := range s.trees {
+		if err := s.walk(root, func(path string) bool { add(path); return true }); err != nil {
+			s.errs = append(s.errs, fmt.Errorf("--tree %s cannot be read in full: %w", s.Trees[i], err))
 		}
 	}
 	found, errs := s.readAll(others, known)
 	s.seen, s.errs = append(s.seen, found...), append(s.errs, errs...)
 }
 
+func (s *settlement) isInTree(path string) bool {
+	return slices.ContainsFunc(s.trees, func(tree string) bool { return object.Under(tree, path) })
+}
+
+func (s *settlement) isCovered(path string) bool {
+	return object.Under(s.Root, path) || s.isInTree(path)
+}
+
 // Opening every file of a source tree would take long, and these never hold code.
-var notCode = regexp.MustCompile(`^\.([chSd]|cc|[ch](pp|xx)|txt|rst|md|cmd|cmake|make|mk|json|yaml|dtsi?|py|sh|go|rs|html|png|gcno|gcda|dwo|gch|l[ao])$`)
+var notCode = regexp.MustCompile(`^\.([chSd]|cc|[ch](pp|xx)|txt|rst|md|cmd|cmake|make|mk|json|yaml|dtsi?|py|sh|go|rs|html|png|gcno|gcda|dwo|gch|la)$`)
+
+// -save-temps leaves these of an LTO link.
+var ltoTemporary = regexp.MustCompile(`\.(ltrans\d+|debug\.temp)(\.o)?$`)
 
 // walk calls visit with each regular file that may hold code, until that returns false. It follows no link.
 func (s *settlement) walk(root string, visit func(path string) bool) (err error) {
@@ -79,7 +87,7 @@ func (s *settlement) walk(root string, visit func(path string) bool) (err error)
 				skip = notCode.MatchString(extension)
 				skipped[extension] = skip
 			}
-			if !skip && !visit(path) {
+			if skip = skip || (strings.Contains(path, ".ltrans") || strings.Contains(path, ".debug.")) && ltoTemporary.MatchString(path); !skip && !visit(path) {
 				return fs.SkipAll
 			}
 		}
@@ -102,8 +110,8 @@ func (s *settlement) readAll(paths []string, outputs int) (all []*sighting, errs
 		})
 	}
 	_ = group.Wait()
-	for _, err := range failed {
-		if err != nil && !os.IsNotExist(err) && err != object.ErrIrregular {
+	for i, err := range failed {
+		if err != nil && !os.IsNotExist(err) && !errors.Is(err, object.ErrIrregular) && !s.Prebuilt.Match(paths[i]) {
 			errs = append(errs, fmt.Errorf("a file may hold objects, and cannot be read: %w", err))
 		}
 	}
@@ -126,74 +134,10 @@ func (s *settlement) read(path string, isOutput bool) (found []*sighting, err er
 		if err := r.Sum(file); err != nil {
 			return nil, err
 		}
-		seen := &sighting{file: file}
-		if s.byIdentity(seen); len(seen.stored) == 0 {
+		if s.byIdentity(file); len(s.stored(file)) == 0 {
 			r.Describe(file)
 		}
-		found = append(found, seen)
+		found = append(found, &sighting{file: file})
 	}
 	return found, err
-}
-
-// A search ends after so many files, since the directory may be a whole home.
-const searchLimit = 200_000
-
-// searchForMoved looks for outputs that are gone though their sources remain. The build
-// has moved or archived those, or else they were probes.
-func (s *settlement) searchForMoved(compiles []*Compile) {
-	found, looked := map[*entry]bool{}, map[string]bool{}
-	for _, seen := range s.seen {
-		if seen.link == nil {
-			found[seen.entry], looked[seen.file.Name.Path] = true, true
-		}
-	}
-	for _, l := range s.links {
-		for _, input := range l.inputs {
-			found[input.entry] = found[input.entry] || found[l.entry]
-		}
-	}
-	roots := map[string]bool{}
-	missing := func(output string) {
-		if output != os.DevNull && !isProbePlace(output) {
-			roots[s.Root], roots[filepath.Dir(output)] = true, true
-		}
-	}
-	for _, c := range compiles {
-		if (c.id == 0 || !found[s.entries[c.id]]) && !c.failed && c.stage != record.Kind_OTHER && c.sourceRemains(&s.now) {
-			missing(c.output)
-		}
-	}
-	var returned []string // by ccache
-	for _, path := range slices.Sorted(maps.Keys(s.hits)) {
-		if _, err := os.Stat(object.From(s.hits[path].Dir, s.hits[path].Source)); err == nil && !looked[path] {
-			missing(path)
-			returned = append(returned, path)
-		}
-	}
-	var paths []string
-	left := searchLimit
-	for _, root := range slices.Sorted(maps.Keys(roots)) {
-		if root != s.Root && object.Under(s.Root, root) || !filepath.IsAbs(root) {
-			continue
-		}
-		_ = s.walk(root, func(path string) bool {
-			if file, err := object.Stat(path); err == nil && file.Changed >= s.began && !looked[path] {
-				looked[path], paths = true, append(paths, path)
-			}
-			left--
-			return left > 0
-		})
-	}
-	moved, _ := s.readAll(paths, 0)
-	for _, seen := range moved {
-		for _, path := range returned {
-			if seen.entry == nil && object.ShapeOf(seen.file).GetSource() == filepath.Base(s.hits[path].Source) {
-				s.identifyHit(seen, s.hits[path])
-				s.note(seen)
-			}
-		}
-	}
-	s.identifyAll(moved)
-	// Whatever else has changed there is not this run's business.
-	s.seen = append(s.seen, slices.DeleteFunc(moved, func(seen *sighting) bool { return seen.entry == nil || !seen.entry.made && !seen.entry.replayed })...)
 }

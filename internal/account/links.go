@@ -19,6 +19,9 @@ func newLink(trace *record.Trace, partitions []*Compile) *linkRun {
 	case made > 0:
 		link.Lto = record.LTO_HOOKED
 	}
+	if trace.Blind {
+		link.Unseen = append(link.Unseen, &record.Unseen{Name: trace.Output.Name, Cause: record.Unseen_LINKED})
+	}
 	r := &record.Record{Output: trace.Output.Name.Path, Sum: trace.Output.Sum, Of: &record.Record_Link{Link: link}}
 	l := &linkRun{trace: trace, entry: &entry{id: xxhash.Sum64String(trace.Id), record: r, made: true}, partitions: partitions}
 	for _, file := range trace.Inputs {
@@ -51,5 +54,5 @@ func (s *settlement) recordLink(l *linkRun) {
 // isForeign reports whether an input without a record is a shared library from elsewhere. No code of that goes into the link.
 func (s *settlement) isForeign(input *sighting) bool {
 	kind := object.ShapeOf(input.file).GetKind()
-	return (kind == record.Kind_SHARED || kind == record.Kind_PROGRAM) && !object.Under(s.Root, input.file.Name.Path)
+	return (kind == record.Kind_SHARED || kind == record.Kind_PROGRAM) && !s.isCovered(input.file.Name.Path)
 }

@@ -3,10 +3,10 @@ package account
 // What this run has made, and how a file is recognized as one of those.
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/account/object"
@@ -80,13 +80,15 @@ func (made *output) rewrittenAs(file *record.File) bool {
 	case is == nil:
 		return made.file.Sum == file.Sum
 	case made.compile == nil:
-		return is.CodeSize == was.CodeSize
+		return is.CodeSize == was.CodeSize && (is.CodeSum == was.CodeSum || is.Kind == was.Kind && is.ImportsSum == was.ImportsSum)
 	case made.compile.stage == record.Kind_ASSEMBLY: // any compiler writes that in place
 		return false
 	}
 	name := filepath.Base(made.compile.source)
-	// Without the name, the first look came in the middle of the rewrite.
-	return (is.Source == name || is.Source == "") && (is.CodeSize == was.CodeSize || was.Source != name)
+	if was.Source != name { // the first look came in the middle of the rewrite, or after it
+		return is.Source == name || is.Source == ""
+	}
+	return (is.Source == name || is.Source == "") && is.CodeSize == was.CodeSize && is.ImportsSum == was.ImportsSum
 }
 
 // A file's time may lag behind the clock by a tick of the kernel's.
@@ -106,7 +108,7 @@ func (s *settlement) asOrphan(seen *sighting) *entry {
 		})
 	}
 	for _, c := range candidates {
-		if c.mayHaveMade(seen) && (found == nil || nearness(c.output, seen) >= nearness(found.output, seen)) {
+		if s.mayHaveMade(c, seen) && (found == nil || nearness(c.output, seen) >= nearness(found.output, seen)) {
 			found = c
 		}
 	}
@@ -121,37 +123,29 @@ func (s *settlement) asOrphan(seen *sighting) *entry {
 	return e
 }
 
-func (c *Compile) mayHaveMade(seen *sighting) bool {
+func (s *settlement) mayHaveMade(c *Compile, seen *sighting) bool {
 	file := seen.file
 	written := file.Modified
 	if file.Born != 0 && file.Name.Member == "" {
 		written = file.Born // a rewrite may have followed
 	}
 	switch {
-	case file.Modified < c.began-tick:
-		return false
-	case c.stage == record.Kind_ASSEMBLY:
-		return c.assemblesTo(file)
-	case c.id != 0 || c.stage == record.Kind_OBJECT && c.output == os.DevNull:
+	case file.Modified < c.began-tick || c.output == os.DevNull && c.stage != record.Kind_PROGRAM:
 		return false
 	case c.stage == record.Kind_PROGRAM: // its object is temporary, unless -save-temps is given
-		return seen.link != nil && seen.link.trace.Output.Name.Path == c.output && written <= c.ended && seen.link.trace.Time <= c.ended
-	}
-	return written <= c.ended || file.Name.Member != "" && c.sourceRemains(&checksums{})
-}
-
-// assemblesTo reports whether the assembly, if it is still there, has each of the object's functions.
-func (c *Compile) assemblesTo(file *record.File) bool {
-	if c.made == nil {
-		return c.output != os.DevNull && c.id == 0
-	}
-	text, err := os.ReadFile(c.output)
-	for function := range object.SymbolsOf(file).Functions {
-		if err == nil && !bytes.Contains(text, []byte("\n"+function+":")) {
-			return false
+		return c.id == 0 && seen.link != nil && seen.link.trace.Output.Name.Path == c.output && seen.link.trace.Time <= c.ended
+	case s.hasRival(s.sourcePath(c.directory, c.source), file) && filepath.Dir(c.output) != filepath.Dir(file.Name.Path):
+		return false
+	case c.labels != nil: // its assembly was assembled at some later time
+		for function := range object.SymbolsOf(file).Functions {
+			if !c.labels[function.Name] {
+				return false
+			}
 		}
+		return true
 	}
-	return true
+	// An archive does not say when its members were written.
+	return c.id == 0 && (written <= c.ended || file.Name.Member != "" && c.sourceRemains(&s.now))
 }
 
 // nearness is the length of the directory that a path has in common with a file.
@@ -159,10 +153,11 @@ func nearness(path string, seen *sighting) int {
 	return len(commonDirectory(path, seen.file.Name.Path))
 }
 
+// commonDirectory is empty for the root.
 func commonDirectory(a, b string) string {
-	dir := filepath.Dir(a)
-	for len(dir) > 1 && !object.Under(dir, b) {
-		dir = filepath.Dir(dir)
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
 	}
-	return dir
+	return a[:max(strings.LastIndexByte(a[:n], '/'), 0)]
 }

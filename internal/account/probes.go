@@ -3,7 +3,6 @@ package account
 // The compiles whose outputs are not in the results. Most were probes.
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,7 +44,7 @@ func (s *settlement) sortLeftovers(compiles []*Compile) (probes, failed []*Compi
 			failed = append(failed, c)
 		case !finished:
 			probes = append(probes, c)
-		case isBuilds && !counted[source] && (isCommand || len(c.results.Findings) > 0), !linked[c.output] && c.hasLeftProgram():
+		case isCommand && !counted[source], !linked[c.output] && c.hasLeftProgram():
 			s.countAnyway(c)
 			counted[source] = true
 		default:
@@ -57,13 +56,11 @@ func (s *settlement) sortLeftovers(compiles []*Compile) (probes, failed []*Compi
 
 // hasFailed reports whether a compile has failed in a way that the build did not ask for.
 func (s *settlement) hasFailed(c *Compile, isCommand bool) bool {
-	if c.finished.Load() {
-		return c.failsOnFindings() || s.Failed && c.hasOutputFile() && c.made == nil
+	if c.finished.Load() && !c.failsOnFindings() {
+		return s.Failed && c.hasOutputFile() && c.made == nil
 	}
 	// A build hides the errors of a probe, but not those that it only ignores, as with make -i.
-	null, _ := os.Stat(os.DevNull)
-	shown := os.SameFile(c.stderr, s.Stderr) && !os.SameFile(c.stderr, null)
-	return isCommand || c.hasOutputFile() && (s.Failed || shown)
+	return isCommand || c.hasOutputFile() && (s.Failed || !c.hidesErrors) || c.finished.Load() && !c.hidesErrors
 }
 
 // hasLeftProgram is for a compile whose link has got past the hooks.

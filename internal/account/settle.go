@@ -4,7 +4,7 @@ package account
 
 import (
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -20,10 +20,9 @@ import (
 type Build struct {
 	Root     string // the directory that paths are shown from
 	Failed   bool
-	Command  int         // its process id
-	Stderr   os.FileInfo // the command's, if that is a file or a pipe
+	Command  int // its process id
 	Traces   string
-	Hits     []gcc.CacheHit
+	Ccache   []gcc.CcacheCall
 	Trees    []string
 	Prebuilt filter.Globs
 	// Unhooked are the compiles that --strict has seen go past the hooks.
@@ -39,9 +38,12 @@ type Build struct {
 type settlement struct {
 	*Book
 	Build
-	records *record.Store
-	now     checksums
-	hits    map[string]gcc.CacheHit // by the object's place
+	trees    []string // Build.Trees, absolute and resolved
+	records  *record.Store
+	now      checksums
+	hits     map[string]gcc.CcacheCall // by the object's place
+	unhooked map[string]bool           // the outputs of Build.Unhooked
+	indexes  sync.Map                  // the store's entries, by checksum
 
 	loading sync.Mutex
 	entries map[uint64]*entry // by id; nil for a record that is not there
@@ -77,7 +79,6 @@ type sighting struct {
 	file *record.File
 	link *linkRun // that took it; nil if it was found where it lies
 
-	stored  []record.Entry // for its bytes
 	entry   *entry         // nil if it has no record
 	indexed bool           // the store knows that already
 	unseen  *record.Unseen // if it has none, and should have
@@ -97,16 +98,21 @@ func (b *Book) Settle(build Build) *Account {
 	build.Root = facts.Resolve(build.Root)
 	s := &settlement{
 		Book: b, Build: build, records: b.store.Load(),
-		hits: map[string]gcc.CacheHit{}, entries: map[uint64]*entry{}, unseen: map[name]*record.Unseen{},
+		hits: map[string]gcc.CcacheCall{}, entries: map[uint64]*entry{}, unseen: map[name]*record.Unseen{}, unhooked: map[string]bool{},
 		outputs: outputs{byInode: map[inode][]*output{}, bySum: map[uint64][]*entry{}, orphans: map[string][]*Compile{}},
 	}
 	b.mu.Lock()
 	compiles := slices.Clone(b.compiles)
 	b.mu.Unlock()
-	for _, hit := range build.Hits {
-		s.hits[s.places.Of(hit.Dir, hit.Object)] = hit
+	for _, tree := range build.Trees {
+		path, _ := filepath.Abs(tree)
+		s.trees = append(s.trees, facts.Resolve(path))
+	}
+	for _, u := range build.Unhooked {
+		s.unhooked[s.places.Of(u.Dir, u.Output)] = true
 	}
 	finished := s.takeCompiles(compiles)
+	s.takeCcacheCalls(finished)
 	s.takeLinks(finished)
 	s.findFiles()
 	s.identifyAll(s.seen)
@@ -128,13 +134,21 @@ func (s *settlement) takeCompiles(compiles []*Compile) (finished []*Compile) {
 			finished = append(finished, c)
 		}
 	}
-	gone := s.inputs.markTransient()
+	gone, variants := s.inputs.markTransient(), map[slot]map[uint64]bool{}
+	slotOf := func(c *Compile) slot { return slot{c.output, s.sourcePath(c.directory, c.source)} }
 	for _, c := range finished {
+		if variants[slotOf(c)] == nil {
+			variants[slotOf(c)] = map[uint64]bool{}
+		}
+		variants[slotOf(c)][c.id] = true
+	}
+	for _, c := range finished {
+		c.variant = len(variants[slotOf(c)]) > 1
 		if c.id == 0 {
 			s.outputs.addOrphan(c)
 			continue
 		}
-		if len(gone) > 0 && slices.ContainsFunc(c.inputs, func(input *record.Input) bool { return gone[input] }) {
+		if c.variant || len(gone) > 0 && slices.ContainsFunc(c.inputs, func(input *record.Input) bool { return gone[input] }) {
 			s.put(c.id, c.record(), nil)
 		}
 		s.outputs.add(c.made, s.entryOf(c), c)
@@ -183,7 +197,7 @@ func (s *settlement) load(id uint64) *entry {
 	if r := s.records.Get(id); r != nil {
 		e = &entry{id: id, record: r}
 		if unit := r.GetUnit(); unit != nil {
-			e.change, unit.Inputs = s.now.compare(unit.Directory, unit.Inputs), nil
+			s.changeOf(e)
 			s.hold(unit.Results)
 		}
 	}
@@ -195,7 +209,16 @@ func (s *settlement) load(id uint64) *entry {
 	return s.entries[id]
 }
 
-// changeOf says what has changed of a unit's inputs.
+// stored lists the store's entries for a file's bytes, as they were at first. It is safe for concurrent use.
+func (s *settlement) stored(file *record.File) []record.Entry {
+	entries, known := s.indexes.Load(file.Sum)
+	if !known {
+		entries, _ = s.indexes.LoadOrStore(file.Sum, s.records.Entries(file.Sum))
+	}
+	return entries.([]record.Entry)
+}
+
+// changeOf says what has changed of a unit's inputs, and frees their list.
 func (s *settlement) changeOf(e *entry) change {
 	if unit := e.record.GetUnit(); unit.GetInputs() != nil {
 		e.change, unit.Inputs = s.now.compare(unit.Directory, unit.Inputs), nil

@@ -33,7 +33,7 @@ func (s *settlement) explain(cause record.Unseen_Cause) (key, likely, remedy str
 	const prebuilt = "; if no pass is meant to see them, name them with --prebuilt"
 	switch cause {
 	case record.Unseen_UNHOOKED:
-		return "unhooked", "a compiler got past gimbal's hooks, as with env -i, -B or a GCC that was moved",
+		return "unhooked", "a compiler got past gimbal's hooks, as with env -i, -B or a GCC that was moved; or a tool has changed their code",
 			"let the compiler keep gimbal's environment, and build them again; --strict says which compiler it was"
 	case record.Unseen_CLANG:
 		return "clang", "Clang compiled them, which gimbal cannot hook", "build them with GCC" + prebuilt
@@ -125,7 +125,7 @@ func (s *settlement) tellOwed(a *Account, owed []*entry) {
 	}
 	for _, at := range slices.SortedFunc(maps.Keys(objects), func(a, b place) int { return cmp.Or(cmp.Compare(a.passes, b.passes), cmp.Compare(a.label, b.label)) }) {
 		a.Warnings = append(a.Warnings, fmt.Sprintf("%s did not run on %s: with -flto, %s comes at link time, and no link under gimbal has taken:%s\n"+
-			"  remedy: link them under gimbal, or compile them without -flto", at.passes, report.Plural(len(objects[at]), "unit"), at.label, report.List(objects[at])))
+			"  remedy: link them under gimbal, compile them without -flto, or name them with --prebuilt", at.passes, report.Plural(len(objects[at]), "unit"), at.label, report.List(objects[at])))
 	}
 }
 
@@ -144,12 +144,27 @@ func (s *settlement) tellOthers(a *Account, probes []*Compile) {
 	}
 	for _, c := range probes {
 		source := s.sourcePath(c.directory, c.source)
-		if !c.finished.Load() && c.hasOutputFile() && !isProbePlace(c.output) && filepath.IsAbs(source) && c.sourceRemains(&s.now) {
+		notable := !c.finished.Load() && c.hasOutputFile() || c.finished.Load() && len(c.results.Findings) > 0
+		if notable && !isProbePlace(c.output) && filepath.IsAbs(source) && c.sourceRemains(&s.now) {
 			ignored = append(ignored, s.show(source))
 		}
 	}
+	listed := map[string]bool{}
+	var outside []string
+	for _, unit := range a.UnitList {
+		listed[unit.Source] = true
+	}
+	for _, e := range a.units {
+		if len(s.trees) > 0 && e.made && e.file != nil && !s.isInTree(e.file.Name.Path) {
+			outside = append(outside, s.showName(e.file.Name))
+		}
+	}
+	ignored = slices.DeleteFunc(ignored, func(source string) bool { return listed[source] })
 	if slices.Sort(ignored); len(ignored) > 0 {
-		a.Notes = append(a.Notes, "these did not compile, and count as probes, since the build hid their errors and went on:"+report.List(slices.Compact(ignored)))
+		a.Notes = append(a.Notes, "these left no output and count as probes, so the results leave out their errors and findings:"+report.List(slices.Compact(ignored)))
+	}
+	if len(outside) > 0 {
+		a.Notes = append(a.Notes, "these lie outside --tree, so a later run covers them only if it compiles or links them:"+report.List(outside))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

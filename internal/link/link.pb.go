@@ -1268,7 +1268,7 @@ type Finish struct {
 	Missed   []*Missed              `protobuf:"bytes,1,rep,name=missed,proto3" json:"missed,omitempty"`
 	Deferred []uint32               `protobuf:"varint,2,rep,packed,name=deferred,proto3" json:"deferred,omitempty"` // positions that an LTO link has to run
 	Inputs   [][]byte               `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`             // the source and its headers
-	// System headers, and those that -include brings. Builds often do not compile again when these change.
+	// System headers, and Kconfig's autoconf.h. Builds often do not compile again when these change.
 	UntrackedInputs [][]byte   `protobuf:"bytes,4,rep,name=untracked_inputs,json=untrackedInputs,proto3" json:"untracked_inputs,omitempty"`
 	Pin             *PinFinish `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`
 	unknownFields   protoimpl.UnknownFields

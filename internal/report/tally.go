@@ -155,7 +155,7 @@ func (t *Tally) Report() Report {
 }
 
 // Warnings says which passes have not run where the user would expect them to.
-func (t *Tally) Warnings(buildFailed bool) []string {
+func (t *Tally) Warnings(expectsUnits bool) []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.hooked {
@@ -175,7 +175,7 @@ func (t *Tally) Warnings(buildFailed bool) []string {
 		warnings = append(warnings, gap.warnings()...)
 	}
 	// An LTO link is hooked like a compile, and so is a compile that GCC gives up.
-	if t.report.Units == 0 && !t.delegated && !buildFailed && len(warnings) == 0 {
+	if t.report.Units == 0 && !t.delegated && expectsUnits && len(warnings) == 0 {
 		for _, pass := range t.report.Passes {
 			if pass.Functions+pass.Excluded == 0 {
 				warnings = append(warnings, pass.Name+" did not run: the command compiled no source to its end; it only linked, ran probes, or hid its compilers' errors")

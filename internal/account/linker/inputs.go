@@ -189,8 +189,8 @@ func (in *inputs) add(r *object.Reader, file *record.File) {
 	in.taken[at] = true
 	_ = r.Sum(file) // a wrong checksum has no record
 	// Reading the shape is what takes time, and it is of use only for a file without a record.
-	identity := file.Entry(0).Identity
-	if !slices.ContainsFunc(in.store.Entries(file.Sum), func(e record.Entry) bool { return e.Identity == identity || file.Name.Member != "" }) {
+	now := file.Entry(0)
+	if !slices.ContainsFunc(in.store.Entries(file.Sum), func(e record.Entry) bool { return e.Is(now) || file.Name.Member != "" }) {
 		r.Describe(file)
 	}
 	in.files = append(in.files, file)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -41,6 +42,10 @@ func Run(link *gcc.Link) (status int, err error) {
 		defer printAndRemove(aside)
 	}
 	linker.Env, linker.Stdin, linker.Stderr = link.Env, os.Stdin, os.Stderr
+	runtime.LockOSThread() // the signal comes when the thread that has started the linker ends
+	linker.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGTERM}
+	path := found.places.Of(here, outputOf(args))
+	before, _ := object.Stat(path)
 	output, err := linker.StdoutPipe()
 	if err == nil {
 		err = linker.Start()
@@ -52,14 +57,13 @@ func Run(link *gcc.Link) (status int, err error) {
 	if err := linker.Wait(); err != nil {
 		return statusOf(err)
 	}
-	if found.lines == 0 { // as for ld -v
+	if after, err := object.Stat(path); found.lines == 0 && (err != nil || object.Same(before, after)) { // as for ld -v
 		return 0, nil
 	}
 	if path := option(args, "-plugin-opt=-fresolution="); path != "" {
 		found.addResolution(path)
 	}
-	trace := &record.Trace{Id: link.ID, Time: time.Now().UnixNano(), Inputs: found.files, LtoObjects: found.ltoObjects, Kind: kindOf(args)}
-	path := found.places.Of(here, outputOf(args))
+	trace := &record.Trace{Id: link.ID, Time: time.Now().UnixNano(), Inputs: found.files, LtoObjects: found.ltoObjects, Kind: kindOf(args), Blind: found.lines == 0}
 	if trace.Output, err = object.Look(path); err != nil {
 		trace.Output = &record.File{Name: &record.Name{Path: path}}
 	}

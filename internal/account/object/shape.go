@@ -108,15 +108,20 @@ func isShared(file *elf.File) bool {
 
 func describeSymbols(file *elf.File, shape *record.Shape, digest *xxhash.Digest, compiled bool) {
 	symbols, _ := file.Symbols()
-	var names, globals []string
+	var names, globals, imports []string
 	for _, symbol := range symbols {
 		if elf.ST_TYPE(symbol.Info) == elf.STT_FILE {
 			names = append(names, symbol.Name)
 		} else if elf.ST_BIND(symbol.Info) != elf.STB_LOCAL {
 			globals = append(globals, symbol.Name)
+			if symbol.Section == elf.SHN_UNDEF {
+				imports = append(imports, symbol.Name)
+			}
 		}
 	}
 	slices.Sort(globals)
+	slices.Sort(imports)
+	shape.ImportsSum = xxhash.Sum64String(strings.Join(imports, "\x00"))
 	_, _ = digest.WriteString(strings.Join(globals, "\x00"))
 
 	sources := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isSource(name) })
@@ -131,34 +136,4 @@ func describeSymbols(file *elf.File, shape *record.Shape, digest *xxhash.Digest,
 			shape.Source = names[0]
 		}
 	}
-}
-
-// Symbols says what an object or a program was made from.
-type Symbols struct {
-	Sources   []string          // the base names of its C and C++ files
-	Functions map[string]uint64 // the sizes of those that it defines, by name
-}
-
-// SymbolsOf reads a file's symbols. It has none if it has changed since it was seen.
-func SymbolsOf(file *record.File) Symbols {
-	found := Symbols{Functions: map[string]uint64{}}
-	r, err := reopen(file)
-	if err != nil {
-		return found
-	}
-	defer r.Close()
-	parsed, err := elf.NewFile(r.section(file))
-	if err != nil {
-		return found
-	}
-	symbols, _ := parsed.Symbols()
-	for _, symbol := range symbols {
-		switch kind := elf.ST_TYPE(symbol.Info); {
-		case kind == elf.STT_FILE && isSource(symbol.Name) && symbol.Name != "crtstuff.c":
-			found.Sources = append(found.Sources, symbol.Name)
-		case kind == elf.STT_FUNC && symbol.Section != elf.SHN_UNDEF && elf.ST_BIND(symbol.Info) == elf.STB_GLOBAL:
-			found.Functions[symbol.Name] = symbol.Size
-		}
-	}
-	return found
 }

@@ -2,7 +2,6 @@ package record
 
 import (
 	"encoding/binary"
-	"fmt"
 	"os"
 	"slices"
 
@@ -13,17 +12,30 @@ import (
 type Entry struct {
 	ID       uint64
 	Place    uint64 // stands for the file's path
-	Identity uint64 // stands for that very file, until it is written again
+	Inode    uint64 // stands for its inode, and when that was made
+	Modified int64
 }
 
 const (
-	entrySize  = 32 // with its checksum
+	entrySize  = 40 // with its checksum
 	maxEntries = 2048
 )
 
 // Entry returns the entry that has a record describe the file.
 func (f *File) Entry(id uint64) Entry {
-	return Entry{id, xxhash.Sum64String(f.Name.Path), xxhash.Sum64String(fmt.Sprint(f.Name.Path, " ", f.Inode, f.Born, f.Modified))}
+	return Entry{id, xxhash.Sum64String(f.Name.Path), f.Inode*0x9e3779b97f4a7c15 ^ uint64(f.Born), f.Modified}
+}
+
+// Is reports whether two entries are of one file, which has not been written between them.
+func (e Entry) Is(other Entry) bool {
+	return e.Place == other.Place && e.Inode == other.Inode && e.Modified == other.Modified
+}
+
+// Became reports whether a file is that of an entry after a touch, or after a copy of its whole
+// tree, which may have cut its time to seconds. Another compile would have changed both inode and time.
+func (e Entry) Became(file *File) bool {
+	now := file.Entry(0)
+	return e.Place == now.Place && (e.Inode == now.Inode && file.Born != 0 || e.Modified == now.Modified || e.Modified/1e9*1e9 == now.Modified)
 }
 
 // Entries lists the records of files with a checksum, the newest first.
@@ -41,11 +53,11 @@ func (s *Store) readIndex(sum uint64) (entries []Entry, whole bool) {
 	whole = true
 	for chunk := range slices.Chunk(data, entrySize) {
 		word := func(i int) uint64 { return binary.LittleEndian.Uint64(chunk[8*i:]) }
-		if len(chunk) < entrySize || word(3) != checksum(seal, chunk[:24]) {
+		if len(chunk) < entrySize || word(4) != checksum(seal, chunk[:32]) {
 			whole = false
 			continue
 		}
-		entries = append(entries, Entry{word(0), word(1), word(2)})
+		entries = append(entries, Entry{word(0), word(1), word(2), int64(word(3))})
 	}
 	slices.Reverse(entries)
 	return entries, whole
@@ -82,8 +94,8 @@ func (s *Store) Index(file *File, id uint64) error {
 }
 
 func (e Entry) appendTo(data []byte, seal uint64) []byte {
-	for _, word := range []uint64{e.ID, e.Place, e.Identity} {
+	for _, word := range []uint64{e.ID, e.Place, e.Inode, uint64(e.Modified)} {
 		data = binary.LittleEndian.AppendUint64(data, word)
 	}
-	return binary.LittleEndian.AppendUint64(data, checksum(seal, data[len(data)-24:]))
+	return binary.LittleEndian.AppendUint64(data, checksum(seal, data[len(data)-32:]))
 }

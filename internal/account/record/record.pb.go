@@ -297,11 +297,13 @@ func (*Record_Link) isRecord_Of() {}
 
 // Unit is one run of a compiler.
 type Unit struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Source        string                 `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"` // as the compiler named it
-	Directory     string                 `protobuf:"bytes,2,opt,name=directory,proto3" json:"directory,omitempty"`
-	Inputs        []*Input               `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
-	Results       *Results               `protobuf:"bytes,4,opt,name=results,proto3" json:"results,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Source    string                 `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"` // as the compiler named it
+	Directory string                 `protobuf:"bytes,2,opt,name=directory,proto3" json:"directory,omitempty"`
+	Inputs    []*Input               `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	Results   *Results               `protobuf:"bytes,4,opt,name=results,proto3" json:"results,omitempty"`
+	// The build compiles this source to this output more than once, as with two sets of flags.
+	Variant       bool `protobuf:"varint,5,opt,name=variant,proto3" json:"variant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -362,6 +364,13 @@ func (x *Unit) GetResults() *Results {
 		return x.Results
 	}
 	return nil
+}
+
+func (x *Unit) GetVariant() bool {
+	if x != nil {
+		return x.Variant
+	}
+	return false
 }
 
 // Input is a file that a compiler has read.
@@ -1315,7 +1324,8 @@ type Shape struct {
 	Clang         bool                   `protobuf:"varint,2,opt,name=clang,proto3" json:"clang,omitempty"`
 	Source        string                 `protobuf:"bytes,3,opt,name=source,proto3" json:"source,omitempty"` // the base name that the compiler wrote into it
 	CodeSize      uint64                 `protobuf:"varint,4,opt,name=code_size,json=codeSize,proto3" json:"code_size,omitempty"`
-	CodeSum       uint64                 `protobuf:"fixed64,5,opt,name=code_sum,json=codeSum,proto3" json:"code_sum,omitempty"` // of its code, its data and its global symbols
+	CodeSum       uint64                 `protobuf:"fixed64,5,opt,name=code_sum,json=codeSum,proto3" json:"code_sum,omitempty"`          // of its code, its data and its global symbols
+	ImportsSum    uint64                 `protobuf:"fixed64,6,opt,name=imports_sum,json=importsSum,proto3" json:"imports_sum,omitempty"` // of its undefined symbols
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1385,6 +1395,13 @@ func (x *Shape) GetCodeSum() uint64 {
 	return 0
 }
 
+func (x *Shape) GetImportsSum() uint64 {
+	if x != nil {
+		return x.ImportsSum
+	}
+	return 0
+}
+
 // Trace is what a link leaves in the run's directory.
 type Trace struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1394,6 +1411,7 @@ type Trace struct {
 	Inputs        []*File                `protobuf:"bytes,4,rep,name=inputs,proto3" json:"inputs,omitempty"`                            // without the system's and the toolchain's
 	LtoObjects    uint32                 `protobuf:"varint,5,opt,name=lto_objects,json=ltoObjects,proto3" json:"lto_objects,omitempty"` // how many the LTO stage gave the linker
 	Kind          Kind                   `protobuf:"varint,6,opt,name=kind,proto3,enum=gimbal.record.Kind" json:"kind,omitempty"`       // of the output
+	Blind         bool                   `protobuf:"varint,7,opt,name=blind,proto3" json:"blind,omitempty"`                             // the linker has named no input
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1470,6 +1488,13 @@ func (x *Trace) GetKind() Kind {
 	return Kind_OTHER
 }
 
+func (x *Trace) GetBlind() bool {
+	if x != nil {
+		return x.Blind
+	}
+	return false
+}
+
 var File_internal_account_record_record_proto protoreflect.FileDescriptor
 
 const file_internal_account_record_record_proto_rawDesc = "" +
@@ -1480,12 +1505,13 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"\x03sum\x18\x02 \x01(\x06R\x03sum\x12)\n" +
 	"\x04unit\x18\x03 \x01(\v2\x13.gimbal.record.UnitH\x00R\x04unit\x12)\n" +
 	"\x04link\x18\x04 \x01(\v2\x13.gimbal.record.LinkH\x00R\x04linkB\x04\n" +
-	"\x02of\"\x9c\x01\n" +
+	"\x02of\"\xb6\x01\n" +
 	"\x04Unit\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\tR\x06source\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x12,\n" +
 	"\x06inputs\x18\x03 \x03(\v2\x14.gimbal.record.InputR\x06inputs\x120\n" +
-	"\aresults\x18\x04 \x01(\v2\x16.gimbal.record.ResultsR\aresults\"i\n" +
+	"\aresults\x18\x04 \x01(\v2\x16.gimbal.record.ResultsR\aresults\x12\x18\n" +
+	"\avariant\x18\x05 \x01(\bR\avariant\"i\n" +
 	"\x05Input\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x10\n" +
 	"\x03sum\x18\x02 \x01(\x06R\x03sum\x12\x1c\n" +
@@ -1572,13 +1598,15 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"\bmodified\x18\x06 \x01(\x03R\bmodified\x12\x18\n" +
 	"\achanged\x18\a \x01(\x03R\achanged\x12\x10\n" +
 	"\x03sum\x18\b \x01(\x06R\x03sum\x12*\n" +
-	"\x05shape\x18\t \x01(\v2\x14.gimbal.record.ShapeR\x05shape\"\x96\x01\n" +
+	"\x05shape\x18\t \x01(\v2\x14.gimbal.record.ShapeR\x05shape\"\xb7\x01\n" +
 	"\x05Shape\x12'\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x13.gimbal.record.KindR\x04kind\x12\x14\n" +
 	"\x05clang\x18\x02 \x01(\bR\x05clang\x12\x16\n" +
 	"\x06source\x18\x03 \x01(\tR\x06source\x12\x1b\n" +
 	"\tcode_size\x18\x04 \x01(\x04R\bcodeSize\x12\x19\n" +
-	"\bcode_sum\x18\x05 \x01(\x06R\acodeSum\"\xcf\x01\n" +
+	"\bcode_sum\x18\x05 \x01(\x06R\acodeSum\x12\x1f\n" +
+	"\vimports_sum\x18\x06 \x01(\x06R\n" +
+	"importsSum\"\xe5\x01\n" +
 	"\x05Trace\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04time\x18\x02 \x01(\x03R\x04time\x12+\n" +
@@ -1586,7 +1614,8 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"\x06inputs\x18\x04 \x03(\v2\x13.gimbal.record.FileR\x06inputs\x12\x1f\n" +
 	"\vlto_objects\x18\x05 \x01(\rR\n" +
 	"ltoObjects\x12'\n" +
-	"\x04kind\x18\x06 \x01(\x0e2\x13.gimbal.record.KindR\x04kind*+\n" +
+	"\x04kind\x18\x06 \x01(\x0e2\x13.gimbal.record.KindR\x04kind\x12\x14\n" +
+	"\x05blind\x18\a \x01(\bR\x05blind*+\n" +
 	"\x03LTO\x12\n" +
 	"\n" +
 	"\x06NO_LTO\x10\x00\x12\n" +

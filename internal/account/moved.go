@@ -1,0 +1,74 @@
+package account
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gimbal-gcc/gimbal/internal/account/object"
+	"github.com/gimbal-gcc/gimbal/internal/account/record"
+)
+
+// A search ends after so many files, since the directory may be a whole home.
+const searchLimit = 200_000
+
+// searchForMoved looks for outputs that are gone though their sources remain. The build
+// has moved or archived those, or else they were probes.
+func (s *settlement) searchForMoved(compiles []*Compile) {
+	found, looked := map[*entry]bool{}, map[string]bool{}
+	for _, seen := range s.seen {
+		if seen.link == nil {
+			found[seen.entry], looked[seen.file.Name.Path] = true, true
+		}
+	}
+	for _, l := range s.links {
+		for _, input := range l.inputs {
+			found[input.entry] = found[input.entry] || found[l.entry]
+		}
+	}
+	roots := map[string]bool{}
+	missing := func(output string) {
+		if output != os.DevNull && !isProbePlace(output) {
+			roots[s.Root], roots[filepath.Dir(output)] = true, true
+		}
+	}
+	for _, c := range compiles {
+		if (c.id == 0 || !found[s.entries[c.id]]) && !c.failed && c.stage != record.Kind_OTHER && c.sourceRemains(&s.now) {
+			missing(c.output)
+		}
+	}
+	var returned []string // by ccache
+	for _, path := range slices.Sorted(maps.Keys(s.hits)) {
+		if _, err := os.Stat(object.From(s.hits[path].Dir, s.hits[path].Source)); err == nil && !looked[path] {
+			missing(path)
+			returned = append(returned, path)
+		}
+	}
+	var paths []string
+	left := searchLimit
+	for _, root := range slices.Sorted(maps.Keys(roots)) {
+		if root != s.Root && object.Under(s.Root, root) || !filepath.IsAbs(root) {
+			continue
+		}
+		_ = s.walk(root, func(path string) bool {
+			if file, err := object.Stat(path); err == nil && file.Changed >= s.began && !looked[path] {
+				looked[path], paths = true, append(paths, path)
+			}
+			left--
+			return left > 0
+		})
+	}
+	moved, _ := s.readAll(paths, 0)
+	for _, seen := range moved {
+		for _, path := range returned {
+			if seen.entry == nil && object.ShapeOf(seen.file).GetSource() == filepath.Base(s.hits[path].Source) {
+				s.identifyHit(seen, s.hits[path])
+				s.note(seen)
+			}
+		}
+	}
+	s.identifyAll(moved)
+	// Whatever else has changed there is not this run's business.
+	s.seen = append(s.seen, slices.DeleteFunc(moved, func(seen *sighting) bool { return seen.entry == nil || !seen.entry.made && !seen.entry.replayed })...)
+}
