@@ -1,5 +1,6 @@
 // Package bench holds the measurements behind `gimbal bench`: the cost of a
-// build, the latency of a round trip, growth with size, and fault campaigns.
+// build, the latency of a round trip, growth with size, the cost of records,
+// and fault campaigns.
 //
 // It measures gimbal from outside, as child processes. Each measurement is a
 // comparison within one run, since absolute times say little on a busy machine.
@@ -36,7 +37,7 @@ type Setup struct {
 	Progress io.Writer // gets a line for each step
 }
 
-// A Benchmark is one of [Build], [Latency], [PINLatency], [Scale] and [Chaos].
+// A Benchmark is one of [Build], [Latency], [PINLatency], [Scale], [Records] and [Chaos].
 type Benchmark interface {
 	run(ctx context.Context, h *harness, into *Result) error
 }
@@ -49,6 +50,7 @@ type Result struct {
 	Builds  []buildResult  `json:"builds,omitempty"`
 	Latency *latencyResult `json:"latency,omitempty"`
 	Scale   *scaleResult   `json:"scale,omitempty"`
+	Records *recordsResult `json:"records,omitempty"`
 	Chaos   *chaosResult   `json:"chaos,omitempty"`
 
 	PINLatency []pinLatencyRow `json:"pin_latency,omitempty"`
@@ -104,6 +106,9 @@ func (r *Result) sections() []section {
 	if r.Scale != nil {
 		sections = append(sections, r.Scale.sections()...)
 	}
+	if r.Records != nil {
+		sections = append(sections, r.Records.sections()...)
+	}
 	if r.Chaos != nil {
 		sections = append(sections, r.Chaos.section())
 	}
@@ -127,6 +132,7 @@ func machine() string {
 type harness struct {
 	Setup
 	dir string
+	env []string // added for `gimbal run`
 }
 
 func (h *harness) path(name string) string { return filepath.Join(h.dir, name) }
@@ -196,8 +202,9 @@ func takeJSON(path string, into any) error {
 // underGimbal cleans a build and runs it with the given flags of `gimbal run`.
 func (h *harness) underGimbal(ctx context.Context, b workload.Build, flags []string) (usage, runReports, error) {
 	b.Command = slices.Concat([]string{h.Gimbal, "run"}, h.reportFlags("run"), flags, []string{"--"}, b.Command)
-	used, err := measure(ctx, b, nil)
+	used, err := measure(ctx, b, h.env)
 	reports, unread := h.takeReports("run")
+	used.EngineRSS, used.EngineCPU = int64(reports.stats.PeakRSS), reports.stats.CPU
 	switch {
 	case err != nil:
 	case unread != nil:

@@ -73,6 +73,9 @@ func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
 		"latency --pass statz":             "stats",
 		"chaos --fault crush":              "crash",
 		"chaos --workload switches,stb":    "one workload",
+		"records --parts noop":             "no-op",
+		"records --units 0":                "--units",
+		"records --parts strict -- make":   "only the part clean",
 		"scale --units -1 --statements 10": "--units",
 	} {
 		smallBuild(t, 1, 1).Gimbal(strings.Fields("bench " + args)...).Fails().Says(want)

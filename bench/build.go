@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/gimbal-gcc/gimbal/bench/workload"
 )
@@ -29,7 +28,7 @@ type variant struct {
 type buildResult struct {
 	Workload string          `json:"workload"`
 	Command  []string        `json:"command"`
-	Variants []variantResult `json:"contenders"` // the first is plain GCC
+	Variants []variantResult `json:"contenders"` // the first is the baseline
 }
 
 type variantResult struct {
@@ -67,10 +66,7 @@ func (b Build) run(ctx context.Context, h *harness, into *Result) error {
 }
 
 func (b Build) variants(ctx context.Context, h *harness) ([]variant, error) {
-	variants := []variant{{"plain GCC", func(ctx context.Context, build workload.Build) (usage, int, error) {
-		used, err := measure(ctx, build, nil)
-		return used, 0, err
-	}}}
+	variants := []variant{plainVariant("plain GCC")}
 	counter, err := counterVariant(ctx, h)
 	if errors.Is(err, errRelocated) {
 		h.progressf("leaving out the counting plugin: %v", err)
@@ -87,18 +83,27 @@ func (b Build) variants(ctx context.Context, h *harness) ([]variant, error) {
 		variants = append(variants, v)
 	}
 	for _, flags := range b.With {
-		name := "gimbal " + strings.Join(flags, " ")
-		variants = append(variants, variant{name, func(ctx context.Context, build workload.Build) (usage, int, error) {
-			used, reports, err := h.underGimbal(ctx, build, flags)
-			used.EngineRSS = int64(reports.stats.PeakRSS)
-			return used, reports.report.Functions, err
-		}})
+		variants = append(variants, gimbalVariant(h, flags))
 	}
 	if b.PIN != (PIN{}) {
 		clients, err := b.PIN.variants(ctx, h)
 		return append(variants, clients...), err
 	}
 	return variants, nil
+}
+
+func plainVariant(name string) variant {
+	return variant{name, func(ctx context.Context, build workload.Build) (usage, int, error) {
+		used, err := measure(ctx, build, nil)
+		return used, 0, err
+	}}
+}
+
+func gimbalVariant(h *harness, flags []string) variant {
+	return variant{"gimbal " + strings.Join(flags, " "), func(ctx context.Context, build workload.Build) (usage, int, error) {
+		used, reports, err := h.underGimbal(ctx, build, flags)
+		return used, reports.report.Functions, err
+	}}
 }
 
 // warmUp keeps the building of the shim out of the rounds. Only the user's own
@@ -136,8 +141,8 @@ func (b Build) runRounds(ctx context.Context, h *harness, build workload.Build, 
 	}
 	for i := 1; i < len(results); i++ {
 		r, plain := &results[i], results[0].Runs
-		r.Wall = compare(r.Runs, plain, func(u usage) float64 { return u.Wall.Seconds() })
-		r.CPU = compare(r.Runs, plain, func(u usage) float64 { return u.CPU.Seconds() })
+		r.Wall = compare(r.Runs, plain, wallTime)
+		r.CPU = compare(r.Runs, plain, cpuTime)
 		r.Instructions = compare(r.Runs, plain, func(u usage) float64 { return float64(u.Instructions) })
 	}
 	return buildResult{Workload: build.Name, Command: build.Command, Variants: results}, nil
@@ -146,16 +151,16 @@ func (b Build) runRounds(ctx context.Context, h *harness, build workload.Build, 
 func (r buildResult) section() section {
 	s := section{
 		Title: "Build of " + r.Workload,
-		Note: fmt.Sprintf("Medians of %d rounds of `%s`. Ratios are to plain GCC, with 95%% confidence intervals.",
-			len(r.Variants[0].Runs), strings.Join(r.Command, " ")),
+		Note: fmt.Sprintf("Medians of %d rounds of `%s`. Ratios are to %s, with 95%% confidence intervals.",
+			len(r.Variants[0].Runs), strings.Join(r.Command, " "), r.Variants[0].Name),
 		Header: []string{"", "functions", "wall", "wall ratio", "CPU", "CPU ratio", "instructions ratio", "largest process", "engine"},
 	}
 	wall := plot{Title: "Wall time", X: "round", Y: "seconds"}
 	cpu := plot{Title: "CPU time", X: "round", Y: "seconds"}
 	for _, v := range r.Variants {
 		s.add(v.Name, optional(v.Functions),
-			median(v.Runs, func(u usage) time.Duration { return u.Wall }), v.Wall,
-			median(v.Runs, func(u usage) time.Duration { return u.CPU }), v.CPU, v.Instructions,
+			median(v.Runs, wallTime), v.Wall,
+			median(v.Runs, cpuTime), v.CPU, v.Instructions,
 			megabytes(median(v.Runs, func(u usage) int64 { return u.PeakRSS })),
 			megabytes(median(v.Runs, func(u usage) int64 { return u.EngineRSS })))
 		for round, u := range v.Runs {

@@ -28,10 +28,16 @@ type usage struct {
 	Instructions uint64        `json:"instructions,omitempty"` // in user space, where perf events work
 	PeakRSS      int64         `json:"peak_rss"`               // of the largest process
 	EngineRSS    int64         `json:"engine_rss,omitempty"`
+	EngineCPU    time.Duration `json:"engine_cpu_ns,omitempty"`
+	Links        int           `json:"links,omitempty"`
+	LinkCPU      time.Duration `json:"link_cpu_ns,omitempty"` // of gimbal's helper in those, without the linker's
 	Units        int           `json:"units,omitempty"`
 	Marks        int           `json:"marks,omitempty"` // how often the build printed its Marker
 	leaked       int           // processes that outlived the command
 }
+
+func wallTime(u usage) time.Duration { return u.Wall }
+func cpuTime(u usage) time.Duration  { return u.CPU }
 
 // measure cleans a build and runs it, with env added to its environment.
 func measure(ctx context.Context, b workload.Build, env []string) (usage, error) {

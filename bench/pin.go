@@ -93,7 +93,7 @@ func (p PIN) variants(ctx context.Context, h *harness) ([]variant, error) {
 	variants := []variant{{pinWrapped, func(ctx context.Context, build workload.Build) (usage, int, error) {
 		build.Marker = p.Marker
 		used, reports, err := h.underGimbal(ctx, build, []string{"--pass", "pin:" + server})
-		used.EngineRSS, used.Units, wrapped = int64(reports.stats.PeakRSS), reports.report.Units, used.Wall
+		used.Units, wrapped = reports.report.Units, used.Wall
 		return used, reports.report.Functions, err
 	}}}
 	for _, client := range clients {

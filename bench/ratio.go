@@ -16,7 +16,7 @@ type ratio struct {
 
 // compare pairs each run with the baseline's of the same round, which cancels
 // slow changes in the machine's speed. It returns nil if a value is missing.
-func compare(runs, baseline []usage, value func(usage) float64) *ratio {
+func compare[T ~int64 | ~float64](runs, baseline []usage, value func(usage) T) *ratio {
 	var logs []float64
 	mean, n := 0.0, float64(len(runs))
 	for i := range runs {
@@ -24,7 +24,7 @@ func compare(runs, baseline []usage, value func(usage) float64) *ratio {
 		if a == 0 || b == 0 {
 			return nil
 		}
-		logs = append(logs, math.Log(a/b))
+		logs = append(logs, math.Log(float64(a)/float64(b)))
 		mean += logs[i] / n
 	}
 	r := &ratio{Mean: math.Exp(mean)}
@@ -56,6 +56,18 @@ func (r *ratio) String() string {
 		return fmt.Sprintf("%.3fx", r.Mean)
 	default:
 		return fmt.Sprintf("%.3fx [%.3f, %.3f]", r.Mean, r.Low, r.High)
+	}
+}
+
+// excess words a ratio near 1 as the percentage that it adds.
+func (r *ratio) excess() string {
+	switch {
+	case r == nil:
+		return "-"
+	case r.High == 0:
+		return fmt.Sprintf("%+.2f%%", 100*(r.Mean-1))
+	default:
+		return fmt.Sprintf("%+.2f%% [%+.2f, %+.2f]", 100*(r.Mean-1), 100*(r.Low-1), 100*(r.High-1))
 	}
 }
 

@@ -33,7 +33,7 @@ type Options struct {
 }
 
 // Names lists the workloads that New knows.
-func Names() []string { return []string{"stb", "googletest", "one-liners", "switches"} }
+func Names() []string { return []string{"stb", "googletest", "one-liners", "switches", "tree"} }
 
 // New sets up a workload by name.
 func New(ctx context.Context, name string, o Options) (Build, error) {
@@ -43,9 +43,11 @@ func New(ctx context.Context, name string, o Options) (Build, error) {
 	case "googletest":
 		return googletest(ctx, o)
 	case "one-liners":
-		return oneLiners(o)
+		return OneLiners(o, 300)
 	case "switches":
 		return Switches(o, 64, 40)
+	case "tree":
+		return Tree(o, 500, SmallUnit)
 	default:
 		return Build{}, fmt.Errorf("unknown workload %q%s", name, suggest.Hint(name, Names()))
 	}
@@ -81,14 +83,17 @@ func googletest(ctx context.Context, o Options) (Build, error) {
 	}, nil
 }
 
-// oneLiners is all overhead: each unit has next to nothing to compile.
-func oneLiners(o Options) (Build, error) {
+// OneLiners is all overhead: each unit has next to nothing to compile.
+func OneLiners(o Options, units int) (Build, error) {
 	sources := map[string]string{}
-	for unit := range 300 {
-		sources[fmt.Sprint("u", unit)] = fmt.Sprintf("int f%d(int n) { return n + %[1]d; }\n", unit)
+	for unit := range units {
+		sources[fmt.Sprint("u", unit)] = OneLine(unit)
 	}
 	return makefile("one-liners", o, "-O2", sources)
 }
+
+// OneLine is the source of a unit with one trivial function.
+func OneLine(unit int) string { return fmt.Sprintf("int f%d(int n) { return n + %[1]d; }\n", unit) }
 
 // Switches is many small functions, each with a switch to lower.
 func Switches(o Options, units, functions int) (Build, error) {

@@ -1,0 +1,85 @@
+package bench
+
+// The CPU time of gimbal's helper in a build's links. From outside it cannot be
+// told from the linker's, so the helper is replaced by one that times itself.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gimbal-gcc/gimbal/bench/workload"
+	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
+	"github.com/gimbal-gcc/gimbal/internal/account/linker"
+)
+
+// TimedLinkCommand is the argument of `gimbal bench` that has it call [TimedLink].
+const TimedLinkCommand = "__timed-link"
+
+// A line of the log adds to the number of links, and to their nanoseconds.
+const linkLogLine = "%d %d\n"
+
+// TimedLink does the work of [gcc.LinkCommand], and adds its own CPU time to the file log.
+func TimedLink(log string, args []string) (status int, err error) {
+	link, err := gcc.InterceptLink(args)
+	if err != nil {
+		return 0, err
+	}
+	file, err := os.OpenFile(log, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = file.Close() }()
+	// The scripts before this were the same process, and the only child so far was the driver, asked for the linker.
+	// That much is noted now, since Run does not return from a link that leaves no trace.
+	before := usedBy(syscall.RUSAGE_SELF)
+	if _, err := fmt.Fprintf(file, linkLogLine, 1, before+usedBy(syscall.RUSAGE_CHILDREN)); err != nil {
+		return 0, err
+	}
+	status, err = linker.Run(link)
+	_, unlogged := fmt.Fprintf(file, linkLogLine, 0, usedBy(syscall.RUSAGE_SELF)-before)
+	return status, errors.Join(err, unlogged)
+}
+
+func usedBy(who int) time.Duration {
+	var used syscall.Rusage
+	_ = syscall.Getrusage(who, &used)
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
+}
+
+// withTimedLinks adds Links and LinkCPU to what a variant under gimbal measures.
+func withTimedLinks(h *harness, v variant) (variant, error) {
+	self, log := h.path("timed-gimbal"), h.path("links")
+	script := fmt.Sprintf("#!/bin/sh\n[ \"$1\" = %[1]s ] && shift && exec %[2]s bench %[3]s %[4]s \"$@\"\nexec %[2]s \"$@\"\n",
+		gcc.LinkCommand, toolchain.Quote(h.Gimbal), TimedLinkCommand, toolchain.Quote(log))
+	return variant{v.name, func(ctx context.Context, build workload.Build) (usage, int, error) {
+		if err := os.WriteFile(log, nil, 0o600); err != nil {
+			return usage{}, 0, err
+		}
+		build.Command = slices.Concat([]string{"env", "GIMBAL_SELF=" + self}, build.Command)
+		used, functions, err := v.run(ctx, build)
+		if err == nil {
+			used.Links, used.LinkCPU, err = readLinkLog(log)
+		}
+		return used, functions, err
+	}}, os.WriteFile(self, []byte(script), 0o755)
+}
+
+func readLinkLog(path string) (links int, cpu time.Duration, err error) {
+	text, err := os.ReadFile(path)
+	for line := range strings.Lines(string(text)) {
+		var count int
+		var used time.Duration
+		if _, err := fmt.Sscanf(line, linkLogLine, &count, &used); err != nil {
+			return 0, 0, fmt.Errorf("%s: %w", path, err)
+		}
+		links, cpu = links+count, cpu+used
+	}
+	return links, cpu, err
+}
