@@ -50,6 +50,11 @@ func (e *Engine) settle() {
 	e.warnings = append(e.warnings, e.account.Warnings...)
 }
 
+// expectsUnits reports whether it would need a warning of its own that no pass has run.
+func (e *Engine) expectsUnits() bool {
+	return !e.build.Failed && (e.account == nil || !e.account.OnlyProbes() && len(e.account.Warnings) == 0)
+}
+
 // A run that reuses thousands of findings prints this many.
 const reusedShown = 100
 

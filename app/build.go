@@ -73,8 +73,8 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	if e.build.Unhooked, watchErr = stopWatching(); watchErr != nil {
 		unreached = append(unreached, watchErr.Error())
 	}
-	if e.build.Ccache, logErr = hooks.CcacheCalls(); logErr != nil {
-		unreached = append(unreached, "ccache's log cannot be read, so its hits may be missing from the results: "+logErr.Error())
+	if e.build.Ccache, logErr = hooks.CcacheCalls(); logErr != nil && len(settings.Trees) == 0 {
+		unreached = append(unreached, "ccache's hits may be missing from the results, since gimbal learns of them from its log: "+logErr.Error())
 	}
 	e.noteDistcc(hooks, command.Stderr)
 	e.warnings, e.unhooked = append(e.warnings, unreached...), e.unhooked || len(unreached) > 0

@@ -112,7 +112,7 @@ func (e *Engine) Stop() (Result, error) {
 	e.settle()
 	err := e.release()
 
-	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.tally.Warnings(!e.build.Failed && (e.account == nil || !e.account.OnlyProbes())), e.warnings...)}
+	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.tally.Warnings(e.expectsUnits()), e.warnings...)}
 	e.addAccount(&result)
 	e.addEvidence(&result)
 	if logErr := e.log.Err(); logErr != nil {

@@ -4,7 +4,9 @@ package gcc
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -22,7 +24,23 @@ type CcacheCall struct {
 
 // CcacheCalls lists those of the build in order, and hands the log on to the file
 // that the user has named for it, if any. Call it once, after the build.
-func (h *Hooks) CcacheCalls() (ended []CcacheCall, err error) {
+func (h *Hooks) CcacheCalls() ([]CcacheCall, error) {
+	calls, err := h.readCcacheLog()
+	// A second log only counts, and shows whether the first has told of every hit.
+	stats, _ := os.ReadFile(filepath.Join(h.dir, ccacheStats))
+	missing := bytes.Count(stats, []byte("\ndirect_cache_hit\n")) + bytes.Count(stats, []byte("\npreprocessed_cache_hit\n"))
+	for _, call := range calls {
+		if call.Hit && call.Object != "" {
+			missing--
+		}
+	}
+	if err == nil && missing > 0 {
+		err = fmt.Errorf("it lacks %d of them: set CCACHE_LOGFILE outside the build, or give --tree", missing)
+	}
+	return calls, err
+}
+
+func (h *Hooks) readCcacheLog() (ended []CcacheCall, err error) {
 	log, err := os.Open(filepath.Join(h.dir, ccacheLog))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

@@ -1,6 +1,7 @@
 package gcc
 
 import (
+	"cmp"
 	"crypto/rand"
 	_ "embed"
 	"errors"
@@ -26,6 +27,7 @@ const (
 	sccacheFile = "sccache.toml" // among the wrappers
 	epochFile   = "epoch"        // among the wrappers, and among the records
 	ccacheLog   = "ccache.log"   // in the run's directory
+	ccacheStats = "ccache.stats" // in the run's directory
 	tracesDir   = "links"        // in the run's directory
 	failuresDir = "unhooked"     // in the run's directory
 	clangLog    = "clang.csv"    // in the run's directory
@@ -117,6 +119,7 @@ func hook(o HookOptions, scripts string) (*Hooks, error) {
 	if o.Account {
 		env.set(envTraces, h.Traces)
 		env.set("CCACHE_LOGFILE", filepath.Join(o.Dir, ccacheLog))
+		env.set("CCACHE_STATSLOG", cmp.Or(env.get("CCACHE_STATSLOG"), filepath.Join(o.Dir, ccacheStats)))
 	}
 	configureCompilerCaches(&env, hooks, o)
 	if env.get("CC_PRINT_PROC_STAT") == "" {

@@ -158,7 +158,7 @@ func (t *Tally) Report() Report {
 func (t *Tally) Warnings(expectsUnits bool) []string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.hooked {
+	if !t.hooked && expectsUnits {
 		return []string{"no compiler was hooked, so no pass ran: the command compiled nothing, or used a compiler that gimbal cannot reach"}
 	}
 	// A build may hide what its compilers say, and go on: ./configure does both.

@@ -1,7 +1,9 @@
 package linker
 
 import (
+	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -66,8 +68,12 @@ func kindOf(args []string) record.Kind {
 	return record.Kind_PROGRAM
 }
 
-func asksForTrace(arg string) bool {
-	return slices.Contains([]string{"-t", "-trace", "--trace", "-verbose", "--verbose"}, arg)
+// asksForTrace reports whether the user has asked for the names of inputs. With GNU ld, --verbose does.
+func asksForTrace(program string, args []string) bool {
+	name := cmp.Or(option(args, "-fuse-ld="), strings.TrimPrefix(filepath.Ext(program), "."), "bfd")
+	return slices.ContainsFunc(args, func(arg string) bool {
+		return arg == "-t" || arg == "-trace" || arg == "--trace" || name == "bfd" && (arg == "-verbose" || arg == "--verbose")
+	})
 }
 
 // printsMap reports whether the link's map goes to standard output.

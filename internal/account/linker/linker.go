@@ -53,7 +53,7 @@ func Run(link *gcc.Link) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	readTrace(output, found, slices.ContainsFunc(args, asksForTrace))
+	readTrace(output, found, asksForTrace(link.Program, args))
 	if err := linker.Wait(); err != nil {
 		return statusOf(err)
 	}
