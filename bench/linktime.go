@@ -36,20 +36,20 @@ func TimedLink(log string, args []string) (status int, err error) {
 		return 0, err
 	}
 	defer func() { _ = file.Close() }()
-	// The scripts before this were the same process, and the only child so far was the driver, asked for the linker.
+	// The scripts before this were the same process.
 	// That much is noted now, since Run does not return from a link that leaves no trace.
-	before := usedBy(syscall.RUSAGE_SELF)
-	if _, err := fmt.Fprintf(file, linkLogLine, 1, before+usedBy(syscall.RUSAGE_CHILDREN)); err != nil {
+	before := cpuUsed()
+	if _, err := fmt.Fprintf(file, linkLogLine, 1, before); err != nil {
 		return 0, err
 	}
 	status, err = linker.Run(link)
-	_, unlogged := fmt.Fprintf(file, linkLogLine, 0, usedBy(syscall.RUSAGE_SELF)-before)
+	_, unlogged := fmt.Fprintf(file, linkLogLine, 0, cpuUsed()-before)
 	return status, errors.Join(err, unlogged)
 }
 
-func usedBy(who int) time.Duration {
+func cpuUsed() time.Duration {
 	var used syscall.Rusage
-	_ = syscall.Getrusage(who, &used)
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used)
 	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }
 

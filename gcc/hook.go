@@ -158,12 +158,12 @@ func writeWrappers(root, digest string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(root, cache.Key(digest, shimDigest, wrapperScript, collect2Script, condaSpecs))
+	dir := filepath.Join(root, cache.Key(digest, shimDigest, wrapperScript, collect2Script(), condaSpecs))
 	if !exists(dir) {
 		prune(root)
 	}
 	files := map[string]string{
-		"cc1": wrapperScript, "cc1plus": wrapperScript, "lto1": wrapperScript, "collect2": collect2Script,
+		"cc1": wrapperScript, "cc1plus": wrapperScript, "lto1": wrapperScript, "collect2": collect2Script(),
 		"conda.specs": condaSpecs, digestFile: digest, sccacheFile: sccacheRefusal,
 	}
 	for name := range otherLanguages() {

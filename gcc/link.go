@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,17 +21,26 @@ import (
 // LinkCommand is the argument that has HookOptions.Self call [InterceptLink].
 const LinkCommand = "__link"
 
-const collect2Script = `#!/bin/sh
-# gimbal: runs in place of collect2, and notes what goes into the link.
-exec "${GIMBAL_SELF:?this linker runs outside 'gimbal run'}" ` + LinkCommand + ` "$0" "$@"
-`
+// collect2Script is the end of the compilers' wrapper, which finds the real program.
+func collect2Script() string {
+	return "#!/bin/sh\n# gimbal: runs in place of collect2.\n" + wrapperScript[strings.Index(wrapperScript, "for known in"):]
+}
 
-// A build tree may record this script, so it holds nothing of a run, and outside one it is the plain linker.
-const linkerScript = `#!/bin/sh
-# gimbal: stands before a linker in PATH, and notes what goes into the link.
-[ -n "$GIMBAL_TRACES" ] && [ -z "$GIMBAL_LINK" ] && [ -x "$GIMBAL_SELF" ] && exec "$GIMBAL_SELF" ` + LinkCommand + ` %[1]s "$@"
-exec %[1]s "$@"
-`
+// linkerCommand runs a linker of the toolchain that has the tool. The LTO stage runs links of its own, which are not noted.
+func linkerCommand(tool, program string) string {
+	return fmt.Sprintf(`[ -d "$GIMBAL_TRACES" ] && [ -z "$GIMBAL_LINK" ] && [ -x "$GIMBAL_SELF" ] && exec "$GIMBAL_SELF" %s %s %s "$@"; exec %[3]s "$@"`,
+		LinkCommand, toolchain.Quote(tool), toolchain.Quote(program))
+}
+
+// prepareLink is [Prepare] for collect2.
+func prepareLink(ctx context.Context, wrapper, driverPID string) (string, error) {
+	driver, program, err := findRealProgram(ctx, wrapper, driverPID)
+	if err != nil {
+		return "", err
+	}
+	command := linkerCommand(driver.Path, program)
+	return command, remember(wrapper, driver, program, "", command)
+}
 
 var linkerName = regexp.MustCompile(`^(.+-)?ld(\.bfd|\.gold|\.lld|\.mold)?(-[0-9]+)?$`)
 
@@ -46,8 +54,10 @@ func (r *rerouter) wrapLinker(dir, name string) (scripts string, err error) {
 	if match == nil || !isProgram(linker) || match[1] != "" && !exists(filepath.Join(dir, match[1]+"as")) {
 		return "", nil
 	}
-	scripts = filepath.Join(r.wrappers, cache.Key(linkerScript, dir))
-	return scripts, cache.Publish(filepath.Join(scripts, name), fmt.Sprintf(linkerScript, toolchain.Quote(linker)), time.Time{})
+	// A build tree may record the script, so it holds nothing of a run, and outside one it is the plain linker.
+	scripts = filepath.Join(r.wrappers, cache.Key(linkerCommand("", ""), dir))
+	text := "#!/bin/sh\n# gimbal: stands before a linker in PATH.\n" + linkerCommand(linker, linker) + "\n"
+	return scripts, cache.Publish(filepath.Join(scripts, name), text, time.Time{})
 }
 
 func isProgram(path string) bool {
@@ -60,7 +70,7 @@ type Link struct {
 	Program string
 	Args    []string
 	Env     []string
-	// Traces is the directory that takes what is noted of the link. It is empty if nothing is to be.
+	// Traces is the directory that takes what is noted of the link.
 	Traces string
 	ID     string // which its LTO partitions send to the engine
 	// RecordKey is [Hooks.RecordKey].
@@ -71,25 +81,15 @@ type Link struct {
 
 // InterceptLink takes the arguments that follow LinkCommand.
 func InterceptLink(args []string) (*Link, error) {
-	if len(args) == 0 {
+	env := environ(os.Environ())
+	if len(args) < 2 || env.get(envTraces) == "" {
 		return nil, errors.New(LinkCommand + " is for gimbal's own linker scripts")
 	}
-	env := environ(os.Environ())
-	link := &Link{Program: args[0], Args: args[1:], RecordKey: filepath.Base(env.get(envHooks))}
-	tool := link.Program
-	if filepath.Base(link.Program) == "collect2" {
-		driver, program, err := findRealProgram(context.Background(), link.Program, strconv.Itoa(os.Getppid()))
-		if err != nil {
-			return nil, err
-		}
-		link.Program, tool = program, driver.Path
+	link := &Link{
+		Program: args[1], Args: args[2:], Traces: env.get(envTraces), ID: fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid()),
+		RecordKey: filepath.Base(env.get(envHooks)), System: systemDirectories(args[0], env, args[2:]),
 	}
-	// The LTO stage runs links of its own.
-	if env.get(envLink) == "" && exists(env.get(envTraces)) {
-		link.Traces, link.ID = env.get(envTraces), fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid())
-		link.System = systemDirectories(tool, env, link.Args)
-		env.set(envLink, link.ID)
-	}
+	env.set(envLink, link.ID)
 	if env.get(envLate) != "" {
 		env.set("COLLECT_GCC_OPTIONS", incrementalLTO.ReplaceAllString(env.get("COLLECT_GCC_OPTIONS"), ""))
 	}
@@ -107,7 +107,7 @@ func systemDirectories(tool string, env environ, args []string) []string {
 	}
 	prefix := filepath.Dir(filepath.Dir(tool))
 	var dirs []string
-	for _, root := range []string{"/", "/usr", "/usr/local", prefix} {
+	for _, root := range slices.Compact([]string{"/", "/usr/local", "/usr", prefix}) {
 		for _, name := range []string{"lib", "lib32", "lib64", "libx32"} {
 			dirs = append(dirs, filepath.Join(root, name))
 		}

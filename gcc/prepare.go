@@ -40,6 +40,9 @@ func Prepare(args []string) error {
 }
 
 func prepare(ctx context.Context, wrapper, driverPID, failures string) (string, error) {
+	if filepath.Base(wrapper) == "collect2" {
+		return prepareLink(ctx, wrapper, driverPID)
+	}
 	digest, err := os.ReadFile(filepath.Join(filepath.Dir(wrapper), digestFile))
 	if err != nil {
 		return "", err

@@ -23,7 +23,7 @@ import (
 // Run runs the link, and returns its exit status.
 func Run(link *gcc.Link) (status int, err error) {
 	args := expand(link.Args, 0)
-	if link.Traces == "" || slices.Contains(args, "--version") || slices.Contains(args, "--help") {
+	if slices.Contains(args, "--version") || slices.Contains(args, "--help") {
 		return 0, syscall.Exec(link.Program, append([]string{link.Program}, link.Args...), link.Env)
 	}
 	here, err := os.Getwd()

@@ -56,6 +56,7 @@ type Reader struct {
 	File     *record.File // without its Sum and Shape
 	file     *os.File
 	contents io.ReaderAt
+	buffer   []byte // for hashing
 }
 
 // A file of up to this size is read at once, and not piece by piece.
@@ -108,13 +109,16 @@ func (r *Reader) head(file *record.File, size int64) []byte {
 // Sum fills in the checksum of the file, or of one of its members.
 func (r *Reader) Sum(file *record.File) error {
 	digest := xxhash.New()
-	err := hash(digest, r.section(file), file.Size)
+	err := r.hash(digest, r.section(file))
 	file.Sum = digest.Sum64()
 	return err
 }
 
-func hash(digest *xxhash.Digest, from io.Reader, size int64) error {
-	_, err := io.CopyBuffer(digest, from, make([]byte, min(max(size, 1), smallFile)))
+func (r *Reader) hash(digest *xxhash.Digest, from io.Reader) error {
+	if r.buffer == nil {
+		r.buffer = make([]byte, min(max(r.File.Size, 1), 64<<10))
+	}
+	_, err := io.CopyBuffer(digest, from, r.buffer)
 	return err
 }
 

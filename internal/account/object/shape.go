@@ -48,7 +48,12 @@ func (r *Reader) Describe(file *record.File) {
 	shape := &record.Shape{}
 	file.Shape = shape
 	head := r.head(file, 512)
-	if parsed, err := elf.NewFile(r.section(file)); err == nil && describeELF(parsed, shape) == nil {
+	// C++ has a section for each inline function, and reading those one by one is slow.
+	contents := io.ReaderAt(r.section(file))
+	if file.Size > smallFile && file.Size <= 4<<20 {
+		contents = bytes.NewReader(r.head(file, file.Size))
+	}
+	if parsed, err := elf.NewFile(contents); err == nil && r.describeELF(parsed, shape) == nil {
 		return
 	}
 	switch source := fileDirective.FindSubmatch(head); {
@@ -61,7 +66,7 @@ func (r *Reader) Describe(file *record.File) {
 	}
 }
 
-func describeELF(file *elf.File, shape *record.Shape) error {
+func (r *Reader) describeELF(file *elf.File, shape *record.Shape) error {
 	digest := xxhash.New()
 	var comment []byte
 	var holdsLTO bool
@@ -76,7 +81,7 @@ func describeELF(file *elf.File, shape *record.Shape) error {
 			if code {
 				shape.CodeSize += section.Size
 			}
-			if err := hash(digest, section.Open(), int64(section.FileSize)); err != nil {
+			if err := r.hash(digest, section.Open()); err != nil {
 				return err
 			}
 		}
