@@ -55,6 +55,18 @@ func TestCcacheHitsOfEqualBytesKeepTheirOwnResults(t *testing.T) {
 	}
 }
 
+func TestWhatABuildDoesToItsHits(t *testing.T) {
+	p := newCached(t)
+	p.Write("two/a.c", "\n"+p.Read("a.c"))
+	p.Write("wrong.c", "}")
+	const build = `rm -f *.o *.a; for n in a b two/a; do $CC -c $n.c -o tmp.o; mv tmp.o $n.o; done
+		$CC -c wrong.c 2>/dev/null || $CC -c main.c; ar rc one.a main.o; $CC -O2 -c main.c`
+	cold := p.run(forbid, build).complete("a.c:compiled b.c:compiled main.c:compiled main.c:compiled two/a.c:compiled")
+	const reused = "a.c:reused b.c:reused main.c:reused main.c:reused two/a.c:reused"
+	testenv.Equal(t, "SARIF", p.run(forbid, build).complete(reused).sarif, cold.sarif)
+	testenv.Equal(t, "SARIF", p.run("--tree . "+forbid, "true").complete(reused).sarif, cold.sarif)
+}
+
 func TestTheCacheIsRemovedInMidBuild(t *testing.T) {
 	p := newCached(t)
 	p.run(forbid, `make b.o; rm -r "$GIMBAL_CACHE/hooks" "$GIMBAL_CACHE/records"; make a.o`).

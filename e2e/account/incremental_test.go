@@ -7,7 +7,11 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
-const partial = "the results cover only what this run compiled or linked"
+const (
+	partial = "the results cover only what this run compiled or linked"
+	// recorded has a build wait until gimbal has looked at its first object.
+	recorded = `until [ -s "$(ls "$GIMBAL_CACHE"/records/*/*.index 2>/dev/null | head -1)" ]; do sleep 0.01; done; `
+)
 
 func TestATreeGivesTheCleanBuildsResults(t *testing.T) {
 	t.Parallel()
@@ -58,8 +62,11 @@ func TestProbesDropOut(t *testing.T) {
 
 	p.run(forbid, "$CC -c a.c -o /dev/null; $CC -c b.c").complete("b.c:compiled").findings(0).Says("leave out their errors and findings:\n    a.c")
 
+	p.run(forbid, "$CC -c wrong.c 2>log || $CC -c b.c").complete("b.c:compiled")
+
 	// These are not probes, since the build does not hide their errors.
-	p.run(forbid, "$CC -c wrong.c 2>&1 | cat; $CC -c b.c").incomplete("b.c:compiled wrong.c:failed")
+	p.run(forbid, "$CC -c wrong.c 2>&1 | cat; $CC -c b.c").incomplete("b.c:compiled wrong.c:failed").Says("did not compile, and the build went on:\n    wrong.c")
+	p.run(forbid, "exec 2>log; $CC -c wrong.c || $CC -c b.c").incomplete("b.c:compiled wrong.c:failed")
 	p.run(forbid, "$CC -Werror -c a.c || true").incomplete("a.c:failed").findings(1)
 }
 
@@ -100,6 +107,20 @@ func TestARecordHoldsOnlyForItsSources(t *testing.T) {
 	p.run(flags, "true").complete("a.c:reused b.c:reused made.c:reused main.c:reused")
 }
 
+func TestGeneratedSources(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	const flags = "--tree . " + forbid
+	p.run(flags, "cp a.c made.c; $CC -c made.c -o x.o; "+recorded+"cp b.c made.c; $CC -c made.c -o y.o").OK()
+	p.run(flags, "true").complete("made.c:reused made.c:reused").findings(1)
+
+	// A run that is killed has not noted that it removed the source.
+	p.sh("rm *.o")
+	p.loseCache()
+	p.Gimbal(append(strings.Fields("run "+forbid+" -- sh -ec"), "$CC -c made.c; "+recorded+`rm made.c; kill -9 $PPID; rm -r "$GIMBAL_RUN"`)...).Fails()
+	p.run(flags, "true").incomplete("made.c:unseen/stale")
+}
+
 func TestEqualBytesFromAnotherSourceAreUnseen(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
@@ -117,6 +138,8 @@ func TestWhatABuildDoesToItsObjects(t *testing.T) {
 		"moved":                     "mkdir -p .libs; $CC -c a.c; mv a.o .libs/moved.o",
 		"moved by the same process": `$CC -c a.c -o tmp.o; exec mv tmp.o a.o`,
 		"rewritten in place":        "$CC -g -c a.c; objcopy -g a.o tmp; cat tmp >a.o; rm tmp",
+		"with its symbols renamed":  "$CC -c a.c; objcopy --redefine-sym system=other a.o",
+		"linked, and then moved":    "$CC -c a.c; $CC main.o a.o b.o -s -o tmp; mv tmp program",
 		"rewritten into another":    "$CC -g -c a.c -o tmp.o; objcopy -g tmp.o a.o; rm tmp.o",
 		"archived and removed":      "$CC -c a.c; ar rc lib.a a.o; rm a.o",
 		"in a thin archive":         "$CC -c a.c; ar rcT lib.a a.o; $CC main.o b.o lib.a",
@@ -158,11 +181,18 @@ func TestAnOlderProgramAddsNoUnit(t *testing.T) {
 	const flags = "--tree . " + forbid
 	p.Write("b.c", "int system(const char *);\nint b(void) {\n#ifdef X\nsystem(\"\");\n#endif\nreturn 0; }\n")
 	p.run(flags, "make CFLAGS=-DX; mkdir installed; cp program lib.a installed").complete(allCompiled).findings(2)
-	p.run(flags, "make -B").complete(allCompiled).findings(1)
+	p.run(flags, "make -B").incomplete("a.c:compiled b.c:compiled b.c:unseen/stale main.c:compiled").findings(1).
+		Says("installed/lib.a(b.o) (b.o has changed")
 	p.run(flags, "rm -r installed").complete(allReused).findings(1)
 
-	// But a build may use one name for two objects.
+	// An LTO object differs each time.
+	p.run(flags, "make -B CFLAGS=-flto").OK()
+	p.run(flags, "make -B CFLAGS=-flto a.o").complete("a.c:compiled b.c:reused main.c:reused").findings(1)
+	p.run(flags, "make -B").OK()
+
+	// A build may use one name for two objects, which only a run that makes both can know.
 	const variant = "$CC -DX -c b.c; $CC main.o a.o b.o -o variant; "
+	p.run(flags, variant).Says("program (b.o has changed")
 	p.run(flags, variant+"rm b.o; make").complete("a.c:reused b.c:compiled b.c:compiled main.c:reused").findings(2)
 	p.run(flags, "true").complete("a.c:reused b.c:reused b.c:reused main.c:reused").findings(2)
 	p.run(flags, variant).complete("a.c:reused b.c:compiled b.c:reused main.c:reused").findings(2)
@@ -171,18 +201,19 @@ func TestAnOlderProgramAddsNoUnit(t *testing.T) {
 func TestWhatOnlyLooksLikeAKnownObjectIsUnseen(t *testing.T) {
 	t.Parallel()
 	const plain = "env -i PATH=/usr/bin $CC"
-	const recorded = `until ls "$GIMBAL_CACHE"/records/*/*.index 2>/dev/null; do sleep 0.01; done; `
 	for name, script := range map[string]string{
 		"a program with more code": "make; echo 'int more(void) { return 1; }' >two/b.c; cat b.c >>two/b.c; " + plain + " main.o a.o two/b.c -o program",
 		"a program with LTO code":  "make; " + plain + " -flto main.o b.o two/a.c -o program",
 		"after a probe to stdout":  "$CC -S a.c -o - >/dev/null; " + plain + " -c two/a.c -o two/a.o",
 		"beside assembly":          "$CC -S a.c; " + plain + " -c two/a.c -o two/a.o",
+		"stripped of its origin":   plain + " -c a.c; strip -g -R .comment a.o",
+		"linked, and all removed":  "$CC -c b.c main.c; " + plain + " -c a.c; $CC main.o a.o b.o; rm a.o a.out",
 		"copied over an object":    plain + " -c two/a.c -o other; $CC -c a.c; " + recorded + "cat other >a.o; rm other",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
-			p.Write("two/a.c", strings.ReplaceAll(p.Read("a.c"), "system", "atoi"))
+			p.Write("two/a.c", strings.NewReplacer("system", "atoi", "true", "1234").Replace(p.Read("a.c")))
 			if o := p.run("--tree . "+forbid, script); o.Complete || o.Count("unseen") != 1 {
 				t.Errorf("got %s\n%s", describe(o.UnitList), o.Stderr)
 			}

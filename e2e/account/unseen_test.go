@@ -129,6 +129,10 @@ func TestALatePassIsOwedUntilTheLink(t *testing.T) {
 			p.run("--tree . "+late, "rm other").complete(allReused).findings(1).Says(finding)
 			p.run("--tree . "+late, "rm a.out").incomplete("a.c:reused/owed b.c:reused/owed")
 		}
+		if c.CC == testenv.GCC(t).CC { // one link has run the pass, and the other has not
+			p.run(late, "$CC -flto main.c lib.a; $CC -flto -c main.c; $CC -B/usr/lib/gcc/ -flto main.o lib.a -o other").
+				incomplete("a.c:reused/owed b.c:reused/owed main.c:compiled main.c:compiled/owed")
+		}
 		p.run(late, "$CC -fno-lto main.c lib.a").complete("a.c:reused b.c:reused main.c:compiled").findings(1)
 	})
 }

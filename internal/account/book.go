@@ -7,6 +7,7 @@
 package account
 
 import (
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 
@@ -22,6 +23,7 @@ import (
 // A Book holds the compiles of one run. It is safe for concurrent use.
 type Book struct {
 	plan      *plan.Plan
+	run       uint64 // see record.Unit
 	began     int64
 	places    object.Places
 	inputs    inputCache
@@ -36,7 +38,7 @@ type Book struct {
 
 // NewBook returns an empty book. Until [Book.Follow], it takes each compile for a unit.
 func NewBook(p *plan.Plan) *Book {
-	return &Book{plan: p, began: fileTime(), factBytes: make([]atomic.Int64, len(p.Steps))}
+	return &Book{plan: p, run: rand.Uint64(), began: fileTime(), factBytes: make([]atomic.Int64, len(p.Steps))}
 }
 
 // fileTime is the time that a file would get now. It lags behind the clock.

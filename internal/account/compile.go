@@ -5,7 +5,6 @@ package account
 import (
 	"context"
 	"encoding/binary"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,10 +36,11 @@ type Compile struct {
 	stage                    record.Kind  // OBJECT, ASSEMBLY or PROGRAM; OTHER if it is not followed
 	output                   string       // the driver's
 	before                   *record.File // what was there at first
-	hidesErrors              bool         // they go to /dev/null, as a probe's do
+	stderr                   string       // where its errors go, as /proc names that
+	options                  uint64       // a checksum of the driver's
 	werror                   bool
 
-	// The rest is set by Finish, and then by each of the two steps.
+	// The rest is set by Finish, noteInputs, noteOutput and Settle, in that order.
 	finished atomic.Bool
 	failed   bool // a pass could not be run to its end
 	results  *record.Results
@@ -52,8 +52,8 @@ type Compile struct {
 	made                     *record.File    // its output then, if it was there
 	labels                   map[string]bool // in that, if it is assembly
 	id                       uint64          // of its record, once its output is known
-	variant                  bool
-	sum                      uint64
+	sum                      uint64          // of that output
+	variant                  bool            // as in its record
 }
 
 func newCompile(b *Book, hello *link.Hello) *Compile {
@@ -66,14 +66,19 @@ func newCompile(b *Book, hello *link.Hello) *Compile {
 	}
 	options := toolchain.Split(string(hello.DriverOptions))
 	c.stage, c.output = outputOf(options, c.input)
-	c.werror = slices.Contains(options, "-Werror")
+	c.werror, c.options = slices.Contains(options, "-Werror"), xxhash.Sum64(hello.DriverOptions)
 	if c.output != standardOutput {
 		c.output = b.places.Of(c.directory, c.output)
 		c.before, _ = object.Stat(c.output)
-		stderr, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/2", hello.Pid))
-		c.hidesErrors = stderr == os.DevNull
 	}
 	c.driver = proc.Ancestor(int(hello.Parent), string(hello.Driver))
+	c.stderr = proc.Stderr(int(hello.Pid))
+	// ccache takes the compiler's errors, in a pipe or a temporary file, and then prints them.
+	if strings.HasPrefix(c.stderr, "pipe:") || strings.Contains(c.stderr, "stderr") {
+		if parent, program := proc.Parent(c.driver); filepath.Base(program) == "ccache" {
+			c.stderr = proc.Stderr(parent)
+		}
+	}
 	return c
 }
 
@@ -150,7 +155,7 @@ func (c *Compile) noteOutput() {
 		// The compiler itself writes assembly, and has begun that before its hello.
 		file, err := object.Look(c.output)
 		isNew := err == nil && (c.stage == record.Kind_ASSEMBLY || !object.Same(file, c.before))
-		if isNew && (file.Shape.Source == "" || file.Shape.Source == filepath.Base(c.source) || file.Shape.Kind != record.Kind_OBJECT) {
+		if isNew && (file.Shape.Source == "" || strings.HasSuffix(file.Shape.Source, filepath.Base(c.source)) || file.Shape.Kind != record.Kind_OBJECT) {
 			if c.made = file; c.stage == record.Kind_ASSEMBLY {
 				c.labels = object.Labels(file)
 			}
@@ -167,7 +172,7 @@ func (c *Compile) store(sum uint64, file *record.File) {
 	c.book.hold(c.results)
 }
 
-// idOf leaves out what a unit's record learns only at the end of the build.
+// idOf is the same for compiles that have come to the same, in whichever run.
 func idOf(r *record.Record) uint64 {
 	unit := r.GetUnit()
 	bare := &record.Unit{Source: unit.Source, Directory: unit.Directory, Results: unit.Results}
@@ -179,7 +184,7 @@ func idOf(r *record.Record) uint64 {
 }
 
 func (c *Compile) record() *record.Record {
-	unit := &record.Unit{Source: c.source, Directory: c.directory, Inputs: c.inputs, Results: c.results, Variant: c.variant}
+	unit := &record.Unit{Source: c.source, Directory: c.directory, Inputs: c.inputs, Results: c.results, Variant: c.variant, Options: c.options, Run: c.book.run}
 	if c.partition {
 		unit.Source = "" // a temporary name
 	}

@@ -4,7 +4,6 @@ package account
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/account/object"
 	"github.com/gimbal-gcc/gimbal/internal/account/record"
@@ -15,20 +14,20 @@ type name struct{ path, member string }
 // A slot is what the records of one object have in common from build to build.
 type slot struct{ output, source string }
 
-// directEntries are the current records of the files that were looked at.
-type directEntries map[slot]*entry
-
 func (s *settlement) slotOf(e *entry) slot { return slot{e.record.Output, s.source(e)} }
 
 // isStale reports whether a record from an earlier run is for other sources than there are now.
 func (s *settlement) isStale(e *entry) bool { return !e.made && s.changeOf(e).tracked != "" }
 
 func (s *settlement) countSightings() {
-	s.direct = directEntries{}
+	s.direct = map[slot]*entry{}
 	var counting []*sighting
 	for _, seen := range s.seen {
-		// What went into a link that is gone counts only if it is still there itself.
-		if seen.link != nil && (!object.Present(seen.file) || isProbePlace(seen.file.Name.Path) || s.isForeign(seen) && seen.entry == nil) {
+		if seen.link != nil && (isProbePlace(seen.file.Name.Path) || seen.entry == nil && s.isForeign(seen)) {
+			continue
+		}
+		// An input that is gone counts only with its link, but it is never gone unseen.
+		if seen.link != nil && !object.Present(seen.file) && (seen.entry != nil || seen.link.isProbe()) {
 			continue
 		}
 		counting = append(counting, seen)
@@ -41,10 +40,10 @@ func (s *settlement) countSightings() {
 		e, elsewhere := seen.entry, func(e *entry) bool { return seen.file.Name.Member != "" || seen.file.Name.Path != e.record.Output }
 		switch old := cmp.Or(e, seen.stale); {
 		case old != nil && elsewhere(old) && s.successor(old) != nil && (seen.link == nil || e != nil && !s.isStale(e)):
-			// An archive or a copy still has the version before.
+			s.passOver(old, seen.file.Name)
 		case e != nil && !s.isStale(e):
 			s.count(e)
-		case e != nil && seen.link == nil && seen.file.Name.Member == "" && e.change.sourceGone:
+		case e != nil && seen.link == nil && seen.file.Name.Member == "" && e.change.sourceGone && s.load(e.record.GetUnit().Run) != nil:
 			s.leftOut = append(s.leftOut, seen.file.Name.Path)
 		case e != nil:
 			s.addUnseen(s.staleAs(e, seen.file.Name))
@@ -62,9 +61,11 @@ func (s *settlement) successor(e *entry) *entry {
 	}
 	unit, newerUnit := e.record.GetUnit(), newer.record.GetUnit()
 	switch {
-	case unit == nil && (e.record.GetLink().GetKind() == record.Kind_COMBINED || e.made), unit != nil && unit.Results.Partition:
+	case unit == nil && (e.record.GetLink().GetKind() == record.Kind_COMBINED || e.made), unit.GetResults().GetPartition():
 		return nil // its own parts decide
-	case unit == nil || newerUnit == nil, !e.made && (s.changeOf(e).any != "" || !unit.Variant && !newerUnit.Variant):
+	case unit == nil || newerUnit == nil || unit.Options == newerUnit.Options && !e.made:
+		return newer
+	case !e.made && !e.replayed && (s.changeOf(e).any != "" || !unit.Variant && !newerUnit.Variant):
 		return newer
 	}
 	if stored := s.records.Get(newer.id); !newerUnit.Variant && stored.GetUnit() != nil { // this run has made only one of them
@@ -72,6 +73,14 @@ func (s *settlement) successor(e *entry) *entry {
 		s.put(newer.id, stored, nil)
 	}
 	return nil
+}
+
+// passOver leaves out an object's earlier version, which an archive, a copy or a program
+// still holds. If only its flags differ, the build may want it all the same.
+func (s *settlement) passOver(old *entry, holder *record.Name) {
+	if unit := old.record.GetUnit(); unit != nil && s.changeOf(old).any == "" && unit.Options != s.successor(old).record.GetUnit().GetOptions() {
+		s.addUnseen(&record.Unseen{Name: holder, Source: s.source(old), Cause: record.Unseen_STALE, Changed: old.record.Output})
+	}
 }
 
 // isSavedTemporary reports whether a file is the assembly that -save-temps leaves beside an object.
@@ -130,6 +139,7 @@ func (s *settlement) currentPart(whole *entry, part *record.Part) *entry {
 	}
 	switch newer := s.successor(p); {
 	case newer != nil && (!whole.made || !s.isStale(p)):
+		s.passOver(p, whole.name())
 		return newer
 	case s.isStale(p) && p.record.Output == whole.record.Output: // it was compiled straight into the program
 		s.addUnseen(s.staleAs(p, whole.name()))
@@ -146,54 +156,4 @@ func (e *entry) name() *record.Name {
 		return e.file.Name
 	}
 	return &record.Name{Path: e.record.Output}
-}
-
-// markLinked notes how the very objects of a link have become code.
-func (s *settlement) markLinked(link *record.Link, lto record.LTO) {
-	for _, part := range link.Parts {
-		p := s.load(part.Id)
-		if p == nil {
-			continue
-		}
-		if inner := p.record.GetLink(); inner != nil && inner.Kind == record.Kind_COMBINED && inner.Lto != record.LTO_HOOKED {
-			s.markLinked(inner, lto)
-		}
-		p.linkedBy[lto] = true
-	}
-}
-
-// countPartitions takes those of links that are gone, or that failed, if they have run passes on objects that count.
-func (s *settlement) countPartitions(compiles []*Compile) {
-	final := map[string]*linkRun{}
-	for _, l := range s.links {
-		final[l.entry.record.Output] = l
-	}
-	for _, l := range s.links {
-		link := l.entry.record.GetLink()
-		owed := func(input *sighting) bool {
-			return input.entry != nil && input.entry.counted && !input.entry.linkedBy[record.LTO_HOOKED] && len(deferred(input.entry)) > 0
-		}
-		if !l.entry.counted && final[l.entry.record.Output] == l && link.Kind != record.Kind_COMBINED && slices.ContainsFunc(l.inputs, owed) {
-			s.markLinked(link, link.Lto)
-			for _, c := range l.partitions {
-				s.count(s.entries[c.id])
-			}
-		}
-	}
-	for _, c := range compiles {
-		if c.partition && c.id == 0 && (c.link == "" || s.Failed || c.failed) {
-			s.countAnyway(c)
-		}
-	}
-}
-
-// deferred lists the positions and hooks that a unit has left to an LTO link.
-func deferred(e *entry) []*record.Gap {
-	return slices.DeleteFunc(slices.Clone(e.record.GetUnit().GetResults().GetGaps()), func(gap *record.Gap) bool { return !gap.Deferred })
-}
-
-// isOwed reports whether a unit's code has yet to meet a pass in an LTO link, or has been linked without.
-func isOwed(e *entry) bool {
-	fat := e.record.GetUnit().GetResults().GetFat()
-	return len(deferred(e)) > 0 && !e.linkedBy[record.LTO_HOOKED] && !(fat && e.linkedBy[record.LTO_NO_LTO] && !e.linkedBy[record.LTO_UNHOOKED])
 }

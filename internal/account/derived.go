@@ -78,7 +78,7 @@ func (s *settlement) identifyBySymbols() func(*sighting) {
 		if kind != record.Kind_COMBINED && kind != record.Kind_PROGRAM && kind != record.Kind_SHARED {
 			return
 		}
-		whole, link := object.SymbolsOf(seen.file), &record.Link{Kind: kind, Lto: record.LTO_UNHOOKED}
+		whole, link := object.SymbolsOf(seen.file), &record.Link{Kind: kind}
 		times := map[string]int{}
 		for _, source := range whole.Sources {
 			times[source]++

@@ -14,7 +14,7 @@ import (
 
 // identifyAll goes from the surest evidence to the weakest, since a copy is known only by its original.
 func (s *settlement) identifyAll(all []*sighting) {
-	for _, step := range []func(*sighting){s.identifyItself, s.identifyCopy, s.identifyByCode(), s.identifyBySymbols()} {
+	for _, step := range []func(*sighting){s.identifyItself, s.identifyMovedHit, s.identifyCopy, s.identifyByCode(), s.identifyBySymbols()} {
 		for _, seen := range all {
 			if seen.entry == nil && !s.isUnhooked(seen.file) {
 				step(seen)
@@ -66,9 +66,12 @@ func (s *settlement) identifyItself(seen *sighting) {
 	}
 	if seen.entry = s.byIdentity(file); seen.entry != nil {
 		seen.indexed = true
+		for _, hit := range s.hits[file.Name.Path] { // ccache has made a hard link
+			hit.placed = true
+		}
 		return
 	}
-	if hit, found := s.hits[file.Name.Path]; found {
+	for _, hit := range slices.Backward(s.hits[file.Name.Path]) {
 		if s.identifyHit(seen, hit); seen.entry != nil {
 			return
 		}
@@ -133,13 +136,13 @@ func (s *settlement) whyUnseen(file *record.File) *record.Unseen {
 	unseen := &record.Unseen{Name: file.Name, Source: shape.Source}
 	_, hit := s.hits[file.Name.Path]
 	switch {
-	case shape.Kind == record.Kind_OTHER:
+	case shape.Kind == record.Kind_OTHER && (!shape.Anonymous || !object.LiesBesideSource(file)):
 		return nil
 	case shape.Clang:
 		unseen.Cause = record.Unseen_CLANG
 	case hit:
 		unseen.Cause = record.Unseen_CCACHE
-	case shape.Kind != record.Kind_OBJECT && shape.Kind != record.Kind_ASSEMBLY:
+	case shape.Kind == record.Kind_COMBINED || shape.Kind == record.Kind_PROGRAM || shape.Kind == record.Kind_SHARED:
 		unseen.Cause, unseen.Source = record.Unseen_LINKED, ""
 	case file.Modified >= s.began:
 		unseen.Cause = record.Unseen_UNHOOKED

@@ -17,8 +17,9 @@ import (
 
 // An inputCache reads each version of a file once in a build, and lets all units share the result.
 type inputCache struct {
-	mu    sync.Mutex
-	known map[inputName]version
+	mu       sync.Mutex
+	known    map[inputName]version
+	replaced []version
 }
 
 type inputName struct {
@@ -62,6 +63,9 @@ func (c *inputCache) version(name inputName, began int64) *record.Input {
 		c.mu.Lock()
 		if c.known == nil {
 			c.known = map[inputName]version{}
+		}
+		if before, known := c.known[name]; known {
+			c.replaced = append(c.replaced, before)
 		}
 		c.known[name] = v
 		c.mu.Unlock()
@@ -116,14 +120,19 @@ func (c *checksums) compare(directory string, inputs []*record.Input) (found cha
 	return found
 }
 
-// markTransient marks the inputs that the build has removed, as make does with a
-// source that it has generated. It returns those.
-func (c *inputCache) markTransient() map[*record.Input]bool {
+// markTransient marks and returns the inputs that the build has removed, as make does with a source
+// that it has generated. So it does with sources in whose place the build has compiled others.
+func (c *inputCache) markTransient(sources map[*record.Input]bool) map[*record.Input]bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	gone := map[*record.Input]bool{}
+	gone, paths := map[*record.Input]bool{}, map[string]bool{}
 	for _, v := range c.known {
 		if _, err := object.Stat(v.file.Name.Path); err != nil {
+			v.input.Transient, gone[v.input], paths[v.file.Name.Path] = true, true, true
+		}
+	}
+	for _, v := range c.replaced {
+		if paths[v.file.Name.Path] || sources[v.input] {
 			v.input.Transient, gone[v.input] = true, true
 		}
 	}

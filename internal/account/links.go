@@ -4,6 +4,7 @@ package account
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -55,4 +56,8 @@ func (s *settlement) recordLink(l *linkRun) {
 func (s *settlement) isForeign(input *sighting) bool {
 	kind := object.ShapeOf(input.file).GetKind()
 	return (kind == record.Kind_SHARED || kind == record.Kind_PROGRAM) && !s.isCovered(input.file.Name.Path)
+}
+
+func (l *linkRun) isProbe() bool {
+	return isProbePlace(l.entry.record.Output) || isConftest(l.entry.record.Output) || l.entry.record.Output == os.DevNull
 }

@@ -13,8 +13,7 @@ import (
 // A search ends after so many files, since the directory may be a whole home.
 const searchLimit = 200_000
 
-// searchForMoved looks for outputs that are gone though their sources remain. The build
-// has moved or archived those, or else they were probes.
+// searchForMoved looks for outputs that are gone. The build has moved or archived those, or else they were probes.
 func (s *settlement) searchForMoved(compiles []*Compile) {
 	found, looked := map[*entry]bool{}, map[string]bool{}
 	for _, seen := range s.seen {
@@ -29,20 +28,30 @@ func (s *settlement) searchForMoved(compiles []*Compile) {
 	}
 	roots := map[string]bool{}
 	missing := func(output string) {
-		if output != os.DevNull && !isProbePlace(output) {
+		if output != os.DevNull && !isProbePlace(output) && !isConftest(output) {
 			roots[s.Root], roots[filepath.Dir(output)] = true, true
 		}
 	}
+	// Most probes have their sources in a temporary directory, and a search for each would be slow.
+	isBuilds := func(source string) bool {
+		_, err := object.Stat(source)
+		return err == nil || s.isCovered(source)
+	}
 	for _, c := range compiles {
-		if (c.id == 0 || !found[s.entries[c.id]]) && !c.failed && c.stage != record.Kind_OTHER && c.sourceRemains(&s.now) {
+		if (c.id == 0 || !found[s.entries[c.id]]) && !c.failed && c.stage != record.Kind_OTHER && isBuilds(s.sourcePath(c.directory, c.source)) {
 			missing(c.output)
 		}
 	}
-	var returned []string // by ccache
-	for _, path := range slices.Sorted(maps.Keys(s.hits)) {
-		if _, err := os.Stat(object.From(s.hits[path].Dir, s.hits[path].Source)); err == nil && !looked[path] {
-			missing(path)
-			returned = append(returned, path)
+	for _, l := range s.links {
+		if !found[l.entry] && slices.ContainsFunc(l.inputs, func(input *sighting) bool { return s.isCovered(input.file.Name.Path) }) {
+			missing(l.entry.record.Output)
+		}
+	}
+	for _, hits := range s.hits {
+		for _, h := range hits {
+			if (!h.placed || !looked[h.output]) && isBuilds(s.sourcePath(h.Dir, h.Source)) {
+				missing(h.output)
+			}
 		}
 	}
 	var paths []string
@@ -60,14 +69,6 @@ func (s *settlement) searchForMoved(compiles []*Compile) {
 		})
 	}
 	moved, _ := s.readAll(paths, 0)
-	for _, seen := range moved {
-		for _, path := range returned {
-			if seen.entry == nil && object.ShapeOf(seen.file).GetSource() == filepath.Base(s.hits[path].Source) {
-				s.identifyHit(seen, s.hits[path])
-				s.note(seen)
-			}
-		}
-	}
 	s.identifyAll(moved)
 	// Whatever else has changed there is not this run's business.
 	s.seen = append(s.seen, slices.DeleteFunc(moved, func(seen *sighting) bool { return seen.entry == nil || !seen.entry.made && !seen.entry.replayed })...)

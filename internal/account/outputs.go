@@ -85,10 +85,11 @@ func (made *output) rewrittenAs(file *record.File) bool {
 		return false
 	}
 	name := filepath.Base(made.compile.source)
-	if was.Source != name { // the first look came in the middle of the rewrite, or after it
-		return is.Source == name || is.Source == ""
-	}
-	return (is.Source == name || is.Source == "") && is.CodeSize == was.CodeSize && is.ImportsSum == was.ImportsSum
+	// objcopy can strip the name, or put a prefix before it. If the first look did not
+	// find it, that came after the rewrite, or in its middle.
+	named := is.Source == "" || strings.HasSuffix(is.Source, name)
+	patched := is.CodeSize == was.CodeSize && is.ImportsSum == was.ImportsSum
+	return named && (was.Source != name || is.BytesSum == was.BytesSum || patched)
 }
 
 // A file's time may lag behind the clock by a tick of the kernel's.

@@ -41,9 +41,11 @@ type settlement struct {
 	trees    []string // Build.Trees, absolute and resolved
 	records  *record.Store
 	now      checksums
-	hits     map[string]gcc.CcacheCall // by the object's place
-	unhooked map[string]bool           // the outputs of Build.Unhooked
-	indexes  sync.Map                  // the store's entries, by checksum
+	hits     map[string][]*hit // by the object's place
+	hitsOf   map[uint64][]*hit // by the record of the compile that ccache stored
+	variants map[slot]bool     // that this run has made more than once, in different ways
+	unhooked map[string]bool   // the outputs of Build.Unhooked
+	indexes  sync.Map          // the store's entries, by checksum
 
 	loading sync.Mutex
 	entries map[uint64]*entry // by id; nil for a record that is not there
@@ -51,7 +53,7 @@ type settlement struct {
 	links   []*linkRun
 	seen    []*sighting
 
-	direct     directEntries
+	direct     map[slot]*entry // the records of the files that lie at their own places
 	unrecorded []*entry        // compiles that count, though they have left no output
 	objects    map[string]bool // the paths of those with records, once they are needed
 	unseen     map[name]*record.Unseen
@@ -62,8 +64,8 @@ type settlement struct {
 // An entry is a record, with what this run has found out about it.
 type entry struct {
 	id     uint64
-	record *record.Record // without a unit's inputs
-	change change
+	record *record.Record
+	change change       // see changeOf
 	file   *record.File // where it was found
 
 	made     bool // by this run
@@ -98,7 +100,8 @@ func (b *Book) Settle(build Build) *Account {
 	build.Root = facts.Resolve(build.Root)
 	s := &settlement{
 		Book: b, Build: build, records: b.store.Load(),
-		hits: map[string]gcc.CcacheCall{}, entries: map[uint64]*entry{}, unseen: map[name]*record.Unseen{}, unhooked: map[string]bool{},
+		hits: map[string][]*hit{}, hitsOf: map[uint64][]*hit{}, variants: map[slot]bool{},
+		entries: map[uint64]*entry{}, unseen: map[name]*record.Unseen{}, unhooked: map[string]bool{},
 		outputs: outputs{byInode: map[inode][]*output{}, bySum: map[uint64][]*entry{}, orphans: map[string][]*Compile{}},
 	}
 	b.mu.Lock()
@@ -111,8 +114,9 @@ func (b *Book) Settle(build Build) *Account {
 	for _, u := range build.Unhooked {
 		s.unhooked[s.places.Of(u.Dir, u.Output)] = true
 	}
+	s.takeHits()
 	finished := s.takeCompiles(compiles)
-	s.takeCcacheCalls(finished)
+	s.noteStoredResults(finished)
 	s.takeLinks(finished)
 	s.findFiles()
 	s.identifyAll(s.seen)
@@ -123,6 +127,9 @@ func (b *Book) Settle(build Build) *Account {
 	s.countSightings()
 	probes, failed := s.sortLeftovers(compiles)
 	s.countPartitions(finished)
+	if len(finished) > 0 {
+		s.put(s.run, &record.Record{}, nil)
+	}
 	return s.account(probes, failed)
 }
 
@@ -134,16 +141,19 @@ func (s *settlement) takeCompiles(compiles []*Compile) (finished []*Compile) {
 			finished = append(finished, c)
 		}
 	}
-	gone, variants := s.inputs.markTransient(), map[slot]map[uint64]bool{}
 	slotOf := func(c *Compile) slot { return slot{c.output, s.sourcePath(c.directory, c.source)} }
+	sources, options := map[*record.Input]bool{}, map[slot]uint64{}
 	for _, c := range finished {
-		if variants[slotOf(c)] == nil {
-			variants[slotOf(c)] = map[uint64]bool{}
+		if before, known := options[slotOf(c)]; known && before != c.options {
+			s.variants[slotOf(c)] = true
 		}
-		variants[slotOf(c)][c.id] = true
+		if options[slotOf(c)] = c.options; len(c.inputs) > 0 {
+			sources[c.inputs[0]] = true
+		}
 	}
+	gone := s.inputs.markTransient(sources)
 	for _, c := range finished {
-		c.variant = len(variants[slotOf(c)]) > 1
+		c.variant = s.variants[slotOf(c)]
 		if c.id == 0 {
 			s.outputs.addOrphan(c)
 			continue

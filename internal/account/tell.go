@@ -40,7 +40,7 @@ func (s *settlement) explain(cause record.Unseen_Cause) (key, likely, remedy str
 	case record.Unseen_CCACHE:
 		return "ccache", "ccache returned them, and gimbal's cache has no record of their compile", "remove them, and build once with CCACHE_RECACHE=1"
 	case record.Unseen_STALE:
-		return "stale", "they were compiled from other sources than there are now, or compiled again without gimbal", "remove them, and build again"
+		return "stale", "they were compiled from other sources than there are now, or hold an earlier version of an object", "remove them, and build again"
 	case record.Unseen_LINKED:
 		return "linked", "they were linked without gimbal or with other passes, from objects that it cannot account for", "remove them, and build again" + prebuilt
 	case record.Unseen_AMBIGUOUS:
@@ -126,6 +126,20 @@ func (s *settlement) tellOwed(a *Account, owed []*entry) {
 	for _, at := range slices.SortedFunc(maps.Keys(objects), func(a, b place) int { return cmp.Or(cmp.Compare(a.passes, b.passes), cmp.Compare(a.label, b.label)) }) {
 		a.Warnings = append(a.Warnings, fmt.Sprintf("%s did not run on %s: with -flto, %s comes at link time, and no link under gimbal has taken:%s\n"+
 			"  remedy: link them under gimbal, compile them without -flto, or name them with --prebuilt", at.passes, report.Plural(len(objects[at]), "unit"), at.label, report.List(objects[at])))
+	}
+}
+
+// tellFailed is for a build that has gone on without them. Where a pass has failed, the tally says so.
+func (s *settlement) tellFailed(a *Account, failed []*Compile) {
+	var sources []string
+	for _, c := range failed {
+		if !s.Failed && c.stage != record.Kind_OTHER && (!c.finished.Load() || !c.failed) {
+			sources = append(sources, s.list(c, report.Failed).Source)
+		}
+	}
+	if slices.Sort(sources); len(sources) > 0 {
+		a.Warnings = append(a.Warnings, fmt.Sprintf("%s did not compile, and the build went on:%s\n  remedy: if one is a probe that is meant to fail, "+
+			"send its errors or its output to /dev/null", report.Plural(len(sources), "unit"), report.List(sources)))
 	}
 }
 

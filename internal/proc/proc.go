@@ -33,36 +33,44 @@ func PassServers(leader int) ([]procfs.Proc, error) {
 	}), err
 }
 
-// Under reports whether a process descends from one that runs the named program.
-func Under(pid int, program string) bool {
-	for {
-		p, err := procfs.NewProc(pid)
-		if err != nil {
-			return false
-		}
-		if path, _ := p.Executable(); filepath.Base(path) == program {
-			return true
-		}
-		stat, err := p.Stat()
-		if err != nil {
-			return false
-		}
-		pid = stat.PPID
+func executable(pid int) string {
+	path, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/exe")
+	return path
+}
+
+// Stderr returns the path of a process's standard error, or a name such as "pipe:[123]".
+func Stderr(pid int) string {
+	path, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/2")
+	return path
+}
+
+// Parent returns a process's parent and its executable, or 0 if there is none.
+func Parent(pid int) (parent int, program string) {
+	p, err := procfs.NewProc(pid)
+	if err != nil {
+		return 0, ""
 	}
+	stat, _ := p.Stat()
+	return stat.PPID, executable(stat.PPID)
+}
+
+// Under reports whether a process descends from one that runs the named program.
+func Under(pid int, name string) bool {
+	program := executable(pid)
+	for pid != 0 && filepath.Base(program) != name {
+		pid, program = Parent(pid)
+	}
+	return pid != 0
 }
 
 // Ancestor returns the process, or one of its nearest ancestors, that runs the executable. It is 0 if there is none.
-func Ancestor(pid int, executable string) int {
+func Ancestor(pid int, path string) int {
+	program := executable(pid)
 	for range 3 {
-		if path, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/exe"); path == executable && path != "" {
+		if program == path && path != "" {
 			return pid
 		}
-		p, err := procfs.NewProc(pid)
-		if err != nil {
-			return 0
-		}
-		stat, _ := p.Stat()
-		pid = stat.PPID
+		pid, program = Parent(pid)
 	}
 	return 0
 }

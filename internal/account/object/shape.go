@@ -29,6 +29,19 @@ func namesObject(file *record.File) bool {
 	return file.Size > 0 && (extension == ".o" || extension == ".obj")
 }
 
+// LiesBesideSource reports whether a file has the name of a C or C++ source in its directory, and of no assembly.
+func LiesBesideSource(file *record.File) bool {
+	path := file.Name.Path
+	if file.Name.Member != "" {
+		path = filepath.Join(filepath.Dir(path), file.Name.Member)
+	}
+	exists := func(extension string) bool {
+		_, err := Stat(strings.TrimSuffix(path, filepath.Ext(path)) + extension)
+		return err == nil
+	}
+	return slices.ContainsFunc([]string{".c", ".cc", ".cpp", ".cxx"}, exists) && !slices.ContainsFunc([]string{".s", ".S", ".asm"}, exists)
+}
+
 // isSource reports whether a compiler's name for its input is that of C or C++.
 func isSource(name string) bool {
 	return name == "<stdin>" || slices.Contains([]string{".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP", ".i", ".ii"}, filepath.Ext(name))
@@ -86,6 +99,7 @@ func (r *Reader) describeELF(file *elf.File, shape *record.Shape) error {
 			}
 		}
 	}
+	shape.BytesSum = digest.Sum64()
 	shape.Clang = bytes.Contains(comment, []byte("clang version"))
 	compiled := shape.Clang || holdsLTO || bytes.Contains(comment, []byte("GCC: "))
 	switch {
@@ -140,5 +154,7 @@ func describeSymbols(file *elf.File, shape *record.Shape, digest *xxhash.Digest,
 		if len(names) == 1 {
 			shape.Source = names[0]
 		}
+	default:
+		shape.Anonymous = len(names) == 0 && shape.CodeSize > 0
 	}
 }

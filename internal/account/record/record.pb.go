@@ -303,7 +303,10 @@ type Unit struct {
 	Inputs    []*Input               `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	Results   *Results               `protobuf:"bytes,4,opt,name=results,proto3" json:"results,omitempty"`
 	// The build compiles this source to this output more than once, as with two sets of flags.
-	Variant       bool `protobuf:"varint,5,opt,name=variant,proto3" json:"variant,omitempty"`
+	Variant bool   `protobuf:"varint,5,opt,name=variant,proto3" json:"variant,omitempty"`
+	Options uint64 `protobuf:"fixed64,6,opt,name=options,proto3" json:"options,omitempty"` // a checksum of the driver's
+	// The id of an empty record that its run has stored at its end. Only then are `transient` and `variant` known.
+	Run           uint64 `protobuf:"fixed64,7,opt,name=run,proto3" json:"run,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -373,13 +376,27 @@ func (x *Unit) GetVariant() bool {
 	return false
 }
 
+func (x *Unit) GetOptions() uint64 {
+	if x != nil {
+		return x.Options
+	}
+	return 0
+}
+
+func (x *Unit) GetRun() uint64 {
+	if x != nil {
+		return x.Run
+	}
+	return 0
+}
+
 // Input is a file that a compiler has read.
 type Input struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"` // as the compiler named it
 	Sum           uint64                 `protobuf:"fixed64,2,opt,name=sum,proto3" json:"sum,omitempty"`
 	Untracked     bool                   `protobuf:"varint,3,opt,name=untracked,proto3" json:"untracked,omitempty"` // builds often do not compile again when it changes
-	Transient     bool                   `protobuf:"varint,4,opt,name=transient,proto3" json:"transient,omitempty"` // the build that read it also removed it
+	Transient     bool                   `protobuf:"varint,4,opt,name=transient,proto3" json:"transient,omitempty"` // the build that read it also removed it, or wrote another source in its place
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1326,6 +1343,8 @@ type Shape struct {
 	CodeSize      uint64                 `protobuf:"varint,4,opt,name=code_size,json=codeSize,proto3" json:"code_size,omitempty"`
 	CodeSum       uint64                 `protobuf:"fixed64,5,opt,name=code_sum,json=codeSum,proto3" json:"code_sum,omitempty"`          // of its code, its data and its global symbols
 	ImportsSum    uint64                 `protobuf:"fixed64,6,opt,name=imports_sum,json=importsSum,proto3" json:"imports_sum,omitempty"` // of its undefined symbols
+	BytesSum      uint64                 `protobuf:"fixed64,7,opt,name=bytes_sum,json=bytesSum,proto3" json:"bytes_sum,omitempty"`       // of its code and data alone
+	Anonymous     bool                   `protobuf:"varint,8,opt,name=anonymous,proto3" json:"anonymous,omitempty"`                      // it has code, and says nothing of where that is from, as is usual for assembly
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1400,6 +1419,20 @@ func (x *Shape) GetImportsSum() uint64 {
 		return x.ImportsSum
 	}
 	return 0
+}
+
+func (x *Shape) GetBytesSum() uint64 {
+	if x != nil {
+		return x.BytesSum
+	}
+	return 0
+}
+
+func (x *Shape) GetAnonymous() bool {
+	if x != nil {
+		return x.Anonymous
+	}
+	return false
 }
 
 // Trace is what a link leaves in the run's directory.
@@ -1505,13 +1538,15 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"\x03sum\x18\x02 \x01(\x06R\x03sum\x12)\n" +
 	"\x04unit\x18\x03 \x01(\v2\x13.gimbal.record.UnitH\x00R\x04unit\x12)\n" +
 	"\x04link\x18\x04 \x01(\v2\x13.gimbal.record.LinkH\x00R\x04linkB\x04\n" +
-	"\x02of\"\xb6\x01\n" +
+	"\x02of\"\xe2\x01\n" +
 	"\x04Unit\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\tR\x06source\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x12,\n" +
 	"\x06inputs\x18\x03 \x03(\v2\x14.gimbal.record.InputR\x06inputs\x120\n" +
 	"\aresults\x18\x04 \x01(\v2\x16.gimbal.record.ResultsR\aresults\x12\x18\n" +
-	"\avariant\x18\x05 \x01(\bR\avariant\"i\n" +
+	"\avariant\x18\x05 \x01(\bR\avariant\x12\x18\n" +
+	"\aoptions\x18\x06 \x01(\x06R\aoptions\x12\x10\n" +
+	"\x03run\x18\a \x01(\x06R\x03run\"i\n" +
 	"\x05Input\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x10\n" +
 	"\x03sum\x18\x02 \x01(\x06R\x03sum\x12\x1c\n" +
@@ -1598,7 +1633,7 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"\bmodified\x18\x06 \x01(\x03R\bmodified\x12\x18\n" +
 	"\achanged\x18\a \x01(\x03R\achanged\x12\x10\n" +
 	"\x03sum\x18\b \x01(\x06R\x03sum\x12*\n" +
-	"\x05shape\x18\t \x01(\v2\x14.gimbal.record.ShapeR\x05shape\"\xb7\x01\n" +
+	"\x05shape\x18\t \x01(\v2\x14.gimbal.record.ShapeR\x05shape\"\xf2\x01\n" +
 	"\x05Shape\x12'\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x13.gimbal.record.KindR\x04kind\x12\x14\n" +
 	"\x05clang\x18\x02 \x01(\bR\x05clang\x12\x16\n" +
@@ -1606,7 +1641,9 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"\tcode_size\x18\x04 \x01(\x04R\bcodeSize\x12\x19\n" +
 	"\bcode_sum\x18\x05 \x01(\x06R\acodeSum\x12\x1f\n" +
 	"\vimports_sum\x18\x06 \x01(\x06R\n" +
-	"importsSum\"\xe5\x01\n" +
+	"importsSum\x12\x1b\n" +
+	"\tbytes_sum\x18\a \x01(\x06R\bbytesSum\x12\x1c\n" +
+	"\tanonymous\x18\b \x01(\bR\tanonymous\"\xe5\x01\n" +
 	"\x05Trace\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04time\x18\x02 \x01(\x03R\x04time\x12+\n" +

@@ -150,6 +150,18 @@ func (m *Unit) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Run != 0 {
+		i -= 8
+		binary.LittleEndian.PutUint64(dAtA[i:], uint64(m.Run))
+		i--
+		dAtA[i] = 0x39
+	}
+	if m.Options != 0 {
+		i -= 8
+		binary.LittleEndian.PutUint64(dAtA[i:], uint64(m.Options))
+		i--
+		dAtA[i] = 0x31
+	}
 	if m.Variant {
 		i--
 		if m.Variant {
@@ -1103,6 +1115,22 @@ func (m *Shape) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Anonymous {
+		i--
+		if m.Anonymous {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x40
+	}
+	if m.BytesSum != 0 {
+		i -= 8
+		binary.LittleEndian.PutUint64(dAtA[i:], uint64(m.BytesSum))
+		i--
+		dAtA[i] = 0x39
+	}
 	if m.ImportsSum != 0 {
 		i -= 8
 		binary.LittleEndian.PutUint64(dAtA[i:], uint64(m.ImportsSum))
@@ -1306,6 +1334,12 @@ func (m *Unit) SizeVT() (n int) {
 	}
 	if m.Variant {
 		n += 2
+	}
+	if m.Options != 0 {
+		n += 9
+	}
+	if m.Run != 0 {
+		n += 9
 	}
 	n += len(m.unknownFields)
 	return n
@@ -1692,6 +1726,12 @@ func (m *Shape) SizeVT() (n int) {
 	}
 	if m.ImportsSum != 0 {
 		n += 9
+	}
+	if m.BytesSum != 0 {
+		n += 9
+	}
+	if m.Anonymous {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n
@@ -2091,6 +2131,26 @@ func (m *Unit) UnmarshalVT(dAtA []byte) error {
 				}
 			}
 			m.Variant = bool(v != 0)
+		case 6:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Options", wireType)
+			}
+			m.Options = 0
+			if (iNdEx + 8) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Options = uint64(binary.LittleEndian.Uint64(dAtA[iNdEx:]))
+			iNdEx += 8
+		case 7:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Run", wireType)
+			}
+			m.Run = 0
+			if (iNdEx + 8) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Run = uint64(binary.LittleEndian.Uint64(dAtA[iNdEx:]))
+			iNdEx += 8
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -4497,6 +4557,36 @@ func (m *Shape) UnmarshalVT(dAtA []byte) error {
 			}
 			m.ImportsSum = uint64(binary.LittleEndian.Uint64(dAtA[iNdEx:]))
 			iNdEx += 8
+		case 7:
+			if wireType != 1 {
+				return fmt.Errorf("proto: wrong wireType = %d for field BytesSum", wireType)
+			}
+			m.BytesSum = 0
+			if (iNdEx + 8) > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.BytesSum = uint64(binary.LittleEndian.Uint64(dAtA[iNdEx:]))
+			iNdEx += 8
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Anonymous", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Anonymous = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
