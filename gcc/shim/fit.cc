@@ -70,10 +70,10 @@ bool fits_compiler(const plugin_gcc_version& compiler) {
   }
   // The compiler may be any GCC, and error() has the same symbol in all.
   const char* driver = getenv("COLLECT_GCC");
-  error("gimbal: this plugin was built for %s, but the compiler is %s; "
-        "get its own flags from %<gimbal flags %s--cc %s%>",
-        wanted.c_str(), found.c_str(), is_pin_client() ? "--pin " : "",
-        driver ? driver : "COMPILER");
+  error(
+      "gimbal: this plugin was built for %s, but the compiler is %s; "
+      "get its own flags from %<gimbal flags %s--cc %s%>",
+      wanted.c_str(), found.c_str(), is_pin_client() ? "--pin " : "", driver ? driver : "COMPILER");
   return false;
 }
 
