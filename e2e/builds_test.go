@@ -127,7 +127,7 @@ func TestAPassThatLTOLeavesOutIsTold(t *testing.T) {
 	// As in "./configure && make" for a static library.
 	script(forbid+",at=late", "$CC main.c && $CC -c pick.c").Says("forbid-calls did not run on 1 unit: with -flto")
 	script(forbid+",at=late", "$CC -c main.c && $CC main.o").Quiet()
-	script(forbid, "$CC main.o pick.o").Says("forbid-calls did not run: the command compiled no source")
+	script(forbid, "$CC main.o pick.o").Says("the passes have not seen 2 files", "with other passes")
 	script(forbid+",at=late", "$CC main.o").Quiet()
 }
 
