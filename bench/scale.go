@@ -47,6 +47,9 @@ func (s Scale) run(ctx context.Context, h *harness, into *Result) (err error) {
 	if s.Rounds < 1 || s.Jobs < 1 {
 		return errors.New("--rounds and --jobs must be at least 1")
 	}
+	if slices.ContainsFunc(slices.Concat(s.Statements, s.Functions, s.Units), func(size int) bool { return size < 0 }) {
+		return errors.New("--statements, --functions and --units cannot be negative")
+	}
 	r := &scaleResult{Flags: s.Flags, Jobs: s.Jobs}
 	manyUnits := func(o workload.Options, units int) (workload.Build, error) {
 		return workload.Switches(o, units, functionsInUnit)
@@ -83,9 +86,6 @@ func (s Scale) run(ctx context.Context, h *harness, into *Result) (err error) {
 }
 
 func (s Scale) point(ctx context.Context, h *harness, of string, size, rounds int, create func(workload.Options, int) (workload.Build, error)) (scalePoint, error) {
-	if size < 0 {
-		return scalePoint{}, fmt.Errorf("--%s cannot be %d", of, size)
-	}
 	h.progressf("%d %s", size, of)
 	build, err := create(workload.Options{Dir: h.path(fmt.Sprint(of, size)), CC: h.CC, Jobs: s.Jobs}, size)
 	if err != nil {
