@@ -33,7 +33,6 @@ func (r *records) Handle(self *supervisor.Child, _ actor.Context, message any) {
 			message.Compile.Watch(self.Context())
 			return nil
 		})] = true
-		self.FaultPoint()
 	case supervisor.Ended:
 		delete(r.waiting, message.Goroutine)
 		if message.Err != nil {

@@ -81,6 +81,7 @@ func TestAHitWhoseRecordIsGoneIsUnseen(t *testing.T) {
 	p.run(forbid, "$CC -c a.c").OK()
 	p.sh(`rm -r "$GIMBAL_CACHE"/records/??`)
 	p.run(forbid, "$CC -c a.c").incomplete("a.c:unseen/ccache").Says("CCACHE_RECACHE=1")
+	p.run(forbid, "$CC -c a.c; mv a.o moved.o").incomplete("a.c:unseen/ccache").Says("moved.o")
 	p.run(forbid, "CCACHE_RECACHE=1 $CC -c a.c").complete("a.c:compiled")
 	p.run(forbid, "$CC -c a.c").complete("a.c:reused")
 }

@@ -58,11 +58,15 @@ func (s *settlement) noteStoredResults(compiles []*Compile) {
 	}
 	for at, calls := range stored {
 		for i, c := range made[at] {
-			if len(made[at]) == len(calls) && c.id != 0 { // or else they cannot be paired
+			if len(made[at]) == len(calls) && c.id != 0 && !c.keyed { // or else they cannot be paired
+				c.keyed = true
 				s.index(resultOf(calls[i]), c.id)
 			}
 		}
 	}
+}
+
+func (s *settlement) findRecordsOfHits() {
 	for _, path := range slices.Sorted(maps.Keys(s.hits)) {
 		for _, h := range s.hits[path] {
 			for _, keyed := range s.records.Entries(resultOf(h.CcacheCall).Sum) {

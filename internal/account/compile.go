@@ -54,6 +54,7 @@ type Compile struct {
 	id                       uint64          // of its record, once its output is known
 	sum                      uint64          // of that output
 	variant                  bool            // as in its record
+	keyed                    bool            // the store knows ccache's key for it
 }
 
 func newCompile(b *Book, hello *link.Hello) *Compile {

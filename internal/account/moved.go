@@ -26,7 +26,7 @@ func (s *settlement) searchForMoved(compiles []*Compile) {
 			found[input.entry] = found[input.entry] || found[l.entry]
 		}
 	}
-	roots := map[string]bool{}
+	roots, lost := map[string]bool{}, map[string]record.Unseen_Cause{} // the latter by the base names of sources
 	missing := func(output string) {
 		if output != os.DevNull && !isProbePlace(output) && !isConftest(output) {
 			roots[s.Root], roots[filepath.Dir(output)] = true, true
@@ -40,6 +40,7 @@ func (s *settlement) searchForMoved(compiles []*Compile) {
 	for _, c := range compiles {
 		if (c.id == 0 || !found[s.entries[c.id]]) && !c.failed && c.stage != record.Kind_OTHER && isBuilds(s.sourcePath(c.directory, c.source)) {
 			missing(c.output)
+			lost[filepath.Base(c.source)] = record.Unseen_UNHOOKED
 		}
 	}
 	for _, l := range s.links {
@@ -51,6 +52,7 @@ func (s *settlement) searchForMoved(compiles []*Compile) {
 		for _, h := range hits {
 			if (!h.placed || !looked[h.output]) && isBuilds(s.sourcePath(h.Dir, h.Source)) {
 				missing(h.output)
+				lost[filepath.Base(h.Source)] = record.Unseen_CCACHE
 			}
 		}
 	}
@@ -71,5 +73,12 @@ func (s *settlement) searchForMoved(compiles []*Compile) {
 	moved, _ := s.readAll(paths, 0)
 	s.identifyAll(moved)
 	// Whatever else has changed there is not this run's business.
-	s.seen = append(s.seen, slices.DeleteFunc(moved, func(seen *sighting) bool { return seen.entry == nil || !seen.entry.made && !seen.entry.replayed })...)
+	for _, seen := range moved {
+		if cause, maybe := lost[seen.unseen.GetSource()]; maybe && seen.file.Modified >= s.began {
+			seen.unseen.Cause = cause
+			s.seen = append(s.seen, seen)
+		} else if seen.entry != nil && (seen.entry.made || seen.entry.replayed) {
+			s.seen = append(s.seen, seen)
+		}
+	}
 }

@@ -117,10 +117,12 @@ func (b *Book) Settle(build Build) *Account {
 	s.takeHits()
 	finished := s.takeCompiles(compiles)
 	s.noteStoredResults(finished)
+	s.findRecordsOfHits()
 	s.takeLinks(finished)
 	s.findFiles()
 	s.identifyAll(s.seen)
 	s.searchForMoved(finished)
+	s.noteStoredResults(finished) // some have got their records only now
 	for _, l := range s.links {
 		s.recordLink(l)
 	}
