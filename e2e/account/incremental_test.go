@@ -131,6 +131,16 @@ func TestEqualBytesFromAnotherSourceAreUnseen(t *testing.T) {
 	testenv.Equal(t, "the same object", p.Read("one/a.o") == p.Read("two/a.o"), true)
 }
 
+func TestEqualMembersOfAnArchiveAreTwoUnits(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	for _, dir := range []string{"one", "two"} {
+		p.Write(dir+"/x.c", "__attribute__((used)) static int x(void) { return 1; }\n")
+	}
+	p.run(forbid, "$CC -c one/x.c -o one/x.o; $CC -c two/x.c -o two/x.o; ar qc x.a one/x.o two/x.o").OK()
+	p.run(forbid, "ld -r --whole-archive x.a -o both.o").complete("one/x.c:reused two/x.c:reused")
+}
+
 func TestWhatABuildDoesToItsObjects(t *testing.T) {
 	t.Parallel()
 	const others = "$CC -c b.c main.c; "

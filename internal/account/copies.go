@@ -20,6 +20,26 @@ func (s *settlement) mayBeCopy(file *record.File) bool {
 	return file.Name.Member != "" || file.Changed >= s.began && !hit
 }
 
+// findTwins groups the members of an archive that have the same bytes.
+func findTwins(all []*sighting) {
+	type key struct {
+		link    *linkRun
+		archive string
+		sum     uint64
+	}
+	groups := map[key][]*sighting{}
+	for _, seen := range all {
+		if at := (key{seen.link, seen.file.Name.Path, seen.file.Sum}); seen.file.Name.Member != "" {
+			groups[at] = append(groups[at], seen)
+		}
+	}
+	for _, twins := range groups {
+		for _, seen := range twins {
+			seen.twins = twins
+		}
+	}
+}
+
 // identifyCopy knows a copy by its bytes.
 func (s *settlement) identifyCopy(seen *sighting) {
 	if !s.mayBeCopy(seen.file) {
@@ -39,11 +59,25 @@ func (s *settlement) chooseOriginal(seen *sighting, candidates []*entry) {
 	candidates = slices.DeleteFunc(candidates, func(e *entry) bool {
 		return !e.isAtHand() && isHere && !s.isCovered(e.record.Output) || file.Name.Member == "" && e.record.Output == file.Name.Path && !e.made
 	})
+	// An archive may hold equal objects from several directories, and then each stands for another.
+	taken := map[string]bool{}
+	for _, twin := range seen.twins {
+		if twin.entry != nil {
+			taken[twin.entry.record.Output] = true
+		}
+	}
+	candidates = best(candidates, func(e *entry) int {
+		return rank(!taken[e.record.Output] && (len(taken) == 0 || s.changeOf(e).any == ""))
+	})
 	candidates = best(candidates, func(e *entry) int { return nearness(e.record.Output, seen) })
 	candidates = best(candidates, func(e *entry) int {
 		return rank(s.changeOf(e).any == "", filepath.Base(e.record.Output) == file.Name.Member, e.isAtHand())
 	})
 	slices.SortStableFunc(candidates, func(a, b *entry) int { return cmp.Compare(a.record.Output, b.record.Output) })
+	outputs := slices.CompactFunc(slices.Clone(candidates), func(a, b *entry) bool { return a.record.Output == b.record.Output })
+	if len(outputs) > 1 && len(outputs) <= len(seen.twins)-len(taken) {
+		candidates = slices.DeleteFunc(candidates, func(e *entry) bool { return e.record.Output != outputs[0].record.Output })
+	}
 
 	// Where the original is in the results anyway, its copy adds nothing that could be wrong.
 	if len(candidates) > 0 && candidates[0].isAtHand() {

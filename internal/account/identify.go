@@ -14,6 +14,7 @@ import (
 
 // identifyAll goes from the surest evidence to the weakest, since a copy is known only by its original.
 func (s *settlement) identifyAll(all []*sighting) {
+	findTwins(all)
 	for _, step := range []func(*sighting){s.identifyItself, s.identifyMovedHit, s.identifyCopy, s.identifyByCode(), s.identifyBySymbols()} {
 		for _, seen := range all {
 			if seen.entry == nil && !s.isUnhooked(seen.file) {

@@ -78,8 +78,9 @@ type entry struct {
 
 // A sighting is a file whose code belongs in the results.
 type sighting struct {
-	file *record.File
-	link *linkRun // that took it; nil if it was found where it lies
+	file  *record.File
+	link  *linkRun    // that took it; nil if it was found where it lies
+	twins []*sighting // the members of its archive with its bytes, itself too
 
 	entry   *entry         // nil if it has no record
 	indexed bool           // the store knows that already
