@@ -18,7 +18,7 @@ var Pass = &pass.Pass{
 
 A sign or zero extension is repeated if there is another to the same width, or
 if it is in a loop.`,
-	Options: []pass.Option{loopkit.Explain},
+	Options: []pass.Option{loopkit.All, loopkit.Explain},
 	Wants:   []ir.Op{ir.Convert},
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
 		if instrument.Untouchable(e, fn) {

@@ -15,7 +15,7 @@ var Pass = &pass.Pass{
 	Doc: `swap two nested loops, so that the inner one takes shorter steps through memory
 
 It looks at the two innermost loops of a nest, as they are before GCC rotates them.`,
-	Options: []pass.Option{loopkit.Explain},
+	Options: []pass.Option{loopkit.All, loopkit.Explain},
 	Wants:   []ir.Op{ir.Phi},
 	Asks:    true,
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {

@@ -16,7 +16,7 @@ var Pass = &pass.Pass{
 
 What may fault moves only if the loop was sure to run it, and then behind a copy
 of the loop's test.`,
-	Options: []pass.Option{loopkit.Explain},
+	Options: []pass.Option{loopkit.All, loopkit.Explain},
 	Asks:    true,
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
 		if len(fn.Loops()) == 0 {

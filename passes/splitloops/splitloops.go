@@ -16,7 +16,7 @@ var Pass = &pass.Pass{
 	Doc: `run a counted loop as two, each with half of the iterations
 
 In a nest it splits the innermost loops that it can, so that no code is copied twice.`,
-	Options: []pass.Option{loopkit.Explain},
+	Options: []pass.Option{loopkit.All, loopkit.Explain},
 	Wants:   []ir.Op{ir.Phi},
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
 		var done []*ir.Block

@@ -8,6 +8,9 @@ import (
 	"github.com/gimbal-gcc/gimbal/pass"
 )
 
+// All is the option that turns a loop pass's cost model off.
+var All = pass.Bool("all", false, "make every change that is safe, whether or not it pays")
+
 // Explain is the option that makes a loop pass say what it does.
 var Explain = pass.Bool("explain", false, "print a note on what is done, and on why something is not")
 
