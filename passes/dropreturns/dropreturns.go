@@ -16,7 +16,7 @@ var Pass = &pass.Pass{
 
 The computation that fed only the result goes too. A result that is used only
 for results which go counts as unused.`,
-	Options: []pass.Option{signature.Explain},
+	Options: []pass.Option{signature.All, signature.Explain},
 	RewriteUnit: func(e *pass.UnitEditor, m *ir.Module) error {
 		u := signature.NewUnit(e, m)
 		var clones []*ir.Func

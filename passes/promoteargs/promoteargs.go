@@ -16,7 +16,7 @@ var Pass = &pass.Pass{
 
 The callers do the loads. A pointer stays if what it points to may change before
 it is read, or if a caller's load could fault or race where the callee had none.`,
-	Options: []pass.Option{signature.Max, signature.Explain},
+	Options: []pass.Option{signature.Max, signature.All, signature.Explain},
 	RewriteUnit: func(e *pass.UnitEditor, m *ir.Module) error {
 		u := signature.NewUnit(e, m)
 		var plans []*plan

@@ -16,7 +16,7 @@ var Pass = &pass.Pass{
 
 The callers do the stores. A pointer stays unless it is only written through, on
 every path, and nothing could tell that the write now comes later.`,
-	Options: []pass.Option{signature.Max, signature.Explain},
+	Options: []pass.Option{signature.Max, signature.All, signature.Explain},
 	RewriteUnit: func(e *pass.UnitEditor, m *ir.Module) error {
 		u := signature.NewUnit(e, m)
 		var plans []*plan

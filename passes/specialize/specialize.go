@@ -19,7 +19,7 @@ var Pass = &pass.Pass{
 
 Calls with the same constants share a clone. If there would be too many, only the
 parameters that decide a branch count, and the commonest constants come first.`,
-	Options: []pass.Option{maxClones, signature.Explain},
+	Options: []pass.Option{maxClones, signature.All, signature.Explain},
 	RewriteUnit: func(e *pass.UnitEditor, m *ir.Module) error {
 		s := specializer{signature.NewUnit(e, m), map[*ir.Func]*facts{}}
 		funcs := s.Candidates(func(fn *ir.Func) bool { return len(fn.Params()) > 0 })

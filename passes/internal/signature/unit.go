@@ -18,6 +18,9 @@ import (
 // Explain is the option that makes a pass say what it does.
 var Explain = loopkit.Explain
 
+// All is the option that turns a pass's cost model off.
+var All = pass.Bool("all", false, "change every function that can be changed, whether or not that pays")
+
 // A Unit is a module and its editor, with facts that are worked out on demand.
 // They describe functions as they were when first asked about.
 type Unit struct {
