@@ -17,6 +17,8 @@ var hookSource string
 
 var hook = instrument.NewHook("__gimbal_burst_load", "void NAME(const void *address, size_t size)")
 
+var all = pass.Bool("all", false, "announce every read that can be, whether that pays or not; hook= implies it")
+
 // Pass is burst-loads.
 var Pass = &pass.Pass{
 	Name: "burst-loads",
@@ -25,7 +27,7 @@ var Pass = &pass.Pass{
 Reads through a pointer parameter become one request to a hook, by default a
 prefetch. It has the lowest address and the size of exactly what the loop will
 read. A loop that reads nothing makes no request.`,
-	Options: []pass.Option{hook.Option, loopkit.Explain},
+	Options: []pass.Option{hook.Option, all, loopkit.Explain},
 	Runtime: hookSource,
 	Rewrite: hook.Guard(func(e *pass.Editor, fn *ir.Func) error {
 		// All are planned first: a request before an inner loop is a call in the outer one.

@@ -21,7 +21,7 @@ func TestRequestsAreWhatIsRead(t *testing.T) {
 }
 
 func TestDefaultHookPrefetches(t *testing.T) {
-	r := looptest.Explained(t, testenv.GCC(t), Pass, "testdata/announced.c", "-O0")
+	r := looptest.At(t, testenv.GCC(t), Pass, "early,all=true", "testdata/announced.c", "-O0")
 	code := testenv.NewDir(t, nil).Run("objdump", "--disassemble=__gimbal_burst_load", r.File).OK().Stdout
 	if !strings.Contains(code, "prefetch") && !strings.Contains(code, "prfm") {
 		t.Errorf("the hook does not prefetch:\n%s", code)

@@ -51,6 +51,8 @@ func plan(e *pass.Editor, fn *ir.Func) []*loop {
 			why = "the loop is not counted"
 		case slices.ContainsFunc(loopkit.Instrs(l.Blocks()...), mayLeave):
 			why = "a call, an asm or an exception may end the loop early"
+		case l.Parent() != nil && !all.Get(e) && !hook.IsUsers(e):
+			why = "a request in an outer loop would not pay"
 		default:
 			planned = append(planned, planLoop(e, l, count, reads))
 			continue
