@@ -8,7 +8,10 @@ import (
 	"github.com/gimbal-gcc/gimbal/pass"
 )
 
-var mode = pass.Choice("mode", []string{"tree", "linear"}, "a balanced tree of comparisons, or a chain")
+var (
+	mode = pass.Choice("mode", []string{"tree", "linear"}, "a balanced tree of comparisons, or a chain")
+	all  = pass.Bool("all", true, "also lower a switch that an optimising GCC would make a table or a bit test of")
+)
 
 // Pass is lower-switch.
 var Pass = &pass.Pass{
@@ -17,7 +20,7 @@ var Pass = &pass.Pass{
 
 When optimising, GCC's later passes may build new switches from them; at=late
 has the last word.`,
-	Options: []pass.Option{mode},
+	Options: []pass.Option{mode, all},
 	Wants:   []ir.Op{ir.Switch},
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
 		for sw := range fn.InstrsOf(ir.Switch) {
@@ -47,13 +50,17 @@ type lowering struct {
 
 func lower(e *pass.Editor, sw *ir.Instr) error {
 	l := lowering{e: e, sw: sw, index: sw.Arg(0), otherwise: sw.Default().Target()}
-	all := spanOf(l.index.Type())
-	arms := armsOf(sw, all)
+	whole := spanOf(l.index.Type())
+	arms := armsOf(sw, whole)
+	if !all.Get(e) && sw.Block().Func().Optimized() && hasDenseRun(arms) {
+		e.Count("declined: a table is faster", 1)
+		return nil
+	}
 	var start ir.Target
 	if mode.Get(e) == "tree" {
-		start = l.tree(arms, all)
+		start = l.tree(arms, whole)
 	} else {
-		start = l.chain(arms, all)
+		start = l.chain(arms, whole)
 	}
 	if l.err != nil {
 		return l.err
@@ -73,17 +80,17 @@ func spanOf(t *ir.Type) span {
 func plus(n *big.Int, delta int64) *big.Int { return new(big.Int).Add(n, big.NewInt(delta)) }
 
 // armsOf returns the cases that matter, with neighbours of one target joined.
-func armsOf(sw *ir.Instr, all span) []arm {
+func armsOf(sw *ir.Instr, whole span) []arm {
 	var arms []arm
 	for _, c := range sw.Cases() {
 		low, _ := ir.BigInt(c.Low)
 		high, _ := ir.BigInt(c.High)
 		// GCC may have narrowed the index since it made the labels.
-		if low.Cmp(all.low) < 0 {
-			low = all.low
+		if low.Cmp(whole.low) < 0 {
+			low = whole.low
 		}
-		if high.Cmp(all.high) > 0 {
-			high = all.high
+		if high.Cmp(whole.high) > 0 {
+			high = whole.high
 		}
 		switch last := len(arms) - 1; {
 		case c.Edge == sw.Default() || low.Cmp(high) > 0:
@@ -94,6 +101,18 @@ func armsOf(sw *ir.Instr, all span) []arm {
 		}
 	}
 	return arms
+}
+
+// hasDenseRun reports whether some arms lie so close together that GCC could choose
+// among them in one step, by a jump table, a table of results or a bit test.
+func hasDenseRun(arms []arm) bool {
+	const run, width = 4, 64
+	for n := run - 1; n < len(arms); n++ {
+		if arms[n].low.Cmp(plus(arms[n-run+1].high, width)) < 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // tree returns the way to the right arm, for an index known to be within a span.
