@@ -81,6 +81,13 @@ func (f *Func) CanPassFloats() bool { return !f.has(wire.Function_NO_FLOAT_REGIS
 // Optimized reports whether the function is compiled at more than -O0.
 func (f *Func) Optimized() bool { return f.has(wire.Function_OPTIMIZED) }
 
+// OptimizedForSize reports whether the function is compiled with -Os, or is declared cold.
+func (f *Func) OptimizedForSize() bool { return f.has(wire.Function_FOR_SIZE) }
+
+// Sanitized reports whether the function is compiled with any -fsanitize=. A read
+// that the source does not make may then be reported, even if it cannot fault.
+func (f *Func) Sanitized() bool { return f.has(wire.Function_SANITIZED) }
+
 // AfterIPA reports whether GCC has already acted on what it knew of other
 // functions, so that callers may rely on what this one did not read or write.
 func (f *Func) AfterIPA() bool { return f.has(wire.Function_AFTER_IPA) }

@@ -203,7 +203,10 @@ unsigned function_flags() {
          flag_if(optimize, kOPTIMIZED) | flag_if(after_ipa(), kAFTER_IPA) |
          flag_if(flag_strict_aliasing, kSTRICT_ALIASING) |
          flag_if(flag_wrapv_pointer, kWRAPV_POINTER) |
-         flag_if(lacks_float_registers(), kNO_FLOAT_REGISTERS);
+         flag_if(lacks_float_registers(), kNO_FLOAT_REGISTERS) |
+         flag_if(optimize_size || (cfun && lookup_attribute("cold", DECL_ATTRIBUTES(cfun->decl))),
+                 kFOR_SIZE) |
+         flag_if(flag_sanitize, kSANITIZED);
 }
 
 uint64_t ops_used() {

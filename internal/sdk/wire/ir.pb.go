@@ -433,6 +433,8 @@ const (
 	Function_STRICT_ALIASING     Function_Flag = 32
 	Function_WRAPV_POINTER       Function_Flag = 512  // pointer arithmetic wraps
 	Function_NO_FLOAT_REGISTERS  Function_Flag = 1024 // the target cannot pass or return a float, as with -mno-sse
+	Function_FOR_SIZE            Function_Flag = 2048 // -Os, or the attribute cold
+	Function_SANITIZED           Function_Flag = 4096 // any -fsanitize=: a read that the source does not make may be reported
 	// These are set only in a Module.
 	Function_ALL_CALLS_KNOWN Function_Flag = 64 // only the module's direct calls can reach it
 	Function_CLONEABLE       Function_Flag = 128
@@ -451,6 +453,8 @@ var (
 		32:   "STRICT_ALIASING",
 		512:  "WRAPV_POINTER",
 		1024: "NO_FLOAT_REGISTERS",
+		2048: "FOR_SIZE",
+		4096: "SANITIZED",
 		64:   "ALL_CALLS_KNOWN",
 		128:  "CLONEABLE",
 		256:  "INTERPOSABLE",
@@ -465,6 +469,8 @@ var (
 		"STRICT_ALIASING":     32,
 		"WRAPV_POINTER":       512,
 		"NO_FLOAT_REGISTERS":  1024,
+		"FOR_SIZE":            2048,
+		"SANITIZED":           4096,
 		"ALL_CALLS_KNOWN":     64,
 		"CLONEABLE":           128,
 		"INTERPOSABLE":        256,
@@ -3039,7 +3045,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"ARTIFICIAL\x10\x80\x80\x02\x12\f\n" +
 	"\x06SYSTEM\x10\x80\x80\x04\x12\x13\n" +
-	"\rADDRESS_TAKEN\x10\x80\x80\b\"\xf2\x03\n" +
+	"\rADDRESS_TAKEN\x10\x80\x80\b\"\x91\x04\n" +
 	"\bFunction\x12\x12\n" +
 	"\x04self\x18\x01 \x01(\rR\x04self\x12\x14\n" +
 	"\x05flags\x18\x02 \x01(\rR\x05flags\x12\x16\n" +
@@ -3049,7 +3055,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06blocks\x18\x06 \x03(\v2\x10.gimbal.v1.BlockR\x06blocks\x12\x1d\n" +
 	"\n" +
 	"type_count\x18\a \x01(\rR\ttypeCount\x12!\n" +
-	"\fglobal_count\x18\b \x01(\rR\vglobalCount\"\xda\x01\n" +
+	"\fglobal_count\x18\b \x01(\rR\vglobalCount\"\xf9\x01\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05WRAPV\x10\x01\x12\t\n" +
@@ -3059,7 +3065,9 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\tAFTER_IPA\x10\x10\x12\x13\n" +
 	"\x0fSTRICT_ALIASING\x10 \x12\x12\n" +
 	"\rWRAPV_POINTER\x10\x80\x04\x12\x17\n" +
-	"\x12NO_FLOAT_REGISTERS\x10\x80\b\x12\x13\n" +
+	"\x12NO_FLOAT_REGISTERS\x10\x80\b\x12\r\n" +
+	"\bFOR_SIZE\x10\x80\x10\x12\x0e\n" +
+	"\tSANITIZED\x10\x80 \x12\x13\n" +
 	"\x0fALL_CALLS_KNOWN\x10@\x12\x0e\n" +
 	"\tCLONEABLE\x10\x80\x01\x12\x11\n" +
 	"\fINTERPOSABLE\x10\x80\x02\"\xac\x01\n" +
