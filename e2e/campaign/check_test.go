@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gimbal-gcc/gimbal/e2e/internal/rewriting"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
@@ -110,9 +111,8 @@ func (c cell) problem(t *testing.T, d *testenv.Dir, p program, flags string) str
 	if _, err := os.Stat(d.Join(p.executable())); err != nil {
 		return "it does not compile:\n" + d.Read(p.name+".log")
 	}
-	const never = "1000000000000"
 	want := p.want
-	for _, hooks := range [][]string{nil, {"GIMBAL_FUEL=" + never, "GIMBAL_FAIL=" + never, "GIMBAL_TRACE=" + os.DevNull}} {
+	for _, hooks := range [][]string{nil, {"GIMBAL_FUEL=" + rewriting.Never, "GIMBAL_FAIL=" + rewriting.Never, "GIMBAL_TRACE=" + os.DevNull}} {
 		got := d.Run("env", append(hooks, "timeout", "300", p.executable())...)
 		if got.Stdout != want {
 			want = p.plainOutput(t, c.compiler, flags)

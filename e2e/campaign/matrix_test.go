@@ -9,19 +9,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gimbal-gcc/gimbal/e2e/internal/rewriting"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
-	"github.com/gimbal-gcc/gimbal/pass"
-	"github.com/gimbal-gcc/gimbal/passes"
-	"github.com/gimbal-gcc/gimbal/passes/identity"
 )
 
 const (
 	stacked      = "stacked"
 	defaultSeeds = "1:12"
-
-	// failable names functions that the programs call: the C library's, and Csmith's arithmetic.
-	failable = "malloc+printf+puts+snprintf+strlen+strcmp+memcmp+mix" +
-		"+safe_add_func_int32_t_s_s+safe_add_func_uint8_t_u_u+safe_sub_func_int64_t_s_s+safe_mul_func_int16_t_s_s"
 )
 
 // A level is one or more sets of flags, which must all give the same code.
@@ -36,25 +30,6 @@ func levels() []level {
 
 func positions() []string { return []string{"early", "late"} }
 
-// rewriting returns the names of the built-in passes that can change a function.
-func rewriting() []string {
-	var names []string
-	for _, p := range passes.All() {
-		if (p.Rewrite != nil || p.RewriteUnit != nil) && p != identity.Pass && p != identity.Unit {
-			names = append(names, p.Name)
-		}
-	}
-	return names
-}
-
-// position returns where a pass runs in a cell that is at some position. A unit pass has no choice.
-func position(name, at string) string {
-	if slices.ContainsFunc(passes.All(), func(p *pass.Pass) bool { return p.Name == name && p.RewriteUnit != nil }) {
-		return "early"
-	}
-	return at
-}
-
 type cell struct {
 	compiler testenv.Compiler
 	row      string // a pass, or stacked
@@ -67,19 +42,10 @@ func (c cell) String() string {
 }
 
 func (c cell) passFlags() []string {
-	names := []string{c.row}
 	if c.row == stacked {
-		names = rewriting()
+		return rewriting.Flags(c.at, rewriting.Names()...)
 	}
-	var flags []string
-	for _, name := range names {
-		at := position(name, c.at)
-		if name == "fail-calls" {
-			name += ",names=" + failable
-		}
-		flags = append(flags, "--pass", name+",at="+at)
-	}
-	return flags
+	return rewriting.Flags(c.at, c.row)
 }
 
 func size() string { return cmp.Or(os.Getenv("GIMBAL_CAMPAIGN"), "slice") }
@@ -92,7 +58,7 @@ func cells(t *testing.T) []cell {
 	case stacked:
 		return product(compilers(t), stacked)
 	case "full":
-		return product(compilers(t), append(rewriting(), stacked)...)
+		return product(compilers(t), append(rewriting.Names(), stacked)...)
 	default:
 		t.Fatalf("GIMBAL_CAMPAIGN=%s is not slice, stacked or full", size())
 		return nil
@@ -104,7 +70,7 @@ func product(compilers []testenv.Compiler, rows ...string) []cell {
 	for _, compiler := range compilers {
 		for _, row := range rows {
 			for _, at := range positions() {
-				if position(row, at) != at {
+				if row != stacked && rewriting.Position(row, at) != at {
 					continue
 				}
 				for _, level := range levels() {
@@ -121,8 +87,8 @@ func slice(compilers []testenv.Compiler, seed uint64) []cell {
 	random := rand.New(rand.NewPCG(seed, 0))
 	nextAt, nextLevel, nextCompiler := shuffled(random, positions()), shuffled(random, levels()), shuffled(random, compilers)
 	chosen := product(compilers[:1], stacked)
-	for _, row := range rewriting() {
-		chosen = append(chosen, cell{row: row, at: position(row, nextAt()), level: nextLevel()})
+	for _, row := range rewriting.Names() {
+		chosen = append(chosen, cell{row: row, at: rewriting.Position(row, nextAt()), level: nextLevel()})
 	}
 	for n := range chosen {
 		chosen[n].compiler = nextCompiler()
@@ -169,7 +135,7 @@ func seedRange(t *testing.T) (first, count int) {
 
 func TestSliceHasEverythingOnce(t *testing.T) {
 	compilers := []testenv.Compiler{{Name: "a"}, {Name: "b"}, {Name: "c"}, {Name: "d"}, {Name: "e"}}
-	wanted := slices.Concat(rewriting(), positions(), []string{stacked, "O0", "O2", "lto", "a", "b", "c", "d", "e"})
+	wanted := slices.Concat(rewriting.Names(), positions(), []string{stacked, "O0", "O2", "lto", "a", "b", "c", "d", "e"})
 	for seed := range uint64(20) {
 		var seen []string
 		for _, c := range slice(compilers, seed) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gimbal-gcc/gimbal/e2e/internal/rewriting"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
@@ -16,7 +17,7 @@ func TestPrograms(t *testing.T) {
 		programs = append(programs, p)
 	}
 	sums, complete := runMatrix(t, programs)
-	for _, name := range rewriting() {
+	for _, name := range rewriting.Names() {
 		if complete && sums.changedBy(name) == 0 {
 			t.Errorf("%s changed nothing: give it something to do in testdata/shapes.c", name)
 		}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"text/tabwriter"
 
+	"github.com/gimbal-gcc/gimbal/e2e/internal/rewriting"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 )
 
@@ -54,7 +55,7 @@ func (s *tally) String() string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintf(table, "functions changed/seen in %d builds\npass\tearly\tlate\tstacked early\tstacked late\n", s.builds)
-	for _, name := range rewriting() {
+	for _, name := range rewriting.Names() {
 		row := name
 		for _, inStack := range []bool{false, true} {
 			for _, at := range positions() {
