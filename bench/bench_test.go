@@ -65,18 +65,21 @@ func TestBuildVariantsSeeTheSameFunctions(t *testing.T) {
 func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
 	t.Parallel()
 	for args, want := range map[string]string{
-		"build -- true":                    "give --clean",
-		"build -- false":                   "exit status 1",
-		"build --workload stbb":            "stb",
-		"build --rounds 0":                 "--rounds",
-		"latency --clients 0":              "--clients",
-		"latency --pass statz":             "stats",
-		"chaos --fault crush":              "crash",
-		"chaos --workload switches,stb":    "one workload",
-		"records --parts noop":             "no-op",
-		"records --units 0":                "--units",
-		"records --parts strict -- make":   "only the part clean",
-		"scale --units -1 --statements 10": "--units",
+		"build -- true":                     "give --clean",
+		"build -- false":                    "exit status 1",
+		"build --workload stbb":             "stb",
+		"build --rounds 0":                  "--rounds",
+		"latency --clients 0":               "--clients",
+		"latency --pass statz":              "stats",
+		"chaos --fault crush":               "crash",
+		"chaos --workload switches,stb":     "one workload",
+		"records --parts noop":              "no-op",
+		"records --units 0":                 "--units",
+		"records --parts strict -- make":    "only the part clean",
+		"scale --units -1 --statements 10":  "--units",
+		"scale --shapes chian":              "chain",
+		"scale --shapes chain=x":            "a number",
+		"scale --shapes chain --pass statz": "stats",
 	} {
 		smallBuild(t, 1, 1).Gimbal(strings.Fields("bench " + args)...).Fails().Says(want)
 	}

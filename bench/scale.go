@@ -11,7 +11,7 @@ import (
 )
 
 // Scale measures how the engine's memory and time grow with the number of
-// units, and with the size of a unit and of a function.
+// units, and with the size of a unit and of a function; then the [Growth] of each pass.
 type Scale struct {
 	Flags      []string // of `gimbal run`
 	Jobs       int
@@ -19,6 +19,7 @@ type Scale struct {
 	Functions  []int
 	Statements []int
 	Rounds     int // for each size of unit and of function
+	Growth     Growth
 }
 
 type scaleResult struct {
@@ -28,6 +29,7 @@ type scaleResult struct {
 	Units      []scalePoint `json:"units"`
 	Functions  []scalePoint `json:"functions"`
 	Statements []scalePoint `json:"statements"`
+	Passes     []growthRow  `json:"passes,omitempty"`
 }
 
 // A scalePoint holds the engine's own costs: not the compilers', nor a server's.
@@ -43,14 +45,28 @@ const (
 	unitPass        = "identity-unit"
 )
 
-func (s Scale) run(ctx context.Context, h *harness, into *Result) (err error) {
+func (s Scale) run(ctx context.Context, h *harness, into *Result) error {
 	if s.Rounds < 1 || s.Jobs < 1 {
 		return errors.New("--rounds and --jobs must be at least 1")
 	}
 	if slices.ContainsFunc(slices.Concat(s.Statements, s.Functions, s.Units), func(size int) bool { return size < 0 }) {
 		return errors.New("--statements, --functions and --units cannot be negative")
 	}
-	r := &scaleResult{Flags: s.Flags, Jobs: s.Jobs}
+	shapes, err := s.Growth.shapes()
+	if err != nil {
+		return err
+	}
+	into.Scale = &scaleResult{Flags: s.Flags, Jobs: s.Jobs}
+	if len(s.Statements)+len(s.Functions)+len(s.Units) > 0 {
+		err = s.measureEngine(ctx, h, into.Scale)
+	}
+	if err == nil && len(shapes) > 0 {
+		into.Scale.Passes, err = s.Growth.measure(ctx, h, shapes, s.Rounds)
+	}
+	return err
+}
+
+func (s Scale) measureEngine(ctx context.Context, h *harness, r *scaleResult) (err error) {
 	manyUnits := func(o workload.Options, units int) (workload.Build, error) {
 		return workload.Switches(o, units, functionsInUnit)
 	}
@@ -81,7 +97,6 @@ func (s Scale) run(ctx context.Context, h *harness, into *Result) (err error) {
 			*series.points = append(*series.points, p)
 		}
 	}
-	into.Scale = r
 	return nil
 }
 
@@ -108,6 +123,17 @@ func (s Scale) point(ctx context.Context, h *harness, of string, size, rounds in
 }
 
 func (r *scaleResult) sections() []section {
+	var sections []section
+	if r.Idle.CPU > 0 {
+		sections = r.engineSections()
+	}
+	if len(r.Passes) > 0 {
+		sections = append(sections, growthSections(r.Passes)...)
+	}
+	return sections
+}
+
+func (r *scaleResult) engineSections() []section {
 	return []section{
 		r.section(fmt.Sprintf("Units of %d functions, at -j%d", functionsInUnit, r.Jobs), "units", r.Units),
 		r.section("One large unit, with "+unitPass+" added", "functions", r.Functions),

@@ -87,26 +87,6 @@ func benchLatencyCommand() *cobra.Command {
 	})
 }
 
-func benchScaleCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "scale [flags]",
-		Short: "Measure the engine's memory and time as builds and functions grow",
-		Args:  cobra.NoArgs,
-	}
-	var b bench.Scale
-	flags := command.Flags()
-	passes := bindPasses(flags, "stats", "identity")
-	flags.IntVarP(&b.Jobs, "jobs", "j", 64, "compilers at once")
-	flags.IntSliceVar(&b.Units, "units", []int{500, 5000}, "sizes of build")
-	flags.IntSliceVar(&b.Functions, "functions", []int{1000, 10000}, "sizes of unit")
-	flags.IntSliceVar(&b.Statements, "statements", []int{10000, 100000}, "sizes of function")
-	flags.IntVar(&b.Rounds, "rounds", 5, "how often to compile each large unit and function")
-	return benchmark(command, func([]string) bench.Benchmark {
-		b.Flags = passes()
-		return b
-	})
-}
-
 func benchChaosCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "chaos [flags] [-- COMMAND...]",
