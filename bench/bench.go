@@ -1,6 +1,6 @@
 // Package bench holds the measurements behind `gimbal bench`: the cost of a
-// build, the latency of a round trip, growth with size, the cost of records,
-// and fault campaigns.
+// build, the latency of a round trip, growth with size, the code that passes
+// make, the cost of records, and fault campaigns.
 //
 // It measures gimbal from outside, as child processes. Each measurement is a
 // comparison within one run, since absolute times say little on a busy machine.
@@ -37,7 +37,7 @@ type Setup struct {
 	Progress io.Writer // gets a line for each step
 }
 
-// A Benchmark is one of [Build], [Latency], [PINLatency], [Scale], [Records] and [Chaos].
+// A Benchmark is one of [Build], [Latency], [PINLatency], [Scale], [Code], [Records] and [Chaos].
 type Benchmark interface {
 	run(ctx context.Context, h *harness, into *Result) error
 }
@@ -50,6 +50,7 @@ type Result struct {
 	Builds  []buildResult  `json:"builds,omitempty"`
 	Latency *latencyResult `json:"latency,omitempty"`
 	Scale   *scaleResult   `json:"scale,omitempty"`
+	Code    []codeResult   `json:"code,omitempty"`
 	Records *recordsResult `json:"records,omitempty"`
 	Chaos   *chaosResult   `json:"chaos,omitempty"`
 
@@ -105,6 +106,9 @@ func (r *Result) sections() []section {
 	}
 	if r.Scale != nil {
 		sections = append(sections, r.Scale.sections()...)
+	}
+	for _, c := range r.Code {
+		sections = append(sections, c.sections()...)
 	}
 	if r.Records != nil {
 		sections = append(sections, r.Records.sections()...)

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/bench/workload"
-	"github.com/gimbal-gcc/gimbal/passes"
 )
 
 // Growth measures how the engine's time under each pass alone grows with each shape of input.
@@ -45,25 +44,6 @@ type growthRow struct {
 func (r growthRow) ratio() float64 { return float64(r.Large) / float64(r.Small) }
 
 func (r growthRow) misses() bool { return r.Failure != "" || r.ratio() > growthLimit }
-
-// builtInPasses returns each built-in pass as for --pass: as it comes, and again with
-// all=true if that makes it do more.
-func builtInPasses() []string {
-	var all []string
-	for _, p := range passes.All() {
-		text, holdsBack := p.Name, false
-		for _, option := range p.Host().Info.Options { //nolint:staticcheck // this is one of gimbal's own drivers
-			if option.Name == "names" && option.Required {
-				text += ",names=malloc"
-			}
-			holdsBack = holdsBack || option.Name == "all" && option.DefaultValue == "false"
-		}
-		if all = append(all, text); holdsBack {
-			all = append(all, text+",all=true")
-		}
-	}
-	return all
-}
 
 func (g Growth) shapes() ([]workload.Shape, error) {
 	var shapes []workload.Shape
