@@ -235,6 +235,20 @@ func TestReadOnlyPassesChangeNoByte(t *testing.T) {
 	})
 }
 
+func TestAnotherPluginStaysInTheRecordedOptions(t *testing.T) {
+	t.Parallel()
+	d, cc := project(t), testenv.GCC(t).CC
+	d.Write("other.c", "int plugin_is_GPL_compatible;\nint plugin_init(void *info, void *version) { return 0; }\n")
+	d.Run(cc, "-shared", "-fPIC", "-o", "gimbal_other.so", "other.c").OK()
+	for _, flags := range []string{"-g -frecord-gcc-switches", "-g -flto -frandom-seed=1"} {
+		command := append([]string{cc, "-fplugin=./gimbal_other.so", "-fplugin-arg-gimbal_other-key=1", "-c", "pick.c"}, strings.Fields(flags)...)
+		d.Run(command[0], command[1:]...).OK()
+		want := d.Take("*.o")
+		run(t, d, "--pass stats", command...)
+		wantSameObjects(t, d.Take("*.o"), want)
+	}
+}
+
 func TestReadOnlyPassesChangeNoByteOfAnLTOLink(t *testing.T) {
 	t.Parallel()
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {

@@ -23,13 +23,23 @@ bool has_option(const char* prefix) {
 }
 
 // GCC records its options in debug data and LTO sections, where ours would change the object.
-void hide_plugin_options() {
-  cl_decoded_option* end = std::remove_if(
-      save_decoded_options, save_decoded_options + save_decoded_options_count, [](auto& option) {
-        return option.opt_index == OPT_fplugin_ || option.opt_index == OPT_fplugin_arg_ ||
-               option.opt_index == OPT_iplugindir_;
-      });
-  save_decoded_options_count = end - save_decoded_options;
+void hide_own_options(const plugin_name_args& plugin) {
+  auto hide = [](auto is_ours) {
+    cl_decoded_option* first = save_decoded_options;
+    save_decoded_options_count =
+        std::remove_if(first, first + save_decoded_options_count, is_ours) - first;
+  };
+  std::string argument = std::string(plugin.base_name) + "-";
+  hide([&](const cl_decoded_option& option) {
+    if (option.opt_index == OPT_fplugin_arg_)
+      return std::string_view(option.arg).substr(0, argument.size()) == argument;
+    return option.opt_index == OPT_fplugin_ &&
+           (!strcmp(option.arg, plugin.full_name) || !strcmp(option.arg, plugin.base_name));
+  });
+  // The driver adds this one along with any plugin.
+  const char* given = getenv("COLLECT_GCC_OPTIONS");
+  if (!has_option("-fplugin") && !(given && strstr(given, "'-iplugindir")))
+    hide([](const cl_decoded_option& option) { return option.opt_index == OPT_iplugindir_; });
 }
 
 bool makes_code() {
@@ -98,7 +108,7 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
       (key == "socket" ? plugin->socket : plugin->digest) = value;
   }
   // What WPA writes is only for the next stage, and -flto-incremental takes it as its cache's key.
-  if (!flag_wpa) hide_plugin_options();
+  if (!flag_wpa) hide_own_options(*info);
   std::set_terminate(on_uncaught);
 
   auto on = [&](plugin_event event, plugin_callback_func callback) {
