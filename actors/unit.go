@@ -63,6 +63,7 @@ type unit struct {
 
 	work       *work.Unit // nil until Hello, as is the ledger
 	ledger     *ledger.Ledger
+	planned    *link.Plan
 	journal    journal.Journal
 	tables     [][]byte
 	tableBytes int
@@ -92,6 +93,8 @@ func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 		err = u.noteFrames(self, message)
 	case messages.Unreadable:
 		err = message.Err
+	case messages.RuntimesCompiled:
+		err = u.makePlan(self, message.Symbols)
 	case messages.Ask:
 		err = u.ask(message)
 	case messages.Done:
@@ -125,7 +128,7 @@ func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 	u.conn.Flush(self.GoFunc)
 }
 
-// noteEnd takes the end of the reader, the PIN session, or a write to the compiler.
+// noteEnd takes the end of the reader, or of another of the unit's goroutines.
 func (u *unit) noteEnd(self *supervisor.Child, ended supervisor.Ended) error {
 	switch abandoned := errors.Is(ended.Err, supervisor.ErrAbandoned); {
 	case ended.Goroutine != u.reader && abandoned: // a second delivery
@@ -196,10 +199,24 @@ func (u *unit) noteHello(self *supervisor.Child, hello *link.Hello) error {
 		return fmt.Errorf("gimbal: this compiler's flags are for other passes, or another gimbal, than the engine runs (digest %q, not %q): "+
 			"get the flags again from 'gimbal flags', or restart 'gimbal serve'", hello.Digest, u.digest)
 	}
+	if !u.Plan.HasRuntimes() {
+		return u.makePlan(self, nil)
+	}
+	unit := u.work
+	self.GoFunc(func() { self.Send(messages.RuntimesCompiled{Symbols: u.Workers.Runtimes.Symbols(unit, u.Plan.Steps)}) })
+	return nil
+}
+
+func (u *unit) makePlan(self *supervisor.Child, runtimeSymbols []string) error {
+	if u.over || u.planned != nil {
+		return nil
+	}
+	u.planned = u.Plan.Message()
+	u.planned.RuntimeSymbols = runtimeSymbols
 	if len(u.Pins) > 0 { // their hooks are part of the plan
 		return u.startPin(self)
 	}
-	return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Plan{Plan: u.Plan.Message()}})
+	return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Plan{Plan: u.planned}})
 }
 
 func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {

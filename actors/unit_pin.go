@@ -65,12 +65,11 @@ func (u *unit) fromPin(message any) error {
 	frame := &link.ToShim{}
 	switch message := message.(type) {
 	case *messages.PinStarted:
-		plan := u.Plan.Message()
 		for _, server := range message.Servers {
 			u.ledger.Register(server)
-			plan.PinHooks = append(plan.PinHooks, server.Hooks...)
+			u.planned.PinHooks = append(u.planned.PinHooks, server.Hooks...)
 		}
-		frame.Message = &link.ToShim_Plan{Plan: plan}
+		frame.Message = &link.ToShim_Plan{Plan: u.planned}
 	case *messages.PinQuery:
 		frame.Message = &link.ToShim_PinQuery{PinQuery: message.Query}
 	case *messages.PinDone:

@@ -13,7 +13,6 @@ import (
 	"go.uber.org/fx"
 
 	"github.com/gimbal-gcc/gimbal/actors"
-	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/internal/account"
 	"github.com/gimbal-gcc/gimbal/internal/cache"
 	"github.com/gimbal-gcc/gimbal/internal/config"
@@ -79,7 +78,7 @@ func newPolicy(settings config.Settings, log *slog.Logger, hops *report.Hops) *a
 
 func newWorkerConfig(settings config.Settings, passes *passSet, policy *attempt.Policy, watchdog actors.Watchdog) *runner.Config {
 	return &runner.Config{
-		Policy: policy, Runners: passes.runners, Runtimes: &runner.Runtimes{Compile: gcc.CompileRuntime},
+		Policy: policy, Runners: passes.runners, Runtimes: &runner.Runtimes{},
 		Watchdog: watchdog, Timeout: settings.Timeout, SkipFailures: settings.OnFailure == config.Skip,
 	}
 }

@@ -131,6 +131,10 @@ type (
 	Done struct{ Job *work.Job }
 )
 
+// RuntimesCompiled is to a unit actor, from its goroutine that has compiled the passes'
+// runtimes for its compiler. That is waiting for its plan.
+type RuntimesCompiled struct{ Symbols []string }
+
 // To a unit actor, from the goroutine of its PIN session. They are sent as pointers.
 type (
 	// PinStarted says how the start of each PIN server went. The compiler is waiting for its plan.

@@ -3,6 +3,8 @@ package pass
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
@@ -19,14 +21,14 @@ type Context struct {
 
 // An attempt is one run of a pass.
 type attempt struct {
-	needsRuntime bool
-	ctx          context.Context
-	pass         *Pass
-	call         host.Call
-	reply        *wire.Reply
-	counters     map[string]*wire.Counter
-	memo         host.Memo // for a call that brings none
-	standsFor    *attempt  // set if this one only swallows what is said of an excluded function
+	fromRuntime map[string]bool // the names that Editor.Runtime was given
+	ctx         context.Context
+	pass        *Pass
+	call        host.Call
+	reply       *wire.Reply
+	counters    map[string]*wire.Counter
+	memo        host.Memo // for a call that brings none
+	standsFor   *attempt  // set if this one only swallows what is said of an excluded function
 }
 
 // An Editor is a [Context] that can also change the function.
@@ -86,11 +88,20 @@ func (c *Context) Count(name string, n int) {
 }
 
 // Runtime is [ir.Editor.Extern] for something that [Pass.Runtime] defines. It has
-// that source compiled into the unit.
+// that source compiled into the unit. The pass fails unless the source defines name
+// as weak, with a type that is passed or stored as t is, and not as thread-local.
 func (e *Editor) Runtime(name string, t *ir.Type) *ir.Value {
 	if e.pass.Runtime == "" {
 		panic("pass " + e.pass.Name + " has no Runtime to define " + name)
 	}
-	e.needsRuntime = true
+	if e.fromRuntime == nil {
+		e.fromRuntime = map[string]bool{}
+	}
+	e.fromRuntime[name] = true
 	return e.Extern(name, t)
+}
+
+// noteRuntime tells the engine what a patch needs of the runtime.
+func (a *attempt) noteRuntime() {
+	a.reply.NeedsRuntime, a.reply.RuntimeSymbols = len(a.fromRuntime) > 0, slices.Sorted(maps.Keys(a.fromRuntime))
 }

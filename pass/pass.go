@@ -71,6 +71,7 @@ type Pass struct {
 	// Runtime is C source for the functions that the pass's code calls; see
 	// [Editor.Runtime]. It is compiled into each object that needs it, so that no
 	// link command has to change. All that it defines must be weak or static.
+	// It gets the unit's ABI and hardening options; docs/runtimes.md has the rules.
 	Runtime string
 
 	// Run looks at a function. GCC does not wait for it.
@@ -173,6 +174,7 @@ func (p *Pass) run(ctx context.Context, fn *ir.Func, call host.Call, reply *wire
 	if patch == nil {
 		return nil
 	}
-	reply.Patch, reply.NeedsRuntime = new(wire.Patch), e.needsRuntime
+	c.noteRuntime()
+	reply.Patch = new(wire.Patch)
 	return reply.Patch.UnmarshalVT(patch)
 }

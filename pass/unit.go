@@ -65,6 +65,7 @@ func (p *Pass) runUnit(ctx context.Context, m *ir.Module, call host.Call, reply 
 	if patch == nil {
 		return nil
 	}
-	reply.ModulePatch, reply.NeedsRuntime = new(wire.ModulePatch), c.needsRuntime
+	c.noteRuntime()
+	reply.ModulePatch = new(wire.ModulePatch)
 	return reply.ModulePatch.UnmarshalVT(patch)
 }

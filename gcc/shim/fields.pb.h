@@ -645,12 +645,13 @@ constexpr unsigned f_pid = 2;
 constexpr unsigned f_source = 3;
 constexpr unsigned f_directory = 4;
 constexpr unsigned f_driver = 5;
-constexpr unsigned f_target_flags = 6;
+constexpr unsigned f_options = 6;
 constexpr unsigned f_digest = 7;
 constexpr unsigned f_input = 8;
 constexpr unsigned f_driver_options = 9;
 constexpr unsigned f_parent = 10;
 constexpr unsigned f_link = 11;
+constexpr unsigned f_addressing = 12;
 constexpr unsigned f_pin = 14;
 enum Role : unsigned {
   kCOMPILE = 0,
@@ -658,9 +659,15 @@ enum Role : unsigned {
   kLTO_LINK = 2,
   kFAT_LTO_COMPILE = 3,
 };
+enum Addressing : unsigned {
+  kPIC = 0,
+  kPIE = 1,
+  kABSOLUTE = 2,
+};
 }
 namespace Plan {
 constexpr unsigned f_positions = 1;
+constexpr unsigned f_runtime_symbols = 2;
 constexpr unsigned f_pin_hooks = 14;
 }
 namespace Position {

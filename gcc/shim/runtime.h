@@ -7,12 +7,20 @@ namespace gimbal {
 
 class Runtime {
  public:
+  // Notes a symbol that a runtime shares with the program.
+  void expect(std::string symbol) { shared_.push_back(std::move(symbol)); }
+  // Renames the unit's statics that have such names. It must come before any is written.
+  void free_names();
   void add(const std::string& assembly);
   // Takes back the texts that `add` put among the top-level assembly for LTO to carry.
   void reclaim();
   void write() const;
 
  private:
+  void append(std::string_view assembly);
+
+  std::vector<std::string> shared_;
+  std::vector<std::string> taken_;  // of those, the ones that the unit's own assembly holds on to
   std::string text_;
 };
 

@@ -45,9 +45,13 @@ Session::Session(Link link, const std::string& digest) : link_(std::move(link)) 
   put(out, f_directory, getpwd());
   if (const char* driver = getenv("COLLECT_GCC")) put(out, f_driver, driver);
   for (unsigned i = 1; i < save_decoded_options_count; i++) {
-    const char* option = save_decoded_options[i].orig_option_with_args_text;
-    if (option && strncmp(option, "-m", 2) == 0) put(out, f_target_flags, option);
+    const cl_decoded_option& option = save_decoded_options[i];
+    std::string text;
+    for (size_t n = 0; n < option.canonical_option_num_elements; n++)
+      text += option.canonical_option[n];
+    put(out, f_options, text);
   }
+  put(out, f_addressing, flag_pie ? kPIE : flag_pic ? kPIC : kABSOLUTE);
   put(out, f_digest, digest);
   if (num_in_fnames) put(out, f_input, in_fnames[0]);
   if (const char* options = getenv("COLLECT_GCC_OPTIONS")) put(out, f_driver_options, options);
@@ -62,6 +66,7 @@ Session::Session(Link link, const std::string& digest) : link_(std::move(link)) 
 void Session::follow_plan(bool with_pin) {
   std::string plan = link_.expect(lk::ToShim::f_plan);
   positions_ = read_plan(Reader(plan));
+  for (Reader in(plan); in.next(lk::Plan::f_runtime_symbols);) runtime_.expect(in.get_string());
   if (with_pin) pin_ = std::make_unique<pin::Hooks>(*this, Reader(plan));
   splice_passes(*this, positions_, pin_.get());
   if (with_pin) pin_->start();
@@ -71,6 +76,7 @@ void Session::start_ipa() {
   tables_ = std::make_unique<Tables>();
   if (flag_generate_lto) tables_->remember_names();
   if (!pin_) follow_plan(false);
+  runtime_.free_names();
 }
 
 Id Session::function_id(tree decl) {

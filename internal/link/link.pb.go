@@ -93,6 +93,55 @@ func (Hello_Role) EnumDescriptor() ([]byte, []int) {
 	return file_internal_link_link_proto_rawDescGZIP(), []int{4, 0}
 }
 
+type Hello_Addressing int32
+
+const (
+	Hello_PIC      Hello_Addressing = 0
+	Hello_PIE      Hello_Addressing = 1
+	Hello_ABSOLUTE Hello_Addressing = 2
+)
+
+// Enum value maps for Hello_Addressing.
+var (
+	Hello_Addressing_name = map[int32]string{
+		0: "PIC",
+		1: "PIE",
+		2: "ABSOLUTE",
+	}
+	Hello_Addressing_value = map[string]int32{
+		"PIC":      0,
+		"PIE":      1,
+		"ABSOLUTE": 2,
+	}
+)
+
+func (x Hello_Addressing) Enum() *Hello_Addressing {
+	p := new(Hello_Addressing)
+	*p = x
+	return p
+}
+
+func (x Hello_Addressing) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Hello_Addressing) Descriptor() protoreflect.EnumDescriptor {
+	return file_internal_link_link_proto_enumTypes[1].Descriptor()
+}
+
+func (Hello_Addressing) Type() protoreflect.EnumType {
+	return &file_internal_link_link_proto_enumTypes[1]
+}
+
+func (x Hello_Addressing) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Hello_Addressing.Descriptor instead.
+func (Hello_Addressing) EnumDescriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{4, 1}
+}
+
 type Diagnostic_Severity int32
 
 const (
@@ -129,11 +178,11 @@ func (x Diagnostic_Severity) String() string {
 }
 
 func (Diagnostic_Severity) Descriptor() protoreflect.EnumDescriptor {
-	return file_internal_link_link_proto_enumTypes[1].Descriptor()
+	return file_internal_link_link_proto_enumTypes[2].Descriptor()
 }
 
 func (Diagnostic_Severity) Type() protoreflect.EnumType {
-	return &file_internal_link_link_proto_enumTypes[1]
+	return &file_internal_link_link_proto_enumTypes[2]
 }
 
 func (x Diagnostic_Severity) Number() protoreflect.EnumNumber {
@@ -623,13 +672,14 @@ type Hello struct {
 	Source        []byte                 `protobuf:"bytes,3,opt,name=source,proto3" json:"source,omitempty"`
 	Directory     []byte                 `protobuf:"bytes,4,opt,name=directory,proto3" json:"directory,omitempty"`
 	Driver        []byte                 `protobuf:"bytes,5,opt,name=driver,proto3" json:"driver,omitempty"`                                    // $COLLECT_GCC
-	TargetFlags   [][]byte               `protobuf:"bytes,6,rep,name=target_flags,json=targetFlags,proto3" json:"target_flags,omitempty"`       // the -m options
+	Options       [][]byte               `protobuf:"bytes,6,rep,name=options,proto3" json:"options,omitempty"`                                  // the compiler's own, each joined with its argument
 	Digest        string                 `protobuf:"bytes,7,opt,name=digest,proto3" json:"digest,omitempty"`                                    // the plugin argument of that name
 	Input         []byte                 `protobuf:"bytes,8,opt,name=input,proto3" json:"input,omitempty"`                                      // the file that the compiler was given; `source` differs if that is preprocessed
 	DriverOptions []byte                 `protobuf:"bytes,9,opt,name=driver_options,json=driverOptions,proto3" json:"driver_options,omitempty"` // $COLLECT_GCC_OPTIONS
 	Parent        uint32                 `protobuf:"varint,10,opt,name=parent,proto3" json:"parent,omitempty"`                                  // its process id
 	Link          string                 `protobuf:"bytes,11,opt,name=link,proto3" json:"link,omitempty"`                                       // $GIMBAL_LINK, in lto1: the link that it is a part of
-	Pin           *PinHello              `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`                                         // if the digest has "+pin"
+	Addressing    Hello_Addressing       `protobuf:"varint,12,opt,name=addressing,proto3,enum=gimbal.link.Hello_Addressing" json:"addressing,omitempty"`
+	Pin           *PinHello              `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"` // if the digest has "+pin"
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -699,9 +749,9 @@ func (x *Hello) GetDriver() []byte {
 	return nil
 }
 
-func (x *Hello) GetTargetFlags() [][]byte {
+func (x *Hello) GetOptions() [][]byte {
 	if x != nil {
-		return x.TargetFlags
+		return x.Options
 	}
 	return nil
 }
@@ -741,6 +791,13 @@ func (x *Hello) GetLink() string {
 	return ""
 }
 
+func (x *Hello) GetAddressing() Hello_Addressing {
+	if x != nil {
+		return x.Addressing
+	}
+	return Hello_PIC
+}
+
 func (x *Hello) GetPin() *PinHello {
 	if x != nil {
 		return x.Pin
@@ -749,11 +806,13 @@ func (x *Hello) GetPin() *PinHello {
 }
 
 type Plan struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Positions     []*Position            `protobuf:"bytes,1,rep,name=positions,proto3" json:"positions,omitempty"`
-	PinHooks      []*PinHook             `protobuf:"bytes,14,rep,name=pin_hooks,json=pinHooks,proto3" json:"pin_hooks,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Positions []*Position            `protobuf:"bytes,1,rep,name=positions,proto3" json:"positions,omitempty"`
+	// What the steps' runtimes define for the program, or expect of it. No static of the unit may keep such a name.
+	RuntimeSymbols []string   `protobuf:"bytes,2,rep,name=runtime_symbols,json=runtimeSymbols,proto3" json:"runtime_symbols,omitempty"`
+	PinHooks       []*PinHook `protobuf:"bytes,14,rep,name=pin_hooks,json=pinHooks,proto3" json:"pin_hooks,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Plan) Reset() {
@@ -789,6 +848,13 @@ func (*Plan) Descriptor() ([]byte, []int) {
 func (x *Plan) GetPositions() []*Position {
 	if x != nil {
 		return x.Positions
+	}
+	return nil
+}
+
+func (x *Plan) GetRuntimeSymbols() []string {
+	if x != nil {
+		return x.RuntimeSymbols
 	}
 	return nil
 }
@@ -1556,28 +1622,37 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\tdirectory\x18\x01 \x01(\fR\tdirectory\x12\x1c\n" +
 	"\targuments\x18\x02 \x03(\fR\targuments\"&\n" +
 	"\bAdmitted\x12\x1a\n" +
-	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\xaa\x03\n" +
+	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\x8e\x04\n" +
 	"\x05Hello\x12+\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x17.gimbal.link.Hello.RoleR\x04role\x12\x10\n" +
 	"\x03pid\x18\x02 \x01(\rR\x03pid\x12\x16\n" +
 	"\x06source\x18\x03 \x01(\fR\x06source\x12\x1c\n" +
 	"\tdirectory\x18\x04 \x01(\fR\tdirectory\x12\x16\n" +
-	"\x06driver\x18\x05 \x01(\fR\x06driver\x12!\n" +
-	"\ftarget_flags\x18\x06 \x03(\fR\vtargetFlags\x12\x16\n" +
+	"\x06driver\x18\x05 \x01(\fR\x06driver\x12\x18\n" +
+	"\aoptions\x18\x06 \x03(\fR\aoptions\x12\x16\n" +
 	"\x06digest\x18\a \x01(\tR\x06digest\x12\x14\n" +
 	"\x05input\x18\b \x01(\fR\x05input\x12%\n" +
 	"\x0edriver_options\x18\t \x01(\fR\rdriverOptions\x12\x16\n" +
 	"\x06parent\x18\n" +
 	" \x01(\rR\x06parent\x12\x12\n" +
-	"\x04link\x18\v \x01(\tR\x04link\x12'\n" +
+	"\x04link\x18\v \x01(\tR\x04link\x12=\n" +
+	"\n" +
+	"addressing\x18\f \x01(\x0e2\x1d.gimbal.link.Hello.AddressingR\n" +
+	"addressing\x12'\n" +
 	"\x03pin\x18\x0e \x01(\v2\x15.gimbal.link.PinHelloR\x03pin\"G\n" +
 	"\x04Role\x12\v\n" +
 	"\aCOMPILE\x10\x00\x12\x0f\n" +
 	"\vLTO_COMPILE\x10\x01\x12\f\n" +
 	"\bLTO_LINK\x10\x02\x12\x13\n" +
-	"\x0fFAT_LTO_COMPILE\x10\x03\"n\n" +
+	"\x0fFAT_LTO_COMPILE\x10\x03\",\n" +
+	"\n" +
+	"Addressing\x12\a\n" +
+	"\x03PIC\x10\x00\x12\a\n" +
+	"\x03PIE\x10\x01\x12\f\n" +
+	"\bABSOLUTE\x10\x02\"\x97\x01\n" +
 	"\x04Plan\x123\n" +
-	"\tpositions\x18\x01 \x03(\v2\x15.gimbal.link.PositionR\tpositions\x121\n" +
+	"\tpositions\x18\x01 \x03(\v2\x15.gimbal.link.PositionR\tpositions\x12'\n" +
+	"\x0fruntime_symbols\x18\x02 \x03(\tR\x0eruntimeSymbols\x121\n" +
 	"\tpin_hooks\x18\x0e \x03(\v2\x14.gimbal.link.PinHookR\bpinHooks\"\xb4\x01\n" +
 	"\bPosition\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x16\n" +
@@ -1656,64 +1731,66 @@ func file_internal_link_link_proto_rawDescGZIP() []byte {
 	return file_internal_link_link_proto_rawDescData
 }
 
-var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_internal_link_link_proto_goTypes = []any{
 	(Hello_Role)(0),          // 0: gimbal.link.Hello.Role
-	(Diagnostic_Severity)(0), // 1: gimbal.link.Diagnostic.Severity
-	(*ToEngine)(nil),         // 2: gimbal.link.ToEngine
-	(*ToShim)(nil),           // 3: gimbal.link.ToShim
-	(*Launch)(nil),           // 4: gimbal.link.Launch
-	(*Admitted)(nil),         // 5: gimbal.link.Admitted
-	(*Hello)(nil),            // 6: gimbal.link.Hello
-	(*Plan)(nil),             // 7: gimbal.link.Plan
-	(*Position)(nil),         // 8: gimbal.link.Position
-	(*Step)(nil),             // 9: gimbal.link.Step
-	(*Snapshot)(nil),         // 10: gimbal.link.Snapshot
-	(*Member)(nil),           // 11: gimbal.link.Member
-	(*Outcome)(nil),          // 12: gimbal.link.Outcome
-	(*Query)(nil),            // 13: gimbal.link.Query
-	(*Finish)(nil),           // 14: gimbal.link.Finish
-	(*Missed)(nil),           // 15: gimbal.link.Missed
-	(*Verdict)(nil),          // 16: gimbal.link.Verdict
-	(*Diagnostic)(nil),       // 17: gimbal.link.Diagnostic
-	(*PinEvent)(nil),         // 18: gimbal.link.PinEvent
-	(*PinAnswer)(nil),        // 19: gimbal.link.PinAnswer
-	(*PinQuery)(nil),         // 20: gimbal.link.PinQuery
-	(*PinResume)(nil),        // 21: gimbal.link.PinResume
-	(*PinHello)(nil),         // 22: gimbal.link.PinHello
-	(*PinHook)(nil),          // 23: gimbal.link.PinHook
-	(*PinFinish)(nil),        // 24: gimbal.link.PinFinish
+	(Hello_Addressing)(0),    // 1: gimbal.link.Hello.Addressing
+	(Diagnostic_Severity)(0), // 2: gimbal.link.Diagnostic.Severity
+	(*ToEngine)(nil),         // 3: gimbal.link.ToEngine
+	(*ToShim)(nil),           // 4: gimbal.link.ToShim
+	(*Launch)(nil),           // 5: gimbal.link.Launch
+	(*Admitted)(nil),         // 6: gimbal.link.Admitted
+	(*Hello)(nil),            // 7: gimbal.link.Hello
+	(*Plan)(nil),             // 8: gimbal.link.Plan
+	(*Position)(nil),         // 9: gimbal.link.Position
+	(*Step)(nil),             // 10: gimbal.link.Step
+	(*Snapshot)(nil),         // 11: gimbal.link.Snapshot
+	(*Member)(nil),           // 12: gimbal.link.Member
+	(*Outcome)(nil),          // 13: gimbal.link.Outcome
+	(*Query)(nil),            // 14: gimbal.link.Query
+	(*Finish)(nil),           // 15: gimbal.link.Finish
+	(*Missed)(nil),           // 16: gimbal.link.Missed
+	(*Verdict)(nil),          // 17: gimbal.link.Verdict
+	(*Diagnostic)(nil),       // 18: gimbal.link.Diagnostic
+	(*PinEvent)(nil),         // 19: gimbal.link.PinEvent
+	(*PinAnswer)(nil),        // 20: gimbal.link.PinAnswer
+	(*PinQuery)(nil),         // 21: gimbal.link.PinQuery
+	(*PinResume)(nil),        // 22: gimbal.link.PinResume
+	(*PinHello)(nil),         // 23: gimbal.link.PinHello
+	(*PinHook)(nil),          // 24: gimbal.link.PinHook
+	(*PinFinish)(nil),        // 25: gimbal.link.PinFinish
 }
 var file_internal_link_link_proto_depIdxs = []int32{
-	6,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
-	10, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
-	14, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
-	18, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
-	19, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
-	4,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
-	7,  // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
-	12, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
-	13, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
-	16, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
-	20, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
-	21, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
-	5,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
+	7,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
+	11, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
+	15, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
+	19, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
+	20, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
+	5,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
+	8,  // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
+	13, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
+	14, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
+	17, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
+	21, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
+	22, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
+	6,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
 	0,  // 13: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
-	22, // 14: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
-	8,  // 15: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
-	23, // 16: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
-	9,  // 17: gimbal.link.Position.steps:type_name -> gimbal.link.Step
-	11, // 18: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
-	15, // 19: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
-	24, // 20: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
-	17, // 21: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
-	1,  // 22: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	1,  // 14: gimbal.link.Hello.addressing:type_name -> gimbal.link.Hello.Addressing
+	23, // 15: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
+	9,  // 16: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
+	24, // 17: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
+	10, // 18: gimbal.link.Position.steps:type_name -> gimbal.link.Step
+	12, // 19: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
+	16, // 20: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
+	25, // 21: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
+	18, // 22: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
+	2,  // 23: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_internal_link_link_proto_init() }
@@ -1748,7 +1825,7 @@ func file_internal_link_link_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_link_link_proto_rawDesc), len(file_internal_link_link_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,

@@ -588,6 +588,11 @@ func (m *Hello) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i--
 		dAtA[i] = 0x72
 	}
+	if m.Addressing != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Addressing))
+		i--
+		dAtA[i] = 0x60
+	}
 	if len(m.Link) > 0 {
 		i -= len(m.Link)
 		copy(dAtA[i:], m.Link)
@@ -621,11 +626,11 @@ func (m *Hello) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i--
 		dAtA[i] = 0x3a
 	}
-	if len(m.TargetFlags) > 0 {
-		for iNdEx := len(m.TargetFlags) - 1; iNdEx >= 0; iNdEx-- {
-			i -= len(m.TargetFlags[iNdEx])
-			copy(dAtA[i:], m.TargetFlags[iNdEx])
-			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.TargetFlags[iNdEx])))
+	if len(m.Options) > 0 {
+		for iNdEx := len(m.Options) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.Options[iNdEx])
+			copy(dAtA[i:], m.Options[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Options[iNdEx])))
 			i--
 			dAtA[i] = 0x32
 		}
@@ -704,6 +709,15 @@ func (m *Plan) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
 			i--
 			dAtA[i] = 0x72
+		}
+	}
+	if len(m.RuntimeSymbols) > 0 {
+		for iNdEx := len(m.RuntimeSymbols) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.RuntimeSymbols[iNdEx])
+			copy(dAtA[i:], m.RuntimeSymbols[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.RuntimeSymbols[iNdEx])))
+			i--
+			dAtA[i] = 0x12
 		}
 	}
 	if len(m.Positions) > 0 {
@@ -1694,8 +1708,8 @@ func (m *Hello) SizeVT() (n int) {
 	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
-	if len(m.TargetFlags) > 0 {
-		for _, b := range m.TargetFlags {
+	if len(m.Options) > 0 {
+		for _, b := range m.Options {
 			l = len(b)
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
@@ -1719,6 +1733,9 @@ func (m *Hello) SizeVT() (n int) {
 	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
+	if m.Addressing != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.Addressing))
+	}
 	if m.Pin != nil {
 		l = m.Pin.SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
@@ -1736,6 +1753,12 @@ func (m *Plan) SizeVT() (n int) {
 	if len(m.Positions) > 0 {
 		for _, e := range m.Positions {
 			l = e.SizeVT()
+			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
+	}
+	if len(m.RuntimeSymbols) > 0 {
+		for _, s := range m.RuntimeSymbols {
+			l = len(s)
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
 	}
@@ -3155,7 +3178,7 @@ func (m *Hello) UnmarshalVT(dAtA []byte) error {
 			iNdEx = postIndex
 		case 6:
 			if wireType != 2 {
-				return fmt.Errorf("proto: wrong wireType = %d for field TargetFlags", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Options", wireType)
 			}
 			var byteLen int
 			for shift := uint(0); ; shift += 7 {
@@ -3182,8 +3205,8 @@ func (m *Hello) UnmarshalVT(dAtA []byte) error {
 			if postIndex > l {
 				return io.ErrUnexpectedEOF
 			}
-			m.TargetFlags = append(m.TargetFlags, make([]byte, postIndex-iNdEx))
-			copy(m.TargetFlags[len(m.TargetFlags)-1], dAtA[iNdEx:postIndex])
+			m.Options = append(m.Options, make([]byte, postIndex-iNdEx))
+			copy(m.Options[len(m.Options)-1], dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
 		case 7:
 			if wireType != 2 {
@@ -3336,6 +3359,25 @@ func (m *Hello) UnmarshalVT(dAtA []byte) error {
 			}
 			m.Link = string(dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
+		case 12:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Addressing", wireType)
+			}
+			m.Addressing = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Addressing |= Hello_Addressing(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		case 14:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Pin", wireType)
@@ -3456,6 +3498,38 @@ func (m *Plan) UnmarshalVT(dAtA []byte) error {
 			if err := m.Positions[len(m.Positions)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RuntimeSymbols", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.RuntimeSymbols = append(m.RuntimeSymbols, string(dAtA[iNdEx:postIndex]))
 			iNdEx = postIndex
 		case 14:
 			if wireType != 2 {

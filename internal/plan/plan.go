@@ -72,6 +72,11 @@ func (p *Plan) Filters() bool {
 	return slices.ContainsFunc(p.Steps, func(step *Step) bool { return step.Filter != nil })
 }
 
+// HasRuntimes reports whether a step brings C source along.
+func (p *Plan) HasRuntimes() bool {
+	return slices.ContainsFunc(p.Steps, func(step *Step) bool { return step.Info.Runtime != "" })
+}
+
 // OnlyEarly reports whether every step runs at "early".
 func (p *Plan) OnlyEarly() bool {
 	return !slices.ContainsFunc(p.Positions, func(position *Position) bool { return position.point != point{} })

@@ -41,12 +41,12 @@ func (c *call) Accept() error {
 	if err := checkFindings(unit, task, reply.Findings); err != nil {
 		return err
 	}
-	patch, err := checkPatch(unit, c.step, task, reply)
+	patch, patched, err := checkPatch(unit, c.step, task, reply)
 	if err != nil {
 		return err
 	}
 	if patch != nil && reply.NeedsRuntime {
-		if task.Runtime, err = c.job.Runtimes.assembly(unit, c.step); err != nil {
+		if task.Runtime, err = c.job.Runtimes.assembly(unit, c.step, reply, patched); err != nil {
 			return transport.Permanent(err)
 		}
 	}

@@ -4,43 +4,57 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
+	"github.com/gimbal-gcc/gimbal/gcc/runtimes"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/ir"
 )
 
-// Runtimes keeps the assembly of passes' runtimes, which is made once a run for
-// each compiler and target.
+// Runtimes keeps passes' runtimes, which are compiled once a run for each target.
 type Runtimes struct {
-	// Compile turns a pass's C source into assembly for a compiler.
-	Compile func(ctx context.Context, driver string, targetFlags []string, source string) ([]byte, error)
-
-	made sync.Map // from a runtimeKey to a func() ([]byte, error) that compiles once
+	made sync.Map // from a runtimeKey to a func() (*runtimes.Runtime, error) that compiles once
 }
 
-type runtimeKey struct{ driver, flags, source string }
+type runtimeKey struct {
+	target runtimes.Target
+	source string
+}
 
-func (r *Runtimes) assembly(unit *work.Unit, step *plan.Step) ([]byte, error) {
+func (r *Runtimes) compiled(unit *work.Unit, step *plan.Step) (*runtimes.Runtime, error) {
+	key := runtimeKey{runtimes.TargetOf(unit.Hello), step.Info.Runtime}
+	once, _ := r.made.LoadOrStore(key, sync.OnceValues(func() (*runtimes.Runtime, error) {
+		// Other units share the result, so it must not end with this one.
+		return runtimes.Compile(context.WithoutCancel(unit.Context), key.target, key.source)
+	}))
+	return once.(func() (*runtimes.Runtime, error))()
+}
+
+// Symbols returns the names that the steps' runtimes would share with a unit's program.
+// One that does not compile is an error only once a patch needs it.
+func (r *Runtimes) Symbols(unit *work.Unit, steps []*plan.Step) []string {
+	var symbols []string
+	for _, step := range steps {
+		if step.Info.Runtime == "" {
+			continue
+		}
+		if runtime, err := r.compiled(unit, step); err == nil {
+			symbols = append(symbols, runtime.Symbols...)
+		}
+	}
+	return symbols
+}
+
+// assembly returns the runtime that a reply needs, once that fits the functions as its patch leaves them.
+func (r *Runtimes) assembly(unit *work.Unit, step *plan.Step, reply *wire.Reply, patched []*ir.Func) ([]byte, error) {
 	if step.Info.Runtime == "" {
 		return nil, errors.New("its patch needs a runtime, but it declares none")
 	}
-	var flags []string
-	for _, flag := range unit.Hello.TargetFlags {
-		flags = append(flags, string(flag))
-	}
-	key := runtimeKey{string(unit.Hello.Driver), strings.Join(flags, "\x00"), step.Info.Runtime}
-	if strings.Contains(key.driver, "/") && !strings.HasPrefix(key.driver, "/") {
-		key.driver = string(unit.Hello.Directory) + "/" + key.driver
-	}
-	once, _ := r.made.LoadOrStore(key, sync.OnceValues(func() ([]byte, error) {
-		// Other units share the result, so it must not end with this one.
-		return r.Compile(context.WithoutCancel(unit.Context), key.driver, flags, key.source)
-	}))
-	assembly, err := once.(func() ([]byte, error))()
+	runtime, err := r.compiled(unit, step)
 	if err != nil {
 		return nil, fmt.Errorf("its runtime does not compile: %w", err)
 	}
-	return assembly, nil
+	return runtime.Assembly, runtime.Check(reply.RuntimeSymbols, patched)
 }

@@ -11,32 +11,34 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
 
 // checkPatch returns the patch encoded, or nil if it changes nothing.
-func checkPatch(unit *work.Unit, step *plan.Step, task *work.Task, reply *wire.Reply) ([]byte, error) {
+func checkPatch(unit *work.Unit, step *plan.Step, task *work.Task, reply *wire.Reply) ([]byte, []*ir.Func, error) {
 	encoded, err := reply.EncodedPatch(task.Position.WholeUnit)
 	if encoded == nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if !step.Info.Rewrites {
-		return nil, errors.New("it returned a patch, but does not declare that it rewrites")
+		return nil, nil, errors.New("it returned a patch, but does not declare that it rewrites")
 	}
 	for _, change := range reply.ModulePatch.GetChanges() {
 		if task.Filters(change.Function) {
-			return nil, transport.Permanent(fmt.Errorf("it changes '%s', which in= or not-in= leaves out; see Func.IsExcluded",
+			return nil, nil, transport.Permanent(fmt.Errorf("it changes '%s', which in= or not-in= leaves out; see Func.IsExcluded",
 				task.Members()[change.Function-1].Name))
 		}
 	}
 	tables, err := unit.IR(task.Tables)
 	if err != nil {
-		return nil, transport.Permanent(err)
+		return nil, nil, transport.Permanent(err)
 	}
-	if err := host.Verify(tables, task.Snapshot.Body, encoded); err != nil {
-		return nil, fmt.Errorf("invalid patch: %w", err)
+	patched, err := host.Funcs(tables, task.Snapshot.Body, encoded)
+	if err != nil {
+		return nil, nil, fmt.Errorf("invalid patch: %w", err)
 	}
-	return encoded, nil
+	return encoded, patched, nil
 }
 
 // changed says which of the task's members its patch is for.

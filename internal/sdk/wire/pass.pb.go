@@ -624,18 +624,21 @@ func (x *Request) GetInputs() map[string][]byte {
 
 // Reply ends a request, unless it holds a Query.
 type Reply struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`      // the request's
-	Patch         *Patch                 `protobuf:"bytes,2,opt,name=patch,proto3" json:"patch,omitempty"` // absent if nothing changes
-	Findings      []*Finding             `protobuf:"bytes,3,rep,name=findings,proto3" json:"findings,omitempty"`
-	Counters      []*Counter             `protobuf:"bytes,4,rep,name=counters,proto3" json:"counters,omitempty"`
-	Error         string                 `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`                                    // the pass failed; all else is ignored
-	Query         *Query                 `protobuf:"bytes,6,opt,name=query,proto3" json:"query,omitempty"`                                    // the next request on this stream answers it
-	NeedsRuntime  bool                   `protobuf:"varint,7,opt,name=needs_runtime,json=needsRuntime,proto3" json:"needs_runtime,omitempty"` // the patch calls into PassInfo.runtime
-	ModulePatch   *ModulePatch           `protobuf:"bytes,8,opt,name=module_patch,json=modulePatch,proto3" json:"module_patch,omitempty"`     // in place of `patch`, in reply to a Module
-	Facts         [][]byte               `protobuf:"bytes,9,rep,name=facts,proto3" json:"facts,omitempty"`                                    // for Gather, in any format
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Id           uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`      // the request's
+	Patch        *Patch                 `protobuf:"bytes,2,opt,name=patch,proto3" json:"patch,omitempty"` // absent if nothing changes
+	Findings     []*Finding             `protobuf:"bytes,3,rep,name=findings,proto3" json:"findings,omitempty"`
+	Counters     []*Counter             `protobuf:"bytes,4,rep,name=counters,proto3" json:"counters,omitempty"`
+	Error        string                 `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`                                    // the pass failed; all else is ignored
+	Query        *Query                 `protobuf:"bytes,6,opt,name=query,proto3" json:"query,omitempty"`                                    // the next request on this stream answers it
+	NeedsRuntime bool                   `protobuf:"varint,7,opt,name=needs_runtime,json=needsRuntime,proto3" json:"needs_runtime,omitempty"` // the patch calls into PassInfo.runtime
+	ModulePatch  *ModulePatch           `protobuf:"bytes,8,opt,name=module_patch,json=modulePatch,proto3" json:"module_patch,omitempty"`     // in place of `patch`, in reply to a Module
+	Facts        [][]byte               `protobuf:"bytes,9,rep,name=facts,proto3" json:"facts,omitempty"`                                    // for Gather, in any format
+	// With needs_runtime: the patch's globals that the runtime must define. Listed or
+	// not, each that it does define must have the type that the patch gives it.
+	RuntimeSymbols []string `protobuf:"bytes,10,rep,name=runtime_symbols,json=runtimeSymbols,proto3" json:"runtime_symbols,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Reply) Reset() {
@@ -727,6 +730,13 @@ func (x *Reply) GetModulePatch() *ModulePatch {
 func (x *Reply) GetFacts() [][]byte {
 	if x != nil {
 		return x.Facts
+	}
+	return nil
+}
+
+func (x *Reply) GetRuntimeSymbols() []string {
+	if x != nil {
+		return x.RuntimeSymbols
 	}
 	return nil
 }
@@ -1337,7 +1347,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
 	"\vInputsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\xd3\x02\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value:\x028\x01\"\xfc\x02\n" +
 	"\x05Reply\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12&\n" +
 	"\x05patch\x18\x02 \x01(\v2\x10.gimbal.v1.PatchR\x05patch\x12.\n" +
@@ -1347,7 +1357,9 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x05query\x18\x06 \x01(\v2\x10.gimbal.v1.QueryR\x05query\x12#\n" +
 	"\rneeds_runtime\x18\a \x01(\bR\fneedsRuntime\x129\n" +
 	"\fmodule_patch\x18\b \x01(\v2\x16.gimbal.v1.ModulePatchR\vmodulePatch\x12\x14\n" +
-	"\x05facts\x18\t \x03(\fR\x05facts\"\xba\x01\n" +
+	"\x05facts\x18\t \x03(\fR\x05facts\x12'\n" +
+	"\x0fruntime_symbols\x18\n" +
+	" \x03(\tR\x0eruntimeSymbols\"\xba\x01\n" +
 	"\aFinding\x127\n" +
 	"\bseverity\x18\x01 \x01(\x0e2\x1b.gimbal.v1.Finding.SeverityR\bseverity\x12\x12\n" +
 	"\x04stmt\x18\x02 \x01(\rR\x04stmt\x12\x18\n" +

@@ -500,6 +500,15 @@ func (m *Reply) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if len(m.RuntimeSymbols) > 0 {
+		for iNdEx := len(m.RuntimeSymbols) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.RuntimeSymbols[iNdEx])
+			copy(dAtA[i:], m.RuntimeSymbols[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.RuntimeSymbols[iNdEx])))
+			i--
+			dAtA[i] = 0x52
+		}
+	}
 	if len(m.Facts) > 0 {
 		for iNdEx := len(m.Facts) - 1; iNdEx >= 0; iNdEx-- {
 			i -= len(m.Facts[iNdEx])
@@ -1360,6 +1369,12 @@ func (m *Reply) SizeVT() (n int) {
 	if len(m.Facts) > 0 {
 		for _, b := range m.Facts {
 			l = len(b)
+			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
+	}
+	if len(m.RuntimeSymbols) > 0 {
+		for _, s := range m.RuntimeSymbols {
+			l = len(s)
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
 	}
@@ -3221,6 +3236,38 @@ func (m *Reply) UnmarshalVT(dAtA []byte) error {
 			}
 			m.Facts = append(m.Facts, make([]byte, postIndex-iNdEx))
 			copy(m.Facts[len(m.Facts)-1], dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 10:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field RuntimeSymbols", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.RuntimeSymbols = append(m.RuntimeSymbols, string(dAtA[iNdEx:postIndex]))
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex

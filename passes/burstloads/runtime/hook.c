@@ -1,5 +1,6 @@
-#include <stddef.h>
-#include <stdint.h>
+// This needs no header and no library, so it serves freestanding code too.
+typedef __SIZE_TYPE__ size_t;
+typedef __UINTPTR_TYPE__ uintptr_t;
 
 enum { LINE = 64, EACH_END = 8 * LINE };
 

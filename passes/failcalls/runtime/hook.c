@@ -1,8 +1,7 @@
 static const int error_numbers[] = {ERROR_NAMES};
 
 SLOW_PATH static int fail(const char* callee, const char* where, int error) {
-  char buffer[24];
-  SAY("GIMBAL_FAIL=", limit_text(&buffer), " fails the call to ", callee, " at ", where);
+  SAY("GIMBAL_FAIL=", limit_text, " fails the call to ", callee, " at ", where);
   errno = error_numbers[error];
   return 1;
 }

@@ -1,8 +1,7 @@
 enum { STATUS_OUT_OF_FUEL = 124 };
 
 SLOW_PATH static void run_out(const char* where) {
-  char buffer[24];
-  STOP(STATUS_OUT_OF_FUEL, "GIMBAL_FUEL=", limit_text(&buffer), " ran out in the loop at ", where);
+  STOP(STATUS_OUT_OF_FUEL, "GIMBAL_FUEL=", limit_text, " ran out in the loop at ", where);
 }
 
 static void start(void) { start_counting("GIMBAL_FUEL=", 0, "a number of iterations"); }

@@ -4,12 +4,12 @@
 // library its own. Instead each object has an ELF note that leads to its pointer
 // to the counter, and the loader knows all notes.
 #include <link.h>
-#include <sys/mman.h>
 
 typedef unsigned long long count;
 
 __attribute__((used)) static count* counter;
 static count limit;
+static char limit_text[24];  // a copy, as a program may overwrite its environment
 static int counting;
 
 #define QUOTE_(x) #x
@@ -61,21 +61,12 @@ static int agree_with_module(struct dl_phdr_info* module, size_t size, void* can
   return 0;
 }
 
-#ifdef SYS_mmap2
-#define SYS_MAP SYS_mmap2
-#else
-#define SYS_MAP SYS_mmap
-#endif
-
-// The counter is in memory of its own, so that it outlives any library.
 static void find_counter(void) {
-  count* fresh = (count*)syscall(SYS_MAP, 0L, sizeof(count), (long)(PROT_READ | PROT_WRITE),
-                                 (long)(MAP_PRIVATE | MAP_ANONYMOUS), -1L, 0L);
-  if (fresh == MAP_FAILED) STOP(STATUS_BAD_SETTING, "no memory for a counter");
+  count* fresh = allocate(sizeof(count));
   count* agreed = fresh;
   dl_iterate_phdr(agree_with_module, &agreed);
   agree(&counter, &agreed);  // a linker script may have dropped the notes
-  if (agreed != fresh) syscall(SYS_munmap, fresh, sizeof(count));
+  if (agreed != fresh) KERNEL(munmap, fresh, sizeof(count));
 }
 
 // Reads `limit` from a variable, given "NAME=", if that is set.
@@ -89,19 +80,11 @@ static void start_counting(const char* prefix, count least, const char* expected
            __builtin_add_overflow(n, *digit - '0', &n);
   if (bad || n < least) STOP(STATUS_BAD_SETTING, prefix, text, " is not ", expected);
   find_counter();
+  while (text[0] == '0' && text[1]) text++;
+  append(limit_text, text);
   limit = n;
   counting = 1;
 }
 
 // Counts an event, and returns how many there have been.
 static count count_one(void) { return __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED); }
-
-// Writes `limit` in decimal, at the end of a buffer.
-static const char* limit_text(char (*buffer)[24]) {
-  char* digit = *buffer + sizeof *buffer - 1;
-  count n = limit;
-  *digit = 0;
-  do *--digit = '0' + n % 10;
-  while (n /= 10);
-  return digit;
-}

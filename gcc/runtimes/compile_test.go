@@ -1,10 +1,11 @@
-package gcc_test
+package runtimes_test
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/gcc/runtimes"
+	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
@@ -40,13 +41,21 @@ int main(void) { hook(0); other(); hook(2); printf("%d\n", add(count)); }
 	printed   = "count .L2 \" count 42 21.0\n14\n"
 )
 
+func target(driver string, flags ...string) runtimes.Target {
+	hello := &link.Hello{Driver: []byte(driver)}
+	for _, flag := range flags {
+		hello.Options = append(hello.Options, []byte(flag))
+	}
+	return runtimes.TargetOf(hello)
+}
+
 func compileRuntime(t *testing.T, driver, source string, flags ...string) string {
 	t.Helper()
-	assembly, err := gcc.CompileRuntime(t.Context(), driver, flags, source)
+	compiled, err := runtimes.Compile(t.Context(), target(driver, flags...), source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return string(assembly)
+	return string(compiled.Assembly)
 }
 
 func TestRuntimeLinksHoweverOftenItIsAdded(t *testing.T) {
@@ -75,12 +84,14 @@ func TestRuntimeLinksHoweverOftenItIsAdded(t *testing.T) {
 }
 
 func TestRuntimeAssemblesForOtherTargets(t *testing.T) {
-	const source = `static int n; __attribute__((weak)) int hook(int x) { while (x--) n += x * x; return n; }`
+	// The statics are named like registers, conditions and prefixes.
+	const source = `static volatile unsigned x0, w1, hi, cc, ls, lock, eax;
+__attribute__((weak)) int hook(unsigned x) { __sync_fetch_and_add(&lock, x0 + w1 + eax); return (x > hi) + (x <= ls) + (x < cc); }`
 	for _, target := range [][]string{{"gcc-12", "-m32"}, {"gcc-12", "-masm=intel"}, {"aarch64-linux-gnu-gcc-12", "-mbranch-protection=standard"}} {
 		t.Run(target[1], func(t *testing.T) {
 			driver, flag := target[0], target[1]
 			testenv.Need(t, driver)
-			d := testenv.NewDir(t, map[string]string{"x.c": strings.ReplaceAll(source, "hook", "own")})
+			d := testenv.NewDir(t, map[string]string{"x.c": strings.NewReplacer("hook", "own", "eax", "ax_").Replace(source)})
 			d.Write("x.s", d.Run(driver, flag, "-O2", "-fPIC", "-S", "-o", "-", "x.c").OK().Stdout+compileRuntime(t, driver, source, flag))
 			d.Run(driver, flag, "-shared", "-nostdlib", "x.s").OK().Quiet()
 		})
@@ -93,7 +104,7 @@ func TestBadRuntimeIsRefused(t *testing.T) {
 		"void hook(void) {}": "defines hook, which is neither weak nor static",
 		"void hook(void) {":  "error: expected declaration",
 	} {
-		_, err := gcc.CompileRuntime(t.Context(), testenv.GCC(t).CC, nil, source)
+		_, err := runtimes.Compile(t.Context(), target(testenv.GCC(t).CC), source)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", source, err, want)
 		}
