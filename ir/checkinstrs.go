@@ -177,7 +177,8 @@ func (f *Func) checkCopy(i *Instr) error {
 	}
 	w := i.source()
 	old := func(id uint32) *Value { return at(f.values, int(id)-1) }
-	if i.op != Op(w.Op) || len(i.results) != len(w.Results) || i.op != Phi && len(i.args) != len(w.Args) {
+	gainsResult := i.op == Call && len(i.results) > len(w.Results)
+	if i.op != Op(w.Op) || len(i.results) != len(w.Results) && !gainsResult || i.op != Phi && len(i.args) != len(w.Args) {
 		return errors.New("it differs from its origin in its op or its number of operands")
 	}
 	if i.compare != Op(w.Compare) &&
@@ -188,6 +189,12 @@ func (f *Func) checkCopy(i *Instr) error {
 		return errors.New("only a register can replace a register as the callee")
 	}
 	for n, result := range i.results {
+		if i.canReturnInto(result) {
+			continue
+		}
+		if gainsResult {
+			return fmt.Errorf("it returns nothing that %v, of type %v, could take", result, result.typ)
+		}
 		if !i.takesResult(result, old(w.Results[n])) {
 			return fmt.Errorf("%v cannot replace %v as its result", result, old(w.Results[n]))
 		}
@@ -201,6 +208,18 @@ func (f *Func) checkCopy(i *Instr) error {
 		}
 	}
 	return nil
+}
+
+// canReturnInto reports whether i is a call that can have the result v, whatever it had before.
+func (i *Instr) canReturnInto(v *Value) bool {
+	if i.op != Call || i.callee == nil || i.NeverReturns() || i.Signature() == nil {
+		return false
+	}
+	returned := i.Signature().elem
+	if returned == nil || !returned.ordinary() || !v.typ.Accepts(returned) {
+		return false
+	}
+	return v.kind == Reg && v.typ.fitsRegister() || returned.aggregate() && checkAccess(v, true) == nil
 }
 
 func (i *Instr) takesResult(v, old *Value) bool {

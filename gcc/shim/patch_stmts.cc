@@ -71,9 +71,17 @@ class StmtBuilder {
     return results_.length() == results && args_.length() == args;
   }
 
+  // Whether the callee may still build its result in place. It might read another place meanwhile.
+  static bool keeps_return_slot(gcall* call, tree result) {
+    if (TREE_CODE(result) == SSA_NAME) return false;
+    tree type = TREE_TYPE(result), old = gimple_call_lhs(call);
+    bool cannot_be_copied = TREE_ADDRESSABLE(type) || !poly_int_tree_p(TYPE_SIZE_UNIT(type));
+    return cannot_be_copied || (old && operand_equal_p(old, result));
+  }
+
   bool retarget(gcall* call) {
     if (results_.length() > 1 || gimple_call_internal_p(call) != !callee_) return false;
-    if (results_.is_empty() || TREE_CODE(results_[0]) == SSA_NAME)
+    if (results_.is_empty() || !keeps_return_slot(call, results_[0]))
       gimple_call_set_return_slot_opt(call, false);
     gimple_set_op(call, 0, results_.is_empty() ? nullptr : results_[0]);
     gimple_call_set_chain(call, chain_);
