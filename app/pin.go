@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -35,7 +34,12 @@ func (p *passSet) addPin(pass config.Pass, server string) error {
 		return err
 	}
 	program := &pin.Program{Path: settings.Server, LogLevel: int(settings.LogLevel), Args: maps.Clone(settings.Forwarded)}
-	if program.Dialect, err = pin.ParseDialect(cmp.Or(program.Args[dialectKey], "current")); err != nil {
+	if name := program.Args[dialectKey]; name != "" {
+		program.Dialect, err = pin.ParseDialect(name)
+	} else {
+		program.Dialect, err = pin.DetectDialect(program.Path)
+	}
+	if err != nil {
 		return err
 	}
 	delete(program.Args, dialectKey)

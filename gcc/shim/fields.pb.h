@@ -417,6 +417,7 @@ enum Kind : unsigned {
   kDEBUG_STMT = 12,
   kDEBUG_BLOCK = 13,
   kSNAPSHOT = 14,
+  kFIELD_TYPES = 15,
   kMAKE_FIELD = 20,
   kMAKE_RECORD = 21,
   kCOPY_NAME = 22,
@@ -554,6 +555,7 @@ constexpr unsigned f_used = 11;
 constexpr unsigned f_of_parameter = 12;
 constexpr unsigned f_is_virtual = 13;
 constexpr unsigned f_is_default = 14;
+constexpr unsigned f_is_register = 15;
 enum Code : unsigned {
   kMEM_REF = 0,
   kINTEGER = 1,
@@ -582,6 +584,7 @@ constexpr unsigned f_length = 6;
 constexpr unsigned f_params = 7;
 constexpr unsigned f_name = 8;
 constexpr unsigned f_fields = 9;
+constexpr unsigned f_is_aggregate = 10;
 enum Shape : unsigned {
   kOTHER = 0,
   kVOID = 1,
@@ -607,6 +610,7 @@ constexpr unsigned f_stmts = 4;
 constexpr unsigned f_values = 5;
 constexpr unsigned f_types = 6;
 constexpr unsigned f_symbols = 7;
+constexpr unsigned f_entry_names = 8;
 }
 }
 

@@ -24,6 +24,8 @@ bool has_current_function(const Hook& hook) {
 // Why a hook cannot change a function, or nothing.
 std::string_view why_frozen(const Hook& hook, function* fn) {
   using namespace lk::PinHook;
+  if (!is_ready(fn) && hook.point == kBEFORE_EARLY_PASSES)
+    return "it is not in SSA form yet, as at the first firing of point 6; edit it at point 7";
   if (!is_ready(fn) || hook.point == kAFTER_ALL_PASSES) return "it is not in SSA form here";
   if (has_current_function(hook)) return fn == cfun ? "" : "the hook fired for another function";
   bool early = hook.point == kBEFORE_EARLY_PASSES || hook.point == kAFTER_EARLY_PASSES;

@@ -111,6 +111,15 @@ std::string inspect(const Query& query, Registry& registry, View& view, Writer& 
       put_handles(out, f_ids, locals_of(DECL_STRUCT_FUNCTION(decl), query.flag, view));
       return {};
     }
+    case kFIELD_TYPES: {
+      tree record = registry.find_tree(Registry::kType, query.a);
+      if (!record || TREE_CODE(record) != RECORD_TYPE) return no_such("record", query.a);
+      Handles types;
+      for (tree field = TYPE_FIELDS(record); field; field = DECL_CHAIN(field))
+        if (TREE_CODE(field) == FIELD_DECL) types.push_back(view.type(TREE_TYPE(field)));
+      put_handles(out, f_ids, types);
+      return {};
+    }
     case kDEBUG_STMT: {
       void* stmt = registry.find(Registry::kStmt, query.a);
       if (!stmt) return no_such("statement", query.a);

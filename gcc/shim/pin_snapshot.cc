@@ -17,6 +17,12 @@ bool may_import(tree node) {
   return !is_gimple_reg(node) && cfun->local_decls && cfun->local_decls->contains(node);
 }
 
+// The name of what a register variable holds on entry to the current function, or null.
+tree entry_name(tree node) {
+  bool is_ours = node && is_register_variable(node) && DECL_CONTEXT(node) == cfun->decl;
+  return is_ours ? get_or_create_ssa_default_def(cfun, node) : nullptr;
+}
+
 // A new call gets no edges for exceptions or jumps.
 bool may_call(tree decl) {
   if (TREE_CODE(decl) != FUNCTION_DECL || DECL_STATIC_CHAIN(decl)) return false;
@@ -40,6 +46,9 @@ void put_ids(Writer& out, unsigned field, Registry& registry, Registry::Kind kin
 void put_snapshot(Writer& out, const Query& query, Registry& registry, Tables& tables,
                   Snapshot& snapshot) {
   using namespace lk::PinSnapshot;
+  std::vector<tree> entry_names;
+  for (Handle id : query.values)
+    entry_names.push_back(entry_name(registry.find_tree(Registry::kValue, id)));
   std::string body = take_snapshot(tables, snapshot);
   hash_set<tree> present;
   for (tree value : snapshot.values) present.add(value);
@@ -50,6 +59,8 @@ void put_snapshot(Writer& out, const Query& query, Registry& registry, Tables& t
     bool callable = node && may_call(node) && DECL_ASSEMBLER_NAME(node);
     out.add_bytes(f_symbols, std::string(callable ? symbol_name(node) : ""));
   }
+  for (tree name : entry_names)
+    if (name && !present.contains(name)) more.id(name);
   Ids types;
   for (Handle id : query.types) {
     tree type = registry.find_tree(Registry::kType, id);
@@ -63,6 +74,7 @@ void put_snapshot(Writer& out, const Query& query, Registry& registry, Tables& t
   put(out, f_body, body);
   put(out, f_tables, tables.take_news());
   put(out, f_types, types);
+  put_ids(out, f_entry_names, registry, Registry::kValue, entry_names);
   put_ids(out, f_blocks, registry, Registry::kBlock, snapshot.blocks);
   put_ids(out, f_stmts, registry, Registry::kStmt, snapshot.stmts);
   put_ids(out, f_values, registry, Registry::kValue, snapshot.values);

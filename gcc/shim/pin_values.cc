@@ -1,6 +1,7 @@
 // The values and types of a View.
 #include "names.h"
 #include "pin_view.h"
+#include "session.h"
 
 namespace gimbal::pin {
 namespace {
@@ -29,6 +30,13 @@ tree type_of(tree node) {
   if (!node || TREE_CODE(node) == IDENTIFIER_NODE) return nullptr;
   tree type = CODE_CONTAINS_STRUCT(TREE_CODE(node), TS_TYPED) ? TREE_TYPE(node) : nullptr;
   return type && TYPE_P(type) ? type : nullptr;
+}
+
+bool is_register_variable(tree node) {
+  if (!VAR_P(node) && TREE_CODE(node) != PARM_DECL) return false;
+  tree owner = DECL_CONTEXT(node);
+  return owner && TREE_CODE(owner) == FUNCTION_DECL && is_ready(DECL_STRUCT_FUNCTION(owner)) &&
+         !DECL_HAS_VALUE_EXPR_P(node) && is_gimple_reg(node);
 }
 
 Handle View::value(tree node, int depth) {
@@ -128,6 +136,8 @@ unsigned View::describe_decl(Writer& out, tree decl, int depth) {
   put(out, f_addressable, TREE_ADDRESSABLE(decl));
   put(out, f_used, TREE_USED(decl));
   put(out, f_is_virtual, virtual_operand_p(decl));
+  put(out, f_is_register, is_register_variable(decl));
+  put(out, f_of_parameter, TREE_CODE(decl) == PARM_DECL);
   put(out, f_link, registry_.id(Registry::kValue, DECL_CHAIN(decl)));
   std::vector<tree> parts = {DECL_NAME(decl), VAR_P(decl) ? nullptr : DECL_INITIAL(decl)};
   bool is_field = TREE_CODE(decl) == FIELD_DECL;
@@ -143,6 +153,7 @@ Handle View::type(tree node) {
   std::string message;
   Writer out(message);
   put(out, lk::PinType::f_id, id);
+  put(out, lk::PinType::f_is_aggregate, AGGREGATE_TYPE_P(node));
   put(out, lk::PinType::f_shape, describe_type(out, node));
   Writer(news_).add_message(lk::PinAnswer::f_types, message);
   return id;

@@ -41,4 +41,7 @@ class View {
 // The type of a value, or null.
 tree type_of(tree node);
 
+// Whether a value is a variable or parameter that its function keeps in SSA names.
+bool is_register_variable(tree node);
+
 }  // namespace gimbal::pin

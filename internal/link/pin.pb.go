@@ -183,6 +183,7 @@ const (
 	PinQuery_DEBUG_STMT  PinQuery_Kind = 12
 	PinQuery_DEBUG_BLOCK PinQuery_Kind = 13
 	PinQuery_SNAPSHOT    PinQuery_Kind = 14 // of the function a, for a patch that needs `values` and `types`
+	PinQuery_FIELD_TYPES PinQuery_Kind = 15 // of the record type a
 	// These change only what the first two have made, which no code can refer to.
 	PinQuery_MAKE_FIELD          PinQuery_Kind = 20
 	PinQuery_MAKE_RECORD         PinQuery_Kind = 21 // named `text`
@@ -218,6 +219,7 @@ var (
 		12: "DEBUG_STMT",
 		13: "DEBUG_BLOCK",
 		14: "SNAPSHOT",
+		15: "FIELD_TYPES",
 		20: "MAKE_FIELD",
 		21: "MAKE_RECORD",
 		22: "COPY_NAME",
@@ -249,6 +251,7 @@ var (
 		"DEBUG_STMT":          12,
 		"DEBUG_BLOCK":         13,
 		"SNAPSHOT":            14,
+		"FIELD_TYPES":         15,
 		"MAKE_FIELD":          20,
 		"MAKE_RECORD":         21,
 		"COPY_NAME":           22,
@@ -1864,7 +1867,8 @@ type PinValue struct {
 	Used          bool                   `protobuf:"varint,11,opt,name=used,proto3" json:"used,omitempty"`
 	OfParameter   bool                   `protobuf:"varint,12,opt,name=of_parameter,json=ofParameter,proto3" json:"of_parameter,omitempty"`
 	IsVirtual     bool                   `protobuf:"varint,13,opt,name=is_virtual,json=isVirtual,proto3" json:"is_virtual,omitempty"`
-	IsDefault     bool                   `protobuf:"varint,14,opt,name=is_default,json=isDefault,proto3" json:"is_default,omitempty"` // `definition` is in no block
+	IsDefault     bool                   `protobuf:"varint,14,opt,name=is_default,json=isDefault,proto3" json:"is_default,omitempty"`    // `definition` is in no block
+	IsRegister    bool                   `protobuf:"varint,15,opt,name=is_register,json=isRegister,proto3" json:"is_register,omitempty"` // a variable or parameter that GCC keeps in SSA names
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1997,6 +2001,13 @@ func (x *PinValue) GetIsDefault() bool {
 	return false
 }
 
+func (x *PinValue) GetIsRegister() bool {
+	if x != nil {
+		return x.IsRegister
+	}
+	return false
+}
+
 type PinType struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -2008,6 +2019,7 @@ type PinType struct {
 	Params        []uint64               `protobuf:"varint,7,rep,packed,name=params,proto3" json:"params,omitempty"`
 	Name          []byte                 `protobuf:"bytes,8,opt,name=name,proto3" json:"name,omitempty"`
 	Fields        [][]byte               `protobuf:"bytes,9,rep,name=fields,proto3" json:"fields,omitempty"`
+	IsAggregate   bool                   `protobuf:"varint,10,opt,name=is_aggregate,json=isAggregate,proto3" json:"is_aggregate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2105,6 +2117,13 @@ func (x *PinType) GetFields() [][]byte {
 	return nil
 }
 
+func (x *PinType) GetIsAggregate() bool {
+	if x != nil {
+		return x.IsAggregate
+	}
+	return false
+}
+
 // PinSnapshot is a snapshot, and the ids of what it numbers.
 type PinSnapshot struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2112,9 +2131,10 @@ type PinSnapshot struct {
 	Body          []byte                 `protobuf:"bytes,2,opt,name=body,proto3" json:"body,omitempty"`
 	Blocks        []uint64               `protobuf:"varint,3,rep,packed,name=blocks,proto3" json:"blocks,omitempty"`
 	Stmts         []uint64               `protobuf:"varint,4,rep,packed,name=stmts,proto3" json:"stmts,omitempty"`
-	Values        []uint64               `protobuf:"varint,5,rep,packed,name=values,proto3" json:"values,omitempty"` // with those asked for, if the function may use them
-	Types         []uint32               `protobuf:"varint,6,rep,packed,name=types,proto3" json:"types,omitempty"`   // the number in the tables of each that was asked for
-	Symbols       [][]byte               `protobuf:"bytes,7,rep,name=symbols,proto3" json:"symbols,omitempty"`       // for each value asked for: its symbol, if new code may call it
+	Values        []uint64               `protobuf:"varint,5,rep,packed,name=values,proto3" json:"values,omitempty"`                           // with those asked for, if the function may use them
+	Types         []uint32               `protobuf:"varint,6,rep,packed,name=types,proto3" json:"types,omitempty"`                             // the number in the tables of each that was asked for
+	Symbols       [][]byte               `protobuf:"bytes,7,rep,name=symbols,proto3" json:"symbols,omitempty"`                                 // for each value asked for: its symbol, if new code may call it
+	EntryNames    []uint64               `protobuf:"varint,8,rep,packed,name=entry_names,json=entryNames,proto3" json:"entry_names,omitempty"` // for each that is a register variable: the name of its value on entry
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2198,6 +2218,13 @@ func (x *PinSnapshot) GetSymbols() [][]byte {
 	return nil
 }
 
+func (x *PinSnapshot) GetEntryNames() []uint64 {
+	if x != nil {
+		return x.EntryNames
+	}
+	return nil
+}
+
 var File_internal_link_pin_proto protoreflect.FileDescriptor
 
 const file_internal_link_pin_proto_rawDesc = "" +
@@ -2246,7 +2273,7 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\x04data\x18\x05 \x01(\x04R\x04data\x12\x12\n" +
 	"\x04file\x18\x06 \x01(\fR\x04file\x12\x10\n" +
 	"\x03lto\x18\a \x01(\bR\x03lto\x12#\n" +
-	"\rwhole_program\x18\b \x01(\bR\fwholeProgram\"\xc2\x05\n" +
+	"\rwhole_program\x18\b \x01(\bR\fwholeProgram\"\xd3\x05\n" +
 	"\bPinQuery\x12.\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1a.gimbal.link.PinQuery.KindR\x04kind\x12\f\n" +
 	"\x01a\x18\x02 \x01(\x04R\x01a\x12\f\n" +
@@ -2256,7 +2283,7 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\x06values\x18\x06 \x03(\x04R\x06values\x12\x14\n" +
 	"\x05types\x18\a \x03(\x04R\x05types\x12\x18\n" +
 	"\aprinted\x18\b \x01(\fR\aprinted\x12\x16\n" +
-	"\x06afresh\x18\t \x01(\bR\x06afresh\"\xe1\x03\n" +
+	"\x06afresh\x18\t \x01(\bR\x06afresh\"\xf2\x03\n" +
 	"\x04Kind\x12\x0e\n" +
 	"\n" +
 	"CALL_GRAPH\x10\x00\x12\f\n" +
@@ -2277,7 +2304,8 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\n" +
 	"DEBUG_STMT\x10\f\x12\x0f\n" +
 	"\vDEBUG_BLOCK\x10\r\x12\f\n" +
-	"\bSNAPSHOT\x10\x0e\x12\x0e\n" +
+	"\bSNAPSHOT\x10\x0e\x12\x0f\n" +
+	"\vFIELD_TYPES\x10\x0f\x12\x0e\n" +
 	"\n" +
 	"MAKE_FIELD\x10\x14\x12\x0f\n" +
 	"\vMAKE_RECORD\x10\x15\x12\r\n" +
@@ -2397,7 +2425,7 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\vTRANSACTION\x10\v\x12\a\n" +
 	"\x03NOP\x10\f\x12\n" +
 	"\n" +
-	"\x06RETURN\x10\r\"\xcc\x04\n" +
+	"\x06RETURN\x10\r\"\xed\x04\n" +
 	"\bPinValue\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12.\n" +
 	"\x04code\x18\x02 \x01(\x0e2\x1a.gimbal.link.PinValue.CodeR\x04code\x12\x12\n" +
@@ -2417,7 +2445,9 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\n" +
 	"is_virtual\x18\r \x01(\bR\tisVirtual\x12\x1d\n" +
 	"\n" +
-	"is_default\x18\x0e \x01(\bR\tisDefault\"\xc1\x01\n" +
+	"is_default\x18\x0e \x01(\bR\tisDefault\x12\x1f\n" +
+	"\vis_register\x18\x0f \x01(\bR\n" +
+	"isRegister\"\xc1\x01\n" +
 	"\x04Code\x12\v\n" +
 	"\aMEM_REF\x10\x00\x12\v\n" +
 	"\aINTEGER\x10\x01\x12\a\n" +
@@ -2436,7 +2466,7 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\x05SCOPE\x10\v\x12\r\n" +
 	"\tCOMPONENT\x10\f\x12\r\n" +
 	"\tTYPE_DECL\x10\r\x12\t\n" +
-	"\x05OTHER\x10\x0e\"\x8b\x03\n" +
+	"\x05OTHER\x10\x0e\"\xae\x03\n" +
 	"\aPinType\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x120\n" +
 	"\x05shape\x18\x02 \x01(\x0e2\x1a.gimbal.link.PinType.ShapeR\x05shape\x12\x14\n" +
@@ -2447,7 +2477,9 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\x06length\x18\x06 \x01(\x04R\x06length\x12\x16\n" +
 	"\x06params\x18\a \x03(\x04R\x06params\x12\x12\n" +
 	"\x04name\x18\b \x01(\fR\x04name\x12\x16\n" +
-	"\x06fields\x18\t \x03(\fR\x06fields\"\x98\x01\n" +
+	"\x06fields\x18\t \x03(\fR\x06fields\x12!\n" +
+	"\fis_aggregate\x18\n" +
+	" \x01(\bR\visAggregate\"\x98\x01\n" +
 	"\x05Shape\x12\t\n" +
 	"\x05OTHER\x10\x00\x12\b\n" +
 	"\x04VOID\x10\x01\x12\x06\n" +
@@ -2464,7 +2496,7 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\x06RECORD\x10\x11\x12\t\n" +
 	"\x05ARRAY\x10\x12\x12\n" +
 	"\n" +
-	"\x06VECTOR\x10\x13\"\xaf\x01\n" +
+	"\x06VECTOR\x10\x13\"\xd0\x01\n" +
 	"\vPinSnapshot\x12\x16\n" +
 	"\x06tables\x18\x01 \x01(\fR\x06tables\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\fR\x04body\x12\x16\n" +
@@ -2472,7 +2504,9 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\x05stmts\x18\x04 \x03(\x04R\x05stmts\x12\x16\n" +
 	"\x06values\x18\x05 \x03(\x04R\x06values\x12\x14\n" +
 	"\x05types\x18\x06 \x03(\rR\x05types\x12\x18\n" +
-	"\asymbols\x18\a \x03(\fR\asymbolsB,Z*github.com/gimbal-gcc/gimbal/internal/linkb\x06proto3"
+	"\asymbols\x18\a \x03(\fR\asymbols\x12\x1f\n" +
+	"\ventry_names\x18\b \x03(\x04R\n" +
+	"entryNamesB,Z*github.com/gimbal-gcc/gimbal/internal/linkb\x06proto3"
 
 var (
 	file_internal_link_pin_proto_rawDescOnce sync.Once

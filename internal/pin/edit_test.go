@@ -17,10 +17,12 @@ func editScripts() map[string]script {
 		"edits":         {hooks: []string{"2 1 0"}, run: editByName},
 		"late edits":    {hooks: []string{"4 1 0"}, run: editByName},
 		"loop edits":    {hooks: []string{"3 1 2"}, run: editByName},
-		"unit edits":    {hooks: []string{"7"}, run: editAll},
+		"unit edits":    {hooks: []string{"7"}, run: editAllAt(0)},
 		"bad edit":      {hooks: []string{"2 1 0"}, run: editBadly},
 		"edit at cfg":   {hooks: []string{"0 1 0"}, run: addBlock},
-		"edit past IPA": {hooks: []string{"5"}, run: func(c *caller) { c.function = c.call("GetFunctionIDs").at("ID0").id(); addBlock(c) }},
+		"edit at 6":     {hooks: []string{"6"}, run: editFirstFunction},
+		"second 6":      {hooks: []string{"6"}, run: editAllAt(1)},
+		"edit past IPA": {hooks: []string{"5"}, run: editFirstFunction},
 	}
 }
 
@@ -35,7 +37,7 @@ func TestEdits(t *testing.T) {
 }
 
 func TestEditsElsewhere(t *testing.T) {
-	for name, args := range map[string][]string{"late edits": {"-flto"}, "loop edits": {"-g"}, "unit edits": {"-O0"}} {
+	for name, args := range map[string][]string{"late edits": {"-flto"}, "loop edits": {"-g"}, "unit edits": {"-O0"}, "second 6": nil} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newProject(t, name, testdata(t, "edit.c"))
@@ -45,8 +47,12 @@ func TestEditsElsewhere(t *testing.T) {
 	}
 }
 
-func editAll(c *caller) {
-	if c.firings == 0 {
+// editAllAt edits every function in one firing, counted from 0.
+func editAllAt(firing int) func(*caller) {
+	return func(c *caller) {
+		if c.firings != firing {
+			return
+		}
 		for _, id := range c.call("GetFunctionIDs").list("ID") {
 			c.function = id.id()
 			editByName(c)
@@ -190,6 +196,11 @@ func (e *editor) repair() {
 	want("the users of x", len(e.call("GetImmUseStmts", "varId", x).list("ID")), 2)
 }
 
+func editFirstFunction(c *caller) {
+	c.function = c.call("GetFunctionIDs").at("ID0").id()
+	addBlock(c)
+}
+
 func addBlock(c *caller) {
 	e := newEditor(c)
 	e.open(e.entry())
@@ -244,7 +255,9 @@ func TestBadEditsChangeNothing(t *testing.T) {
 }
 
 func TestEditsWhereNoneIsSafe(t *testing.T) {
-	for script, cause := range map[string]string{"edit at cfg": "it is not in SSA form here", "edit past IPA": "plans for inlining"} {
+	for script, cause := range map[string]string{
+		"edit at cfg": "it is not in SSA form here", "edit past IPA": "plans for inlining", "edit at 6": "first firing of point 6; edit it at point 7",
+	} {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
 			newProject(t, script, map[string]string{"a.c": twoFunctions}).compile("-c", "a.c").Fails().Says("error: gimbal: pass 'pin:pin_server' failed", cause)

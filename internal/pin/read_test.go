@@ -3,7 +3,6 @@ package pin_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
@@ -15,7 +14,6 @@ func readScripts() map[string]script {
 		"function":     {hooks: []string{"4 1 0"}, run: readFunction},
 		"no points-to": {hooks: []string{"2 1 0"}, run: readEarlyPointers},
 		"everything":   {hooks: []string{"3", "4", "5", "7", "8", "9", "10", "0 1 1", "0 1 0", "2 1 0", "1 0 0", "5 1 0"}, run: readEverything},
-		"2023-02":      {hooks: []string{"1 1 0"}, run: readOldDialect},
 	}
 }
 
@@ -188,10 +186,14 @@ func readEverything(c *caller) {
 		known := texts(body.blocks(), "address")
 		for _, block := range body.blocks() {
 			ops := block.ops("")
-			for i, op := range ops {
-				want("a terminator is last", op.at("address").v != nil, i == len(ops)-1)
-			}
 			last := ops[len(ops)-1]
+			endsInCall := last.at("OperationName").text() == "Plugin.call"
+			for i, op := range ops {
+				want("a terminator is last", op.at("address").v != nil, i == len(ops)-1 && !endsInCall)
+			}
+			if endsInCall {
+				continue
+			}
 			targets := slices.Concat(last.at("case").list(""), last.at("ehHandlersaddrs").list(""))
 			for _, key := range []string{"destaddr", "tbaddr", "fbaddr", "defaultaddr", "successaddr"} {
 				targets = append(targets, last.at(key))
@@ -221,35 +223,5 @@ func checkShape(v any, open []string) {
 		}
 	default:
 		die("a result holds %#v", v)
-	}
-}
-
-func TestOldDialect(t *testing.T) {
-	t.Parallel()
-	r := newProject(t, "2023-02", testdata(t, "transcripts/rich.c"))
-	r.options += ",dialect=2023-02"
-	r.compile("a.c").OK().Says("a loop of 2 blocks", "a phi as OpsResult")
-}
-
-func readOldDialect(c *caller) {
-	want("the forwarded arguments", c.args, "map[]")
-	for _, body := range c.call("GetAllFunc").list("FunctionOp") {
-		want("a function's type", []any{body.at("retType").v, body.at("attributes", "validType").v}, "[<nil> <nil>]")
-		for _, op := range body.ops("") {
-			name := strings.TrimPrefix(op.at("OperationName").text(), "Plugin.")
-			want(name+" is known", slices.Contains(strings.Fields("assign call phi condition fallthrough ret statement_base"), name), true)
-			want("a callee is named", op.at("callee").v != nil, name == "call")
-			for _, value := range op.at("operands").list("input") {
-				want("a value's code is known", slices.Contains(strings.Fields("0 1 2 3"), value.at("defCode").text()), true)
-				want("a type is unknown", slices.Contains(strings.Fields("15 17 18 19"), value.at("retType", "type").id()), false)
-			}
-			if name == "phi" {
-				c.call("GetPhiOp", "id", op)
-				fmt.Println("a phi as", c.result)
-			}
-		}
-		for _, loop := range c.call("GetLoopsFromFunc", "funcId", body).list("loopOp") {
-			fmt.Println("a loop of", len(c.call("GetBlocksInLoop", "loopId", loop).list("block")), "blocks")
-		}
 	}
 }

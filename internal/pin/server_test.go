@@ -33,11 +33,13 @@ type script struct {
 	run    func(c *caller)
 	end    func() // runs after stop
 	late   int    // so many starts are answered with no hooks
+
+	unnamed bool // its one hook is a new pass, which as in release 0.4.0 has its parameters for a name
 }
 
 func scripts() map[string]script {
 	all := map[string]script{}
-	for _, family := range []map[string]script{replayScripts(), readScripts(), editScripts(), hookScripts(), faultScripts()} {
+	for _, family := range []map[string]script{replayScripts(), readScripts(), editScripts(), resultScripts(), dialectScripts(), hookScripts(), faultScripts()} {
 		for name, each := range family {
 			all[name] = each
 		}
@@ -91,6 +93,10 @@ func (s *script) talk(c *caller) {
 		case "injectPoint":
 			var params string
 			c.point, params, _ = strings.Cut(message.Value, ":")
+			if s.unnamed {
+				want("the name of the new pass", params, passParams(strings.Fields(s.hooks[0])))
+				params = "hook0"
+			}
 			params, c.function, _ = strings.Cut(params, ",params:")
 			_, err := fmt.Sscanf(params, "hook%d", &c.hook)
 			check(err)
@@ -114,12 +120,18 @@ func (s *script) talk(c *caller) {
 func (s *script) register(c *caller) {
 	for i, hook := range s.hooks {
 		name := fmt.Sprintf("hook%d_%d", i, os.Getpid()) // upstream's differ from run to run too
-		if at := strings.Fields(hook); len(at) == 3 {
-			c.send("injectPoint", fmt.Sprintf("11:%s,params:{\n\t\"passNum\" : %s,\n\t\"passPosition\" : %s,\n\t\"refPassName\" : %s\n}\n", name, at[1], at[2], at[0]))
+		if at := strings.Fields(hook); s.unnamed {
+			c.send("injectPoint", "11:"+passParams(at))
+		} else if len(at) == 3 {
+			c.send("injectPoint", "11:"+name+",params:"+passParams(at))
 		} else {
 			c.send("injectPoint", hook+":"+name)
 		}
 	}
+}
+
+func passParams(at []string) string {
+	return fmt.Sprintf("{\n\t\"passNum\" : %s,\n\t\"passPosition\" : %s,\n\t\"refPassName\" : %s\n}\n", at[1], at[2], at[0])
 }
 
 // A caller is what a script's pass works with.

@@ -69,33 +69,17 @@ func (Codec) Unmarshal(data []byte, v any) error {
 	return nil
 }
 
-// A Dialect is a state of the protocol. Nothing on the wire tells them apart.
-type Dialect bool
-
-// The dialects.
-const (
-	Current   Dialect = false
-	Early2023 Dialect = true
-)
-
-// ParseDialect reads the value of the option dialect.
-func ParseDialect(name string) (Dialect, error) {
-	if name != "current" && name != "2023-02" {
-		return Current, fmt.Errorf("dialect is current or 2023-02, not %q", name)
-	}
-	return name == "2023-02", nil
-}
-
 // A Hook is one registration of a server.
 type Hook struct {
 	*link.PinHook
-	name string // differs from one process of the server to the next
+	name    string // differs from one process of the server to the next
+	dialect Dialect
 }
 
 // Fire returns the message that runs the hook.
 func (h Hook) Fire(function uint64) Message {
 	value := fmt.Sprintf("%d:%s", h.Point, h.name)
-	if h.Point == link.PinHook_NEW_PASS {
+	if h.Point == link.PinHook_NEW_PASS && h.dialect >= PortFirst {
 		value += fmt.Sprint(",params:", function)
 	}
 	return Message{"injectPoint", value}
@@ -108,29 +92,31 @@ func parseHook(text string, dialect Dialect) (Hook, error) {
 	if err != nil || !known {
 		return Hook{}, fmt.Errorf("there is no inject point %q", head)
 	}
-	hook := Hook{&link.PinHook{Point: link.PinHook_Point(point)}, name}
+	hook := Hook{&link.PinHook{Point: link.PinHook_Point(point)}, name, dialect}
 	hook.Label = fmt.Sprintf("inject point %d (%s)", point, strings.ToLower(strings.ReplaceAll(word, "_", " ")))
 	if hook.Point != link.PinHook_NEW_PASS {
 		return hook, nil
 	}
-	var params string
-	hook.name, params, _ = strings.Cut(name, ",params:")
-	return hook, hook.place(params, dialect)
+	params := name // which at first served as the name too
+	if dialect >= PortFirst {
+		hook.name, params, _ = strings.Cut(name, ",params:")
+	}
+	return hook, hook.place(params)
 }
 
-func (h Hook) place(text string, dialect Dialect) error {
+func (h Hook) place(text string) error {
 	var params struct{ RefPassName, PassNum, PassPosition Number }
 	if err := json.Unmarshal([]byte(text), &params); err != nil {
 		return fmt.Errorf("a new pass has the parameters %q: %w", text, err)
 	}
 	anchors := []string{"cfg", "phiopt", "ssa", "loop", "laddress", ""}
-	if dialect == Early2023 {
+	if h.dialect < Current {
 		anchors = []string{"cfg", "phiopt", "ssa", "loop", ""}
 	}
 	places := []string{"after", "before", "in place of"}
 	switch {
 	case params.RefPassName >= Number(len(anchors)):
-		return fmt.Errorf("there is no reference pass %d", int64(params.RefPassName))
+		return fmt.Errorf("there is no reference pass %d in the dialect %v", int64(params.RefPassName), h.dialect)
 	case params.PassPosition >= Number(len(places)):
 		return fmt.Errorf("there is no pass position %d", int64(params.PassPosition))
 	case params.PassNum > 1<<16:

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"net/netip"
 	"os"
 	"os/exec"
@@ -26,7 +27,7 @@ type Program struct {
 	Args     map[string]string // for its passes
 	Dialect  Dialect
 
-	// Servers from before 2025-05 take two arguments, not seven. One that is
+	// Some servers take two arguments, not seven, whatever their dialect. One that is
 	// given the wrong number says so and exits, which sets this for the next start.
 	twoArguments atomic.Bool
 }
@@ -75,7 +76,9 @@ func (s *Server) command(hello *link.Hello) *exec.Cmd {
 		Path: s.program.Path, Dir: string(hello.Directory), Env: []string{},
 		Args: []string{strconv.Itoa(int(s.address.Port())), strconv.Itoa(s.program.LogLevel)},
 	}
-	if !s.twoArguments {
+	if s.program.Dialect == TimeoutFirst {
+		command.Args = slices.Insert(command.Args, 0, strconv.Itoa(math.MaxInt32)) // gimbal has its own deadlines
+	} else if !s.twoArguments {
 		for _, arg := range [][]byte{hello.Source, hello.Directory, hello.Pin.GetPreprocessor(), hello.Pin.GetOptions(), hello.Pin.GetOutput()} {
 			command.Args = append(command.Args, string(arg))
 		}

@@ -84,7 +84,7 @@ func (s *Server) register(ctx context.Context) error {
 		start.Value = string(text)
 	}
 	// An old server may even answer with some of its hooks, so it must agree with itself.
-	old := dialect == Early2023 || s.twoArguments
+	old := dialect < Current || s.twoArguments
 	defer s.removeSemaphore()
 	return s.poll(ctx, func(waited time.Duration) (_ bool, err error) {
 		before := len(s.Hooks)

@@ -72,7 +72,7 @@ func (f *Firing) stringResult(text []byte) pin.Message {
 
 func (f *Firing) idsResult(ids []uint64) pin.Message {
 	prefix := "ID"
-	if f.Dialect == pin.Early2023 {
+	if f.Dialect < pin.NumberedIDs {
 		prefix = "block"
 	}
 	return f.result("IdsResult", func(o *object) {
@@ -90,7 +90,7 @@ func (f *Firing) valuesResult(ids []uint64) pin.Message {
 
 func (f *Firing) opResult(s *stmt) pin.Message {
 	attribute := "OpResult"
-	if f.Dialect == pin.Early2023 {
+	if f.Dialect < pin.Current {
 		attribute = "OpsResult"
 	}
 	return f.result(attribute, func(o *object) { o.describeStmt(s) })

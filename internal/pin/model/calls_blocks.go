@@ -25,14 +25,15 @@ func blockCalls() map[string]handler {
 	}
 }
 
-func (f *Firing) createBlock(p aBlock) pin.Message {
-	after := f.block(p.BBAddr)
+func (f *Firing) createBlock(p aBlock) pin.Message { return idResult(f.newBlock(f.block(p.BBAddr)).id) }
+
+func (f *Firing) newBlock(after *block) *block {
 	fn := after.fn
 	b := &block{id: f.newID(), fn: fn}
 	b.markChanged()
 	f.blocks[b.id] = b
 	fn.blocks = slices.Insert(fn.blocks, min(slices.Index(fn.blocks, after)+1, len(fn.blocks)-1), b)
-	return idResult(b.id)
+	return b
 }
 
 // ordinaryBlock returns a block that can hold statements.
@@ -75,14 +76,22 @@ func (f *Firing) createFallthrough(p struct{ Address, DestAddr number }) pin.Mes
 	return void()
 }
 
+// redirectFallthrough moves the way on after a block's last statement. After one that
+// can only throw, that is the exception's edge. Other edges stay as they are.
 func (f *Firing) redirectFallthrough(p anEdge) pin.Message {
 	from, to := f.block(p.Src), f.block(p.Dest)
-	if len(from.succs) != 1 || from.succs[0].kind != wire.Edge_NEXT {
-		refuse("block %d does not just fall through", from.id)
+	if len(from.succs) == 0 {
+		refuse("block %d has no successor", from.id)
 	}
-	if old := from.succs[0].to; old != to {
-		disconnect(from, old)
-		connect(from, to, wire.Edge_NEXT)
+	switch old := from.fallthroughEdge(); {
+	case old.to == to:
+	case old.to == from.fn.exit():
+		refuse("block %d returns, so it can lead only to the exit block", from.id)
+	case old.kind != wire.Edge_NEXT && old.kind != wire.Edge_EXCEPTION:
+		refuse("block %d does not fall through: it ends in a branch, an asm goto or a jump such as longjmp", from.id)
+	default:
+		disconnect(from, old.to)
+		connect(from, to, old.kind)
 	}
 	return void()
 }

@@ -105,9 +105,9 @@ func (f *Firing) getFields(p aDecl) pin.Message {
 
 func (f *Firing) getDeclType(p aDecl) pin.Message {
 	if isNewID(uint64(p.DeclID)) {
-		return f.typeResult(f.types[f.value(p.DeclID).Type])
+		return f.typeResult(f.value(p.DeclID).Type)
 	}
-	return f.typeResult(f.types[f.askAbout(link.PinQuery_DESCRIBE, p.DeclID).Number])
+	return f.typeResult(f.askAbout(link.PinQuery_DESCRIBE, p.DeclID).Number)
 }
 
 func (f *Firing) getDeclTypeSize(p aDecl) pin.Message {

@@ -61,9 +61,12 @@ func (f *Firing) getPhis(p aBlock) pin.Message {
 func (f *Firing) newStmt(in number, code link.PinStmt_Code, operands []number, numbers ...uint32) *stmt {
 	s := &stmt{PinStmt: &link.PinStmt{Id: f.newID(), Code: code, Numbers: numbers}}
 	for i, id := range operands {
-		v := f.value(id)
+		v, isTarget := f.value(id), i == 0 && code == link.PinStmt_ASSIGN
+		if isTarget {
+			v = f.target(v)
+		}
 		s.Operands = append(s.Operands, v.Id)
-		if i == 0 && code == link.PinStmt_ASSIGN && v.Code == link.PinValue_SSA {
+		if isTarget && v.Code == link.PinValue_SSA {
 			s.Defs, v.Definition = []uint64{v.Id}, s.Id
 		} else {
 			s.Uses = append(s.Uses, f.namesIn(v.Id)...)
@@ -90,7 +93,7 @@ func (f *Firing) createAssign(p struct {
 		refuse("the code %d takes %d values with the target, not %d", p.ExprCode, wanted, len(p.ArgIDs))
 	}
 	s := f.newStmt(p.BlockID, link.PinStmt_ASSIGN, p.ArgIDs, uint32(p.ExprCode))
-	f.noteMemory(s, isMemory(f.values[s.Operands[1]]), len(s.Defs) == 0)
+	f.noteMemory(s, slices.ContainsFunc(s.Operands[1:], func(id uint64) bool { return isMemory(f.values[id]) }), len(s.Defs) == 0)
 	return idResult(s.Id)
 }
 
@@ -137,7 +140,11 @@ func (f *Firing) setResult(s *stmt, v *link.PinValue) {
 }
 
 func (f *Firing) setCallResult(p struct{ CallID, LhsID number }) pin.Message {
-	f.setResult(f.stmtOf(link.PinStmt_CALL, p.CallID), f.value(p.LhsID))
+	s, result := f.stmtOf(link.PinStmt_CALL, p.CallID), f.target(f.value(p.LhsID))
+	f.setResult(s, result)
+	if isMemory(result) && s.Vdef == 0 {
+		f.noteMemory(s, false, true)
+	}
 	return boolResult(true)
 }
 
@@ -161,9 +168,21 @@ func (f *Firing) newPhi(b *block) *stmt {
 func (f *Firing) createPhi(p struct{ ArgID, BlockID number }) pin.Message {
 	phi := f.newPhi(f.ordinaryBlock(p.BlockID))
 	if p.ArgID != 0 {
-		f.setResult(phi, f.name(p.ArgID))
+		f.setResult(phi, f.phiResult(f.value(p.ArgID)))
 	}
 	return f.opResult(phi)
+}
+
+// phiResult makes a new name of a variable, as GCC's create_phi_node does. Nothing is
+// stored to a variable that lives in memory.
+func (f *Firing) phiResult(v *link.PinValue) *link.PinValue {
+	switch {
+	case v.Code == link.PinValue_SSA || v.IsRegister:
+		return f.target(v)
+	case v.Code != link.PinValue_DECL || !v.IsVirtual && !f.isScalar(v):
+		refuse("value %d is not an SSA name, nor a scalar variable", v.Id)
+	}
+	return f.copyName(v)
 }
 
 func (f *Firing) addPhiArg(p struct{ PhiID, ArgID, PredID, SuccID number }) pin.Message {

@@ -88,7 +88,7 @@ func (f *Firing) getAllFunctions(none) pin.Message {
 
 func (f *Firing) functionsResult(functions ...*function) pin.Message {
 	return f.result("FuncOpResult", func(o *object) {
-		o.brief = f.Dialect == pin.Current
+		o.brief = f.Dialect >= pin.AllStatements
 		each("FunctionOp", functions, func(key string, fn *function) {
 			if err := catchRefusal(func() { o.describeFunction(key, fn) }); err != nil {
 				refuse("with the function '%s', %w", fn.Name, err)

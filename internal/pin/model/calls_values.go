@@ -48,7 +48,7 @@ func (f *Firing) rebuild(wrapped wrappedType) uint64 {
 			t.Params = append(t.Params, f.rebuild(param))
 		}
 	case link.PinType_POINTER, link.PinType_ARRAY, link.PinType_VECTOR:
-		t.Elem = f.rebuild(from.ElementType)
+		t.Elem, t.IsAggregate = f.rebuild(from.ElementType), t.Shape == link.PinType_ARRAY
 	case link.PinType_RECORD:
 		t.Name = []byte(from.StructType)
 		for _, field := range from.StructElemName {
@@ -59,7 +59,7 @@ func (f *Firing) rebuild(wrapped wrappedType) uint64 {
 			t.Width = []uint32{1, 8, 16, 32, 64}[(t.Shape-link.PinType_U1)%5]
 		}
 	}
-	text := f.typeResult(t).Value
+	text := f.wrapType(t, outline)
 	if f.shapes[text] == 0 {
 		f.shapes[text] = f.findOrAddType(t, text)
 	}
@@ -98,9 +98,13 @@ func (f *Firing) newName(typ uint64) *link.PinValue {
 	return f.newValue(&link.PinValue{Code: link.PinValue_SSA, Type: typ, Number: version})
 }
 
+// copyName makes another name of the same variable as old, which may be the variable itself.
 func (f *Firing) copyName(old *link.PinValue) *link.PinValue {
 	v := f.newName(old.Type)
 	v.ReadOnly, v.Link, v.OfParameter, v.IsVirtual = old.ReadOnly, old.Link, old.OfParameter, old.IsVirtual
+	if old.Code == link.PinValue_DECL {
+		v.Link = old.Id
+	}
 	return v
 }
 
@@ -171,8 +175,14 @@ func (f *Firing) buildMemRef(p struct {
 func isMemory(v *link.PinValue) bool {
 	switch v.Code {
 	case link.PinValue_MEM_REF, link.PinValue_ARRAY_REF, link.PinValue_COMPONENT, link.PinValue_DECL, link.PinValue_STRING:
-		return true
+		return !v.IsRegister
 	default:
 		return v.Code == link.PinValue_OTHER && len(v.Parts) > 0
 	}
+}
+
+// isScalar reports whether a value's type is one that an SSA name can have.
+func (f *Firing) isScalar(v *link.PinValue) bool {
+	t := f.types[v.Type]
+	return t != nil && !t.IsAggregate && t.Shape != link.PinType_VOID && t.Shape != link.PinType_FUNCTION
 }

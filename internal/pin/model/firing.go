@@ -48,13 +48,14 @@ type Firing struct {
 	stmts     map[uint64]*stmt
 	values    map[uint64]*link.PinValue
 	types     map[uint64]*link.PinType
-	typeTexts map[uint64]string
+	typeTexts map[typeKey]string
 	cached    map[uint64]bool // values that the server is sure to have
 
 	shapes      map[string]uint64 // the types that the pass has named, by their text
 	constants   map[constant]uint64
 	currentDefs map[uint64]uint64
 	newDefs     map[uint64][]uint64 // an SSA name's new definitions, until UpdateSSA
+	assigned    map[uint64][]uint64 // a register variable's definitions by the pass
 }
 
 // Begin starts a firing.
@@ -62,8 +63,9 @@ func (c *Client) Begin(event *link.PinEvent) *Firing {
 	return &Firing{
 		Client: c, event: event, cached: map[uint64]bool{},
 		functions: map[uint64]*function{}, loops: map[uint64]*loop{}, blocks: map[uint64]*block{}, stmts: map[uint64]*stmt{},
-		values: map[uint64]*link.PinValue{}, types: map[uint64]*link.PinType{}, typeTexts: map[uint64]string{},
+		values: map[uint64]*link.PinValue{}, types: map[uint64]*link.PinType{}, typeTexts: map[typeKey]string{},
 		shapes: map[string]uint64{}, constants: map[constant]uint64{}, currentDefs: map[uint64]uint64{}, newDefs: map[uint64][]uint64{},
+		assigned: map[uint64][]uint64{},
 	}
 }
 

@@ -130,6 +130,11 @@ func (b *block) succ(kind wire.Edge_Kind) *block {
 	return nil
 }
 
+// fallthroughEdge returns the edge that a block's FallThroughOp stands for. The block must have an edge.
+func (b *block) fallthroughEdge() edge {
+	return b.succs[max(0, slices.IndexFunc(b.succs, func(e edge) bool { return e.kind == wire.Edge_NEXT }))]
+}
+
 func (b *block) lastCode() link.PinStmt_Code {
 	if len(b.stmts) == 0 {
 		return link.PinStmt_OTHER
@@ -152,6 +157,10 @@ func (b *block) markChanged() {
 		}
 	}
 	fn.edited, b.changed = true, true
+}
+
+func (s *stmt) isLast() bool {
+	return s.block != nil && slices.Index(s.block.stmts, s) == len(s.block.stmts)-1
 }
 
 func (s *stmt) markChanged() {
@@ -177,6 +186,15 @@ func connect(from, to *block, kind wire.Edge_Kind) {
 			phi.Numbers[0] = phiCapacity(len(to.preds) + 4)
 		}
 	}
+}
+
+// splitEdge puts a new block on an edge, and keeps the phis' arguments.
+func (f *Firing) splitEdge(from, to *block) *block {
+	between := f.newBlock(from)
+	from.markChanged()
+	from.succs[slices.Index(from.successors(), to)].to, to.preds[predIndex(from, to)] = between, between
+	between.preds, between.succs = []*block{from}, []edge{{to, wire.Edge_NEXT}}
+	return between
 }
 
 // predIndex returns the index of an edge among its destination's predecessors.

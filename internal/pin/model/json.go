@@ -100,15 +100,26 @@ func (o *object) describe(id uint64) {
 	o.path = o.path[:len(o.path)-1]
 }
 
+// firstUnknownCode returns the dialect's code for all other values, which follows those that it knows.
+func (f *Firing) firstUnknownCode() link.PinValue_Code {
+	switch {
+	case f.Dialect < pin.AllStatements:
+		return link.PinValue_SSA + 1
+	case f.Dialect < pin.CallGraph:
+		return link.PinValue_COMPONENT + 1
+	}
+	return link.PinValue_OTHER
+}
+
 func (o *object) describeValue(v *link.PinValue) {
 	o.number("id", v.Id)
-	o.raw("retType", o.typeText(v.Type))
-	if o.Dialect == pin.Early2023 && v.Code > link.PinValue_SSA {
-		o.number("defCode", 3)
+	o.raw("retType", o.fullTypeText(v.Type))
+	if other := o.firstUnknownCode(); v.Code >= other {
+		o.number("defCode", uint64(other))
 		return
 	}
 	o.number("defCode", uint64(v.Code))
-	if v.Code != link.PinValue_INTEGER && v.Code != link.PinValue_OTHER {
+	if v.Code != link.PinValue_INTEGER {
 		o.flag("readOnly", v.ReadOnly)
 	}
 	parts := func(keys ...string) {
@@ -155,57 +166,5 @@ func (o *object) describeValue(v *link.PinValue) {
 		parts("vars", "subblocks", "chain", "abstract_origin")
 	case link.PinValue_COMPONENT:
 		parts("component", "field")
-	}
-}
-
-// typeText returns a type as PIN wraps it.
-func (f *Firing) typeText(id uint64) string {
-	if f.typeTexts[id] == "" {
-		f.typeTexts[id] = f.typeResult(f.types[id]).Value
-	}
-	return f.typeTexts[id]
-}
-
-func (f *Firing) typeResult(t *link.PinType) pin.Message {
-	return f.result("PluginTypeResult", func(o *object) { o.nest("type", func() { o.describeType(t) }) })
-}
-
-func (f *Firing) shapeOf(t *link.PinType) link.PinType_Shape {
-	if shape := t.GetShape(); f.Dialect == pin.Current || shape < link.PinType_FUNCTION || shape == link.PinType_POINTER {
-		return shape
-	}
-	return link.PinType_OTHER
-}
-
-func isInteger(shape link.PinType_Shape) bool {
-	return shape >= link.PinType_U1 && shape <= link.PinType_I64
-}
-
-func (o *object) describeType(t *link.PinType) {
-	shape := o.shapeOf(t)
-	o.number("id", uint64(shape))
-	switch shape {
-	case link.PinType_F32, link.PinType_F64:
-		o.number("width", uint64(t.Width))
-	case link.PinType_FUNCTION:
-		o.raw("fnreturntype", o.typeText(t.Elem))
-		o.nest("fnargsType", func() { each("argType", t.Params, func(key string, id uint64) { o.raw(key, o.typeText(id)) }) })
-	case link.PinType_POINTER:
-		o.raw("elementType", o.typeText(t.Elem))
-		o.flag("elemConst", t.ElemConst)
-	case link.PinType_RECORD:
-		o.str("structtype", t.Name)
-		o.nest("structelemName", func() { each("elemName", t.Fields, o.str) })
-	case link.PinType_ARRAY:
-		o.raw("elementType", o.typeText(t.Elem))
-		o.number("arraysize", t.Length)
-	case link.PinType_VECTOR:
-		o.raw("elementType", o.typeText(t.Elem))
-		o.number("vectorelemnum", t.Length)
-	default:
-		if isInteger(shape) {
-			o.number("width", uint64(t.Width))
-			o.flag("signed", shape >= link.PinType_I1)
-		}
 	}
 }

@@ -17,12 +17,12 @@ func (o *object) describeFunction(key string, fn *function) {
 		o.nest("attributes", func() {
 			o.str("funcName", fn.Name)
 			o.flag("declaredInline", fn.DeclaredInline)
-			if o.Dialect == pin.Current {
+			if o.Dialect >= pin.FieldNames {
 				o.flag("validType", fn.Type != 0)
 			}
 		})
-		if o.Dialect == pin.Current && fn.Type != 0 {
-			o.raw("retType", o.typeText(fn.Type))
+		if o.Dialect >= pin.DerivedTypes && fn.Type != 0 {
+			o.raw("retType", o.fullTypeText(fn.Type))
 		}
 		// The server derives the order of predecessors from this order.
 		if blocks := fn.preorder(); len(blocks) > 0 {
@@ -37,7 +37,7 @@ func (o *object) describeBlock(key string, b *block) {
 		o.number("address", b.id)
 		o.nest("ops", func() {
 			each("Operation", slices.Concat(b.phis, b.stmts), o.operation)
-			if !o.isTerminator(b.lastCode()) {
+			if o.hasImplicitTerminator(b) {
 				o.nest("Operation"+strconv.Itoa(len(b.phis)+len(b.stmts)), func() { o.describeImplicitTerminator(b) })
 			}
 		})
@@ -55,10 +55,16 @@ func (o *object) isTerminator(code link.PinStmt_Code) bool {
 }
 
 func (o *object) visibleCode(code link.PinStmt_Code) link.PinStmt_Code {
-	if code == link.PinStmt_RETURN || o.Dialect == pin.Early2023 && code > link.PinStmt_COND {
+	if code == link.PinStmt_RETURN || o.Dialect < pin.AllStatements && code > link.PinStmt_COND {
 		return link.PinStmt_OTHER
 	}
 	return code
+}
+
+// hasImplicitTerminator follows the original, which adds nothing after a call that
+// can go on in two ways, as one does that may throw.
+func (o *object) hasImplicitTerminator(b *block) bool {
+	return !o.isTerminator(b.lastCode()) && (b.lastCode() != link.PinStmt_CALL || len(b.succs) != 2)
 }
 
 func (o *object) describeImplicitTerminator(b *block) {
@@ -67,12 +73,8 @@ func (o *object) describeImplicitTerminator(b *block) {
 		o.operationName("ret")
 		return
 	}
-	next := b.succ(wire.Edge_NEXT)
-	if next == nil {
-		next = b.succs[0].to
-	}
 	o.operationName("fallthrough")
-	o.number("destaddr", next.id)
+	o.number("destaddr", b.fallthroughEdge().to.id)
 }
 
 func (o *object) operationName(operation string) { o.raw("OperationName", `"Plugin.`+operation+`"`) }
@@ -129,7 +131,7 @@ func (o *object) describeStmt(s *stmt) {
 		o.valueList("operands", "input", s.Operands)
 	case link.PinStmt_CALL:
 		o.operationName("call")
-		if len(s.Text) > 0 || o.Dialect == pin.Early2023 {
+		if len(s.Text) > 0 || o.Dialect < pin.DerivedTypes {
 			o.str("callee", s.Text)
 		}
 		o.valueList("operands", "input", s.Operands)

@@ -21,7 +21,7 @@ type Edit struct {
 // Edits ends the firing. Only now does GCC take a snapshot of each function that
 // has changed, so a pass that only reads costs none.
 func (f *Firing) Edits() ([]Edit, error) {
-	if err := catchRefusal(f.updateSSA); err != nil {
+	if err := catchRefusal(func() { f.updateSSA(); f.resolveVariables() }); err != nil {
 		return nil, err
 	}
 	var edits []Edit
@@ -51,21 +51,26 @@ type patcher struct {
 	blockNumbers, stmtNumbers, valueNumbers, typeNumbers map[uint64]uint32
 	symbols                                              map[uint64][]byte
 	callees                                              map[string]uint32
-	encoded                                              *wire.Block // the one being written
+	encoded                                              *wire.Block           // the one being written
+	stores                                               map[*block]*wire.Stmt // of the result of the call that ends the block before
 }
 
 func (f *Firing) patch(fn *function) (snapshot, patch []byte) {
+	stores := f.makeRoomForStores(fn)
 	query := f.snapshotQuery(fn)
 	taken := f.ask(query).Snapshot
 	p := &patcher{
 		Firing: f, blockNumbers: numberFromOne(taken.Blocks), stmtNumbers: numberFromOne(taken.Stmts), valueNumbers: numberFromOne(taken.Values),
-		live: map[*block]bool{}, typeNumbers: map[uint64]uint32{}, symbols: map[uint64][]byte{}, callees: map[string]uint32{},
+		live: map[*block]bool{}, typeNumbers: map[uint64]uint32{}, symbols: map[uint64][]byte{}, callees: map[string]uint32{}, stores: stores,
 	}
 	for i, id := range query.Types {
 		p.typeNumbers[id] = taken.Types[i]
 	}
 	for i, id := range query.Values {
 		p.symbols[id] = taken.Symbols[i]
+		if name := taken.EntryNames[i]; name != 0 {
+			p.valueNumbers[id] = p.valueNumbers[name]
+		}
 	}
 	must(p.snapshot.UnmarshalVT(taken.Body))
 	for _, b := range p.snapshot.Blocks {
@@ -99,7 +104,9 @@ func (f *Firing) snapshotQuery(fn *function) *link.PinQuery {
 		for _, s := range slices.Concat(b.phis, b.stmts) {
 			if s.changed {
 				values = append(append(append(values, s.given...), s.Operands...), s.Result, s.callee)
-				types = append(types, f.values[s.callee].GetType())
+				for _, id := range append(slices.Clone(s.given), s.Result, s.callee) {
+					types = append(types, f.values[id].GetType())
+				}
 			}
 		}
 	}
@@ -151,10 +158,12 @@ func (p *patcher) encodeBlocks(fn *function, first uint64) {
 func (p *patcher) encodeBlock(b *block) {
 	p.encoded = &wire.Block{Id: p.blockNumbers[b.id]}
 	p.patch.Blocks = append(p.patch.Blocks, p.encoded)
+	if store := p.stores[b]; store != nil {
+		p.emit(store)
+	}
 	for _, s := range slices.Concat(b.phis, b.stmts) {
 		if s.Code != link.PinStmt_LABEL && !p.isVirtualPhi(s) { // GCC rebuilds these
-			encoded := p.encodeStmt(s)
-			p.encoded.Stmts = append(p.encoded.Stmts, encoded)
+			p.emitThroughRegisters(s, p.encodeStmt(s))
 		}
 	}
 	for _, e := range b.succs {
@@ -169,7 +178,14 @@ func (p *patcher) encodeBlock(b *block) {
 	}
 }
 
+func (p *patcher) emit(s *wire.Stmt) { p.encoded.Stmts = append(p.encoded.Stmts, s) }
+
 func (p *patcher) encodeStmt(s *stmt) *wire.Stmt {
+	for _, id := range s.Uses {
+		if v := p.values[id]; v.GetIsRegister() && !v.OfParameter {
+			refuse("statement %d reads the variable %s, which GCC keeps in SSA names, before the pass has assigned it", s.Id, p.valueText(id))
+		}
+	}
 	origin := p.stmtNumbers[s.Id]
 	switch {
 	case s.Code == link.PinStmt_PHI:

@@ -33,6 +33,9 @@ func (p *patcher) valueAt(number uint32) *wire.Value {
 
 func (p *patcher) isPlace(number uint32) bool {
 	v := p.valueAt(number)
+	if v.Origin != 0 {
+		v = p.valueAt(v.Origin)
+	}
 	return v.Kind == wire.Value_DEREF || v.Flags&uint32(wire.Value_PLACE) != 0
 }
 
@@ -71,7 +74,11 @@ func (p *patcher) inRegister(id uint64) uint32 {
 		return number
 	}
 	register := p.addValue(&wire.Value{Kind: wire.Value_REG, Type: p.valueAt(number).Type})
-	p.encoded.Stmts = append(p.encoded.Stmts, &wire.Stmt{Op: wire.Op_OP_COPY, Results: []uint32{register}, Args: []uint32{number}})
+	op := wire.Op_OP_COPY
+	if p.isPlace(number) {
+		op = wire.Op_OP_LOAD
+	}
+	p.emit(&wire.Stmt{Op: op, Results: []uint32{register}, Args: []uint32{number}})
 	return register
 }
 

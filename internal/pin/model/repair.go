@@ -120,6 +120,23 @@ func (f *Firing) rename(s *stmt, old, name uint64) {
 		return
 	}
 	s.markChanged()
+	lists := [][]uint64{s.Operands, s.Uses}
+	if f.values[old].IsRegister {
+		// A patch cannot tell the variable from its name on entry, which s may use too.
+		lists, s.Result = append(lists, s.given), f.substitute(s.Result, old, name)
+	} else {
+		s.noteRenaming(old, name)
+	}
+	for _, list := range lists {
+		for i, id := range list {
+			if !slices.Contains(s.Defs, id) {
+				list[i] = f.substitute(id, old, name)
+			}
+		}
+	}
+}
+
+func (s *stmt) noteRenaming(old, name uint64) {
 	if s.renamed == nil {
 		s.renamed = map[uint64]uint64{}
 	}
@@ -130,13 +147,6 @@ func (f *Firing) rename(s *stmt, old, name uint64) {
 	}
 	if s.renamed[old] == 0 {
 		s.renamed[old] = name
-	}
-	for _, list := range [][]uint64{s.Operands, s.Uses} {
-		for i, id := range list {
-			if !slices.Contains(s.Defs, id) {
-				list[i] = f.substitute(id, old, name)
-			}
-		}
 	}
 }
 
@@ -156,14 +166,14 @@ func (f *Firing) substitute(id, old, name uint64) uint64 {
 	return f.newValue(&link.PinValue{Code: v.Code, Type: v.Type, ReadOnly: v.ReadOnly, Parts: parts}).Id
 }
 
-// namesIn lists the SSA names in an operand.
+// namesIn lists the SSA names and register variables in an operand.
 func (f *Firing) namesIn(id uint64) []uint64 {
 	v := f.values[id]
+	if v.GetIsRegister() || v.GetCode() == link.PinValue_SSA {
+		return []uint64{id}
+	}
 	if v == nil || v.Code == link.PinValue_DECL || v.Code == link.PinValue_FIELD || v.Code == link.PinValue_SCOPE {
 		return nil
-	}
-	if v.Code == link.PinValue_SSA {
-		return []uint64{id}
 	}
 	var names []uint64
 	for _, part := range v.Parts {

@@ -7,6 +7,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 
 	"google.golang.org/protobuf/proto"
 
@@ -70,6 +71,9 @@ func (s *Session) Add(pass *Pass, actor runner.ServerActor) work.Registration {
 	c := &conversation{Session: s, pass: pass, actor: actor}
 	c.client = model.Client{Compiler: c, Dialect: pass.Program.Dialect}
 	s.servers = append(s.servers, c)
+	if pass.Config.LogLevel >= pinconfig.Info {
+		s.printed = fmt.Appendf(s.printed, "gimbal: %s speaks the dialect %v\n", pass.Step.Info.Name, pass.Program.Dialect)
+	}
 	started := work.Registration{Step: pass.Step, Failure: c.connect(nil)}
 	if started.Failure != nil {
 		return started
