@@ -3,6 +3,7 @@ package ir_test
 import (
 	"fmt"
 	"math/big"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -222,4 +223,50 @@ func TestLoopPosIsNotThatOfAContinue(t *testing.T) {
 	if got := fn.Loops()[0].Pos().Line; got != 3 {
 		t.Errorf("the loop is at line %d, want 3", got)
 	}
+}
+
+// A 32-bit target has no instruction to divide a u64, and a kernel no libgcc.
+func TestTripsOnA32BitTargetNeedNoLibrary(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		testenv.Skip(t, testenv.NotX86)
+	}
+	announce := &pass.Pass{Name: "announce", Rewrite: func(e *pass.Editor, fn *ir.Func) error {
+		l := fn.Loops()[0]
+		count, _ := l.Count()
+		preheader, err := e.Preheader(l)
+		if err == nil {
+			b := e.AtEnd(preheader)
+			trips, _ := b.Trips(count)
+			b.Call(e.Extern("announce", e.FuncType(e.VoidType(), trips.Type())), trips)
+		}
+		return err
+	}}
+	var loops, calls strings.Builder
+	for bits, strides := range map[int][]uint64{32: {1, 3, 7, 8, 12, 641, 1<<31 - 1}, 64: {3, 7, 12, 1 << 40, 1<<32 + 1, 1<<63 - 1}} {
+		for _, stride := range strides {
+			name := fmt.Sprintf("loop%d_%d", bits, stride)
+			fmt.Fprintf(&loops, "void %s(int%d_t i, int%[2]d_t n) { for (; i < n; i += %d) leave(); }\n", name, bits, stride)
+			fmt.Fprintf(&calls, "TRY(%s, int%d_t, %dull)\n", name, bits, stride)
+		}
+	}
+	d := testenv.NewDir(t, map[string]string{"loops.c": "#include <stdint.h>\nvoid leave(void);\n" + loops.String(), "main.c": `
+#include <setjmp.h>
+#include <stdint.h>
+#include <stdio.h>
+static jmp_buf back;
+static uint64_t got, seed = 1;
+void announce(uint64_t trips) { got = trips; }
+void leave(void) { longjmp(back, 1); }
+static uint64_t next(void) { return seed ^= seed << 13, seed ^= seed >> 7, seed ^= seed << 17; }
+#define TRY(f, T, stride) for (int k = 0; k < 20000; k++) { \
+  void f(T, T); \
+  T i = (T)next() >> k % 32, n = k % 3 ? (T)next() : (T)(i + k * stride + k % 5 - 2); \
+  if (!setjmp(back)) f(i, n); \
+  if (got != (i < n ? ((uint64_t)n - i - 1) / stride + 1 : 0)) return printf(#f " %lld %lld\n", 0ll + i, 0ll + n), 1; }
+int main(void) {` + calls.String() + "}\n"})
+	c := testenv.GCC(t)
+	object := testenv.Passtest(t, c, "-m32", "-Os", "-fno-pic").Compile(t, announce, d.Join("loops.c")).File
+	testenv.Equal(t, "undefined", strings.Join(strings.Fields(d.Run("nm", "-u", object).OK().Stdout), " "), "U announce U leave")
+	d.Run(c.CC, "-m32", "-no-pie", "main.c", object).OK()
+	d.Run(d.Join("a.out")).OK()
 }
