@@ -27,7 +27,8 @@ func (f *Func) checkNewOperands(i *Instr) error {
 		return checkStore(i.results[0], i.args[0])
 	}
 	result := i.Result()
-	if result != nil && (result.kind != Reg || !result.typ.fitsRegister()) {
+	// A phi only passes on what GCC holds in registers already, such as a _BitInt.
+	if result != nil && (result.kind != Reg || !result.typ.fitsRegister() && i.op != Phi) {
 		return errors.New("its result must be a register")
 	}
 	switch {

@@ -40,7 +40,7 @@ func (e *Editor) CloneBlocks(blocks []*Block) (*Clone, error) {
 }
 
 // CloneLoop is CloneBlocks for the blocks of a loop.
-func (e *Editor) CloneLoop(l *Loop) (*Clone, error) { return e.CloneBlocks(l.blocks) }
+func (e *Editor) CloneLoop(l *Loop) (*Clone, error) { return e.CloneBlocks(l.Blocks()) }
 
 // CanClone reports whether CloneBlocks would accept b.
 func (b *Block) CanClone() bool { return b.checkCopyable() == nil }
@@ -50,7 +50,9 @@ func (b *Block) checkCopyable() error {
 		return fmt.Errorf("cloning %v, which has a fixed edge: %w", b, ErrUnique)
 	}
 	for _, i := range b.all() {
-		if i.IsUnique() || i.MustTail() {
+		// A pass cannot make a register of unknown size, as a scalable vector is.
+		unsized := slices.ContainsFunc(i.results, func(v *Value) bool { return v.kind == Reg && !v.typ.sized() })
+		if i.IsUnique() || i.MustTail() || unsized {
 			return fmt.Errorf("cloning `%v`: %w", i, ErrUnique)
 		}
 		if slices.ContainsFunc(i.results, (*Value).IsAbnormal) {

@@ -15,6 +15,8 @@ type DomTree struct {
 type domNode struct {
 	parent      *Block
 	children    []*Block
+	skip        *Block // an ancestor, or the block itself at the top; see highest
+	depth       int
 	enter, exit int // of a walk over the tree; 0 if the block is not in it
 }
 
@@ -73,10 +75,39 @@ func (f *Func) buildDomTree(edges func(*Block) []*Edge, target func(*Edge) *Bloc
 		if parent != nil {
 			above = &t.nodes[parent.id]
 		}
-		t.nodes[b.id].parent, above.children = parent, append(above.children, b)
+		t.nodes[b.id], above.children = t.below(parent, b), append(above.children, b)
 	}
 	t.numberFrom(0, 1)
 	return t
+}
+
+// below returns the node for a child of parent. Skips have the lengths of skew-binary
+// digits, as in Myers, "An applicative random-access stack" (1983).
+func (t *DomTree) below(parent, b *Block) domNode {
+	if parent == nil {
+		return domNode{skip: b}
+	}
+	above := t.node(parent)
+	node, far := domNode{parent: parent, skip: parent, depth: above.depth + 1}, t.node(above.skip)
+	if above.depth-far.depth == far.depth-t.node(far.skip).depth {
+		node.skip = far.skip
+	}
+	return node
+}
+
+// highest climbs from b for as long as a condition holds, in logarithmic time, and
+// returns the last block reached. Above a block where it fails, it must fail too.
+func (t *DomTree) highest(b *Block, holds func(*Block) bool) *Block {
+	for {
+		switch node := t.node(b); {
+		case node.parent == nil || !holds(node.parent):
+			return b
+		case holds(node.skip):
+			b = node.skip
+		default:
+			b = node.parent
+		}
+	}
 }
 
 func (t *DomTree) numberFrom(id uint32, next int) int {

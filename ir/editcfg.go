@@ -199,8 +199,10 @@ func moveExits(head, tail *Block) {
 // and leads only to its header. It makes one if need be.
 func (e *Editor) Preheader(l *Loop) (*Block, error) {
 	// Blocks made since l was found are known only to a fresh analysis.
-	if fresh := l.Header().Loop(); fresh != nil && fresh.Header() == l.Header() {
-		l = fresh
+	if slices.ContainsFunc(l.Header().preds, func(in *Edge) bool { return int(in.from.id) >= len(l.forest.rank) }) {
+		if fresh := l.Header().Loop(); fresh != nil && fresh.Header() == l.Header() {
+			l = fresh
+		}
 	}
 	entries := l.Entries()
 	if l.IsIrreducible() || len(entries) == 0 {

@@ -134,6 +134,44 @@ func TestLoopsCoverEveryCycle(t *testing.T) {
 	})
 }
 
+func TestBothSearchesFindTheSameLoops(t *testing.T) {
+	describe := func(f *loopForest) (text string) {
+		for _, l := range f.loops {
+			text += fmt.Sprintln(l.Blocks(), l.Depth(), l.Entries(), l.BackEdges(), l.Exits())
+		}
+		return text
+	}
+	nested := 0
+	eachRandomGraph(t, func(fn *Func, _ *rand.Rand) error {
+		general := fn.emptyForest()
+		general.findComponents(fn.order())
+		general.link(fn.order())
+		if got, want := describe(fn.loopForest()), describe(general); got != want {
+			return fmt.Errorf("found\n%s, want\n%s", got, want)
+		}
+		natural := fn.emptyForest().findNatural(fn.order())
+		if natural == slices.ContainsFunc(general.loops, (*Loop).IsIrreducible) {
+			return fmt.Errorf("the quick search gives %v for\n%s", natural, describe(general))
+		}
+		for _, l := range general.loops {
+			var exits []*Edge
+			for _, b := range l.Blocks() {
+				exits = append(exits, slices.DeleteFunc(b.Succs(), func(e *Edge) bool { return slices.Contains(l.Blocks(), e.to) })...)
+			}
+			if !slices.Equal(l.Exits(), exits) {
+				return fmt.Errorf("the exits are %v, want %v", l.Exits(), exits)
+			}
+			if natural && l.Depth() > 1 {
+				nested++
+			}
+		}
+		return nil
+	})
+	if nested < 50 {
+		t.Errorf("only %d natural loops were nested", nested)
+	}
+}
+
 func TestLoopNest(t *testing.T) {
 	// b2..b5 is a loop around the loop b3; b6 and b7 can both be entered from b5.
 	fn := graph(t, [][]int{{2}, {3}, {3, 4}, {5}, {2, 6, 7}, {7}, {6, 8}, {}})

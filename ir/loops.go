@@ -1,25 +1,19 @@
 package ir
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // A Loop is a largest set of blocks that can all reach each other, as of when
 // it was asked for. Its inner loops are those that remain once its back edges
 // are taken away, so every cycle in a function crosses some loop's back edge.
 type Loop struct {
 	forest   *loopForest
-	blocks   []*Block
+	own      []*Block // those in no inner loop
 	entries  []*Block // the blocks that an edge from outside leads to
+	exiting  []*Block // the blocks that an edge leaves by; nil until asked for
 	parent   *Loop
 	children []*Loop
 	depth    int
-}
-
-type loopForest struct {
-	loops     []*Loop
-	innermost []*Loop // by block id
+	from, to int // forest.loops[from:to] are l and the loops inside it
 }
 
 // Loops returns all loops, each before those inside it.
@@ -38,7 +32,13 @@ func (l *Loop) IsIrreducible() bool { return len(l.entries) > 1 }
 func (l *Loop) HasHints() bool { return l.Header().loopHints }
 
 // Blocks returns the loop's blocks, its inner loops' too, in reverse postorder.
-func (l *Loop) Blocks() []*Block { return slices.Clone(l.blocks) }
+func (l *Loop) Blocks() []*Block {
+	var blocks []*Block
+	for _, inner := range l.forest.loops[l.from:l.to] {
+		blocks = append(blocks, inner.own...)
+	}
+	return l.forest.sorted(blocks)
+}
 
 // Parent returns the loop directly around l, or nil.
 func (l *Loop) Parent() *Loop { return l.parent }
@@ -55,10 +55,7 @@ func (l *Loop) Contains(b *Block) bool {
 		return false
 	}
 	inner := at(l.forest.innermost, int(b.id))
-	for inner != nil && inner.depth > l.depth {
-		inner = inner.parent
-	}
-	return inner == l
+	return inner != nil && l.from <= inner.from && inner.from < l.to
 }
 
 // IsInvariant reports whether no register in v is defined in the loop. For a
@@ -88,7 +85,7 @@ func (l *Loop) edgesToEntries(fromInside bool) []*Edge {
 // Exits returns the edges that leave the loop.
 func (l *Loop) Exits() []*Edge {
 	var edges []*Edge
-	for _, b := range l.blocks {
+	for _, b := range l.exitingBlocks() {
 		for _, e := range b.succs {
 			if !l.Contains(e.to) {
 				edges = append(edges, e)
@@ -98,6 +95,20 @@ func (l *Loop) Exits() []*Edge {
 	return edges
 }
 
+// exitingBlocks builds on the inner loops' answers, so that a deep nest is searched once.
+func (l *Loop) exitingBlocks() []*Block {
+	if l.exiting == nil {
+		blocks := slices.Clone(l.own)
+		for _, child := range l.children {
+			blocks = append(blocks, child.exitingBlocks()...)
+		}
+		l.exiting = l.forest.sorted(slices.DeleteFunc(blocks, func(b *Block) bool {
+			return !slices.ContainsFunc(b.succs, func(e *Edge) bool { return !l.Contains(e.to) })
+		}))
+	}
+	return l.exiting
+}
+
 // Pos returns the earliest place in the source that the loop's header or
 // latches have, which is usually its condition or its increment.
 func (l *Loop) Pos() Pos {
@@ -105,130 +116,27 @@ func (l *Loop) Pos() Pos {
 	for _, e := range l.BackEdges() {
 		blocks = append(blocks, e.from)
 	}
-	for _, candidates := range [][]*Block{blocks, l.blocks} {
-		var best Pos
-		for _, b := range candidates {
-			for i := b.first; i != nil; i = i.next {
-				// The hint that a `continue` leaves behind is at the function's opening brace.
-				if i.op == Opaque && i.Name() == "predict" {
-					continue
-				}
-				if i.pos.Line != 0 && (best.Line == 0 || i.pos.File == best.File && i.pos.Line < best.Line) {
-					best = i.pos
-				}
-			}
-		}
-		if best.Line != 0 {
-			return best
-		}
+	if pos := earliestPos(blocks); pos.Line != 0 {
+		return pos
+	}
+	if pos := earliestPos(l.Blocks()); pos.Line != 0 {
+		return pos
 	}
 	return l.Header().fn.pos
 }
 
-func (f *Func) loopForest() *loopForest {
-	if f.analyses.loops == nil {
-		finder := loopFinder{
-			loopForest: &loopForest{innermost: make([]*Loop, len(f.blocks)+1)},
-			state:      make([]loopState, len(f.blocks)+1),
-		}
-		for n, b := range f.order() {
-			finder.state[b.id].rank = n + 1
-		}
-		finder.findWithin(nil, f.order())
-		f.analyses.loops = finder.loopForest
-	}
-	return f.analyses.loops
-}
-
-// A loopFinder takes strongly connected components apart, level by level.
-type loopFinder struct {
-	*loopForest
-	state []loopState // by block id
-}
-
-type loopState struct {
-	rank    int // in reverse postorder, from 1; 0 if unreachable
-	isEntry bool
-}
-
-// findWithin finds the loops directly inside parent, whose blocks are given in
-// reverse postorder. In that order the first block met of any loop is an entry,
-// and the loop is all that can reach it, and is in no loop found before (Kosaraju).
-func (f *loopFinder) findWithin(parent *Loop, blocks []*Block) {
-	var found []*Loop
-	for _, head := range blocks {
-		if f.innermost[head.id] != parent || f.state[head.id].isEntry {
-			continue
-		}
-		if members := f.reaching(head, parent); len(members) > 0 {
-			found = append(found, f.newLoop(members, parent))
-		}
-	}
-	for _, l := range found {
-		f.loops = append(f.loops, l)
-		f.findWithin(l, l.blocks)
-	}
-	if parent != nil {
-		parent.children = found
-	}
-}
-
-// reaching returns the blocks from head on that can reach head, and are in no
-// inner loop of parent yet.
-func (f *loopFinder) reaching(head *Block, parent *Loop) []*Block {
-	var members []*Block
-	var seen map[*Block]bool
-	for next := []*Block{head}; len(next) > 0; {
-		b := next[len(next)-1]
-		next = next[:len(next)-1]
-		for _, e := range b.preds {
-			from := f.state[e.from.id]
-			if from.rank < f.state[head.id].rank || from.isEntry || f.innermost[e.from.id] != parent || seen[e.from] {
+func earliestPos(blocks []*Block) Pos {
+	var best Pos
+	for _, b := range blocks {
+		for i := b.first; i != nil; i = i.next {
+			// The hint that a `continue` leaves behind is at the function's opening brace.
+			if i.op == Opaque && i.Name() == "predict" {
 				continue
 			}
-			if seen == nil {
-				seen = map[*Block]bool{}
-			}
-			seen[e.from] = true
-			members, next = append(members, e.from), append(next, e.from)
-		}
-	}
-	if parent != nil && parent.IsIrreducible() {
-		// Here head's path to one of them may lead through another entry of parent.
-		return reachedAmong(head, seen)
-	}
-	return members
-}
-
-// reachedAmong returns the candidates that head can reach through candidates alone.
-func reachedAmong(head *Block, candidates map[*Block]bool) []*Block {
-	var reached []*Block
-	for next := []*Block{head}; len(next) > 0; next = next[1:] {
-		for _, e := range next[0].succs {
-			if candidates[e.to] {
-				delete(candidates, e.to)
-				reached, next = append(reached, e.to), append(next, e.to)
+			if i.pos.Line != 0 && (best.Line == 0 || i.pos.File == best.File && i.pos.Line < best.Line) {
+				best = i.pos
 			}
 		}
 	}
-	return reached
-}
-
-func (f *loopFinder) newLoop(members []*Block, parent *Loop) *Loop {
-	slices.SortFunc(members, func(a, b *Block) int { return cmp.Compare(f.state[a.id].rank, f.state[b.id].rank) })
-	l := &Loop{forest: f.loopForest, blocks: members, parent: parent, depth: 1}
-	if parent != nil {
-		l.depth += parent.depth
-	}
-	for _, b := range members {
-		f.innermost[b.id] = l
-	}
-	fromOutside := func(e *Edge) bool { return f.state[e.from.id].rank != 0 && f.innermost[e.from.id] != l }
-	for _, b := range members {
-		if b == members[0] || slices.ContainsFunc(b.preds, fromOutside) {
-			l.entries = append(l.entries, b)
-			f.state[b.id].isEntry = true
-		}
-	}
-	return l
+	return best
 }

@@ -23,6 +23,10 @@ func (e *Editor) RepairSSA(reg *Value, others ...*Value) error {
 			r.defs[def.def.block] = append(r.defs[def.def.block], def)
 		}
 	}
+	for b := range r.defs {
+		r.defOrder = append(r.defOrder, e.fn.Dominators().node(b).enter)
+	}
+	slices.Sort(r.defOrder)
 	uses := r.findUses()
 	r.dropTrivialPhis()
 	for _, use := range uses {
@@ -42,12 +46,13 @@ func (e *Editor) RepairSSA(reg *Value, others ...*Value) error {
 
 // A repair plans all phis before it adds any, so that a failure leaves the function unchanged.
 type repair struct {
-	editor  *Editor
-	reg     *Value
-	defs    map[*Block][]*Value
-	leaves  map[*Value]*reaching
-	atStart map[*Block]*reaching
-	phis    []*reaching
+	editor   *Editor
+	reg      *Value
+	defs     map[*Block][]*Value
+	defOrder []int // of those blocks, in the walk over the dominator tree
+	leaves   map[*Value]*reaching
+	atStart  map[*Block]*reaching
+	phis     []*reaching
 }
 
 // A reaching is a reaching definition: a register if value is set, a planned phi
@@ -94,9 +99,12 @@ func (r *repair) before(b *Block, i *Instr) *reaching {
 			last = def
 		}
 	}
-	switch {
-	case last != nil:
+	if last != nil {
 		return r.leaf(last)
+	}
+	// Any way from a definition to b passes this block afterwards.
+	b = r.editor.fn.Dominators().highest(b, r.dominatesNoDef)
+	switch {
 	case r.atStart[b] != nil:
 	case len(b.preds) == 0 && (r.reg.IsParam() || r.reg.IsUndefined()):
 		r.atStart[b] = r.leaf(r.reg)
@@ -116,6 +124,12 @@ func (r *repair) before(b *Block, i *Instr) *reaching {
 		r.phis = append(r.phis, phi)
 	}
 	return r.atStart[b]
+}
+
+func (r *repair) dominatesNoDef(b *Block) bool {
+	node := r.editor.fn.Dominators().node(b)
+	n, _ := slices.BinarySearch(r.defOrder, node.enter)
+	return n == len(r.defOrder) || r.defOrder[n] >= node.exit
 }
 
 func (r *repair) leaf(v *Value) *reaching {
