@@ -2,6 +2,7 @@
 package hoistextends
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -17,14 +18,26 @@ var Pass = &pass.Pass{
 	Doc: `make the repeated extensions of a parameter one, at entry
 
 A sign or zero extension is repeated if there is another to the same width, or
-if it is in a loop.`,
+if it is in a loop. When GCC optimises it does this itself, so the pass then acts
+only with all=true.`,
 	Options: []pass.Option{loopkit.All, loopkit.Explain},
 	Wants:   []ir.Op{ir.Convert},
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
 		if instrument.Untouchable(e, fn) {
 			return nil
 		}
+		if fn.Optimized() && !loopkit.All.Get(e) {
+			loopkit.Notef(e, nil, "nothing hoisted: it would not pay, as GCC does this itself")
+			return nil
+		}
 		found := extensions(e, fn)
+		if len(found) == 0 || loopkit.HasRegisterVariable(e, fn) {
+			return nil
+		}
+		if fn.Optimized() && loopkit.MustFold(fn) {
+			loopkit.Notef(e, nil, "nothing hoisted: the function has code that must fold to a constant")
+			return nil
+		}
 		for _, param := range fn.Params() {
 			for _, bits := range slices.Sorted(maps.Keys(found[param])) {
 				hoist(e, fn, param, found[param][bits])
@@ -38,8 +51,14 @@ if it is in a loop.`,
 // type alone decides between sign and zero extension, so all of one width give the same bits.
 func extensions(e *pass.Editor, fn *ir.Func) map[*ir.Value]map[int][]*ir.Instr {
 	found := map[*ir.Value]map[int][]*ir.Instr{}
-	for i := range fn.InstrsOf(ir.Convert) {
-		from := loopkit.SkipCopies(i.Arg(0))
+	tested, passed := loopkit.InputsOf(fn.Blocks(), ir.If, ir.Switch), loopkit.InputsOf(fn.Blocks(), ir.Call)
+	copied := map[*ir.Value]*ir.Value{} // what each copy holds, so that a long chain is followed once
+	for i := range fn.InstrsOf(ir.Copy, ir.Convert) {
+		from := cmp.Or(copied[i.Arg(0)], i.Arg(0))
+		if i.Op() == ir.Copy {
+			copied[i.Result()] = from
+			continue
+		}
 		if !widens(from.Type(), i.Type()) {
 			continue
 		}
@@ -47,6 +66,9 @@ func extensions(e *pass.Editor, fn *ir.Func) map[*ir.Value]map[int][]*ir.Instr {
 		case def != nil && def.Op() == ir.Load && def.Arg(0).IsParam():
 			loopkit.Notef(e, i, "not hoisted: %s is in memory, where it may change", def.Arg(0).Name())
 		case !from.IsParam():
+		case fn.Optimized() && tested[from] && passed[i.Result()]:
+			// GCC checks calls such as sprintf against the ranges of their arguments.
+			loopkit.Notef(e, i, "not hoisted: a branch may bound %s for a call", from.Name())
 		case i.Result().IsAbnormal():
 			loopkit.Notef(e, i, "not hoisted: the result passes through an abnormal edge")
 		default:

@@ -37,8 +37,15 @@ func TestHoistsAndDeclines(t *testing.T) {
 
 func TestOptimised(t *testing.T) {
 	for _, at := range []string{"early", "late"} {
-		if r := looptest.At(t, testenv.GCC(t), Pass, at, "testdata/extends.c", "-O2", "-g"); !r.Func("either_sign").Changed {
+		if r := looptest.At(t, testenv.GCC(t), Pass, at+",all=true", "testdata/extends.c", "-O2", "-g"); !r.Func("either_sign").Changed {
 			t.Errorf("at %s it changed only %v", at, r.Changed())
 		}
+	}
+}
+
+func TestByDefaultOnlyWithoutOptimisation(t *testing.T) {
+	looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/extends.c", "-O0")
+	if changed := looptest.At(t, testenv.GCC(t), Pass, "early", "testdata/extends.c", "-O2").Changed(); len(changed) > 0 {
+		t.Errorf("at -O2 it changed %v", changed)
 	}
 }

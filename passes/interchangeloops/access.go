@@ -43,27 +43,3 @@ func excludes(a, b *ir.Value) bool {
 	}
 	return a.Kind() == ir.Reg && a.IsParam() && a.Type().IsRestrict() && other
 }
-
-// cacheLine is the stride in bytes from which a longer one is no worse.
-const cacheLine = 64
-
-// stridesImprove reports whether the outer counter takes shorter steps through memory than the inner.
-func (n *nest) stridesImprove(accesses []access) bool {
-	guess, gain := n.algebra(false), int64(0)
-	for _, a := range accesses {
-		if address, ok := guess.address(a.Place).affine(); ok {
-			gain += strideCost(address.inner, n.inner.Step) - strideCost(address.outer, n.outer.Step)
-		}
-	}
-	return gain > 0
-}
-
-func strideCost(bytes poly, step int64) int64 {
-	stride, known := poly{}.plus(step, bytes).number()
-	if !known || stride < -cacheLine || stride > cacheLine {
-		return cacheLine
-	}
-	return abs(stride)
-}
-
-func abs(n int64) int64 { return max(n, -n) }

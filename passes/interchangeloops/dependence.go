@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// maxAccesses bounds the work on one nest, which goes by pairs.
-	maxAccesses = 256
+	// The work on one nest goes by pairs of accesses, and is most for a pair in one array.
+	maxAccesses  = 256
+	maxDistances = 512
 
 	// With a longer stride, an address could wrap around within a loop that ends in a lifetime.
 	maxStride = 1 << 22
@@ -22,23 +23,26 @@ const (
 // place of which one writes. It reorders exactly those pairs of iterations that
 // lie one way in the outer loop and the other way in the inner.
 func (n *nest) checkDependences(e *pass.Editor, accesses []access) error {
-	if len(accesses) > maxAccesses {
-		return refusal("the body is too large")
-	}
 	const errAlias = refusal("two pointers may alias")
 	exact := n.algebra(true)
 	var questions []pass.Question
+	asked, distances := map[[2]*ir.Value]bool{}, 0
 	for k, a := range accesses {
 		for _, b := range accesses[k:] {
 			switch {
 			case !a.Writes && !b.Writes:
 			case a.root == b.root:
+				if distances++; distances > maxDistances {
+					return refusal("the body is too large")
+				}
 				if !exact.distance(a.Place, b.Place).allowsSwap(n) {
 					return refusal("a dependence may forbid it")
 				}
 			case isVariable(a.root) && isVariable(b.root):
 				// About whole variables, the answer holds across iterations.
-				questions = append(questions, pass.MayAlias(a.root, b.root))
+				if pair := [2]*ir.Value{a.root, b.root}; !asked[pair] {
+					questions, asked[pair] = append(questions, pass.MayAlias(a.root, b.root)), true
+				}
 			case !excludes(a.root, b.root) && !excludes(b.root, a.root):
 				return errAlias
 			}

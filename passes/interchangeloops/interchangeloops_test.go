@@ -38,19 +38,23 @@ func TestOnlyNewMemoryIsTakenToBeApart(t *testing.T) {
 
 // At -O0 nothing removes a loop that counts to ULONG_MAX for nothing.
 func TestWithoutOptimisation(t *testing.T) {
-	if r := looptest.At(t, testenv.GCC(t), Pass, "early", "testdata/nests.c", "-O0"); !slices.Contains(r.Changed(), "no_outer_trips") {
+	if r := looptest.At(t, testenv.GCC(t), Pass, "early,all=true", "testdata/nests.c", "-O0"); !slices.Contains(r.Changed(), "no_outer_trips") {
 		t.Errorf("changed only %v", r.Changed())
 	}
 }
 
 func TestDeclinesWhenOverflowTraps(t *testing.T) {
-	if r := looptest.At(t, testenv.GCC(t), Pass, "early", "testdata/nests.c", "-O0", "-ftrapv"); len(r.Changed()) > 0 {
+	if r := looptest.At(t, testenv.GCC(t), Pass, "early,all=true", "testdata/nests.c", "-O0", "-ftrapv"); len(r.Changed()) > 0 {
 		t.Errorf("changed %v", r.Changed())
 	}
 }
 
+func TestSwapsOnlyWhereItPays(t *testing.T) {
+	looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/pays.c", "-O2")
+}
+
 func TestLate(t *testing.T) {
-	looptest.At(t, testenv.GCC(t), Pass, "late", "testdata/nests.c", "-O2")
+	looptest.At(t, testenv.GCC(t), Pass, "late,all=true", "testdata/nests.c", "-O2")
 }
 
 // BenchmarkColumnSum reports how many times faster the pass makes a column-order sum at -O2.

@@ -131,11 +131,15 @@ func (n *nest) allFixed(values []*ir.Value) bool {
 
 // checkUses makes sure that nothing but a reduction leaves either loop.
 func (n *nest) checkUses() error {
+	reduces := map[*ir.Instr]bool{}
+	for _, r := range n.reductions {
+		reduces[r.outer], reduces[r.inner] = true, true
+	}
 	for _, l := range []level{n.outer, n.inner} {
 		// Only what the header defines can be seen from the exit.
 		for _, i := range append(l.Header().Phis(), l.Header().Instrs()...) {
 			v := i.Result()
-			if v == nil || n.fixed[v] || slices.ContainsFunc(n.reductions, func(r reduction) bool { return i == r.outer || i == r.inner }) {
+			if v == nil || n.fixed[v] || reduces[i] {
 				continue
 			}
 			if slices.ContainsFunc(v.Uses(), func(user *ir.Instr) bool { return !l.Contains(user.Block()) }) {

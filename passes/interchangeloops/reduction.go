@@ -24,7 +24,7 @@ func (n *nest) findReductions() error {
 		}
 		if t := phi.Type(); t.Kind() == ir.FloatType {
 			return refusal("floating-point results depend on the order")
-		} else if t.Kind() != ir.IntType {
+		} else if t.Kind() != ir.IntType || !t.IsScalar() {
 			return errCarried
 		}
 		r, ok := n.follow(phi)

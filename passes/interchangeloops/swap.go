@@ -9,11 +9,7 @@ import (
 // swap turns `for x { for y { body } }` into `if x runs { for y { for x { body } } }`.
 // It cuts the y loop down to one iteration, and puts a new one around the x loop.
 // The `if` keeps y's bounds from being computed, or counted through, for nothing.
-func (n *nest) swap(e *pass.Editor) error {
-	before, err := e.Preheader(n.outer.Loop)
-	if err != nil {
-		return err
-	}
+func (n *nest) swap(e *pass.Editor, before *ir.Block) error {
 	done, err := e.SplitEdge(n.outer.Exit)
 	if err != nil {
 		return err

@@ -45,7 +45,7 @@ func TestHoistsWithoutOptimisation(t *testing.T) {
 }
 
 func TestTrappingOverflowStaysWhereItWas(t *testing.T) {
-	r := looptest.At(t, testenv.GCC(t), Pass, "early", "testdata/hoists.c", "-O0", "-ftrapv")
+	r := looptest.At(t, testenv.GCC(t), Pass, "early,all=true", "testdata/hoists.c", "-O0", "-ftrapv")
 	if f := r.Func("rare_overflow"); inLoops(f.After, ir.Add) != inLoops(f.Before, ir.Add) {
 		t.Errorf("a sum that may trap has moved:\n%v", f.After)
 	}
@@ -66,9 +66,17 @@ func TestExceptions(t *testing.T) {
 
 func TestLate(t *testing.T) {
 	// Without GCC's own code motion, there is still work to do.
-	r := looptest.At(t, testenv.GCC(t), Pass, "late", "testdata/hoists.c", "-O1", "-g", "-fno-tree-loop-optimize", "-fdisable-tree-lim2")
+	r := looptest.At(t, testenv.GCC(t), Pass, "late,all=true", "testdata/hoists.c", "-O1", "-g", "-fno-tree-loop-optimize", "-fdisable-tree-lim2")
 	if f := r.Func("load"); inLoops(f.Before, ir.Load) == 0 || inLoops(f.After, ir.Load) != 0 {
 		t.Errorf("the load has not left the loop:\n%v\n%v", f.Before, f.After)
 	}
-	looptest.At(t, testenv.GCC(t), Pass, "late", "testdata/declines.c", "-O3", "-lm")
+	looptest.At(t, testenv.GCC(t), Pass, "late,all=true", "testdata/declines.c", "-O3", "-lm")
+}
+
+func TestHoistsOnlyWhatPays(t *testing.T) {
+	looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/pays.c", "-O2")
+}
+
+func TestEverythingPaysWithoutOptimisation(t *testing.T) {
+	looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/hoists.c", "-O0")
 }

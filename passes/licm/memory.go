@@ -8,8 +8,12 @@ import (
 	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
 )
 
-// maxQuestions bounds the work on one function, which is loads times writes.
-const maxQuestions = 1 << 16
+// A loop could give as many questions as its loads times its writes. It gets so
+// many, and so many more for each of its instructions.
+const (
+	questionsPerLoop  = 256
+	questionsPerInstr = 4
+)
 
 type writerAndLoad struct{ writer, load *ir.Instr }
 
@@ -22,15 +26,19 @@ type oracle map[writerAndLoad]bool
 func (o oracle) mayWrite(writer, load *ir.Instr) bool { return !o[writerAndLoad{writer, load}] }
 
 // askAboutLoads asks, in one batch, about each load whose address may prove invariant.
-func askAboutLoads(e *pass.Editor, fn *ir.Func) (oracle, error) {
+func askAboutLoads(e *pass.Editor, levels [][]*ir.Block) (oracle, error) {
 	var pairs []writerAndLoad
 	var questions []pass.Question
 	asked := map[*ir.Instr]bool{} // a loop's writers include those of the loops inside it
-	for _, l := range fn.Loops() {
+	outerFirst := slices.Concat(levels...)
+	slices.Reverse(outerFirst)
+	for _, header := range outerFirst {
+		l := header.Loop()
 		instrs := loopkit.Instrs(l.Blocks()...)
+		limit := len(pairs) + questionsPerLoop + questionsPerInstr*len(instrs)
 		writers := slices.DeleteFunc(slices.Clone(instrs), func(i *ir.Instr) bool { return !i.Writes() })
 		for _, load := range invariantLoads(l, instrs) {
-			if asked[load] || len(pairs)+len(writers) > maxQuestions {
+			if asked[load] || len(pairs)+len(writers) > limit {
 				continue
 			}
 			asked[load] = true

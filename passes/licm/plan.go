@@ -16,20 +16,45 @@ type move struct {
 	speculative bool      // it will run where it might not have
 }
 
-type planner struct {
-	loop    *ir.Loop
-	memory  oracle
-	sure    map[*ir.Instr]certainty
-	moved   map[*ir.Value]certainty
-	writers []*ir.Instr
-	scoped  map[*ir.Value]bool // the locals whose life ends in the loop
-	calls   bool               // to something that may use the floating-point environment
+// A plan is what leaves one loop.
+type plan struct {
+	moves     []move   // each after what it reads
+	top       *ir.Edge // see topExit
+	guardSize int
 }
 
-// plan returns what can leave a loop, each after what it reads.
-func plan(e *pass.Editor, l *ir.Loop, memory oracle) []move {
-	p := planner{loop: l, memory: memory, sure: certainties(l), moved: map[*ir.Value]certainty{}, scoped: map[*ir.Value]bool{}}
-	instrs := loopkit.Instrs(l.Blocks()...)
+// A function is what is known of all the loops in one.
+type function struct {
+	memory    oracle
+	undefined loopkit.Undefined
+	mustFold  bool
+	inlined   bool // maybe, later
+}
+
+type planner struct {
+	*function
+	loop     *ir.Loop
+	top      *ir.Edge
+	wordBits int
+	sure     map[*ir.Instr]certainty
+	moved    map[*ir.Value]certainty
+	tested   loopkit.Inputs // of the loop's branches
+	decided  bool           // a branch so far is invariant
+	writers  []*ir.Instr
+	scoped   map[*ir.Value]bool // the locals whose life ends in the loop
+	calls    bool               // to something that may use the floating-point environment
+}
+
+func makePlan(e *pass.Editor, f *function, l *ir.Loop) plan {
+	top, blocks := topExit(l), l.Blocks()
+	if f.undefined.ReadIn(l.Header()) {
+		top = nil
+	}
+	p := planner{
+		function: f, loop: l, top: top, wordBits: e.SizeType().Bits(), sure: certainties(l, top), tested: loopkit.InputsOf(blocks, ir.If, ir.Switch),
+		moved: map[*ir.Value]certainty{}, scoped: map[*ir.Value]bool{},
+	}
+	instrs := loopkit.Instrs(blocks...)
 	for _, i := range instrs {
 		if i.Writes() {
 			p.writers = append(p.writers, i)
@@ -41,13 +66,13 @@ func plan(e *pass.Editor, l *ir.Loop, memory oracle) []move {
 		}
 		p.calls = p.calls || i.Op() == ir.Asm || i.Op() == ir.Call && i.HasSideEffects()
 	}
-	var moves []move
+	result := plan{top: top, guardSize: loopkit.Size(l.Header())}
 	for _, i := range instrs {
-		if !isCandidate(i) {
-			continue
-		}
 		when, invariant := p.operandsReady(i)
-		if !invariant {
+		if invariant && (i.Op() == ir.If || i.Op() == ir.Switch) {
+			p.decided = true
+		}
+		if !invariant || !isCandidate(i) {
 			continue
 		}
 		m, refusal := p.consider(i, when)
@@ -57,9 +82,10 @@ func plan(e *pass.Editor, l *ir.Loop, memory oracle) []move {
 			}
 			continue
 		}
-		moves, p.moved[i.Result()] = append(moves, m), m.when
+		result.moves, p.moved[i.Result()] = append(result.moves, m), m.when
 	}
-	return withoutUnneededCopies(moves)
+	result.moves = worthwhile(e, result)
+	return result
 }
 
 // isCandidate reports whether i is a load or arithmetic, on scalars.
@@ -96,15 +122,21 @@ func (p *planner) consider(i *ir.Instr, ready certainty) (move, error) {
 		return move{}, errors.New("a call may change or test the floating-point environment")
 	}
 	sure := p.sure[i]
-	switch {
-	case sure == always:
+	if sure == always {
 		return move{i, ready, false}, nil
-	case isHarmless(i) && (sure == maybe || !loopkit.MayOverflow(i)):
+	}
+	refusal := p.checkSpeculation(i)
+	if p.inlined && p.top != nil {
+		// A caller may leave an argument uninitialised where the loop runs no times.
+		ready = onceEntered
+	}
+	switch {
+	case refusal == nil && (sure == maybe || !loopkit.MayOverflow(i)):
 		return move{i, ready, true}, nil
 	case sure == onceEntered:
 		return move{i, onceEntered, false}, nil
 	}
-	return move{}, errors.New("it is not sure to run")
+	return move{}, refusal
 }
 
 func (p *planner) namesScopedLocal(i *ir.Instr) bool {
@@ -120,20 +152,4 @@ func localsIn(values ...*ir.Value) []*ir.Value {
 		locals = append(locals, localsIn(v.Args()...)...)
 	}
 	return locals
-}
-
-// withoutUnneededCopies drops the copies that nothing else needs, since moving them saves no work.
-func withoutUnneededCopies(moves []move) []move {
-	needed := map[*ir.Value]bool{}
-	var kept []move
-	for _, m := range slices.Backward(moves) {
-		if i := m.instr; i.Op() != ir.Copy || needed[i.Result()] || i.Arg(0).Kind() == ir.Addr && !i.Arg(0).IsConst() {
-			kept = append(kept, m)
-			for reg := range i.Regs() {
-				needed[reg] = true
-			}
-		}
-	}
-	slices.Reverse(kept)
-	return kept
 }

@@ -1,6 +1,7 @@
 package licm
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -18,8 +19,8 @@ const (
 
 // certainties follows an iteration for as long as it can neither leave, go
 // round, nor have an effect. A block is sure to run if all ways so far lead to it.
-func certainties(l *ir.Loop) map[*ir.Instr]certainty {
-	sure, level, top := map[*ir.Instr]certainty{}, always, topExit(l)
+func certainties(l *ir.Loop, top *ir.Edge) map[*ir.Instr]certainty {
+	sure, level := map[*ir.Instr]certainty{}, always
 	ahead, passed := map[*ir.Block]bool{}, map[*ir.Block]bool{}
 	for _, b := range l.Blocks() {
 		delete(ahead, b)
@@ -70,16 +71,28 @@ func usesFloatEnvironment(i *ir.Instr) bool {
 	return i.Op() != ir.Load && i.Op() != ir.Copy && (i.Type().Kind() == ir.FloatType || i.Arg(0).Type().Kind() == ir.FloatType)
 }
 
+// checkSpeculation returns the reason, if any, why i must not run where the source would not run it.
+func (p *planner) checkSpeculation(i *ir.Instr) error {
+	isDivision := i.Op() == ir.Div || i.Op() == ir.Rem
+	switch {
+	case !isHarmless(i) || slices.ContainsFunc(slices.Collect(i.Regs()), p.undefined.Has):
+		return errors.New("it is not sure to run")
+	case i.Op() == ir.Load && i.Block().Func().Sanitized():
+		return errors.New("it is not sure to run, and a sanitizer would see it")
+	case i.Op() == ir.Load && i.Arg(0).Base().Global().Is(ir.ThreadLocal), isDivision && i.Type().Bits() > p.wordBits:
+		return errors.New("it is not sure to run, and may need a call")
+	case p.mustFold || p.tested.ReadBy(i) || p.inlined && p.decided:
+		// What GCC knows behind a branch may fold the value, bound it, or show that it is initialised.
+		return errors.New("it is not sure to run, and GCC may know more of it where it is")
+	}
+	return nil
+}
+
 // isHarmless reports whether i is defined whatever its operands are, once
 // [loopkit.MakeWrap] has seen to its overflow.
 func isHarmless(i *ir.Instr) bool {
 	if i.MayTrap() || usesFloatEnvironment(i) {
 		return false
-	}
-	for reg := range i.Regs() {
-		if mayBeUndefined(reg, map[*ir.Value]bool{}) {
-			return false
-		}
 	}
 	switch i.Op() {
 	case ir.Load:
@@ -104,14 +117,3 @@ func isHarmless(i *ir.Instr) bool {
 }
 
 func hasRegs(v *ir.Value) bool { return len(slices.Collect(v.Regs())) > 0 }
-
-// mayBeUndefined reports whether a variable may be uninitialised. GCC would warn
-// of a new use of it, and may take that use for unreachable.
-func mayBeUndefined(v *ir.Value, seen map[*ir.Value]bool) bool {
-	def := v.Def()
-	if def == nil || seen[v] || def.Op() != ir.Phi && def.Op() != ir.Copy {
-		return v.IsUndefined()
-	}
-	seen[v] = true
-	return slices.ContainsFunc(def.Args(), func(arg *ir.Value) bool { return mayBeUndefined(arg, seen) })
-}

@@ -13,55 +13,123 @@ import (
 // Pass is split-loops.
 var Pass = &pass.Pass{
 	Name: "split-loops",
-	Doc: `run a counted loop as two, each with half of the iterations
+	Doc: `run a counted loop as two in a row
 
-In a nest it splits the innermost loops that it can, so that no code is copied twice.`,
+A small loop with a branch on its counter, such as if (i < m), is split where
+the branch turns, and neither part has the branch. With all=true any other loop
+is split in halves. In a nest it splits the innermost loops that it can.`,
 	Options: []pass.Option{loopkit.All, loopkit.Explain},
 	Wants:   []ir.Op{ir.Phi},
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
-		var done []*ir.Block
-		for _, header := range loopkit.InnerFirst(fn) {
+		if len(fn.Loops()) == 0 || loopkit.HasRegisterVariable(e, fn) {
+			return nil
+		}
+		// All loops are judged before any is changed, so that the function is analysed once.
+		p := planner{e: e, undefined: loopkit.FindUndefined(fn), mustFold: loopkit.MustFold(fn), holdsSplit: map[*ir.Loop]bool{}}
+		var splits []split
+		var loops []*ir.Loop
+		for _, header := range slices.Concat(loopkit.Levels(e, fn)...) {
 			l := header.Loop()
-			count, refusal := check(l, done)
+			s, refusal := p.plan(l)
 			if refusal != nil {
 				loopkit.Notef(e, loopkit.Anchor(l), "not split: %v", refusal)
 				continue
 			}
-			if err := split(e, l, count); err != nil {
+			splits, loops = append(splits, s), append(loops, l)
+		}
+		preheaders, err := loopkit.Preheaders(e, loops)
+		if err != nil {
+			return err
+		}
+		clones := make([]*ir.Clone, len(splits))
+		for n, s := range splits {
+			if s.turn != nil {
+				loopkit.Notef(e, s.Test, "split where the branch on line %d turns", s.turn.branch.Pos().Line)
+			} else {
+				loopkit.Notef(e, s.Test, "split in two")
+			}
+			e.Count("loops split", 1)
+			if clones[n], err = s.perform(e, preheaders[n]); err != nil {
 				return err
 			}
-			loopkit.Notef(e, count.Test, "split in two")
-			e.Count("loops split", 1)
-			done = append(done, header)
 		}
-		return nil
+		return loopkit.Repair(clones)
 	},
 }
 
-// check returns a loop's count, or the reason to leave the loop alone.
-func check(l *ir.Loop, done []*ir.Block) (ir.Count, error) {
+var errMayWarn = errors.New("GCC might warn of an index in one of the parts")
+
+type planner struct {
+	e          *pass.Editor
+	undefined  loopkit.Undefined
+	mustFold   bool
+	holdsSplit map[*ir.Loop]bool
+}
+
+// plan returns how to split a loop, or the reason to leave it alone. Inner loops come first.
+func (p *planner) plan(l *ir.Loop) (split, error) {
 	count, counted := l.Count()
+	if err := p.check(l, count, counted); err != nil {
+		return split{}, err
+	}
+	s := split{Count: count, loop: l, turn: findTurn(l, count)}
+	err := checkGain(s)
+	if err == nil && s.mayWarn() {
+		err = errMayWarn
+	}
+	if err != nil {
+		if !loopkit.All.Get(p.e) {
+			return s, err
+		}
+		if s.turn = nil; s.mayWarn() {
+			return s, errMayWarn
+		}
+	}
+	for outer := l; outer != nil && !p.holdsSplit[outer]; outer = outer.Parent() {
+		p.holdsSplit[outer] = true
+	}
+	return s, nil
+}
+
+func (p *planner) check(l *ir.Loop, count ir.Count, counted bool) error {
 	trips, constant := uint64(0), false
 	if counted {
 		trips, constant = count.Trips()
 	}
+	blocks, stride := l.Blocks(), max(count.Step, -count.Step)
 	switch {
-	case slices.ContainsFunc(l.Blocks(), func(b *ir.Block) bool { return b.Loop().HasHints() }):
-		return count, errors.New("a copy would lose a pragma")
+	case slices.ContainsFunc(blocks, func(b *ir.Block) bool { return b.Loop().HasHints() }):
+		return errors.New("a copy would lose a pragma")
 	case len(l.Exits()) > 1:
-		return count, errors.New("it has several exits")
+		return errors.New("it has several exits")
 	case !counted:
-		return count, errors.New("its iterations cannot be counted")
+		return errors.New("its iterations cannot be counted")
 	case constant && trips < 2:
-		return count, errors.New("it is too short")
+		return errors.New("it is too short")
 	case !constant && !loopkit.HasUnsigned(count.Phi.Type()):
-		return count, errors.New("its counter has an unusual width")
-	case slices.ContainsFunc(done, l.Contains):
-		return count, errors.New("a loop inside it is split")
-	case l.Entries()[0].IsFixed() || slices.ContainsFunc(l.Blocks(), isUnique):
-		return count, errors.New("it has code that cannot be copied")
+		return errors.New("its counter has an unusual width")
+	case count.Phi.Type().Bits() > p.e.SizeType().Bits() && stride&(stride-1) != 0:
+		return errors.New("GCC might call libgcc to count the second loop")
+	case p.holdsSplit[l]:
+		return errors.New("a loop inside it is split")
+	case l.Entries()[0].IsFixed() || slices.ContainsFunc(blocks, isUnique):
+		return errors.New("it has code that cannot be copied")
+	case p.mustFold:
+		return errors.New("the function has code that must fold to a constant")
+	case mayBeEvaluated(l):
+		return errors.New("a caller may count on it to fold to a constant")
+	case p.undefined.ReadIn(blocks...):
+		return errors.New("a variable in it may be uninitialised")
 	}
-	return count, nil
+	return nil
+}
+
+// mayBeEvaluated reports whether l only computes, in a function that is declared
+// inline. With twice the code, GCC may no longer inline that and work out the result.
+func mayBeEvaluated(l *ir.Loop) bool {
+	fn := l.Header().Func()
+	return fn.Is(ir.Inline) && loopkit.MayBeInlined(fn) &&
+		!slices.ContainsFunc(loopkit.Instrs(l.Blocks()...), func(i *ir.Instr) bool { return i.Op() == ir.Store || i.HasSideEffects() })
 }
 
 // isUnique treats every asm as unique, since its text may define a label.
@@ -69,49 +137,24 @@ func isUnique(b *ir.Block) bool {
 	return !b.CanClone() || slices.ContainsFunc(b.Instrs(), func(i *ir.Instr) bool { return i.Op() == ir.Asm })
 }
 
-// split puts a copy of the loop before it, which counts down half of the trips
-// in place of the loop's own test, and then hands its variables on. As the
-// original runs last, the code after it and the debugger read what they did.
-func split(e *pass.Editor, l *ir.Loop, count ir.Count) error {
-	preheader, err := e.Preheader(l)
-	if err != nil {
-		return err
-	}
-	b, u64 := e.AtEnd(preheader), e.UintType(64)
-	trips, _ := b.Trips(count)
-	one := e.Uint(u64, 1)
-	half := b.Sub(trips, b.Shr(trips, one))
+const (
+	maxSize  = 40 // instructions; in a larger loop, one branch less is not worth a copy
+	minTrips = 32 // GCC may unroll a shorter loop, which removes the branch too
+)
 
-	first, err := e.CloneLoop(l)
-	if err != nil {
-		return err
+// checkGain is the cost model.
+func checkGain(s split) error {
+	blocks := s.loop.Blocks()
+	isCall := func(i *ir.Instr) bool { return i.Op() == ir.Call }
+	switch trips, constant := s.Trips(); {
+	case s.turn == nil:
+		return errors.New("it would not pay: no branch in it turns with the counter")
+	case s.loop.Header().Func().OptimizedForSize():
+		return errors.New("it would not pay: the function is optimised for size")
+	case constant && trips < minTrips:
+		return errors.New("it would not pay: it is short")
+	case loopkit.Size(blocks...) > maxSize || slices.ContainsFunc(loopkit.Instrs(blocks...), isCall):
+		return errors.New("it would not pay: the branch is a small part of its work")
 	}
-	header, entry := first.Block(l.Header()), preheader.Succ(ir.Next)
-	onward := first.Block(count.Test.Block()).Succ(loopkit.Stay(count.Exit).Kind())
-	if _, err := e.Jump(onward.From(), onward.Target()); err != nil {
-		return err
-	}
-	back := header.Preds()[0]
-	if err := e.Redirect(entry, ir.To(header, entry.Target().Args...)); err != nil {
-		return err
-	}
-	rest := ir.To(l.Header())
-	for _, phi := range header.Phis() {
-		rest.Args = append(rest.Args, phi.Result())
-	}
-
-	left, err := e.NewPhi(header, u64, func(*ir.Edge) *ir.Value { return half })
-	if err != nil {
-		return err
-	}
-	body, err := e.SplitAfter(left)
-	if err != nil {
-		return err
-	}
-	e.SetIncoming(left, back, e.AtStart(body).Sub(left.Result(), one))
-	test, err := e.Branch(header, ir.Ne, left.Result(), e.Zero(u64), ir.To(body), rest)
-	if err == nil {
-		e.SetPos(test, count.Test)
-	}
-	return err
+	return nil
 }

@@ -31,16 +31,6 @@ func Anchor(l *ir.Loop) *ir.Instr {
 	return nil
 }
 
-// InnerFirst returns the headers of a function's loops, each after those inside
-// it. Unlike the loops, they stay good while the function is edited.
-func InnerFirst(fn *ir.Func) []*ir.Block {
-	var headers []*ir.Block
-	for _, l := range slices.Backward(fn.Loops()) {
-		headers = append(headers, l.Header())
-	}
-	return headers
-}
-
 // Instrs returns the instructions of some blocks in order, without the phis.
 func Instrs(blocks ...*ir.Block) []*ir.Instr {
 	var all []*ir.Instr
@@ -48,6 +38,11 @@ func Instrs(blocks ...*ir.Block) []*ir.Instr {
 		all = append(all, b.Instrs()...)
 	}
 	return all
+}
+
+// Size returns how many instructions of some blocks GCC is likely to keep.
+func Size(blocks ...*ir.Block) int {
+	return len(slices.DeleteFunc(Instrs(blocks...), func(i *ir.Instr) bool { return i.Op() == ir.Copy || i.Op() == ir.Clobber }))
 }
 
 // SkipCopies returns what v is a copy of, through any number of copies, or else v.
@@ -79,7 +74,9 @@ func MayOverflow(i *ir.Instr) bool {
 }
 
 // HasUnsigned reports whether a pass can make the unsigned type that is as wide as t.
-func HasUnsigned(t *ir.Type) bool { return slices.Contains([]int{8, 16, 32, 64}, t.Bits()) }
+func HasUnsigned(t *ir.Type) bool {
+	return t.IsScalar() && slices.Contains([]int{8, 16, 32, 64}, t.Bits())
+}
 
 // MakeWrap has an instruction that [MayOverflow] compute in the unsigned type,
 // where nothing is undefined. Its type must pass [HasUnsigned].

@@ -81,7 +81,7 @@ func (g generator) statement() string {
 	if odd := g.rarely("see(X);", "u = u * 3 + X;", "if (X % 16 == 0) break;", "cell += X;", "d += X / 3.0;", "if (n) u += *rare / k;"); odd != "" {
 		return strings.ReplaceAll(odd, "X", x)
 	}
-	return g.rarely("if ("+g.value(1)+" & 4) ", "if (i > j) ") +
+	return g.rarely("if ("+g.value(1)+" & 4) ", "if (i > j) ", "if (i < m) ", "if (i != 2) ") +
 		g.pick(g.place()+" += "+x, g.place()+" = "+x, "s += (int)("+x+" % 1000) - 500", "u ^= "+x, "h -= "+x, "u += "+x) + ";"
 }
 

@@ -11,8 +11,16 @@ import (
 	"github.com/gimbal-gcc/gimbal/pass/passtest"
 )
 
-// Explained runs a program whose "want" comments say what the pass explains at early.
+// Explained runs a program whose "want" comments say what the pass explains at early, with all=true.
 func Explained(t *testing.T, c testenv.Compiler, p *pass.Pass, file string, flags ...string) *passtest.Result {
+	t.Helper()
+	config := testenv.Passtest(t, c, flags...)
+	config.Options = "explain=true,all=true"
+	return config.Run(t, p, file)
+}
+
+// ByDefault is like [Explained], but with the cost model.
+func ByDefault(t *testing.T, c testenv.Compiler, p *pass.Pass, file string, flags ...string) *passtest.Result {
 	t.Helper()
 	config := testenv.Passtest(t, c, flags...)
 	config.Options = "explain=true"
@@ -20,6 +28,7 @@ func Explained(t *testing.T, c testenv.Compiler, p *pass.Pass, file string, flag
 }
 
 // At runs the same program with the pass at any position, where its comments do not apply.
+// More options may follow the position.
 func At(t *testing.T, c testenv.Compiler, p *pass.Pass, position, file string, flags ...string) *passtest.Result {
 	t.Helper()
 	name := filepath.Base(file)

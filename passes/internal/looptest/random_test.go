@@ -34,9 +34,9 @@ func testRandomNests(t *testing.T, from, to uint64) {
 		trial := trials()[seed%uint64(len(trials()))]
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			config := testenv.Passtest(t, testenv.GCC(t), append(trial.flags, "-w")...)
-			config.Options = "at=" + trial.at
+			config.Options = "all=true,at=" + trial.at
 			for _, name := range trial.before {
-				config.Args = append(config.Args, "--pass", name)
+				config.Args = append(config.Args, "--pass", name+",all=true")
 			}
 			dir := testenv.NewDir(t, map[string]string{"nests.c": program(seed, trial.functions)})
 			changed := len(config.Run(t, trial.pass, dir.Join("nests.c")).Changed())
