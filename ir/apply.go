@@ -67,8 +67,8 @@ func (a *applier) addGlobals(p *wire.Patch) {
 	names := map[string]bool{}
 	for _, w := range p.Globals {
 		g := newGlobal(w.Name, a.typ(w.Type), Trait(w.Flags))
-		if Trait(w.Flags)&^linkageTraits != 0 || names[w.Name] {
-			a.failf("%q is declared twice, or with flags other than its linkage", w.Name)
+		if Trait(w.Flags)&^(linkageTraits|observer) != 0 || names[w.Name] {
+			a.failf("%q is declared twice, or with flags other than its linkage and OBSERVER", w.Name)
 		}
 		names[w.Name] = true
 		a.note(checkGlobal(g))

@@ -108,6 +108,7 @@ func (b *Builder) Store(place, v *Value) *Instr {
 
 // Call calls a function from [Editor.Extern], or one that the pass has added, and
 // returns its result, or nil if that is void. Arguments are converted as in C.
+// Ask [Builder.CanCall] first.
 func (b *Builder) Call(callee *Value, args ...*Value) *Value {
 	signature := callee.typ
 	if signature.kind != FuncType {

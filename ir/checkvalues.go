@@ -14,6 +14,7 @@ import (
 
 const (
 	linkageTraits = Public | Defined | Weak
+	observer      = Trait(wire.Global_OBSERVER)
 	maxObjectSize = 1 << 30 // of an array or a variable that a pass declares
 	// The one builtin that a patch may declare, since PIN's protocol has a call for it.
 	countZeros = "__builtin_ctzll"
@@ -53,7 +54,7 @@ func (in tables) layOut(t *Type) error {
 	case FuncType:
 		allowed, t.bits = wire.Type_VARIADIC, 0
 		ok = (t.elem.kind == VoidType || t.elem.IsScalar()) && (len(t.params) > 0 || !t.IsVariadic()) &&
-			!slices.ContainsFunc(t.params, func(p *Type) bool { return !p.IsScalar() })
+			!slices.ContainsFunc(t.params, func(p *Type) bool { return !p.IsScalar() }) && t.allocSizeOK()
 	case StructType:
 		t.bits, ok = 0, t.id != 0 && t.layOutFields()
 	default:
@@ -67,6 +68,14 @@ func (in tables) layOut(t *Type) error {
 		return fmt.Errorf("a pass cannot declare the type %v", t)
 	}
 	return nil
+}
+
+func (t *Type) allocSizeOK() bool {
+	return len(t.allocSize) == 0 || len(t.allocSize) <= 2 && t.elem.kind == PointerType &&
+		!slices.ContainsFunc(t.allocSize, func(n uint32) bool {
+			param := at(t.params, int(n)-1)
+			return param == nil || param.kind != IntType
+		})
 }
 
 func (t *Type) layOutFields() bool {
@@ -90,6 +99,8 @@ func checkGlobal(g *Global) error {
 		return fmt.Errorf("%q is not a valid symbol", g.name)
 	case g.typ.kind == FuncType && (linkage != Public || g.typ.id != 0 && !g.typ.callable()):
 		return fmt.Errorf("the function %s must be external, with scalar parameters and result", g.name)
+	case g.Is(observer) && (g.typ.kind != FuncType || g.typ.IsVariadic()):
+		return fmt.Errorf("%s cannot be an observer, as it is not a function with fixed parameters", g.name)
 	case g.typ.kind == FuncType && specialCallee.MatchString(g.name) && g.name != countZeros:
 		return fmt.Errorf("a pass cannot declare %s, which GCC treats specially", g.name)
 	case g.typ.kind == FuncType:

@@ -83,6 +83,29 @@ func (e *Editor) VariadicType(result *Type, params ...*Type) *Type {
 	return t
 }
 
+// AllocatorType is like FuncType, for a function such as calloc: it takes two sizes,
+// and GCC may assume that its result is null or points to their product in bytes.
+func (e *Editor) AllocatorType() *Type {
+	t := e.FuncType(e.PointerTo(e.VoidType()), e.SizeType(), e.SizeType())
+	t.allocSize = []uint32{1, 2}
+	return t
+}
+
+// AllocSize returns the one or two arguments of a call whose product GCC takes for
+// the size of its result, by the attribute alloc_size. Otherwise it returns none.
+func (i *Instr) AllocSize() []*Value {
+	var factors []*Value
+	if t := i.Signature(); t != nil {
+		for _, n := range t.allocSize {
+			factors = append(factors, i.Arg(int(n)-1))
+		}
+	}
+	if slices.Contains(factors, nil) {
+		return nil
+	}
+	return factors
+}
+
 func (e *Editor) checked(v *Value) *Value {
 	must(e.fn.checkValue(v.deriveFlags()))
 	return v
@@ -133,6 +156,20 @@ func (e *Editor) NewLocal(name string, t *Type) *Value {
 // symbol. A function must neither throw nor jump out with longjmp.
 func (e *Editor) Extern(name string, t *Type) *Value { return e.declare(name, t, Public) }
 
+// Observer promises that a function from [Editor.Extern] uses none of the program's memory
+// but constant strings, keeps no pointer for the program to get back, and calls none of its
+// functions. GCC then optimises the code around a call as if that were not there. It returns fn.
+//
+// The unit's first declaration of a function counts, and none does if the unit defines it.
+func (e *Editor) Observer(fn *Value) *Value {
+	if fn.global == nil || e.globals[fn.global.name] != fn {
+		must(fmt.Errorf("%v is not a function that this editor has declared", fn))
+	}
+	fn.global.flags |= observer
+	must(checkGlobal(fn.global))
+	return fn
+}
+
 // Static declares a variable that starts as zero. All functions of a unit that
 // declare one name share it.
 func (e *Editor) Static(name string, t *Type) *Value { return e.declare(name, t, Defined) }
@@ -146,7 +183,7 @@ func (e *Editor) declare(name string, t *Type, linkage Trait) *Value {
 	if e.globals[name] == nil {
 		e.globals[name] = e.checked(&Value{kind: GlobalRef, typ: t, global: g})
 	}
-	if old := e.globals[name].global; old.flags != g.flags || old.typ.String() != t.String() {
+	if old := e.globals[name].global; old.flags&^observer != g.flags || old.typ.String() != t.String() {
 		must(fmt.Errorf("%s is declared twice, in different ways", name))
 	}
 	return e.globals[name]

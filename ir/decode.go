@@ -60,6 +60,7 @@ func (u *Unit) buildWith(t tables, w *wire.Function) (*Func, error) {
 		d.fillValue(&values[n], v)
 		values[n].id, values[n].flags = uint32(n+1), wire.Value_Flag(v.Flags)
 		d.values = append(d.values, &values[n])
+		fn.registers.any = fn.registers.any || values[n].IsRegisterVariable()
 	}
 	fn.values = d.values
 	fn.params = d.valueList(w.Params)

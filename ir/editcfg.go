@@ -134,7 +134,7 @@ func (e *Editor) SetSource(edge *Edge, from *Block) error {
 	}
 	edge.from.succs = slices.DeleteFunc(edge.from.succs, func(other *Edge) bool { return other == edge })
 	edge.from, from.succs = from, []*Edge{edge}
-	e.fn.analyses = analyses{}
+	e.fn.edgesChanged()
 	return nil
 }
 
@@ -149,6 +149,7 @@ func (e *Editor) SplitEdge(edge *Edge) (*Block, error) {
 	out.to.preds[out.index] = out
 	between.preds, between.succs = []*Edge{edge}, []*Edge{out}
 	edge.to, edge.index = between, 0
+	e.fn.registers.splitting(out)
 	return between, nil
 }
 

@@ -15,6 +15,7 @@ var (
 	ErrNoPlace   = errors.New("no code can be placed there")
 	ErrUnique    = errors.New("the code cannot be duplicated")
 	ErrAbnormal  = errors.New("the value passes through an abnormal edge")
+	ErrRegister  = errors.New("the code may overwrite a register variable that is live there")
 	ErrUndefined = errors.New("no definition reaches the use")
 )
 
@@ -55,7 +56,9 @@ func (e *Editor) SetArg(i *Instr, n int, v *Value) {
 	if !v.IsPlace() {
 		v = e.fitted(v, i.args[n].typ, i.takesConstants())
 	}
+	e.fn.registers.changing(i)
 	i.args[n] = v
+	e.fn.registers.changing(i)
 	e.fn.noteUse(i, v)
 }
 

@@ -34,6 +34,7 @@ type Func struct {
 
 	usesIndexed bool
 	analyses    analyses
+	registers   registerState
 }
 
 type sourceStmt struct {
@@ -87,6 +88,11 @@ func (f *Func) OptimizedForSize() bool { return f.has(wire.Function_FOR_SIZE) }
 // Sanitized reports whether the function is compiled with any -fsanitize=. A read
 // that the source does not make may then be reported, even if it cannot fault.
 func (f *Func) Sanitized() bool { return f.has(wire.Function_SANITIZED) }
+
+// MustFold reports whether the unit may compile only if GCC works out a constant through this
+// function's memory, loops or calls: an asm's "i" operand, say, or the condition before a call
+// to a function with the attribute error. A new call may prevent that, as may much new code.
+func (f *Func) MustFold() bool { return f.has(wire.Function_MUST_FOLD) }
 
 // AfterIPA reports whether GCC has already acted on what it knew of other
 // functions, so that callers may rely on what this one did not read or write.

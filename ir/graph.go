@@ -31,6 +31,7 @@ func (b *Block) insert(i, before *Instr) {
 		b.phis = append(b.phis, i)
 		return
 	}
+	b.fn.registers.inserting(i, before)
 	b.ranked = false
 	i.next, i.prev = before, b.last
 	if before != nil {
@@ -57,6 +58,7 @@ func (i *Instr) unlink() {
 		b.phis = slices.DeleteFunc(b.phis, func(phi *Instr) bool { return phi == i })
 		return
 	}
+	b.fn.registers.changing(i)
 	if i.prev != nil {
 		i.prev.next = i.next
 	} else {
@@ -84,7 +86,7 @@ func (e *Edge) attach(t Target) {
 		phi.args = append(phi.args, t.Args[n])
 		e.to.fn.noteUse(phi, t.Args[n])
 	}
-	e.to.fn.analyses = analyses{}
+	e.to.fn.edgesChanged()
 }
 
 // detach moves the block's last incoming edge into e's slot, so that it takes constant time.
@@ -98,8 +100,10 @@ func (e *Edge) detach() {
 		phi.args = phi.args[:last]
 	}
 	e.to = nil
-	to.fn.analyses = analyses{}
+	to.fn.edgesChanged()
 }
+
+func (f *Func) edgesChanged() { f.analyses, f.registers.live = analyses{}, nil }
 
 // disconnect removes the outgoing edges that drop selects.
 func (b *Block) disconnect(drop func(*Edge) bool) {

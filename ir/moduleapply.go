@@ -166,11 +166,12 @@ func (i *Instr) isRedirected() bool { return i.origin != 0 && i.Callee() != nil 
 
 // CanRedirect reports whether [ModuleEditor.Redirect] accepts the instruction: a
 // call that GCC sent, and not a musttail one, nor one to a builtin, to a nested
-// function or to the likes of setjmp.
+// function or to the likes of setjmp. Nor may a register variable be live across it.
 func (i *Instr) CanRedirect() bool {
 	w := i.source()
 	return w != nil && w.Op == wire.Op_OP_CALL && w.Callee != 0 && w.Chain == 0 &&
-		!i.IsUnique() && !i.MustTail() && !i.has(wire.Stmt_EXACT_ARGS)
+		!i.IsUnique() && !i.MustTail() && !i.has(wire.Stmt_EXACT_ARGS) &&
+		!i.block.fn.holdsRegister(i.block, i.next)
 }
 
 func (f *Func) checkRedirected(i *Instr) error {

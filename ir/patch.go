@@ -23,6 +23,7 @@ func (e *Editor) Patch() []byte {
 
 func (f *Func) patch() *wire.Patch {
 	f.prune()
+	must(f.checkBuiltCode())
 	enc := encoder{fn: f, types: map[*Type]uint32{}, globals: map[*Global]uint32{}, values: map[*Value]uint32{}}
 	// The patch numbers new blocks without the gaps that dropped ones leave.
 	enc.blockIDs = make([]uint32, len(f.blocks)+1)
@@ -204,7 +205,7 @@ func (enc *encoder) global(g *Global) uint32 {
 		return g.id
 	}
 	if enc.globals[g] == 0 {
-		w := &wire.Global{Name: g.name, Type: enc.typ(g.typ), Flags: uint32(g.flags & linkageTraits)}
+		w := &wire.Global{Name: g.name, Type: enc.typ(g.typ), Flags: uint32(g.flags & (linkageTraits | observer))}
 		enc.patch.Globals = append(enc.patch.Globals, w)
 		enc.globals[g] = uint32(len(enc.fn.tables.globals) + len(enc.patch.Globals))
 	}
@@ -228,7 +229,7 @@ func (enc *encoder) typ(t *Type) uint32 {
 
 // encode states a type that a pass has made, given a way to number its parts.
 func (t *Type) encode(number func(*Type) uint32) *wire.Type {
-	w := &wire.Type{Kind: wire.Type_Kind(t.kind), Flags: uint32(t.flags), Bits: uint32(t.bits), Length: uint64(t.length), Elem: number(t.elem)}
+	w := &wire.Type{Kind: wire.Type_Kind(t.kind), Flags: uint32(t.flags), Bits: uint32(t.bits), Length: uint64(t.length), Elem: number(t.elem), AllocSize: t.allocSize}
 	for _, p := range t.params {
 		w.Params = append(w.Params, number(p))
 	}

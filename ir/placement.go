@@ -116,15 +116,21 @@ func (b *Builder) add(i *Instr) *Value {
 		i.near, i.pos = b.near.near, b.near.pos
 	}
 	b.place(i)
+	b.fn.registers.added(i)
 	return i.Result()
 }
 
 func (b *Builder) place(i *Instr) {
-	block, before := b.Block(), b.before
-	if before == nil {
-		before = block.Terminator() // it may have got one since
-	}
+	block, before := b.point()
 	block.insert(i, before)
+}
+
+// point returns where the next instruction goes: before another, or last if that is nil.
+func (b *Builder) point() (*Block, *Instr) {
+	if b.before == nil {
+		return b.block, b.block.Terminator() // it may have got one since
+	}
+	return b.Block(), b.before
 }
 
 // Move takes an instruction from where it is and puts it here. The pass must
@@ -138,6 +144,9 @@ func (b *Builder) Move(i *Instr) error {
 		b.block, b.before = i.block, i.next
 		return nil
 	}
+	if !b.canTake(i) {
+		return fmt.Errorf("moving `%v`: %w", i, ErrRegister)
+	}
 	i.unlink()
 	b.place(i)
 	return nil
@@ -148,6 +157,9 @@ func (b *Builder) Duplicate(i *Instr) (*Instr, error) {
 	mustBeLive(i)
 	if i.op == Phi || i.EndsBlock() || i.IsUnique() || i.MustTail() {
 		return nil, fmt.Errorf("copying `%v`: %w", i, ErrUnique)
+	}
+	if !b.canTake(i) {
+		return nil, fmt.Errorf("copying `%v`: %w", i, ErrRegister)
 	}
 	c := i.duplicate()
 	b.place(c)

@@ -15,6 +15,7 @@ import (
 type Unit struct {
 	mu     sync.RWMutex
 	tables tables
+	mapped map[string]string // the names of files, where an option changes them
 }
 
 // tables only grow, so a copy of this struct is a consistent view.
@@ -71,6 +72,18 @@ func (u *Unit) Source() string { return string(u.view().info.GetSource()) }
 // Dir returns the compiler's working directory, where relative file names start.
 func (u *Unit) Dir() string { return string(u.view().info.GetDirectory()) }
 
+// MappedName returns a file's name as __FILE__ gives it, after -ffile-prefix-map and
+// -fmacro-prefix-map. Use it for a name that goes into the program, so that builds stay
+// reproducible. The file is that of a [Pos], or [Unit.Source].
+func (u *Unit) MappedName(file string) string {
+	u.mu.RLock()
+	defer u.mu.RUnlock()
+	if mapped, ok := u.mapped[file]; ok {
+		return mapped
+	}
+	return file
+}
+
 // Language returns GCC's name for the language, such as "GNU C17".
 func (u *Unit) Language() string { return u.view().info.GetLanguage() }
 
@@ -122,6 +135,12 @@ func (u *Unit) AddTables(encoded []byte) error {
 		return fmt.Errorf("bad tables: %w", r.err)
 	}
 	u.tables = r.tables
+	for _, file := range w.MappedFiles {
+		if u.mapped == nil {
+			u.mapped = map[string]string{}
+		}
+		u.mapped[string(file.Name)] = string(file.Mapped)
+	}
 	return nil
 }
 

@@ -19,7 +19,8 @@ const maxProblems = 5
 //   - types: of each instruction and value that is new or changed;
 //   - placement: what must be first, last, unique or a tail call still is;
 //   - abnormal edges: they lead where they did, and need no copies;
-//   - handlers: code that asks for the current exception is reached only by one.
+//   - handlers: code that asks for the current exception is reached only by one;
+//   - register variables: no new code may overwrite one that is live.
 //
 // It does not check that the function still does the same. The engine verifies
 // every patch; calling Verify in a pass helps to find the edit that went wrong.
@@ -41,7 +42,7 @@ func (f *Func) Verify() error {
 	if changed && f.Is(Naked) {
 		v.failf("a naked function cannot be changed")
 	}
-	for _, check := range []func(){v.checkDominance, v.checkAbnormal, v.checkHandlers} {
+	for _, check := range []func(){v.checkDominance, v.checkAbnormal, v.checkHandlers, v.checkRegisters} {
 		if len(v.problems) == 0 {
 			check()
 		}

@@ -28,7 +28,7 @@ func (s scrambler) run(count int) error {
 	}
 	for range count {
 		at, edit := pick(s.r, slices.Collect(s.fn.Instrs())), pick(s.r, edits)
-		if at == nil || s.hasTailCall() {
+		if at == nil || s.hasTailCall() || s.fn.HasRegisterVariables() {
 			return nil
 		}
 		switch err := edit.make(at); {

@@ -46,6 +46,11 @@ constexpr unsigned f_unit = 1;
 constexpr unsigned f_types = 2;
 constexpr unsigned f_globals = 3;
 constexpr unsigned f_files = 4;
+constexpr unsigned f_mapped_files = 5;
+}
+namespace MappedFile {
+constexpr unsigned f_name = 1;
+constexpr unsigned f_mapped = 2;
 }
 namespace Unit {
 constexpr unsigned f_source = 1;
@@ -147,6 +152,7 @@ enum Flag : unsigned {
   kARTIFICIAL = 32768,
   kSYSTEM = 65536,
   kADDRESS_TAKEN = 131072,
+  kOBSERVER = 262144,
 };
 }
 namespace Function {
@@ -170,6 +176,8 @@ enum Flag : unsigned {
   kNO_FLOAT_REGISTERS = 1024,
   kFOR_SIZE = 2048,
   kSANITIZED = 4096,
+  kREGISTERS_HELD = 8192,
+  kMUST_FOLD = 16384,
   kALL_CALLS_KNOWN = 64,
   kCLONEABLE = 128,
   kINTERPOSABLE = 256,
@@ -218,6 +226,7 @@ enum Flag : unsigned {
   kPINNED = 64,
   kNO_ADDRESS = 128,
   kESCAPES = 256,
+  kREGISTER = 512,
 };
 }
 namespace Block {

@@ -18,8 +18,10 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <optional>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -49,6 +51,7 @@
 #include "cfgloop.h"
 #include "debug.h"
 #include "except.h"
+#include "file-prefix-map.h"
 #include "fold-const.h"
 #include "gimple-iterator.h"
 #include "gimple-pretty-print.h"
@@ -85,6 +88,8 @@
 #include "tm_p.h"
 #include "emit-rtl.h"
 #include "explow.h"
+#include "regs.h"
+#include "function-abi.h"
 #include "ggc-internal.h"
 
 // From here on nothing is exported, so that nothing binds to a symbol of GCC's by accident.
@@ -145,6 +150,15 @@ class InFunction {
 inline gimple* last_real_stmt(basic_block bb) {
   gimple* last = gsi_stmt(gsi_last_nondebug_bb(bb));
   return last && gimple_code(last) != GIMPLE_LABEL ? last : nullptr;
+}
+
+// Keeps GCC from warning about a statement.
+inline void silence(gimple* stmt) {
+#if GCCPLUGIN_VERSION_MAJOR >= 12
+  suppress_warning(stmt);
+#else
+  gimple_set_no_warning(stmt, true);
+#endif
 }
 
 // Visits the statements that passes see, apart from phis.

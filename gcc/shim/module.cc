@@ -63,7 +63,7 @@ std::string take_module(Tables& tables, const std::vector<cgraph_node*>& nodes,
     InFunction scope(DECL_STRUCT_FUNCTION(node->decl));
     std::string body = take_snapshot(tables, snapshots.emplace_back());
     // Of two values of a field, the later counts.
-    Writer(body).add_uint32(pb::Function::f_flags, function_flags() | linkage_flags(node));
+    Writer(body).add_uint32(pb::Function::f_flags, snapshots.back().flags | linkage_flags(node));
     out.add_message(f_functions, body);
   }
   for (symtab_node* node : definitions_without_body()) put_definition(out, tables, node);

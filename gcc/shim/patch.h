@@ -15,7 +15,7 @@ struct Patch {
     unsigned kind = 0, flags = 0, bits = 0;
     Id elem = 0;
     uint64_t length = 0;
-    Ids params;
+    Ids params, alloc_size;
     std::vector<Field> fields;
   };
   struct Global {

@@ -35,6 +35,7 @@ void decode(Reader in, Patch::Type& type) {
       case f_elem: type.elem = in.get_uint32(); break;
       case f_length: type.length = in.get_uint64(); break;
       case f_params: read_ids(in, type.params); break;
+      case f_alloc_size: read_ids(in, type.alloc_size); break;
       case f_fields: decode(in.get_message(), type.fields.emplace_back()); break;
       default: in.skip();
     }

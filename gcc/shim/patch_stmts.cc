@@ -186,6 +186,8 @@ Prepared prepare_stmt(const Patch::Stmt& spec, const Snapshot& snapshot, Operand
   if (!prepared.stmt) operands.refuse("it has a statement that cannot be made");
   for (gimple* step : prepared.prelude) gimple_set_location(step, near_location(spec, snapshot));
   if (prepared.stmt) gimple_set_location(prepared.stmt, near_location(spec, snapshot));
+  // The user could do nothing about a warning, such as that a hook is given a freed pointer.
+  if (prepared.stmt && !source && is_gimple_call(prepared.stmt)) silence(prepared.stmt);
   return prepared;
 }
 

@@ -19,6 +19,20 @@ void name_symbol(tree decl, unsigned flags) {
   DECL_WEAK(decl) = TREE_PUBLIC(decl) && (flags & pb::Global::kWEAK);
 }
 
+// Tells GCC that a call leaves the program's memory alone, so that it still sees through that.
+// The call has side effects all the same. attr-fnspec.h explains the letters.
+void declare_observer(tree decl) {
+  std::string spec = ".c";
+  tree type = TREE_TYPE(decl);
+  for (tree param = TYPE_ARG_TYPES(type); param && param != void_list_node;
+       param = TREE_CHAIN(param))
+    spec += POINTER_TYPE_P(TREE_VALUE(param)) ? "X " : ". ";
+  tree text = build_tree_list(nullptr, build_string(spec.size(), spec.c_str()));
+  TREE_TYPE(decl) = build_type_attribute_variant(
+      type, tree_cons(get_identifier("fn spec"), text, TYPE_ATTRIBUTES(type)));
+  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), nullptr, DECL_ATTRIBUTES(decl));
+}
+
 }  // namespace
 
 bool accepts_new_uses(tree decl) {
@@ -70,6 +84,7 @@ tree Symbols::function(const std::string& name, symtab_node* known, tree type, u
     decl = build_fn_decl(name.c_str(), type);
     DECL_SOURCE_LOCATION(decl) = BUILTINS_LOCATION;
     TREE_THIS_VOLATILE(decl) = no_return;
+    if (flags & pb::Global::kOBSERVER) declare_observer(decl);
     name_symbol(decl, flags);
   }
   return decl;

@@ -17,6 +17,13 @@ tree integer_type(unsigned bits, bool is_unsigned) {
   return nullptr;
 }
 
+tree with_alloc_size(tree function, const Ids& params) {
+  tree args = nullptr;
+  for (Id n : params) args = tree_cons(nullptr, build_int_cst(integer_type_node, n), args);
+  return build_type_attribute_variant(
+      function, tree_cons(get_identifier("alloc_size"), nreverse(args), nullptr));
+}
+
 tree make_integer(tree type, const Patch::Value& spec) {
   if (spec.words.empty()) return build_int_cst(type, spec.integer);
   unsigned bits = TYPE_PRECISION(type);
@@ -143,9 +150,10 @@ tree Operands::make_type(const Patch::Type& spec) {
     case kFUNCTION: {
       std::vector<tree> params;
       for (Id param : spec.params) params.push_back(type(param));
-      return spec.flags & (kVARIADIC | kUNPROTOTYPED)
-                 ? build_varargs_function_type_array(elem, params.size(), params.data())
-                 : build_function_type_array(elem, params.size(), params.data());
+      tree function = spec.flags & (kVARIADIC | kUNPROTOTYPED)
+                          ? build_varargs_function_type_array(elem, params.size(), params.data())
+                          : build_function_type_array(elem, params.size(), params.data());
+      return spec.alloc_size.empty() ? function : with_alloc_size(function, spec.alloc_size);
     }
     default: return nullptr;
   }

@@ -153,10 +153,12 @@ void Hooks::resume(Reader in, const Hook& hook) {
                    hook.label.c_str(), scoped_name(cfun->decl).c_str(), refusal.c_str());
           session_.link_.give_up();
         }
+        session_.patched_ = true;
         break;
       }
       default: in.skip();
     }
+  if (!snapshots_.empty()) session_.protect_registers();
 }
 
 }  // namespace gimbal::pin

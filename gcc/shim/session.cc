@@ -4,6 +4,7 @@
 #include "module.h"
 #include "names.h"
 #include "patch.h"
+#include "registers.h"
 
 namespace gimbal {
 namespace {
@@ -37,6 +38,7 @@ bool is_ready(function* fn) {
 
 Session::Session(Link link, const std::string& digest) : link_(std::move(link)) {
   using namespace lk::Hello;
+  call_clobbered_registers();
   std::string hello;
   Writer out(hello);
   put(out, f_role, role());
@@ -86,6 +88,7 @@ Id Session::function_id(tree decl) {
 }
 
 void Session::run_early() {
+  tables_->restrictions.forget();
   for (cgraph_node* node : ready_functions()) function_id(node->decl);
   for (unsigned i = 0; i < positions_.size(); i++) {
     if (!positions_[i].early()) continue;
@@ -95,6 +98,7 @@ void Session::run_early() {
       run_on_each(i);
     settle(0);
   }
+  protect_registers();
   cgraph_node* node;
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
     functions_[function_id(node->decl) - 1].before_ipa = true;
@@ -118,11 +122,25 @@ void Session::run_on_each(unsigned position) {
   }
 }
 
+// Once the unit has new code, inlining may bring that into any of its functions.
+void Session::protect_registers() {
+  if (!patched_) return;
+  if (after_ipa() || std::exchange(all_protected_, true)) {
+    if (is_ready(cfun)) keep_register_stores();
+    return;
+  }
+  for (cgraph_node* node : ready_functions()) {
+    InFunction scope(DECL_STRUCT_FUNCTION(node->decl));
+    keep_register_stores();
+  }
+}
+
 void Session::start_function() { functions_[function_id(cfun->decl) - 1].after_ipa = true; }
 
 void Session::run_at(unsigned position) {
   offer(position, 0);
   settle(0);
+  protect_registers();
 }
 
 // Sends the current function, or the whole unit, to the steps of a position.
@@ -249,10 +267,12 @@ std::pair<unsigned, tree> Session::count_missed(std::vector<bool> reached, bool 
 }
 
 std::string Session::apply(Waiting& done, Reader patch) {
+  patched_ = true;
   if (!positions_[done.position].whole_unit)
     return apply_patch(read_patch(patch), done.snapshots[0], *tables_, symbols_);
   std::vector<tree> added;
   std::string refusal = apply_module_patch(patch, done.snapshots, *tables_, symbols_, added);
+  tables_->restrictions.forget();
   // A new function has not missed the positions that came before it existed.
   for (tree decl : added)
     for (Position& position : positions_)

@@ -46,6 +46,7 @@ class Session {
   void run_on_each(unsigned position);
   void offer(unsigned position, unsigned first_step);
   std::string apply(Waiting& done, Reader patch);
+  void protect_registers();
   void settle(size_t window);
   void answer_query(Reader query);
   void take_outcome(Reader outcome);
@@ -63,6 +64,7 @@ class Session {
   std::unordered_map<tree, Id> function_ids_;
   std::vector<std::vector<Sites>> sites_;  // by seq
   std::deque<Waiting> waiting_;
+  bool patched_ = false, all_protected_ = false;
 };
 
 }  // namespace gimbal

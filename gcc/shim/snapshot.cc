@@ -4,6 +4,7 @@
 #include "abi.h"
 #include "model.h"
 #include "names.h"
+#include "registers.h"
 
 namespace gimbal {
 namespace {
@@ -59,7 +60,7 @@ class FunctionEncoder {
     std::string bytes, scratch;
     Writer out(bytes);
     put(out, f_self, tables_.global_id(cfun->decl));
-    put(out, f_flags, function_flags());
+    put(out, f_flags, snapshot_.flags = function_flags() | tables_.restrictions.flags());
     put_variables(out);
     for (basic_block bb : snapshot_.blocks)
       put_message(out, f_blocks, scratch, [&](Writer& block) { put_block(block, bb); });
@@ -203,6 +204,7 @@ unsigned function_flags() {
          flag_if(optimize, kOPTIMIZED) | flag_if(after_ipa(), kAFTER_IPA) |
          flag_if(flag_strict_aliasing, kSTRICT_ALIASING) |
          flag_if(flag_wrapv_pointer, kWRAPV_POINTER) |
+         flag_if(has_clobbered_global(), kREGISTERS_HELD) |
          flag_if(lacks_float_registers(), kNO_FLOAT_REGISTERS) |
          flag_if(optimize_size || (cfun && lookup_attribute("cold", DECL_ATTRIBUTES(cfun->decl))),
                  kFOR_SIZE) |

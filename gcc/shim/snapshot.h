@@ -20,6 +20,7 @@ struct Added {
 // Snapshot never outlives the pass that took it, so it needs no rooting.
 struct Snapshot {
   function* fn = cfun;
+  unsigned flags = 0;  // of gimbal.v1.Function.Flag
   std::vector<basic_block> blocks;
   std::vector<gimple*> stmts;
   std::vector<tree> values;  // an unused parameter has no SSA name yet, and is its PARM_DECL

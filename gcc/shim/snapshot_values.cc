@@ -1,6 +1,7 @@
 // The operands of a snapshot.
 #include "model.h"
 #include "names.h"
+#include "registers.h"
 #include "snapshot.h"
 
 namespace gimbal {
@@ -62,6 +63,7 @@ unsigned value_flags(tree value) {
          flag_if(TREE_CODE(value) != FUNCTION_DECL && TREE_THIS_VOLATILE(value), kVOLATILE) |
          flag_if(TREE_CODE(value) == PARM_DECL, kPARAM) |
          flag_if(TREE_CODE(value) == RESULT_DECL, kPINNED) |
+         flag_if(is_register_variable(value), kREGISTER) |
          flag_if(is_local(value) && TREE_ADDRESSABLE(value), kESCAPES);
 }
 

@@ -36,6 +36,14 @@ unsigned global_flags(tree decl) {
          flag_if(resolves_ifunc(node), kIFUNC_RESOLVER);
 }
 
+void put_mapped_name(Writer& tables, const char* file) {
+  const char* mapped = remap_macro_filename(file);
+  if (strcmp(mapped, file) == 0) return;
+  Writer out(tables, pb::Tables::f_mapped_files);
+  put(out, pb::MappedFile::f_name, file);
+  put(out, pb::MappedFile::f_mapped, mapped);
+}
+
 }  // namespace
 
 std::string_view source_name() { return main_input_filename ? main_input_filename : ""; }
@@ -53,6 +61,7 @@ bool may_take_address(tree decl) {
 Tables::Tables() {
   using namespace pb::Unit;
   Writer tables(news_);
+  if (main_input_filename) put_mapped_name(tables, main_input_filename);
   Writer out(tables, pb::Tables::f_unit);
   put(out, f_source, source_name());
   put(out, f_directory, getpwd());
@@ -70,7 +79,11 @@ Pos Tables::pos(location_t where) {
   if (!place.file) return {};
   if (place.file != last_file_) {
     auto [entry, fresh] = file_ids_.emplace(place.file, file_ids_.size() + 1);
-    if (fresh) Writer(news_).add_string(pb::Tables::f_files, place.file);
+    if (fresh) {
+      Writer tables(news_);
+      tables.add_string(pb::Tables::f_files, place.file);
+      put_mapped_name(tables, place.file);
+    }
     last_file_ = place.file;
     last_file_id_ = entry->second;
   }

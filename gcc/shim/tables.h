@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gcc.h"
+#include "restrictions.h"
 
 namespace gimbal {
 
@@ -36,6 +37,8 @@ class Tables {
   tree type(Id id) const { return types_[id - 1]; }
   tree global(Id id) const { return globals_[id - 1]; }
   void mark() const;
+
+  Restrictions restrictions;
 
  private:
   struct GlobalEntry {

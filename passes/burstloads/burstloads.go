@@ -17,8 +17,6 @@ var hookSource string
 
 var hook = instrument.NewHook("__gimbal_burst_load", "void NAME(const void *address, size_t size)")
 
-var all = pass.Bool("all", false, "announce every read that can be, whether that pays or not; hook= implies it")
-
 // Pass is burst-loads.
 var Pass = &pass.Pass{
 	Name: "burst-loads",
@@ -27,7 +25,7 @@ var Pass = &pass.Pass{
 Reads through a pointer parameter become one request to a hook, by default a
 prefetch. It has the lowest address and the size of exactly what the loop will
 read. A loop that reads nothing makes no request.`,
-	Options: []pass.Option{hook.Option, all, loopkit.Explain},
+	Options: []pass.Option{hook.Option, loopkit.All, loopkit.Explain},
 	Runtime: hookSource,
 	Rewrite: hook.Guard(func(e *pass.Editor, fn *ir.Func) error {
 		// All are planned first: a request before an inner loop is a call in the outer one.
@@ -75,7 +73,7 @@ func (l *loop) announce(e *pass.Editor, r request) error {
 	if r.first.stride < 0 {
 		lowest = b.Sub(lowest, travel)
 	}
-	hook.Call(e, b, e.VoidType(), b.Convert(lowest, e.PointerTo(e.VoidType())), b.Add(travel, l.word(b, r.size)))
+	hook.Observe(e, b, b.Convert(lowest, e.PointerTo(e.VoidType())), b.Add(travel, l.word(b, r.size)))
 	e.Count("requests", 1)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
+	"github.com/gimbal-gcc/gimbal/passes/internal/instrument"
 	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
 )
 
@@ -51,7 +52,10 @@ func plan(e *pass.Editor, fn *ir.Func) []*loop {
 			why = "the loop is not counted"
 		case slices.ContainsFunc(loopkit.Instrs(l.Blocks()...), mayLeave):
 			why = "a call, an asm or an exception may end the loop early"
-		case l.Parent() != nil && !all.Get(e) && !hook.IsUsers(e):
+		case !e.AtStart(l.Header()).CanCall():
+			why = instrument.LiveRegister
+			instrument.Decline(e, why)
+		case l.Parent() != nil && !loopkit.All.Get(e) && !hook.IsUsers(e):
 			why = "a request in an outer loop would not pay"
 		default:
 			planned = append(planned, planLoop(e, l, count, reads))

@@ -16,6 +16,9 @@ import (
 //go:embed runtime/hook.c
 var hookSource string
 
+// noMemory stands in for an allocator that fails.
+const noMemory = "HOOK void* __gimbal_no_memory(__SIZE_TYPE__ count, __SIZE_TYPE__ size) { (void)count, (void)size; return 0; }\n"
+
 // errorNames go by name, since their numbers depend on the target.
 const errorNames = "ENOMEM,EACCES,EAGAIN,EBADF,EBUSY,ECONNREFUSED,ECONNRESET,EEXIST,EINTR,EINVAL,EIO,EMFILE,ENOENT,ENOSPC,EPERM,EPIPE,ETIMEDOUT"
 
@@ -36,7 +39,7 @@ call. It says so on standard error, sets errno, and goes on with null for a
 pointer, -1 for an integer, or false. Calls through a pointer are not seen.`,
 	Options: []pass.Option{names, value, errno, hook.Option},
 	Wants:   []ir.Op{ir.Call},
-	Runtime: "#define COUNTER_ID 2\n#define ERROR_NAMES " + errorNames + "\n" + instrument.Prelude + instrument.Counter + hookSource,
+	Runtime: "#define COUNTER_ID 2\n#define ERROR_NAMES " + errorNames + "\n" + instrument.Prelude + instrument.Counter + hookSource + noMemory,
 	Rewrite: hook.Guard(rewrite),
 }
 
@@ -52,17 +55,27 @@ func rewrite(e *pass.Editor, fn *ir.Func) error {
 	if fn.HasAttribute("gnu_inline") && !fn.Is(ir.Defined) && slices.ContainsFunc(names.Get(e), fn.Named) {
 		return nil
 	}
+	// All are judged first, as each bypass outdates what is known of the function.
+	var calls []*ir.Instr
+	failures, tails := map[*ir.Instr]*ir.Value{}, map[*ir.Block]bool{}
+	for call := range fn.InstrsOf(ir.Call) {
+		tails[call.Block()] = tails[call.Block()] || call.MustTail()
+	}
 	for call := range fn.CallsTo(names.Get(e)...) {
 		failure, why := failureOf(e, call, chosen)
 		if why == "" {
-			why = obstacle(fn, call)
+			why = obstacle(e, call, tails)
 		}
 		if why != "" {
 			instrument.Decline(e, why)
 			e.Notef(call, "this call to '%s' will never be made to fail: %s", call.Callee().Name(), why)
 			continue
 		}
-		if err := bypass(e, fn, call, failure); err != nil {
+		calls, failures[call] = append(calls, call), failure
+	}
+	// From the end, so that splitting a block moves each instruction only once.
+	for _, call := range slices.Backward(calls) {
+		if err := bypass(e, fn, call, failures[call]); err != nil {
 			return err
 		}
 		e.Count("calls", 1)
@@ -110,22 +123,24 @@ func neverNull(callee *ir.Global) bool {
 		callee.Is(ir.Builtin) && strings.Contains(callee.Name(), "alloca")
 }
 
-// obstacle returns why there can be no way around a call, or "".
-func obstacle(fn *ir.Func, call *ir.Instr) string {
-	b := call.Block()
+// obstacle returns why there can be no way around a call, or "". The blocks in tails have a musttail call.
+func obstacle(e *pass.Editor, call *ir.Instr, tails map[*ir.Block]bool) string {
+	b, fn := call.Block(), call.Block().Func()
 	takesResult := func(edge *ir.Edge) bool {
 		return edge.Kind() != ir.Next && slices.Contains(edge.Target().Args, call.Result())
 	}
 	switch {
 	case call.StartsBlock() || call.Callee().Is(ir.ReturnsTwice):
 		return "it returns twice"
-	case slices.ContainsFunc(b.Instrs(), (*ir.Instr).MustTail):
+	case tails[b]:
 		return "a musttail call cannot be moved"
 	case fn.AfterIPA() && call.Callee().Is(ir.Defined):
 		return "GCC has already relied on its body"
 	case call.EndsBlock() && (b.Succ(ir.Next) == nil || slices.ContainsFunc(b.Succs(), takesResult)),
 		b.Terminator() == nil && len(b.Succs()) > 1:
 		return "an abnormal edge is in the way"
+	case !e.Before(call).CanCall():
+		return instrument.LiveRegister
 	}
 	return ""
 }
@@ -156,7 +171,7 @@ func bypass(e *pass.Editor, fn *ir.Func, call *ir.Instr, failure *ir.Value) erro
 	if result == nil {
 		return nil
 	}
-	failure = opaqueConstant(e.AtEnd(failed), failure)
+	failure = disguised(e, e.AtEnd(failed), call, failure)
 	if result.IsPlace() {
 		e.AtEnd(failed).Store(result, failure)
 		return nil
@@ -173,6 +188,19 @@ func bypass(e *pass.Editor, fn *ir.Func, call *ir.Instr, failure *ir.Value) erro
 		e.SetResult(phi, result)
 	}
 	return err
+}
+
+// disguised computes what a failed call yields. For an allocator that is a call of the
+// same size, or else __builtin_object_size would no longer know the size of the result,
+// and _FORTIFY_SOURCE would check less.
+func disguised(e *pass.Editor, b *ir.Builder, call *ir.Instr, failure *ir.Value) *ir.Value {
+	factors := call.AllocSize()
+	if n, ok := ir.Int(failure); !ok || n != 0 || len(factors) == 0 || hook.IsUsers(e) ||
+		slices.ContainsFunc(factors, func(v *ir.Value) bool { return !v.Type().IsScalar() || v.IsAbnormal() }) {
+		return opaqueConstant(b, failure)
+	}
+	factors = append(factors, b.Uint(b.SizeType(), 1))
+	return b.Convert(b.Call(e.Runtime("__gimbal_no_memory", e.AllocatorType()), factors[:2]...), failure.Type())
 }
 
 // opaqueConstant computes a constant in a way that GCC cannot see through. If it knew

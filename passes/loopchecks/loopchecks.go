@@ -37,20 +37,26 @@ type check struct {
 
 func rewrite(e *pass.Editor, fn *ir.Func) error {
 	for _, c := range plan(fn) {
-		var b *ir.Builder
-		if c.edge == nil {
-			b = e.AtStart(c.block)
-			e.Count("checks after a fixed back edge", 1)
-		} else {
-			var err error
-			if b, err = e.OnEdge(c.edge); err != nil {
-				return err
-			}
-			e.Count("checks on a back edge", 1)
+		b, counter, err := c.place(e)
+		if err != nil {
+			return err
 		}
-		hook.Call(e, b, e.VoidType(), instrument.Where(e, fn, c.loop))
+		if !b.CanCall() {
+			instrument.Decline(e, instrument.LiveRegister)
+			continue
+		}
+		hook.Observe(e, b, instrument.Where(e, fn, c.loop))
+		e.Count(counter, 1)
 	}
 	return nil
+}
+
+func (c check) place(e *pass.Editor) (b *ir.Builder, counter string, err error) {
+	if c.edge == nil {
+		return e.AtStart(c.block), "checks after a fixed back edge", nil
+	}
+	b, err = e.OnEdge(c.edge)
+	return b, "checks on a back edge", err
 }
 
 // plan puts a check on every cycle. A fixed edge can hold no code, so its check

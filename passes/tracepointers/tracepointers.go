@@ -68,7 +68,7 @@ func (t *tracer) pointersOf(instrs []*ir.Instr) []pointer {
 			continue
 		}
 		for _, v := range i.Results() {
-			switch base := v.Base().Kind(); {
+			switch {
 			case v.Type().Kind() != ir.PointerType:
 			case !v.Type().IsScalar():
 				instrument.Decline(t.e, "pointer into another address space")
@@ -76,7 +76,7 @@ func (t *tracer) pointersOf(instrs []*ir.Instr) []pointer {
 				instrument.Decline(t.e, "result of a musttail call")
 			case t.undefined[v]:
 				instrument.Decline(t.e, "pointer that may be uninitialised")
-			case v.IsPlace() && (v.IsVolatile() || i.Op() == ir.Asm && base != ir.Local && base != ir.GlobalRef):
+			case v.IsPlace() && !t.mayReadBack(i, v):
 				instrument.Decline(t.e, "result in memory that may not be read")
 			default:
 				pointers = append(pointers, pointer{v, instrument.PosOf(i)})
@@ -84,6 +84,14 @@ func (t *tracer) pointersOf(instrs []*ir.Instr) []pointer {
 		}
 	}
 	return pointers
+}
+
+// mayReadBack reports whether the place of a result can be read without harm. What an asm
+// writes may be a device's, or shared with other threads in a way that no sanitizer sees.
+func (t *tracer) mayReadBack(i *ir.Instr, place *ir.Value) bool {
+	base := place.Base()
+	named := base.Kind() == ir.Local || base.Kind() == ir.GlobalRef
+	return !place.IsVolatile() && (i.Op() != ir.Asm || base.IsRegisterVariable() || named && !t.fn.Sanitized())
 }
 
 // traceAfter adds hooks on each way on from an instruction. An asm goto has several.
@@ -107,12 +115,19 @@ func (t *tracer) traceAfter(i *ir.Instr, pointers []pointer) {
 }
 
 func (t *tracer) trace(b *ir.Builder, pointers []pointer) {
-	for _, p := range pointers {
-		v := p.value
-		if v.IsPlace() {
-			v = b.Load(v)
+	if !b.CanCall() {
+		t.e.Count("declined: "+instrument.LiveRegister, len(pointers))
+		return
+	}
+	// All are read before the first call, since an asm may leave them in register variables.
+	values := make([]*ir.Value, len(pointers))
+	for n, p := range pointers {
+		if values[n] = p.value; p.value.IsPlace() {
+			values[n] = b.Load(p.value)
 		}
-		hook.Call(t.e, b, t.e.VoidType(), v, instrument.Where(t.e, t.fn, p.pos))
+	}
+	for n, p := range pointers {
+		hook.Observe(t.e, b, values[n], instrument.Where(t.e, t.fn, p.pos))
 	}
 	t.e.Count("hooks", len(pointers))
 }

@@ -248,7 +248,7 @@ func (x Type_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Type_Kind.Descriptor instead.
 func (Type_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{3, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4, 0}
 }
 
 type Type_Flag int32
@@ -321,7 +321,7 @@ func (x Type_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Type_Flag.Descriptor instead.
 func (Type_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{3, 1}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4, 1}
 }
 
 type Global_Flag int32
@@ -346,6 +346,9 @@ const (
 	Global_ARTIFICIAL     Global_Flag = 32768  // made by the compiler
 	Global_SYSTEM         Global_Flag = 65536  // declared in a system header
 	Global_ADDRESS_TAKEN  Global_Flag = 131072 // somewhere in this unit
+	// In a patch: a function that uses none of the program's memory but constant
+	// strings, keeps no pointer for the program to get back, and calls nothing of its.
+	Global_OBSERVER Global_Flag = 262144
 )
 
 // Enum value maps for Global_Flag.
@@ -370,6 +373,7 @@ var (
 		32768:  "ARTIFICIAL",
 		65536:  "SYSTEM",
 		131072: "ADDRESS_TAKEN",
+		262144: "OBSERVER",
 	}
 	Global_Flag_value = map[string]int32{
 		"NO_FLAG":        0,
@@ -391,6 +395,7 @@ var (
 		"ARTIFICIAL":     32768,
 		"SYSTEM":         65536,
 		"ADDRESS_TAKEN":  131072,
+		"OBSERVER":       262144,
 	}
 )
 
@@ -418,7 +423,7 @@ func (x Global_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Global_Flag.Descriptor instead.
 func (Global_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{6, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7, 0}
 }
 
 type Function_Flag int32
@@ -435,6 +440,12 @@ const (
 	Function_NO_FLOAT_REGISTERS  Function_Flag = 1024 // the target cannot pass or return a float, as with -mno-sse
 	Function_FOR_SIZE            Function_Flag = 2048 // -Os, or the attribute cold
 	Function_SANITIZED           Function_Flag = 4096 // any -fsanitize=: a read that the source does not make may be reported
+	// A register variable is live throughout: a global one that calls overwrite, or
+	// one of a caller that counts on inlining this function. See Value.REGISTER.
+	Function_REGISTERS_HELD Function_Flag = 8192
+	// It may compile only if GCC works out a constant through its memory, loops or
+	// calls, as for an asm's "i" operand. New calls may prevent that.
+	Function_MUST_FOLD Function_Flag = 16384
 	// These are set only in a Module.
 	Function_ALL_CALLS_KNOWN Function_Flag = 64 // only the module's direct calls can reach it
 	Function_CLONEABLE       Function_Flag = 128
@@ -444,20 +455,22 @@ const (
 // Enum value maps for Function_Flag.
 var (
 	Function_Flag_name = map[int32]string{
-		0:    "NO_FLAG",
-		1:    "WRAPV",
-		2:    "TRAPV",
-		4:    "NON_CALL_EXCEPTIONS",
-		8:    "OPTIMIZED",
-		16:   "AFTER_IPA",
-		32:   "STRICT_ALIASING",
-		512:  "WRAPV_POINTER",
-		1024: "NO_FLOAT_REGISTERS",
-		2048: "FOR_SIZE",
-		4096: "SANITIZED",
-		64:   "ALL_CALLS_KNOWN",
-		128:  "CLONEABLE",
-		256:  "INTERPOSABLE",
+		0:     "NO_FLAG",
+		1:     "WRAPV",
+		2:     "TRAPV",
+		4:     "NON_CALL_EXCEPTIONS",
+		8:     "OPTIMIZED",
+		16:    "AFTER_IPA",
+		32:    "STRICT_ALIASING",
+		512:   "WRAPV_POINTER",
+		1024:  "NO_FLOAT_REGISTERS",
+		2048:  "FOR_SIZE",
+		4096:  "SANITIZED",
+		8192:  "REGISTERS_HELD",
+		16384: "MUST_FOLD",
+		64:    "ALL_CALLS_KNOWN",
+		128:   "CLONEABLE",
+		256:   "INTERPOSABLE",
 	}
 	Function_Flag_value = map[string]int32{
 		"NO_FLAG":             0,
@@ -471,6 +484,8 @@ var (
 		"NO_FLOAT_REGISTERS":  1024,
 		"FOR_SIZE":            2048,
 		"SANITIZED":           4096,
+		"REGISTERS_HELD":      8192,
+		"MUST_FOLD":           16384,
 		"ALL_CALLS_KNOWN":     64,
 		"CLONEABLE":           128,
 		"INTERPOSABLE":        256,
@@ -501,7 +516,7 @@ func (x Function_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Function_Flag.Descriptor instead.
 func (Function_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8, 0}
 }
 
 type Value_Kind int32
@@ -574,7 +589,7 @@ func (x Value_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Value_Kind.Descriptor instead.
 func (Value_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10, 0}
 }
 
 type Value_Flag int32
@@ -590,6 +605,9 @@ const (
 	Value_PINNED     Value_Flag = 64  // no other value can stand in for it
 	Value_NO_ADDRESS Value_Flag = 128 // a place such as a bit-field or a register variable
 	Value_ESCAPES    Value_Flag = 256 // a LOCAL whose address is taken somewhere
+	// A LOCAL that is bound to a machine register. From where it is set to where it is
+	// last read, a patch may add no call, nor other code that needs certain registers.
+	Value_REGISTER Value_Flag = 512
 )
 
 // Enum value maps for Value_Flag.
@@ -605,6 +623,7 @@ var (
 		64:  "PINNED",
 		128: "NO_ADDRESS",
 		256: "ESCAPES",
+		512: "REGISTER",
 	}
 	Value_Flag_value = map[string]int32{
 		"NO_FLAG":    0,
@@ -617,6 +636,7 @@ var (
 		"PINNED":     64,
 		"NO_ADDRESS": 128,
 		"ESCAPES":    256,
+		"REGISTER":   512,
 	}
 )
 
@@ -644,7 +664,7 @@ func (x Value_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Value_Flag.Descriptor instead.
 func (Value_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9, 1}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10, 1}
 }
 
 type Edge_Kind int32
@@ -705,7 +725,7 @@ func (x Edge_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Edge_Kind.Descriptor instead.
 func (Edge_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12, 0}
 }
 
 type Stmt_Flag int32
@@ -781,7 +801,7 @@ func (x Stmt_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Stmt_Flag.Descriptor instead.
 func (Stmt_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13, 0}
 }
 
 type Question_Kind int32
@@ -833,7 +853,7 @@ func (x Question_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Question_Kind.Descriptor instead.
 func (Question_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{21, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{22, 0}
 }
 
 // Tables hold what the functions of one unit share. Each entry is sent once:
@@ -845,6 +865,7 @@ type Tables struct {
 	Types         []*Type                `protobuf:"bytes,2,rep,name=types,proto3" json:"types,omitempty"`
 	Globals       []*Global              `protobuf:"bytes,3,rep,name=globals,proto3" json:"globals,omitempty"`
 	Files         [][]byte               `protobuf:"bytes,4,rep,name=files,proto3" json:"files,omitempty"`
+	MappedFiles   []*MappedFile          `protobuf:"bytes,5,rep,name=mapped_files,json=mappedFiles,proto3" json:"mapped_files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -907,6 +928,67 @@ func (x *Tables) GetFiles() [][]byte {
 	return nil
 }
 
+func (x *Tables) GetMappedFiles() []*MappedFile {
+	if x != nil {
+		return x.MappedFiles
+	}
+	return nil
+}
+
+// MappedFile is a file, or the unit's source, that -ffile-prefix-map or
+// -fmacro-prefix-map renames. Only the mapped name may go into the program.
+type MappedFile struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          []byte                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Mapped        []byte                 `protobuf:"bytes,2,opt,name=mapped,proto3" json:"mapped,omitempty"` // as __FILE__ gives it
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MappedFile) Reset() {
+	*x = MappedFile{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MappedFile) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MappedFile) ProtoMessage() {}
+
+func (x *MappedFile) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MappedFile.ProtoReflect.Descriptor instead.
+func (*MappedFile) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *MappedFile) GetName() []byte {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *MappedFile) GetMapped() []byte {
+	if x != nil {
+		return x.Mapped
+	}
+	return nil
+}
+
 // Unit describes a translation unit and the machine it is compiled for.
 type Unit struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -924,7 +1006,7 @@ type Unit struct {
 
 func (x *Unit) Reset() {
 	*x = Unit{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[1]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -936,7 +1018,7 @@ func (x *Unit) String() string {
 func (*Unit) ProtoMessage() {}
 
 func (x *Unit) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[1]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -949,7 +1031,7 @@ func (x *Unit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unit.ProtoReflect.Descriptor instead.
 func (*Unit) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{1}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Unit) GetSource() []byte {
@@ -1020,7 +1102,7 @@ type Pos struct {
 
 func (x *Pos) Reset() {
 	*x = Pos{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[2]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1032,7 +1114,7 @@ func (x *Pos) String() string {
 func (*Pos) ProtoMessage() {}
 
 func (x *Pos) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[2]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1045,7 +1127,7 @@ func (x *Pos) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pos.ProtoReflect.Descriptor instead.
 func (*Pos) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{2}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Pos) GetFile() uint32 {
@@ -1095,7 +1177,7 @@ type Type struct {
 
 func (x *Type) Reset() {
 	*x = Type{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[3]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1107,7 +1189,7 @@ func (x *Type) String() string {
 func (*Type) ProtoMessage() {}
 
 func (x *Type) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[3]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1120,7 +1202,7 @@ func (x *Type) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type.ProtoReflect.Descriptor instead.
 func (*Type) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{3}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Type) GetKind() Type_Kind {
@@ -1235,7 +1317,7 @@ type Contract struct {
 
 func (x *Contract) Reset() {
 	*x = Contract{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1247,7 +1329,7 @@ func (x *Contract) String() string {
 func (*Contract) ProtoMessage() {}
 
 func (x *Contract) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1260,7 +1342,7 @@ func (x *Contract) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Contract.ProtoReflect.Descriptor instead.
 func (*Contract) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Contract) GetNonnull() bool {
@@ -1312,7 +1394,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1324,7 +1406,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1337,7 +1419,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{5}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Field) GetName() string {
@@ -1391,7 +1473,7 @@ type Global struct {
 
 func (x *Global) Reset() {
 	*x = Global{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1403,7 +1485,7 @@ func (x *Global) String() string {
 func (*Global) ProtoMessage() {}
 
 func (x *Global) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1416,7 +1498,7 @@ func (x *Global) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Global.ProtoReflect.Descriptor instead.
 func (*Global) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{6}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Global) GetName() string {
@@ -1487,7 +1569,7 @@ type Function struct {
 
 func (x *Function) Reset() {
 	*x = Function{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1499,7 +1581,7 @@ func (x *Function) String() string {
 func (*Function) ProtoMessage() {}
 
 func (x *Function) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1512,7 +1594,7 @@ func (x *Function) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Function.ProtoReflect.Descriptor instead.
 func (*Function) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Function) GetSelf() uint32 {
@@ -1586,7 +1668,7 @@ type Variable struct {
 
 func (x *Variable) Reset() {
 	*x = Variable{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1598,7 +1680,7 @@ func (x *Variable) String() string {
 func (*Variable) ProtoMessage() {}
 
 func (x *Variable) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1611,7 +1693,7 @@ func (x *Variable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Variable.ProtoReflect.Descriptor instead.
 func (*Variable) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Variable) GetName() string {
@@ -1680,7 +1762,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1692,7 +1774,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1705,7 +1787,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Value) GetKind() Value_Kind {
@@ -1792,7 +1874,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1804,7 +1886,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1817,7 +1899,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Block) GetStmts() []*Stmt {
@@ -1866,7 +1948,7 @@ type Edge struct {
 
 func (x *Edge) Reset() {
 	*x = Edge{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1878,7 +1960,7 @@ func (x *Edge) String() string {
 func (*Edge) ProtoMessage() {}
 
 func (x *Edge) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1891,7 +1973,7 @@ func (x *Edge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edge.ProtoReflect.Descriptor instead.
 func (*Edge) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Edge) GetKind() Edge_Kind {
@@ -1944,7 +2026,7 @@ type Stmt struct {
 
 func (x *Stmt) Reset() {
 	*x = Stmt{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1956,7 +2038,7 @@ func (x *Stmt) String() string {
 func (*Stmt) ProtoMessage() {}
 
 func (x *Stmt) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1969,7 +2051,7 @@ func (x *Stmt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stmt.ProtoReflect.Descriptor instead.
 func (*Stmt) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Stmt) GetOp() Op {
@@ -2101,6 +2183,7 @@ type Patch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Numbered on from Function.type_count. Each is VOID, BOOL, INT (8, 16, 32 or
 	// 64 bits), FLOAT (32 or 64), or a POINTER, ARRAY or FUNCTION of earlier types.
+	// A FUNCTION may have an alloc_size.
 	Types []*Type `protobuf:"bytes,1,rep,name=types,proto3" json:"types,omitempty"`
 	// Numbered on from Function.global_count, and known by `name`. A function is
 	// external and must not throw. A variable is external if it is only PUBLIC;
@@ -2115,7 +2198,7 @@ type Patch struct {
 
 func (x *Patch) Reset() {
 	*x = Patch{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2127,7 +2210,7 @@ func (x *Patch) String() string {
 func (*Patch) ProtoMessage() {}
 
 func (x *Patch) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2140,7 +2223,7 @@ func (x *Patch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Patch.ProtoReflect.Descriptor instead.
 func (*Patch) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Patch) GetTypes() []*Type {
@@ -2192,7 +2275,7 @@ type Module struct {
 
 func (x *Module) Reset() {
 	*x = Module{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2204,7 +2287,7 @@ func (x *Module) String() string {
 func (*Module) ProtoMessage() {}
 
 func (x *Module) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2217,7 +2300,7 @@ func (x *Module) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Module.ProtoReflect.Descriptor instead.
 func (*Module) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Module) GetTypeCount() uint32 {
@@ -2274,7 +2357,7 @@ type Definition struct {
 
 func (x *Definition) Reset() {
 	*x = Definition{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2286,7 +2369,7 @@ func (x *Definition) String() string {
 func (*Definition) ProtoMessage() {}
 
 func (x *Definition) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2299,7 +2382,7 @@ func (x *Definition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Definition.ProtoReflect.Descriptor instead.
 func (*Definition) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{15}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Definition) GetGlobal() uint32 {
@@ -2340,7 +2423,7 @@ type ModulePatch struct {
 
 func (x *ModulePatch) Reset() {
 	*x = ModulePatch{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2352,7 +2435,7 @@ func (x *ModulePatch) String() string {
 func (*ModulePatch) ProtoMessage() {}
 
 func (x *ModulePatch) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2365,7 +2448,7 @@ func (x *ModulePatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModulePatch.ProtoReflect.Descriptor instead.
 func (*ModulePatch) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{16}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ModulePatch) GetTypes() []*Type {
@@ -2412,7 +2495,7 @@ type Addition struct {
 
 func (x *Addition) Reset() {
 	*x = Addition{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2424,7 +2507,7 @@ func (x *Addition) String() string {
 func (*Addition) ProtoMessage() {}
 
 func (x *Addition) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2437,7 +2520,7 @@ func (x *Addition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addition.ProtoReflect.Descriptor instead.
 func (*Addition) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{17}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Addition) GetName() string {
@@ -2480,7 +2563,7 @@ type Param struct {
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2492,7 +2575,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2505,7 +2588,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{18}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Param) GetKeep() uint32 {
@@ -2542,7 +2625,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2554,7 +2637,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2567,7 +2650,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{19}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Change) GetFunction() uint32 {
@@ -2594,7 +2677,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2606,7 +2689,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2619,7 +2702,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{20}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Query) GetQuestions() []*Question {
@@ -2642,7 +2725,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2654,7 +2737,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2667,7 +2750,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{21}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Question) GetKind() Question_Kind {
@@ -2709,7 +2792,7 @@ type Answers struct {
 
 func (x *Answers) Reset() {
 	*x = Answers{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2721,7 +2804,7 @@ func (x *Answers) String() string {
 func (*Answers) ProtoMessage() {}
 
 func (x *Answers) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2734,7 +2817,7 @@ func (x *Answers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answers.ProtoReflect.Descriptor instead.
 func (*Answers) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{22}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Answers) GetValues() []int64 {
@@ -2762,7 +2845,7 @@ type Passing struct {
 
 func (x *Passing) Reset() {
 	*x = Passing{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2774,7 +2857,7 @@ func (x *Passing) String() string {
 func (*Passing) ProtoMessage() {}
 
 func (x *Passing) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2787,7 +2870,7 @@ func (x *Passing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Passing.ProtoReflect.Descriptor instead.
 func (*Passing) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{23}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Passing) GetResult() *Location {
@@ -2815,7 +2898,7 @@ type Location struct {
 
 func (x *Location) Reset() {
 	*x = Location{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2827,7 +2910,7 @@ func (x *Location) String() string {
 func (*Location) ProtoMessage() {}
 
 func (x *Location) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2840,7 +2923,7 @@ func (x *Location) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Location.ProtoReflect.Descriptor instead.
 func (*Location) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{24}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Location) GetIndirect() bool {
@@ -2870,7 +2953,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2882,7 +2965,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2895,7 +2978,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{25}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Part) GetReg() string {
@@ -2930,12 +3013,17 @@ var File_gimbal_v1_ir_proto protoreflect.FileDescriptor
 
 const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
-	"\x12gimbal/v1/ir.proto\x12\tgimbal.v1\"\x97\x01\n" +
+	"\x12gimbal/v1/ir.proto\x12\tgimbal.v1\"\xd1\x01\n" +
 	"\x06Tables\x12#\n" +
 	"\x04unit\x18\x01 \x01(\v2\x0f.gimbal.v1.UnitR\x04unit\x12%\n" +
 	"\x05types\x18\x02 \x03(\v2\x0f.gimbal.v1.TypeR\x05types\x12+\n" +
 	"\aglobals\x18\x03 \x03(\v2\x11.gimbal.v1.GlobalR\aglobals\x12\x14\n" +
-	"\x05files\x18\x04 \x03(\fR\x05files\"\xee\x01\n" +
+	"\x05files\x18\x04 \x03(\fR\x05files\x128\n" +
+	"\fmapped_files\x18\x05 \x03(\v2\x15.gimbal.v1.MappedFileR\vmappedFiles\"8\n" +
+	"\n" +
+	"MappedFile\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\fR\x04name\x12\x16\n" +
+	"\x06mapped\x18\x02 \x01(\fR\x06mapped\"\xee\x01\n" +
 	"\x04Unit\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\fR\x06source\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\fR\tdirectory\x12\x1a\n" +
@@ -3010,7 +3098,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"bit_offset\x18\x03 \x01(\x12R\tbitOffset\x12\x1b\n" +
 	"\tbit_width\x18\x04 \x01(\rR\bbitWidth\x12 \n" +
-	"\vannotations\x18\x05 \x03(\fR\vannotations\"\xe8\x03\n" +
+	"\vannotations\x18\x05 \x03(\fR\vannotations\"\xf8\x03\n" +
 	"\x06Global\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06symbol\x18\x02 \x01(\fR\x06symbol\x12\x12\n" +
@@ -3020,7 +3108,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"attributes\x18\x06 \x03(\tR\n" +
 	"attributes\x12 \n" +
-	"\vannotations\x18\a \x03(\fR\vannotations\"\xa3\x02\n" +
+	"\vannotations\x18\a \x03(\fR\vannotations\"\xb3\x02\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\n" +
 	"\n" +
@@ -3045,7 +3133,8 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"ARTIFICIAL\x10\x80\x80\x02\x12\f\n" +
 	"\x06SYSTEM\x10\x80\x80\x04\x12\x13\n" +
-	"\rADDRESS_TAKEN\x10\x80\x80\b\"\x91\x04\n" +
+	"\rADDRESS_TAKEN\x10\x80\x80\b\x12\x0e\n" +
+	"\bOBSERVER\x10\x80\x80\x10\"\xb7\x04\n" +
 	"\bFunction\x12\x12\n" +
 	"\x04self\x18\x01 \x01(\rR\x04self\x12\x14\n" +
 	"\x05flags\x18\x02 \x01(\rR\x05flags\x12\x16\n" +
@@ -3055,7 +3144,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06blocks\x18\x06 \x03(\v2\x10.gimbal.v1.BlockR\x06blocks\x12\x1d\n" +
 	"\n" +
 	"type_count\x18\a \x01(\rR\ttypeCount\x12!\n" +
-	"\fglobal_count\x18\b \x01(\rR\vglobalCount\"\xf9\x01\n" +
+	"\fglobal_count\x18\b \x01(\rR\vglobalCount\"\x9f\x02\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05WRAPV\x10\x01\x12\t\n" +
@@ -3068,6 +3157,8 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x12NO_FLOAT_REGISTERS\x10\x80\b\x12\r\n" +
 	"\bFOR_SIZE\x10\x80\x10\x12\x0e\n" +
 	"\tSANITIZED\x10\x80 \x12\x13\n" +
+	"\x0eREGISTERS_HELD\x10\x80@\x12\x0f\n" +
+	"\tMUST_FOLD\x10\x80\x80\x01\x12\x13\n" +
 	"\x0fALL_CALLS_KNOWN\x10@\x12\x0e\n" +
 	"\tCLONEABLE\x10\x80\x01\x12\x11\n" +
 	"\fINTERPOSABLE\x10\x80\x02\"\xac\x01\n" +
@@ -3079,7 +3170,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\vannotations\x18\x05 \x03(\fR\vannotations\x12\x1e\n" +
 	"\n" +
 	"attributes\x18\x06 \x03(\tR\n" +
-	"attributes\"\xfd\x03\n" +
+	"attributes\"\x8c\x04\n" +
 	"\x05Value\x12)\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x15.gimbal.v1.Value.KindR\x04kind\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\rR\x04type\x12\x14\n" +
@@ -3107,7 +3198,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x05FIELD\x10\b\x12\t\n" +
 	"\x05INDEX\x10\t\x12\b\n" +
 	"\x04ADDR\x10\n" +
-	"\"\x8d\x01\n" +
+	"\"\x9c\x01\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05PLACE\x10\x01\x12\f\n" +
@@ -3120,7 +3211,8 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06PINNED\x10@\x12\x0f\n" +
 	"\n" +
 	"NO_ADDRESS\x10\x80\x01\x12\f\n" +
-	"\aESCAPES\x10\x80\x02\"\x9c\x01\n" +
+	"\aESCAPES\x10\x80\x02\x12\r\n" +
+	"\bREGISTER\x10\x80\x04\"\x9c\x01\n" +
 	"\x05Block\x12%\n" +
 	"\x05stmts\x18\x01 \x03(\v2\x0f.gimbal.v1.StmtR\x05stmts\x12%\n" +
 	"\x05edges\x18\x02 \x03(\v2\x0f.gimbal.v1.EdgeR\x05edges\x12\x1d\n" +
@@ -3305,7 +3397,7 @@ func file_gimbal_v1_ir_proto_rawDescGZIP() []byte {
 }
 
 var file_gimbal_v1_ir_proto_enumTypes = make([]protoimpl.EnumInfo, 10)
-var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_gimbal_v1_ir_proto_goTypes = []any{
 	(Op)(0),             // 0: gimbal.v1.Op
 	(Type_Kind)(0),      // 1: gimbal.v1.Type.Kind
@@ -3318,72 +3410,74 @@ var file_gimbal_v1_ir_proto_goTypes = []any{
 	(Stmt_Flag)(0),      // 8: gimbal.v1.Stmt.Flag
 	(Question_Kind)(0),  // 9: gimbal.v1.Question.Kind
 	(*Tables)(nil),      // 10: gimbal.v1.Tables
-	(*Unit)(nil),        // 11: gimbal.v1.Unit
-	(*Pos)(nil),         // 12: gimbal.v1.Pos
-	(*Type)(nil),        // 13: gimbal.v1.Type
-	(*Contract)(nil),    // 14: gimbal.v1.Contract
-	(*Field)(nil),       // 15: gimbal.v1.Field
-	(*Global)(nil),      // 16: gimbal.v1.Global
-	(*Function)(nil),    // 17: gimbal.v1.Function
-	(*Variable)(nil),    // 18: gimbal.v1.Variable
-	(*Value)(nil),       // 19: gimbal.v1.Value
-	(*Block)(nil),       // 20: gimbal.v1.Block
-	(*Edge)(nil),        // 21: gimbal.v1.Edge
-	(*Stmt)(nil),        // 22: gimbal.v1.Stmt
-	(*Patch)(nil),       // 23: gimbal.v1.Patch
-	(*Module)(nil),      // 24: gimbal.v1.Module
-	(*Definition)(nil),  // 25: gimbal.v1.Definition
-	(*ModulePatch)(nil), // 26: gimbal.v1.ModulePatch
-	(*Addition)(nil),    // 27: gimbal.v1.Addition
-	(*Param)(nil),       // 28: gimbal.v1.Param
-	(*Change)(nil),      // 29: gimbal.v1.Change
-	(*Query)(nil),       // 30: gimbal.v1.Query
-	(*Question)(nil),    // 31: gimbal.v1.Question
-	(*Answers)(nil),     // 32: gimbal.v1.Answers
-	(*Passing)(nil),     // 33: gimbal.v1.Passing
-	(*Location)(nil),    // 34: gimbal.v1.Location
-	(*Part)(nil),        // 35: gimbal.v1.Part
+	(*MappedFile)(nil),  // 11: gimbal.v1.MappedFile
+	(*Unit)(nil),        // 12: gimbal.v1.Unit
+	(*Pos)(nil),         // 13: gimbal.v1.Pos
+	(*Type)(nil),        // 14: gimbal.v1.Type
+	(*Contract)(nil),    // 15: gimbal.v1.Contract
+	(*Field)(nil),       // 16: gimbal.v1.Field
+	(*Global)(nil),      // 17: gimbal.v1.Global
+	(*Function)(nil),    // 18: gimbal.v1.Function
+	(*Variable)(nil),    // 19: gimbal.v1.Variable
+	(*Value)(nil),       // 20: gimbal.v1.Value
+	(*Block)(nil),       // 21: gimbal.v1.Block
+	(*Edge)(nil),        // 22: gimbal.v1.Edge
+	(*Stmt)(nil),        // 23: gimbal.v1.Stmt
+	(*Patch)(nil),       // 24: gimbal.v1.Patch
+	(*Module)(nil),      // 25: gimbal.v1.Module
+	(*Definition)(nil),  // 26: gimbal.v1.Definition
+	(*ModulePatch)(nil), // 27: gimbal.v1.ModulePatch
+	(*Addition)(nil),    // 28: gimbal.v1.Addition
+	(*Param)(nil),       // 29: gimbal.v1.Param
+	(*Change)(nil),      // 30: gimbal.v1.Change
+	(*Query)(nil),       // 31: gimbal.v1.Query
+	(*Question)(nil),    // 32: gimbal.v1.Question
+	(*Answers)(nil),     // 33: gimbal.v1.Answers
+	(*Passing)(nil),     // 34: gimbal.v1.Passing
+	(*Location)(nil),    // 35: gimbal.v1.Location
+	(*Part)(nil),        // 36: gimbal.v1.Part
 }
 var file_gimbal_v1_ir_proto_depIdxs = []int32{
-	11, // 0: gimbal.v1.Tables.unit:type_name -> gimbal.v1.Unit
-	13, // 1: gimbal.v1.Tables.types:type_name -> gimbal.v1.Type
-	16, // 2: gimbal.v1.Tables.globals:type_name -> gimbal.v1.Global
-	1,  // 3: gimbal.v1.Type.kind:type_name -> gimbal.v1.Type.Kind
-	15, // 4: gimbal.v1.Type.fields:type_name -> gimbal.v1.Field
-	14, // 5: gimbal.v1.Type.contracts:type_name -> gimbal.v1.Contract
-	12, // 6: gimbal.v1.Global.pos:type_name -> gimbal.v1.Pos
-	18, // 7: gimbal.v1.Function.variables:type_name -> gimbal.v1.Variable
-	19, // 8: gimbal.v1.Function.values:type_name -> gimbal.v1.Value
-	20, // 9: gimbal.v1.Function.blocks:type_name -> gimbal.v1.Block
-	12, // 10: gimbal.v1.Variable.pos:type_name -> gimbal.v1.Pos
-	5,  // 11: gimbal.v1.Value.kind:type_name -> gimbal.v1.Value.Kind
-	22, // 12: gimbal.v1.Block.stmts:type_name -> gimbal.v1.Stmt
-	21, // 13: gimbal.v1.Block.edges:type_name -> gimbal.v1.Edge
-	7,  // 14: gimbal.v1.Edge.kind:type_name -> gimbal.v1.Edge.Kind
-	0,  // 15: gimbal.v1.Stmt.op:type_name -> gimbal.v1.Op
-	0,  // 16: gimbal.v1.Stmt.compare:type_name -> gimbal.v1.Op
-	13, // 17: gimbal.v1.Patch.types:type_name -> gimbal.v1.Type
-	16, // 18: gimbal.v1.Patch.globals:type_name -> gimbal.v1.Global
-	19, // 19: gimbal.v1.Patch.values:type_name -> gimbal.v1.Value
-	20, // 20: gimbal.v1.Patch.blocks:type_name -> gimbal.v1.Block
-	17, // 21: gimbal.v1.Module.functions:type_name -> gimbal.v1.Function
-	25, // 22: gimbal.v1.Module.definitions:type_name -> gimbal.v1.Definition
-	13, // 23: gimbal.v1.ModulePatch.types:type_name -> gimbal.v1.Type
-	27, // 24: gimbal.v1.ModulePatch.additions:type_name -> gimbal.v1.Addition
-	29, // 25: gimbal.v1.ModulePatch.changes:type_name -> gimbal.v1.Change
-	28, // 26: gimbal.v1.Addition.params:type_name -> gimbal.v1.Param
-	23, // 27: gimbal.v1.Change.patch:type_name -> gimbal.v1.Patch
-	31, // 28: gimbal.v1.Query.questions:type_name -> gimbal.v1.Question
-	9,  // 29: gimbal.v1.Question.kind:type_name -> gimbal.v1.Question.Kind
-	33, // 30: gimbal.v1.Answers.passings:type_name -> gimbal.v1.Passing
-	34, // 31: gimbal.v1.Passing.result:type_name -> gimbal.v1.Location
-	34, // 32: gimbal.v1.Passing.params:type_name -> gimbal.v1.Location
-	35, // 33: gimbal.v1.Location.parts:type_name -> gimbal.v1.Part
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	12, // 0: gimbal.v1.Tables.unit:type_name -> gimbal.v1.Unit
+	14, // 1: gimbal.v1.Tables.types:type_name -> gimbal.v1.Type
+	17, // 2: gimbal.v1.Tables.globals:type_name -> gimbal.v1.Global
+	11, // 3: gimbal.v1.Tables.mapped_files:type_name -> gimbal.v1.MappedFile
+	1,  // 4: gimbal.v1.Type.kind:type_name -> gimbal.v1.Type.Kind
+	16, // 5: gimbal.v1.Type.fields:type_name -> gimbal.v1.Field
+	15, // 6: gimbal.v1.Type.contracts:type_name -> gimbal.v1.Contract
+	13, // 7: gimbal.v1.Global.pos:type_name -> gimbal.v1.Pos
+	19, // 8: gimbal.v1.Function.variables:type_name -> gimbal.v1.Variable
+	20, // 9: gimbal.v1.Function.values:type_name -> gimbal.v1.Value
+	21, // 10: gimbal.v1.Function.blocks:type_name -> gimbal.v1.Block
+	13, // 11: gimbal.v1.Variable.pos:type_name -> gimbal.v1.Pos
+	5,  // 12: gimbal.v1.Value.kind:type_name -> gimbal.v1.Value.Kind
+	23, // 13: gimbal.v1.Block.stmts:type_name -> gimbal.v1.Stmt
+	22, // 14: gimbal.v1.Block.edges:type_name -> gimbal.v1.Edge
+	7,  // 15: gimbal.v1.Edge.kind:type_name -> gimbal.v1.Edge.Kind
+	0,  // 16: gimbal.v1.Stmt.op:type_name -> gimbal.v1.Op
+	0,  // 17: gimbal.v1.Stmt.compare:type_name -> gimbal.v1.Op
+	14, // 18: gimbal.v1.Patch.types:type_name -> gimbal.v1.Type
+	17, // 19: gimbal.v1.Patch.globals:type_name -> gimbal.v1.Global
+	20, // 20: gimbal.v1.Patch.values:type_name -> gimbal.v1.Value
+	21, // 21: gimbal.v1.Patch.blocks:type_name -> gimbal.v1.Block
+	18, // 22: gimbal.v1.Module.functions:type_name -> gimbal.v1.Function
+	26, // 23: gimbal.v1.Module.definitions:type_name -> gimbal.v1.Definition
+	14, // 24: gimbal.v1.ModulePatch.types:type_name -> gimbal.v1.Type
+	28, // 25: gimbal.v1.ModulePatch.additions:type_name -> gimbal.v1.Addition
+	30, // 26: gimbal.v1.ModulePatch.changes:type_name -> gimbal.v1.Change
+	29, // 27: gimbal.v1.Addition.params:type_name -> gimbal.v1.Param
+	24, // 28: gimbal.v1.Change.patch:type_name -> gimbal.v1.Patch
+	32, // 29: gimbal.v1.Query.questions:type_name -> gimbal.v1.Question
+	9,  // 30: gimbal.v1.Question.kind:type_name -> gimbal.v1.Question.Kind
+	34, // 31: gimbal.v1.Answers.passings:type_name -> gimbal.v1.Passing
+	35, // 32: gimbal.v1.Passing.result:type_name -> gimbal.v1.Location
+	35, // 33: gimbal.v1.Passing.params:type_name -> gimbal.v1.Location
+	36, // 34: gimbal.v1.Location.parts:type_name -> gimbal.v1.Part
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_gimbal_v1_ir_proto_init() }
@@ -3397,7 +3491,7 @@ func file_gimbal_v1_ir_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gimbal_v1_ir_proto_rawDesc), len(file_gimbal_v1_ir_proto_rawDesc)),
 			NumEnums:      10,
-			NumMessages:   26,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

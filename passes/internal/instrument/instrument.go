@@ -38,6 +38,9 @@ func Untouchable(e *pass.Editor, fn *ir.Func) bool {
 	return true
 }
 
+// LiveRegister is why a pass leaves alone a place where [ir.Builder.CanCall] is false.
+const LiveRegister = "a register variable is live"
+
 // A Hook is the function that a pass's code calls: the user's, or the runtime's.
 type Hook struct {
 	Option  pass.Opt[string]
@@ -66,6 +69,8 @@ func (h Hook) Guard(rewrite func(*pass.Editor, *ir.Func) error) func(*pass.Edito
 			Decline(e, "the hook itself")
 		case fn.HasAttribute("no_instrument_function"):
 			Decline(e, "no_instrument_function")
+		case fn.MustFold():
+			Decline(e, "function that must fold to a constant")
 		default:
 			return rewrite(e, fn)
 		}
@@ -78,6 +83,19 @@ func (h Hook) IsUsers(e *pass.Editor) bool { return h.Option.Get(e) != "" }
 
 // Call adds a call to the hook, whose parameters have the arguments' types.
 func (h Hook) Call(e *pass.Editor, b *ir.Builder, result *ir.Type, args ...*ir.Value) *ir.Value {
+	return b.Call(h.declare(e, result, args), args...)
+}
+
+// Observe is like Call, for a hook without a result whose built-in version is an [ir.Editor.Observer].
+func (h Hook) Observe(e *pass.Editor, b *ir.Builder, args ...*ir.Value) {
+	callee := h.declare(e, e.VoidType(), args)
+	if !h.IsUsers(e) {
+		e.Observer(callee)
+	}
+	b.Call(callee, args...)
+}
+
+func (h Hook) declare(e *pass.Editor, result *ir.Type, args []*ir.Value) *ir.Value {
 	params := make([]*ir.Type, len(args))
 	for n, arg := range args {
 		if params[n] = arg.Type(); params[n].Kind() == ir.PointerType {
@@ -86,13 +104,14 @@ func (h Hook) Call(e *pass.Editor, b *ir.Builder, result *ir.Type, args ...*ir.V
 	}
 	signature := e.FuncType(result, params...)
 	if h.IsUsers(e) {
-		return b.Call(e.Extern(h.Option.Get(e), signature), args...)
+		return e.Extern(h.Option.Get(e), signature)
 	}
-	return b.Call(e.Runtime(h.builtin, signature), args...)
+	return e.Runtime(h.builtin, signature)
 }
 
 // Where returns a C string such as "list.c:12:5 in append".
 func Where(e *pass.Editor, fn *ir.Func, pos ir.Pos) *ir.Value {
+	pos.File = fn.Unit().MappedName(pos.File)
 	return e.CString(fmt.Sprintf("%v in %s", pos, fn.Name()))
 }
 

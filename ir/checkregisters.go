@@ -1,0 +1,126 @@
+package ir
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+)
+
+// A hazard is an instruction that needs registers, with a register variable that is
+// live across it. The variable is nil if it is one of a caller, or a global one.
+type hazard struct {
+	instr    *Instr
+	variable *Value
+}
+
+// hazards returns them in an order that depends only on the function.
+func (f *Func) hazards() []hazard {
+	var found []hazard
+	f.eachLivePoint(func(p point, variable *Value) {
+		_, i := p.previous()
+		if i != nil && f.needsRegisters(i) && !i.onlySets(variable) {
+			found = append(found, hazard{i, variable})
+		}
+	})
+	if f.has(wire.Function_REGISTERS_HELD) {
+		for i := range f.Instrs() {
+			if f.needsRegisters(i) {
+				found = append(found, hazard{i, nil})
+			}
+		}
+	}
+	return found
+}
+
+// onlySets reports whether i gives a variable, or a part of it, its value, and so cannot lose it.
+func (i *Instr) onlySets(variable *Value) bool {
+	return slices.Contains(i.results, variable) || i.op == Store && i.results[0].Base() == variable && i.args[0].operand()
+}
+
+// checkRegisters allows only the hazards that the source has: it counts on knowing
+// which registers those need.
+func (v *verifier) checkRegisters() {
+	if !v.fn.HasRegisterVariables() {
+		return
+	}
+	original := v.original()
+	if original == nil {
+		return
+	}
+	type key struct{ stmt, variable uint32 }
+	keyOf := func(h hazard) key {
+		if h.variable == nil {
+			return key{h.instr.origin, 0}
+		}
+		return key{h.instr.origin, h.variable.id}
+	}
+	allowed := map[key]bool{}
+	for _, h := range original.hazards() {
+		allowed[keyOf(h)] = true
+	}
+	for _, h := range v.fn.hazards() {
+		if !allowed[keyOf(h)] || !h.instr.differsOnlyInRegs() {
+			v.failf("%w", h.err())
+		}
+	}
+}
+
+// differsOnlyInRegs reports whether i is its origin, except for what stands in the place of registers.
+func (i *Instr) differsOnlyInRegs() bool {
+	w, values := i.source(), i.block.fn.values
+	like := func(v *Value, id uint32) bool {
+		old := at(values, int(id)-1)
+		return v.standsFor(old) || old != nil && old.kind == Reg && v != nil && v.operand() ||
+			old != nil && v != nil && old.kind == IntConst && v.kind == IntConst
+	}
+	return slices.EqualFunc(i.results, w.Results, like) && slices.EqualFunc(i.args, w.Args, like) && like(i.callee, w.Callee)
+}
+
+func (h hazard) err() error {
+	i, what := h.instr, "a global register variable, or that of a caller"
+	if h.variable != nil {
+		what = fmt.Sprintf("the register variable %v", h.variable)
+	}
+	where := ""
+	if i.pos.Line != 0 {
+		where = fmt.Sprint(" at ", i.pos)
+	}
+	if caller := i.block.fn.registers.callers[i]; caller != "" {
+		where += " (built at " + caller + ", without asking Builder.CanCall)"
+	}
+	return fmt.Errorf("%v: `%v`%s may overwrite %s, which is live there", i.block, i, where, what)
+}
+
+// added notes who has built an instruction. A builder cannot refuse it at once, since
+// the pass may go on to delete the asm that keeps a variable live.
+func (r *registerState) added(i *Instr) {
+	if f := i.block.fn; !f.HasRegisterVariables() || !f.needsRegisters(i) {
+		return
+	}
+	var callers [8]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers[:])])
+	frame, more := frames.Next()
+	for more && strings.HasPrefix(frame.Function, "github.com/gimbal-gcc/gimbal/ir.") {
+		frame, more = frames.Next()
+	}
+	if r.callers == nil {
+		r.callers = map[*Instr]string{}
+	}
+	r.callers[i] = fmt.Sprintf("%s:%d", frame.File, frame.Line)
+}
+
+// checkBuiltCode is the builders' part of checkRegisters, for when the pass has finished.
+func (f *Func) checkBuiltCode() error {
+	if len(f.registers.callers) == 0 {
+		return nil
+	}
+	for _, h := range f.hazards() {
+		if f.registers.callers[h.instr] != "" {
+			return h.err()
+		}
+	}
+	return nil
+}

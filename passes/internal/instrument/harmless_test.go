@@ -1,0 +1,77 @@
+package instrument_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
+	"github.com/gimbal-gcc/gimbal/passes/tracepointers"
+)
+
+func builtInHooks() []string {
+	return []string{"burst-loads,all=true", "fail-calls,names=malloc+calloc+strlen", "loop-checks", "trace-pointers"}
+}
+
+func TestOperandFoldsThroughALocalStruct(t *testing.T) {
+	if r := testenv.Passtest(t, testenv.GCC(t), "-O2").Run(t, tracepointers.Pass, "testdata/folding/local_struct.c"); r.Output.Stdout != "4\n" {
+		t.Error(r.Output)
+	}
+}
+
+func checkFolding(t *testing.T, cc, at string, passes []string, flags ...string) {
+	d := copyOf(t, "testdata/folding")
+	d.Gimbal(slices.Concat(run(at, passes...), []string{cc, "-fchecking", "-Wall", "-Werror", "kinds.c"}, flags)...).OK()
+	if got, want := d.Run("./a.out").OK().Stdout, "1 2 3 4 5 6 7 8 9 10 11 12\n"; got != want {
+		t.Errorf("%s at %s with %v printed %q, want %q", cc, at, flags, got, want)
+	}
+}
+
+func TestConstantsStillFold(t *testing.T) {
+	checkFolding(t, testenv.GCC(t).CC, "early", withHooks(), "-O2")
+
+	config := testenv.Passtest(t, testenv.GCC(t), "-O2")
+	config.Options = "hook=on_pointer"
+	if got := config.Compile(t, tracepointers.Pass, "testdata/folding/kinds.c").Changed(); !slices.Contains(got, "sturdy") {
+		t.Errorf("changed only %v", got)
+	}
+}
+
+func TestConstantsStillFoldEverywhere(t *testing.T) {
+	testenv.Long(t)
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		for _, at := range []string{"early", "after:einline", "before:pre", "late"} {
+			checkFolding(t, c.CC, at, withHooks(), "-O2", "-g")
+			checkFolding(t, c.CC, at, builtInHooks(), "-O3")
+		}
+	})
+}
+
+func TestFortifiedCodeKeepsItsChecks(t *testing.T) {
+	d := copyOf(t, "testdata/folding")
+	d.Gimbal(append(run("early", builtInHooks()...), testenv.GCC(t).CC, "-fchecking", "-O2", "-D_FORTIFY_SOURCE=2", "sizes.c")...).OK()
+	if got := d.Run("./a.out").OK().Stdout; got != "10 20 30\n" {
+		t.Errorf("the sizes are %q", got)
+	}
+	d.Run("./a.out", strings.Repeat("x", 20)).Fails().Says("buffer overflow detected")
+	if out := d.Run("env", "GIMBAL_FAIL=2", "./a.out").Says("fails the call to calloc"); out.Status != 3 {
+		t.Errorf("the failed call was not seen: status %d", out.Status)
+	}
+}
+
+func TestMappedPathsStayOutOfTheObject(t *testing.T) {
+	for _, option := range []string{"-ffile-prefix-map", "-fmacro-prefix-map"} {
+		var objects []string
+		for range 2 {
+			d := testenv.NewDir(t, map[string]string{
+				"next.h": "void *malloc(unsigned long);\nstatic inline char *next(void) { return malloc(1); }\n",
+				"sum.c":  "#include \"next.h\"\nint sum(const int *p, int n) { int s = *next(); for (int i = 0; i < n; i++) s += p[i]; return s; }\n",
+			})
+			d.Gimbal(append(run("early", builtInHooks()...), testenv.GCC(t).CC, option+"="+d.Path+"=.", "-c", d.Join("sum.c"))...).OK()
+			objects = append(objects, d.Read("sum.o"))
+		}
+		if objects[0] != objects[1] || !strings.Contains(objects[0], "\x00./next.h:2:") || !strings.Contains(objects[0], "./sum.c:2:") {
+			t.Errorf("with %s the objects differ, or lack the mapped names", option)
+		}
+	}
+}
