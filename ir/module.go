@@ -168,9 +168,8 @@ func (f *Func) IsInterposable() bool { return f.has(wire.Function_INTERPOSABLE) 
 // passes that rewrite, findings stay, and it may come to call a new function.
 func (f *Func) IsExcluded() bool { return f.excluded }
 
-// CanClone reports whether [ModuleEditor.CloneFunc] accepts the function. It does not
-// if that is variadic, nested, noipa or noclone, a C++ constructor, destructor or
-// coroutine, has variable-length arrays or an attribute that a clone would lose
-// (force_align_arg_pointer, say), is excluded, is used by a function that in= or
-// not-in= leaves out, or is new itself.
+// CanClone reports whether [ModuleEditor.CloneFunc] accepts the function: whether a clone
+// would keep all that GCC knows of it. docs/signature-passes.md lists what rules that
+// out, such as an unknown attribute. Nor can a function be cloned that is excluded, is used
+// by one that in= or not-in= leaves out, or is new itself.
 func (f *Func) CanClone() bool { return f.has(wire.Function_CLONEABLE) && !f.excluded }

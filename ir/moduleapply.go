@@ -153,7 +153,7 @@ func addParam(r *resolver, body *wire.Function, origin *Func, param *wire.Param)
 		body.Params = append(body.Params, uint32(len(body.Values)))
 		return
 	}
-	if origin == nil || int(param.Keep) > len(origin.params) || slices.Contains(body.Params, origin.params[param.Keep-1].id) {
+	if origin == nil || int(param.Keep) > len(origin.params) || body.Values[origin.params[param.Keep-1].id-1].Flags&uint32(wire.Value_PARAM) != 0 {
 		r.failf("its origin has no parameter %d, or that is kept twice", param.Keep)
 		return
 	}

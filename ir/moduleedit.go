@@ -103,13 +103,17 @@ func (e *ModuleEditor) add(name string, origin *Func, result *Type, params []Par
 	if origin != nil {
 		w.Origin = origin.number
 	}
+	numbers := map[*Value]uint32{}
+	for n := 0; origin != nil && n < len(origin.params); n++ {
+		numbers[origin.params[n]] = uint32(n + 1)
+	}
 	for _, p := range params {
 		param := &wire.Param{Name: p.Name, Type: e.share(p.Type)}
 		if p.Keep != nil {
-			if origin == nil || !slices.Contains(origin.params, p.Keep) {
+			if numbers[p.Keep] == 0 {
 				must(fmt.Errorf("%v is not a parameter of the function that is cloned", p.Keep))
 			}
-			param = &wire.Param{Keep: uint32(slices.Index(origin.params, p.Keep) + 1)}
+			param = &wire.Param{Keep: numbers[p.Keep]}
 		}
 		w.Params = append(w.Params, param)
 	}

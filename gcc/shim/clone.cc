@@ -1,47 +1,8 @@
 // The declarations of a new function: itself, its signature, its scopes and its SSA names.
 #include "clone.h"
 
-#include "names.h"
-
 namespace gimbal {
 namespace {
-
-bool is_variably_modified(tree node) { return variably_modified_type_p(TREE_TYPE(node), nullptr); }
-
-bool has_unusual_attribute(tree attributes) {
-  for (; attributes; attributes = TREE_CHAIN(attributes))
-    for (std::string_view prefix : {"omp ", "oacc ", "simd", "target_clones", "naked", "interrupt"})
-      if (plain_name(get_attribute_name(attributes)).substr(0, prefix.size()) == prefix)
-        return true;
-  return false;
-}
-
-// A clone's type has no attributes. It can do without a calling convention, since its callers go
-// by the new type, and without promises about arguments and results, but not without the likes of
-// force_align_arg_pointer.
-bool needs_type_attribute(tree type) {
-  constexpr std::string_view kPromises[] = {
-      "access",   "alloc_",          "assume_aligned",    "fd_arg",
-      "fn spec",  "format",          "nonnull",           "null_terminated_string_arg",
-      "sentinel", "returns_nonnull", "warn_unused_result"};
-  for (tree attribute = TYPE_ATTRIBUTES(type); attribute; attribute = TREE_CHAIN(attribute)) {
-    tree name = get_attribute_name(attribute);
-    const attribute_spec* spec = lookup_attribute_spec(name);
-    if (!(spec && spec->affects_type_identity) &&
-        std::none_of(std::begin(kPromises), std::end(kPromises), [&](std::string_view prefix) {
-          return plain_name(name).substr(0, prefix.size()) == prefix;
-        }))
-      return true;
-  }
-  return false;
-}
-
-bool depends_on_signature(gimple* stmt) {
-  gcall* call = dyn_cast<gcall*>(stmt);
-  return call &&
-         (gimple_call_must_tail_p(call) || gimple_call_builtin_p(call, BUILT_IN_APPLY_ARGS) ||
-          gimple_call_builtin_p(call, BUILT_IN_RETURN));
-}
 
 // Returns the new parameters' declarations.
 std::vector<tree> declare_signature(tree decl, const Signature& signature, tree result_type,
@@ -73,6 +34,26 @@ std::vector<tree> declare_signature(tree decl, const Signature& signature, tree 
   return fresh;
 }
 
+// Says of the kept parameters what the origin's type does: that they are not null.
+void inherit_nonnull(tree origin, tree decl, const Signature& signature) {
+  bitmap nonnull = get_nonnull_args(TREE_TYPE(origin));  // empty for all pointers
+  if (!nonnull) return;
+  std::unordered_set<tree> promised;
+  int index = 0;
+  for (tree param = DECL_ARGUMENTS(origin); param; param = DECL_CHAIN(param), index++)
+    if (POINTER_TYPE_P(TREE_TYPE(param)) &&
+        (bitmap_empty_p(nonnull) || bitmap_bit_p(nonnull, index)))
+      promised.insert(param);
+  BITMAP_FREE(nonnull);
+  tree numbers = nullptr;
+  for (size_t i = signature.params.size(); i > 0; i--)
+    if (promised.count(signature.params[i - 1].kept))
+      numbers = tree_cons(nullptr, build_int_cst(integer_type_node, i), numbers);
+  if (numbers)
+    TREE_TYPE(decl) = build_type_attribute_variant(
+        TREE_TYPE(decl), build_tree_list(get_identifier("nonnull"), numbers));
+}
+
 // Makes `decl` a private function of the unit, and the current one. Returns its one block.
 basic_block define_privately(tree decl, unsigned properties) {
   TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = DECL_COMDAT(decl) = DECL_WEAK(decl) = false;
@@ -97,15 +78,10 @@ tree copy_declaration(tree origin, const std::string& suffix) {
   DECL_VISIBILITY_SPECIFIED(decl) = DECL_VIRTUAL_P(decl) = DECL_PRESERVE_P(decl) = false;
   DECL_STATIC_CONSTRUCTOR(decl) = DECL_STATIC_DESTRUCTOR(decl) = TREE_ADDRESSABLE(decl) = false;
   TREE_READONLY(decl) = DECL_PURE_P(decl) = DECL_LOOPING_CONST_OR_PURE_P(decl) = false;
-  DECL_IS_MALLOC(decl) = DECL_HAS_DEBUG_ARGS_P(decl) = DECL_IS_REPLACEABLE_OPERATOR(decl) = false;
-  DECL_SET_IS_OPERATOR_NEW(decl, false);
-  DECL_SET_IS_OPERATOR_DELETE(decl, false);
+  DECL_HAS_DEBUG_ARGS_P(decl) = false;
+  DECL_NO_INLINE_WARNING_P(decl) = true;
   set_decl_built_in_function(decl, NOT_BUILT_IN, 0);
-  DECL_ATTRIBUTES(decl) = copy_list(DECL_ATTRIBUTES(origin));
-  for (const char* name :
-       {"const", "pure", "malloc", "*dealloc", "used", "retain", "weak", "symver",
-        "externally_visible", "constructor", "destructor", "visibility"})
-    DECL_ATTRIBUTES(decl) = remove_attribute(name, DECL_ATTRIBUTES(decl));
+  DECL_ATTRIBUTES(decl) = inherited_attributes(origin);
 
   // A debugger sees the clone as another instance of the source's function.
   DECL_ABSTRACT_ORIGIN(decl) = DECL_ORIGIN(origin);
@@ -126,9 +102,12 @@ void inherit_traits(function* origin) {
   cfun->has_unroll = origin->has_unroll;
   cfun->has_force_vectorize_loops = origin->has_force_vectorize_loops;
   cfun->debug_nonbind_markers = origin->debug_nonbind_markers;
+  cfun->debug_marker_count = origin->debug_marker_count;
+  cfun->has_local_explicit_reg_vars = origin->has_local_explicit_reg_vars;
   cfun->last_clique = origin->last_clique;
   profile_status_for_fn(cfun) = profile_status_for_fn(origin);
   cgraph_node *node = cgraph_node::get(cfun->decl), *old = cgraph_node::get(origin->decl);
+  node->no_reorder |= old->no_reorder;
   if (!old->implicit_section) node->set_section(*old);
 }
 
@@ -195,27 +174,13 @@ void copy_values(const Snapshot& origin, Counterparts& map, Snapshot& clone) {
 
 }  // namespace
 
-bool can_clone(cgraph_node* node) {
-  tree decl = node->decl;
-  if (!tree_versionable_function_p(decl) || DECL_EXTERNAL(decl) || DECL_STATIC_CHAIN(decl) ||
-      DECL_FUNCTION_VERSIONED(decl) || DECL_CXX_CONSTRUCTOR_P(decl) ||
-      DECL_CXX_DESTRUCTOR_P(decl) || DECL_IS_RETURNS_TWICE(decl) || cfun->stdarg ||
-      cfun->has_simduid_loops || cfun->coroutine_component || node->offloadable ||
-      node->check_calls_comdat_local_p() || has_unusual_attribute(DECL_ATTRIBUTES(decl)) ||
-      needs_type_attribute(TREE_TYPE(decl)))
-    return false;
-  // The size of such a type is a variable of the original.
-  bool fits = !is_variably_modified(DECL_RESULT(decl));
-  for (tree param = DECL_ARGUMENTS(decl); param; param = DECL_CHAIN(param))
-    fits &= !is_variably_modified(param);
-  for (tree local : cfun->local_decls) fits &= !is_variably_modified(local);
-  unsigned version;
-  tree name;
-  FOR_EACH_SSA_NAME (version, name, cfun) fits &= !is_variably_modified(name);
-  basic_block bb;
-  FOR_EACH_BB_FN (bb, cfun)
-    each_real_stmt(bb, [&](gimple* stmt) { fits &= !depends_on_signature(stmt); });
-  return fits;
+std::vector<tree> Signature::lacking(tree origin) const {
+  std::unordered_set<tree> kept;
+  for (const Param& param : params) kept.insert(param.kept);
+  std::vector<tree> others;
+  for (tree param = DECL_ARGUMENTS(origin); param; param = DECL_CHAIN(param))
+    if (!kept.count(param)) others.push_back(param);
+  return others;
 }
 
 Snapshot clone_function(const Snapshot& origin, const std::string& suffix,
@@ -225,18 +190,14 @@ Snapshot clone_function(const Snapshot& origin, const std::string& suffix,
   tree result_type = signature.result ? signature.result : TREE_TYPE(TREE_TYPE(old));
   if (!signature.result) DECL_RESULT(decl) = map.of(DECL_RESULT(old));
   std::vector<tree> fresh_params = declare_signature(decl, signature, result_type, map);
+  inherit_nonnull(old, decl, signature);
 
   push_cfun(nullptr);
   basic_block first = define_privately(decl, origin.fn->curr_properties);
   inherit_traits(origin.fn);
-  // gcov leaves out artificial functions, and would show the source's lines as never run.
-  if (flag_test_coverage) DECL_ARTIFICIAL(decl) = DECL_ARTIFICIAL(old);
   copy_scopes(DECL_INITIAL(old), DECL_INITIAL(decl), map);
   std::vector<tree> demoted;
-  for (tree param = DECL_ARGUMENTS(old); param; param = DECL_CHAIN(param))
-    if (std::none_of(signature.params.begin(), signature.params.end(),
-                     [&](auto& each) { return each.kept == param; }))
-      demoted.push_back(map.demote(param));
+  for (tree param : signature.lacking(old)) demoted.push_back(map.demote(param));
   if (signature.result && !VOID_TYPE_P(TREE_TYPE(DECL_RESULT(old)))) map.demote(DECL_RESULT(old));
   for (tree local : origin.fn->local_decls) add_local_decl(cfun, map.of(local));
 

@@ -14,16 +14,29 @@ struct Signature {
   };
   tree result;  // null keeps the origin's
   std::vector<Param> params;
+
+  // The parameters of the origin that are not kept.
+  std::vector<tree> lacking(tree origin) const;
 };
 
 // Whether the current function, whose node this is, can be given to clone_function.
 bool can_clone(cgraph_node* node);
+// A copy of those of a function's attributes that its clones have too.
+tree inherited_attributes(tree origin);
 
 // These return the snapshot that gimbal.v1.Addition describes. Its function is of no use to GCC
 // until a patch has been applied to it.
 Snapshot clone_function(const Snapshot& origin, const std::string& suffix,
                         const Signature& signature);
 Snapshot new_function(const std::string& name, const Signature& signature, unsigned properties);
+
+// Makes the current function, a finished clone, as const or pure as its origin, as far as the
+// statements that were not `copied` from that allow.
+void match_purity(tree origin, const std::vector<gimple*>& copied);
+
+bool has_several_calls(tree decl);
+// Has GCC inline the current function, a finished clone, about where it would have its origin.
+void match_inlining(tree origin, bool had_several_calls);
 
 // Maps what belongs to one function to its counterpart in a clone, which it makes on first sight.
 class Counterparts {

@@ -40,6 +40,8 @@ tree Counterparts::demote(tree decl) {
   DECL_BY_REFERENCE(var) = DECL_BY_REFERENCE(decl);
   DECL_ARTIFICIAL(var) = DECL_ARTIFICIAL(decl);
   DECL_IGNORED_P(var) = DECL_IGNORED_P(decl);
+  DECL_ATTRIBUTES(var) = DECL_ATTRIBUTES(decl);
+  var->base.nowarning_flag = decl->base.nowarning_flag;
   DECL_SEEN_IN_BIND_EXPR_P(var) = true;
   add_local_decl(cfun, var);
   return var;

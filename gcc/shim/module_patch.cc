@@ -1,6 +1,7 @@
 // Applying a ModulePatch. The new functions are made first, as clones copy what has not changed.
 #include "clone.h"
 #include "module.h"
+#include "module_warnings.h"
 #include "patch_values.h"
 
 namespace gimbal {
@@ -42,7 +43,9 @@ class ModuleSurgery {
     if (!shared.refusal().empty()) return shared.refusal();
     added_.types = shared.new_types();
     for (const ModulePatch::Addition& addition : patch.additions)
-      if (!add(addition)) return kBadNumber;
+      if (!plan(addition)) return kBadNumber;
+    silence_new_warnings(snapshots_, clonings_);
+    for (const Plan& each : plans_) add(each);
 
     // A new function needs the repairs that follow a patch, even if it gets none.
     const Patch nothing;
@@ -56,35 +59,61 @@ class ModuleSurgery {
       if (std::string refusal = patches[i] ? change(snapshots_[i], *patches[i]) : "";
           !refusal.empty())
         return refusal;
+    for (size_t i = 0; i < plans_.size(); i++) {
+      if (!plans_[i].origin) continue;
+      const Snapshot& clone = snapshots_[originals_ + i];
+      tree origin = snapshots_[plans_[i].origin - 1].fn->decl;
+      InFunction scope(clone.fn);
+      match_purity(origin, clone.stmts);
+      match_inlining(origin, plans_[i].had_several_calls);
+    }
     return {};
   }
 
   const std::vector<tree>& functions() const { return added_.functions; }
 
  private:
+  // A function that is to be added.
+  struct Plan {
+    Id origin;
+    std::string name;
+    Signature signature;
+    bool had_several_calls;  // its origin
+  };
+
   tree type(Id id) const {
     return id == 0 || id > added_.type_count + added_.types.size() ? nullptr
                                                                    : added_.type(tables_, id);
   }
 
-  bool add(const ModulePatch::Addition& addition) {
+  bool plan(const ModulePatch::Addition& addition) {
     if (addition.origin > originals_) return false;
-    const Snapshot* origin = addition.origin ? &snapshots_[addition.origin - 1] : nullptr;
+    tree origin = addition.origin ? snapshots_[addition.origin - 1].fn->decl : nullptr;
     Signature signature = {type(addition.result), {}};
     if (!signature.result && (addition.result || !origin)) return false;
+    std::vector<tree> old;
+    for (tree param = origin ? DECL_ARGUMENTS(origin) : nullptr; param; param = DECL_CHAIN(param))
+      old.push_back(param);
     for (const ModulePatch::Param& param : addition.params) {
-      tree kept = origin && param.keep
-                      ? chain_index(param.keep - 1, DECL_ARGUMENTS(origin->fn->decl))
-                      : nullptr;
+      tree kept = param.keep && param.keep <= old.size() ? old[param.keep - 1] : nullptr;
       if (!kept && !type(param.type)) return false;
       signature.params.push_back({kept, param.name, type(param.type)});
     }
-    Snapshot made = origin
-                        ? clone_function(*origin, addition.name, signature)
-                        : new_function(addition.name, signature, snapshots_[0].fn->curr_properties);
+    plans_.push_back(
+        {addition.origin, addition.name, signature, origin && has_several_calls(origin)});
+    if (!origin) return true;
+    Cloning& cloning = clonings_[origin];
+    for (tree param : signature.lacking(origin)) cloning.replaced.insert(param);
+    cloning.new_result |= signature.result && !VOID_TYPE_P(signature.result);
+    return true;
+  }
+
+  void add(const Plan& plan) {
+    Snapshot made =
+        plan.origin ? clone_function(snapshots_[plan.origin - 1], plan.name, plan.signature)
+                    : new_function(plan.name, plan.signature, snapshots_[0].fn->curr_properties);
     added_.functions.push_back(made.fn->decl);
     snapshots_.push_back(std::move(made));
-    return true;
   }
 
   std::string change(Snapshot& snapshot, const Patch& patch) {
@@ -102,6 +131,8 @@ class ModuleSurgery {
   const Tables& tables_;
   Symbols& symbols_;
   Added added_;
+  std::vector<Plan> plans_;
+  Clonings clonings_;
 };
 
 }  // namespace

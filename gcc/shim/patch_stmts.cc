@@ -98,6 +98,7 @@ class StmtBuilder {
     if (results_.length() > 1) return nullptr;
     gcall* call = gimple_build_call_vec(callee_, args_);
     gimple_call_copy_flags(call, origin);
+    gimple_set_no_warning(call, gimple_no_warning_p(origin));
     gimple_call_set_tail(call, false);
     tree result = results_.is_empty() ? nullptr : results_[0], old = gimple_call_lhs(origin);
     gimple_set_op(call, 0, result);

@@ -121,10 +121,10 @@ tree Operands::make_struct(const Patch::Type& spec) {
     DECL_USER_ALIGN(field) = true;
     DECL_CHAIN(field) = std::exchange(reversed, field);
   }
+  TYPE_ARTIFICIAL(record) = true;  // before its layout, or -Wpadded would speak of it
   unsigned packing = std::exchange(maximum_field_alignment, 0);
   finish_builtin_struct(record, "gimbal_struct", reversed, nullptr);
   maximum_field_alignment = packing;
-  TYPE_ARTIFICIAL(record) = true;
   return record;
 }
 
