@@ -79,10 +79,10 @@ func unusedResults(u *signature.Unit) []*ir.Func {
 		if len(calls[caller]) == 0 {
 			continue
 		}
-		live := liveRegs(caller, !unused[caller])
+		live, read := liveRegs(caller, !unused[caller]), readLocals(u, caller, !unused[caller])
 		for _, call := range calls[caller] {
 			result, callee := call.Result(), u.Body(call.Callee())
-			if unused[callee] && (live[result] || result.IsPlace() && mayBeRead(u, caller, result, !unused[caller], map[*ir.Value]bool{})) {
+			if unused[callee] && (live[result] || result.IsPlace() && read(result)) {
 				unused[callee], work = false, append(work, callee)
 			}
 		}
@@ -97,20 +97,26 @@ func unusedResults(u *signature.Unit) []*ir.Func {
 	})
 }
 
-// mayBeRead reports whether what is put in a place can matter, through any copies of it.
-func mayBeRead(u *signature.Unit, fn *ir.Func, place *ir.Value, returns bool, seen map[*ir.Value]bool) bool {
-	if seen[place] {
-		return false
-	}
-	seen[place] = true
-	// A local of the result's type may be the result itself, which a return need not name.
-	if place.Kind() != ir.Local || place.IsVolatile() || returns && place.Type().Accepts(fn.Type().Elem()) {
-		return true
-	}
-	return slices.ContainsFunc(u.Uses(fn, place), func(use signature.Use) bool {
-		if use.Kind == signature.Read && use.Instr.Op() == ir.Store {
-			return mayBeRead(u, fn, use.Instr.Result(), returns, seen)
+// readLocals returns a test of whether what is put in a place can matter, through any copies of it.
+func readLocals(u *signature.Unit, fn *ir.Func, returns bool) func(place *ir.Value) bool {
+	known := map[*ir.Value]bool{}
+	var mayBeRead func(*ir.Value) bool
+	mayBeRead = func(place *ir.Value) bool {
+		if read, seen := known[place]; seen {
+			return read
 		}
-		return use.Kind != signature.Write && (returns || use.Instr.Op() != ir.Return)
-	})
+		// A local of the result's type may be the result itself, which a return need not name.
+		if place.Kind() != ir.Local || place.IsVolatile() || returns && place.Type().Accepts(fn.Type().Elem()) {
+			return true
+		}
+		known[place] = true // the answer for locals that are copied in a circle
+		known[place] = slices.ContainsFunc(u.Uses(fn, place), func(use signature.Use) bool {
+			if use.Kind == signature.Read && use.Instr.Op() == ir.Store {
+				return mayBeRead(use.Instr.Result())
+			}
+			return use.Kind != signature.Write && (returns || use.Instr.Op() != ir.Return)
+		})
+		return known[place]
+	}
+	return mayBeRead
 }

@@ -40,3 +40,12 @@ func TestDropsWithoutOptimisation(t *testing.T) {
 func TestObjectsAndExceptions(t *testing.T) {
 	looptest.Explained(t, testenv.GCC(t), Pass, "testdata/objects.cpp", "-O1", "-g")
 }
+
+func TestCostModel(t *testing.T) {
+	dir := testenv.NewDir(t, map[string]string{"input.c": `int total;
+static int small(int n) { return total += n; } // want "GCC is likely to inline it"
+__attribute__((noinline)) static int called(int n) { return total += n; } // want "result dropped"
+int main(void) { small(1), small(2), called(3); return total - 6; }
+`})
+	looptest.ByDefault(t, testenv.GCC(t), Pass, dir.Join("input.c"), "-O2")
+}

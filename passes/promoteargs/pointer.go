@@ -12,20 +12,20 @@ import (
 type pointer struct {
 	uses      []signature.Use
 	slots     []*signature.Slot
-	selfCalls []*ir.Instr // the recursive calls that hand the pointer on as it is
+	selfCalls map[*ir.Instr]bool // the recursive calls that hand the pointer on as it is
 
 	selfCallArgs map[*ir.Instr][]*ir.Value // what their copies in the clone pass
 }
 
-func planPointer(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
-	param := fn.Params()[n]
+func planPointer(c *callee, n int) (promotion, error) {
+	u, fn, param := c.Unit, c.fn, c.Param(c.fn, n)
 	if !signature.IsPointer(param) {
 		return nil, errors.New("it lives in memory, or points into another address space")
 	}
-	p := &pointer{selfCallArgs: map[*ir.Instr][]*ir.Value{}}
+	p := &pointer{selfCalls: map[*ir.Instr]bool{}, selfCallArgs: map[*ir.Instr][]*ir.Value{}}
 	for _, use := range u.Uses(fn, param) {
 		if use.Kind == signature.Pass && use.Instr.Callee() == fn.Global && use.Index == n && use.Exact && use.Offset == 0 {
-			p.selfCalls = append(p.selfCalls, use.Instr)
+			p.selfCalls[use.Instr] = true
 		} else {
 			p.uses = append(p.uses, use)
 		}
@@ -38,31 +38,36 @@ func planPointer(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 		return nil, errors.New("it is never read through")
 	}
 
+	if err := signature.CheckSanitizers(fn, c.calls); err != nil {
+		return nil, err
+	}
+
 	// What holds at the other calls holds at these recursive ones too, by induction.
-	calls := slices.DeleteFunc(u.CallsOf(fn), func(call *ir.Instr) bool { return slices.Contains(p.selfCalls, call) })
+	calls := slices.DeleteFunc(slices.Clone(c.calls), func(call *ir.Instr) bool { return p.selfCalls[call] })
 	shared := slices.ContainsFunc(calls, func(call *ir.Instr) bool {
-		return !u.IsPrivate(call, n) && !signature.IsReadOnly(ir.Trace(call.Arg(n)).Base)
+		return !u.IsPrivate(call, n) && !signature.IsReadOnly(u.Trace(call.Arg(n)).Base)
 	})
-	if shared && p.mayChange(u, fn) {
+	if shared && p.mayChange(c) {
 		return nil, errors.New("memory may change before it is read")
 	}
 	for _, slot := range p.slots {
 		switch {
-		case isSurelyRead(u, fn.Entry(), slot, map[*ir.Block]bool{}):
+		case c.surelyReads(slot):
 		case shared || slices.ContainsFunc(calls, func(call *ir.Instr) bool { return !holds(call.Arg(n), slot) }):
 			return nil, errors.New("a load may not happen, and a caller's could fault or race")
 		case slices.ContainsFunc(calls, func(call *ir.Instr) bool { return mayBeUnset(u, call, n, slot.Offset, slot.Type) }):
 			return nil, errors.New("a load may not happen, and a caller may not have set its place")
 		}
 	}
+	if !u.Eager(fn) && slices.ContainsFunc(calls, func(call *ir.Instr) bool { return !u.LeavesMemory(call, n) }) {
+		return nil, errors.New("a caller would load it from memory all the same")
+	}
 	return p, nil
 }
 
-func (p *pointer) mayChange(u *signature.Unit, fn *ir.Func) bool {
-	late := signature.Following(fn, func(i *ir.Instr) bool { return u.EffectsOf(i)&signature.Writes != 0 })
-	isLate := func(i *ir.Instr) bool { return late[i] }
-	return slices.ContainsFunc(p.selfCalls, isLate) ||
-		slices.ContainsFunc(p.slots, func(s *signature.Slot) bool { return slices.ContainsFunc(s.Accesses, isLate) })
+func (p *pointer) mayChange(c *callee) bool {
+	return slices.ContainsFunc(c.calls, func(call *ir.Instr) bool { return p.selfCalls[call] && c.isLate(call) }) ||
+		slices.ContainsFunc(p.slots, func(s *signature.Slot) bool { return slices.ContainsFunc(s.Accesses, c.isLate) })
 }
 
 // holds reports whether a slot lies, aligned, inside the object that arg points to.
@@ -71,25 +76,6 @@ func holds(arg *ir.Value, slot *signature.Slot) bool {
 	align := max(slot.Type.Align(), 1)
 	return known && x.Object.IsPlace() && x.Offset+slot.Offset >= 0 && x.Offset+slot.End() <= x.Size &&
 		x.Object.Type().Align() >= align && (x.Offset+slot.Offset)%int64(align) == 0
-}
-
-// isSurelyRead reports whether every way from the start of b loads a slot, before it can stop or go round a loop.
-func isSurelyRead(u *signature.Unit, b *ir.Block, slot *signature.Slot, known map[*ir.Block]bool) bool {
-	if sure, seen := known[b]; seen {
-		return sure
-	}
-	known[b] = false
-	for _, i := range b.Instrs() {
-		if slot.Has(i) {
-			known[b] = true
-			return true
-		}
-		if u.EffectsOf(i)&signature.Stops != 0 {
-			return false
-		}
-	}
-	known[b] = len(b.Succs()) > 0 && !slices.ContainsFunc(b.Succs(), func(e *ir.Edge) bool { return !isSurelyRead(u, e.To(), slot, known) })
-	return known[b]
 }
 
 func (p *pointer) types() []*ir.Type {
@@ -112,7 +98,7 @@ func (p *pointer) receive(e *ir.Editor, clone *ir.Func, values []*ir.Value) {
 		}
 	}
 	signature.DeleteDerived(e, clone, p.uses)
-	for _, call := range p.selfCalls {
+	for call := range p.selfCalls {
 		p.selfCallArgs[clone.InstrFor(call)] = values
 	}
 }

@@ -2,6 +2,7 @@
 package promoteargs
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -41,6 +42,9 @@ it is read, or if a caller's load could fault or race where the callee had none.
 	},
 }
 
+// argumentRegisters is how many arguments x86-64 passes without memory.
+const argumentRegisters = 6
+
 func isWanted(param *ir.Value) bool {
 	kind := param.Type().Kind()
 	return kind == ir.PointerType || kind == ir.StructType || kind == ir.UnionType
@@ -62,21 +66,28 @@ type plan struct {
 
 func newPlan(u *signature.Unit, fn *ir.Func) *plan {
 	p, promoted := &plan{fn: fn, promotions: make([]promotion, len(fn.Params()))}, false
+	c, count, limit := newCallee(u, fn), len(p.promotions), argumentRegisters
+	if u.Eager(fn) {
+		limit = signature.MaxParams
+	}
 	for n, param := range fn.Params() {
 		var why error
 		switch {
 		case !isWanted(param):
 			continue
 		case param.Type().Kind() == ir.PointerType:
-			p.promotions[n], why = planPointer(u, fn, n)
+			p.promotions[n], why = planPointer(c, n)
 		default:
-			p.promotions[n], why = planStruct(u, fn, n)
+			p.promotions[n], why = planStruct(c, n)
+		}
+		if why == nil && count+len(p.promotions[n].types())-1 > limit {
+			p.promotions[n], why = nil, fmt.Errorf("there would be more than %d parameters", limit)
 		}
 		if why != nil {
 			u.Notef(fn, "%s stays: %v", param.Name(), why)
 			continue
 		}
-		promoted = true
+		promoted, count = true, count+len(p.promotions[n].types())-1
 		u.Notef(fn, "%s becomes %v", param.Name(), p.promotions[n].types())
 		u.Count("parameters promoted", 1)
 	}
@@ -101,9 +112,10 @@ func (p *plan) makeClone(u *signature.Unit) (err error) {
 	if p.clone, err = u.Replace(p.fn, "promoted", nil, params); err != nil {
 		return err
 	}
+	values := p.clone.Params()
 	for n, promotion := range p.promotions {
 		if promotion != nil {
-			promotion.receive(u.Edit(p.clone), p.clone, p.clone.Params()[starts[n]:][:len(promotion.types())])
+			promotion.receive(u.Edit(p.clone), p.clone, values[starts[n]:][:len(promotion.types())])
 		}
 	}
 	return nil

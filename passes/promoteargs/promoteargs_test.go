@@ -56,3 +56,12 @@ int main(void) { return sum((int[]){1, 2, 3, 4}); }
 func TestFaultInAnArgumentIsStillCaught(t *testing.T) {
 	looptest.Explained(t, testenv.GCC(t), Pass, "testdata/faults.cpp", "-O0", "-fnon-call-exceptions")
 }
+
+func TestCostModel(t *testing.T) {
+	if r := looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/pays.c", "-O2"); len(r.Added()) == 0 {
+		t.Error("the benchmark is unchanged")
+	}
+	if got := looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/costly.c", "-O2").Changed(); len(got) > 0 {
+		t.Errorf("changed %v", got)
+	}
+}

@@ -22,12 +22,16 @@ type leaf struct {
 	typ    *ir.Type
 }
 
-func planStruct(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
-	r, limit := &record{param: fn.Params()[n]}, signature.Max.Get(u.Context)
+func planStruct(c *callee, n int) (promotion, error) {
+	u, fn := c.Unit, c.fn
+	if !u.Eager(fn) {
+		return nil, errors.New("GCC passes a small struct in registers, and splits a larger one itself")
+	}
+	r, limit := &record{param: u.Param(fn, n)}, signature.Max.Get(u.Context)
 	if err := r.collect(leaf{typ: r.param.Type()}, limit); err != nil {
 		return nil, err
 	}
-	for _, call := range u.CallsOf(fn) {
+	for _, call := range c.calls {
 		// Two structs that GCC takes for the same may still have other members.
 		arg, theirs := call.Arg(n), new(record)
 		if !arg.IsPlace() || !arg.HasAddress() || arg.IsVolatile() || theirs.collect(leaf{typ: arg.Type()}, limit) != nil ||
@@ -37,7 +41,7 @@ func planStruct(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 			return nil, errors.New("a caller's struct cannot be taken apart")
 		}
 		// Under -fnon-call-exceptions the call's handler covers its arguments, but would not cover new loads.
-		if call.Block().Succ(ir.Exception) != nil && call.EndsBlock() && ir.Trace(arg).Base.Kind() == ir.Reg {
+		if call.Block().Succ(ir.Exception) != nil && call.EndsBlock() && u.Trace(arg).Base.Kind() == ir.Reg {
 			return nil, errors.New("a caller may catch a fault in reading it")
 		}
 	}
@@ -59,7 +63,7 @@ func planStruct(u *signature.Unit, fn *ir.Func, n int) (promotion, error) {
 			return nil, err
 		}
 	}
-	for _, call := range u.CallsOf(fn) {
+	for _, call := range c.calls {
 		if slices.ContainsFunc(r.leaves, func(l leaf) bool { return mayBeUnset(u, call, n, l.offset, l.typ) }) {
 			return nil, errors.New("a caller may not have set a field")
 		}

@@ -8,33 +8,33 @@ import (
 )
 
 // mayBeUnset reports whether a call may come before its caller has set a scalar of type t,
-// offset bytes into argument n. To load that would do no harm, but GCC would warn of it.
+// offset bytes into argument n. To load that would do no harm, but a checker would report it.
 func mayBeUnset(u *signature.Unit, call *ir.Instr, n int, offset int64, t *ir.Type) bool {
-	at := ir.Trace(call.Arg(n))
+	at := u.Trace(call.Arg(n))
 	if at.Base.Kind() != ir.Local || at.Base.IsParam() {
 		return false
 	}
-	start, setters := at.Offset+offset, map[*ir.Instr]bool{}
+	start, sets := at.Offset+offset, map[*ir.Block]bool{}
 	size, _ := t.Size()
-	for _, use := range u.Uses(call.Block().Func(), at.Base) {
+	uses := u.Uses(call.Block().Func(), at.Base)
+	for _, use := range uses[:min(len(uses), signature.SearchLimit)] {
 		written, _ := use.Value.Type().Size()
-		covers := !signature.IsExact(at) || !use.Exact || use.Offset <= start && start+size <= use.Offset+written
+		covers := !at.Exact || !use.Exact || use.Offset <= start && start+size <= use.Offset+written
 		if use.Kind == signature.Pass && use.Instr.Callee() != call.Callee() || use.Kind == signature.Write && use.Instr.Op() != ir.Clobber && covers {
-			setters[use.Instr] = true
+			if use.Instr.Dominates(call) {
+				return false
+			}
+			sets[use.Instr.Block()] = true
 		}
 	}
 	seen := map[*ir.Block]bool{}
-	var reachesEntry func(*ir.Block, []*ir.Instr) bool
-	reachesEntry = func(b *ir.Block, instrs []*ir.Instr) bool {
-		if slices.ContainsFunc(instrs, func(i *ir.Instr) bool { return setters[i] }) {
-			return false
-		}
-		return len(b.Preds()) == 0 || slices.ContainsFunc(b.Preds(), func(e *ir.Edge) bool {
+	var reachesEntry func(*ir.Block) bool
+	reachesEntry = func(b *ir.Block) bool {
+		return len(b.Preds()) == 0 || len(seen) > signature.SearchLimit || slices.ContainsFunc(b.Preds(), func(e *ir.Edge) bool {
 			first := !seen[e.From()]
 			seen[e.From()] = true
-			return first && reachesEntry(e.From(), e.From().Instrs())
+			return first && !sets[e.From()] && reachesEntry(e.From())
 		})
 	}
-	instrs := call.Block().Instrs()
-	return reachesEntry(call.Block(), instrs[:slices.Index(instrs, call)])
+	return reachesEntry(call.Block())
 }

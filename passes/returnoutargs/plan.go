@@ -1,18 +1,24 @@
 package returnoutargs
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/passes/internal/signature"
 )
 
+// maxOuts is how many pointers of one function are looked into. Each costs a few walks of its body.
+const maxOuts = 8
+
 // An out is a pointer parameter that is only written through.
 type out struct {
 	index   int
 	uses    []signature.Use
 	slots   []*signature.Slot
+	stores  map[*ir.Instr]bool
 	private bool               // no caller lets anything else see what it points to
 	later   map[*ir.Instr]bool // what may run after a write
 }
@@ -24,17 +30,19 @@ type store struct {
 
 type plan struct {
 	fn, clone *ir.Func
+	calls     []*ir.Instr
+	tried     int     // of maxOuts
 	outs      []*out  // by index
 	stores    []store // in the order in which a caller does them
 }
 
 func newPlan(u *signature.Unit, fn *ir.Func) *plan {
-	p := &plan{fn: fn}
+	p := &plan{fn: fn, calls: u.CallsOf(fn)}
 	for n, param := range fn.Params() {
 		if !signature.IsPointer(param) {
 			continue
 		}
-		if o, why := newOut(u, fn, n); why != nil {
+		if o, why := p.newOut(u, n); why != nil {
 			u.Notef(fn, "%s stays: %v", param.Name(), why)
 		} else {
 			p.outs = append(p.outs, o)
@@ -63,8 +71,9 @@ func newPlan(u *signature.Unit, fn *ir.Func) *plan {
 	return p
 }
 
-func newOut(u *signature.Unit, fn *ir.Func, n int) (*out, error) {
-	o := &out{index: n, uses: u.Uses(fn, fn.Params()[n])}
+func (p *plan) newOut(u *signature.Unit, n int) (*out, error) {
+	fn := p.fn
+	o := &out{index: n, uses: u.Uses(fn, u.Param(fn, n)), stores: map[*ir.Instr]bool{}}
 	var err error
 	if o.slots, err = u.Slots(o.uses, signature.Write); err != nil {
 		return nil, err
@@ -75,11 +84,20 @@ func newOut(u *signature.Unit, fn *ir.Func, n int) (*out, error) {
 	if own := fn.Type().Elem(); own.Kind() != ir.VoidType && !isReturnable(own) || slices.ContainsFunc(o.slots, func(s *signature.Slot) bool { return !isReturnable(s.Type) }) {
 		return nil, errors.New("the results would not all be plain scalars")
 	}
+	if err := cmp.Or(signature.CheckSanitizers(fn, p.calls), p.checkPays(u, o)); err != nil {
+		return nil, err
+	}
+	if p.tried++; p.tried > maxOuts {
+		return nil, fmt.Errorf("%d others come first", maxOuts)
+	}
 	for k, slot := range o.slots {
+		for _, i := range slot.Accesses {
+			o.stores[i] = true
+		}
 		if slices.ContainsFunc(o.slots[:k], func(s *signature.Slot) bool { return s.Offset < slot.End() && slot.Offset < s.End() }) {
 			return nil, errors.New("its writes overlap")
 		}
-		if returnsWithout(slot, fn.Entry(), fn.Entry().Instrs(), map[*ir.Block]bool{}) {
+		if _, last := slot.Ends(); last[fn.Entry()] == nil && returnsWithout(last, fn.Entry(), map[*ir.Block]bool{}) {
 			return nil, errors.New("it is not written on every path")
 		}
 	}
@@ -89,25 +107,36 @@ func newOut(u *signature.Unit, fn *ir.Func, n int) (*out, error) {
 		throws = throws || i.MayThrow()
 	}
 	o.private = true
-	for _, call := range u.CallsOf(fn) {
+	users := map[*ir.Value]map[*ir.Block]bool{}
+	for _, call := range p.calls {
 		if call.NeverReturns() || call.EndsBlock() && call.Block().Succ(ir.Next) == nil {
 			return nil, errors.New("a call does not return")
 		}
-		o.private = o.private && u.IsPrivate(call, n) && (!throws || !handlerUses(u, call, n))
+		o.private = o.private && u.IsPrivate(call, n) && (!throws || !handlerUses(u, call, n, users))
 	}
 	return o, nil
 }
 
 // handlerUses reports whether a caller may look at the local that it passes as argument n, once the call has thrown.
-func handlerUses(u *signature.Unit, call *ir.Instr, n int) bool {
-	thrown := call.Block().Succ(ir.Exception)
+// users keeps the blocks that use each local.
+func handlerUses(u *signature.Unit, call *ir.Instr, n int, users map[*ir.Value]map[*ir.Block]bool) bool {
+	thrown, local := call.Block().Succ(ir.Exception), u.Trace(call.Arg(n)).Base
 	if thrown == nil {
 		return false
 	}
-	after := signature.Reachable(thrown.To())
-	return slices.ContainsFunc(u.Uses(call.Block().Func(), ir.Trace(call.Arg(n)).Base), func(use signature.Use) bool {
-		return after[use.Instr.Block()] && use.Instr.Op() != ir.Clobber
-	})
+	if users[local] == nil {
+		users[local] = map[*ir.Block]bool{}
+		for _, use := range u.Uses(call.Block().Func(), local) {
+			users[local][use.Instr.Block()] = users[local][use.Instr.Block()] || use.Instr.Op() != ir.Clobber
+		}
+	}
+	after := signature.Reachable(signature.SearchLimit, thrown.To())
+	for b := range after {
+		if users[local][b] {
+			return true
+		}
+	}
+	return len(after) > signature.SearchLimit
 }
 
 func isReturnable(t *ir.Type) bool {
@@ -115,9 +144,7 @@ func isReturnable(t *ir.Type) bool {
 	return t.IsScalar() && !t.IsVolatile() && size&(size-1) == 0 && int64(t.Align()) <= size
 }
 
-func (o *out) writes(i *ir.Instr) bool {
-	return slices.ContainsFunc(o.slots, func(s *signature.Slot) bool { return s.Has(i) })
-}
+func (o *out) writes(i *ir.Instr) bool { return o.stores[i] }
 
 // isObserved reports whether the function could show that a write has been put off until it returns.
 func (p *plan) isObserved(u *signature.Unit, o *out) bool {
@@ -158,26 +185,27 @@ func (s store) mayPrecede(other store) bool {
 	if s.out == other.out || s.out.private || other.out.private {
 		return true
 	}
+	_, own := s.Ends()
+	_, theirs := other.Ends()
 	seen := map[*ir.Block]bool{}
-	return !slices.ContainsFunc(s.Accesses, func(write *ir.Instr) bool {
-		instrs := write.Block().Instrs()
-		return returnsWithout(other.Slot, write.Block(), instrs[slices.Index(instrs, write):], seen)
-	})
+	for b, write := range own {
+		if (theirs[b] == nil || !write.Dominates(theirs[b])) && returnsWithout(theirs, b, seen) {
+			return false
+		}
+	}
+	return true
 }
 
-// returnsWithout reports whether the function can return, from the rest of a block on, and not write a slot.
-func returnsWithout(slot *signature.Slot, b *ir.Block, rest []*ir.Instr, seen map[*ir.Block]bool) bool {
-	if slices.ContainsFunc(rest, slot.Has) {
-		return false
-	}
+// returnsWithout reports whether the function can return from the end of b on, and pass no block that has a write.
+func returnsWithout(writes map[*ir.Block]*ir.Instr, b *ir.Block, seen map[*ir.Block]bool) bool {
 	if last := b.Terminator(); last != nil && last.Op() == ir.Return {
 		return true
 	}
 	return slices.ContainsFunc(b.Succs(), func(e *ir.Edge) bool {
-		if seen[e.To()] {
+		if seen[e.To()] || writes[e.To()] != nil {
 			return false
 		}
 		seen[e.To()] = true
-		return returnsWithout(slot, e.To(), e.To().Instrs(), seen)
+		return returnsWithout(writes, e.To(), seen)
 	})
 }

@@ -41,14 +41,15 @@ every path, and nothing could tell that the write now comes later.`,
 	},
 }
 
-// results returns the types of what the clone returns: the stores' values, then any result of the original.
+// results returns the types of what the clone returns: any result of the original, which so keeps
+// its register, and then the stores' values.
 func (p *plan) results() []*ir.Type {
 	var types []*ir.Type
-	for _, s := range p.stores {
-		types = append(types, s.Type)
-	}
 	if own := p.fn.Type().Elem(); own.Kind() != ir.VoidType {
 		types = append(types, own)
+	}
+	for _, s := range p.stores {
+		types = append(types, s.Type)
 	}
 	return types
 }
@@ -83,11 +84,11 @@ func (p *plan) makeClone(u *signature.Unit) (err error) {
 		return err
 	}
 	e := u.Edit(p.clone)
-	resultVar := e.NewLocal("", result)
+	resultVar, first := e.NewLocal("", result), len(types)-len(p.stores)
 	for n, s := range p.stores {
 		for _, store := range s.Accesses {
 			store = p.clone.InstrFor(store)
-			e.Before(store).Define(part(e, resultVar, n), store.Arg(0))
+			e.Before(store).Define(part(e, resultVar, first+n), store.Arg(0))
 			e.Delete(store)
 		}
 	}
@@ -99,13 +100,13 @@ func (p *plan) makeClone(u *signature.Unit) (err error) {
 		switch own := ret.Arg(0); {
 		case len(types) == 1:
 			returned = b.Load(resultVar)
-		case len(types) == len(p.stores):
+		case first == 0:
 		case own == nil:
-			b.Define(part(e, resultVar, len(p.stores)), b.Zero(p.fn.Type().Elem()))
+			b.Define(part(e, resultVar, 0), b.Zero(p.fn.Type().Elem()))
 		case own.IsPlace():
-			b.Define(part(e, resultVar, len(p.stores)), b.Load(own))
+			b.Define(part(e, resultVar, 0), b.Load(own))
 		default:
-			b.Define(part(e, resultVar, len(p.stores)), own)
+			b.Define(part(e, resultVar, 0), own)
 		}
 		if err := signature.SetReturn(e, ret, returned); err != nil {
 			return err
@@ -136,12 +137,13 @@ func (p *plan) redirect(u *signature.Unit, call *ir.Instr) error {
 		}
 		return b.Load(e.Member(got, n))
 	}
+	first := len(p.results()) - len(p.stores)
 	for n, s := range p.stores {
-		b.Define(b.Deref(args[s.out.index], s.Type, s.Offset), result(n))
+		b.Define(b.Deref(args[s.out.index], s.Type, s.Offset), result(first+n))
 	}
 	// The original result is stored last, as in the source: its place may be one just written.
 	if own != nil {
-		b.Define(own, result(len(p.stores)))
+		b.Define(own, result(0))
 	}
 	return nil
 }

@@ -37,3 +37,12 @@ func TestDeclines(t *testing.T) {
 func TestExceptions(t *testing.T) {
 	looptest.Explained(t, testenv.GCC(t), Pass, "testdata/throws.cpp", "-O1", "-g")
 }
+
+func TestCostModel(t *testing.T) {
+	if r := looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/pays.c", "-O2"); len(r.Added()) == 0 {
+		t.Error("the benchmark is unchanged")
+	}
+	if got := looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/costly.c", "-O2").Changed(); len(got) > 0 {
+		t.Errorf("changed %v", got)
+	}
+}

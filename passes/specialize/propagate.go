@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
 )
 
 // facts say which integers of a function are constant, and which of its code can run.
@@ -12,30 +13,59 @@ type facts struct {
 	numbers map[*ir.Value]*big.Int // nil for a register that varies
 	reached map[*ir.Block]bool
 	taken   map[*ir.Edge]bool
+	given   map[*ir.Value]*ir.Value // the constants that parameters are taken to be
 }
+
+// maxRounds keeps the time linear where a value takes many turns of a loop to get round.
+const maxRounds = 12
 
 // propagate follows Wegman and Zadeck, "Constant propagation with conditional
 // branches" (1991), but goes over the blocks in order until nothing changes.
-func propagate(fn *ir.Func) *facts {
-	f := &facts{map[*ir.Value]*big.Int{}, map[*ir.Block]bool{fn.Entry(): true}, map[*ir.Edge]bool{}}
-	for again := true; again; {
-		again = false
-		for _, b := range fn.Blocks() {
-			again = f.reached[b] && f.visit(b) || again
+// It takes a constant, or nil, for each parameter.
+func propagate(fn *ir.Func, constants []*ir.Value) *facts {
+	f := &facts{map[*ir.Value]*big.Int{}, map[*ir.Block]bool{fn.Entry(): true}, map[*ir.Edge]bool{}, map[*ir.Value]*ir.Value{}}
+	for n, param := range fn.Params()[:len(constants)] {
+		if constants[n] != nil {
+			f.given[param], f.numbers[param] = constants[n], f.number(constants[n])
 		}
+	}
+	blocks := fn.Blocks()
+	for range maxRounds {
+		changed := false
+		for _, b := range blocks {
+			changed = f.reached[b] && f.visit(b) || changed
+		}
+		if !changed {
+			return f
+		}
+	}
+	clear(f.numbers)
+	for _, b := range blocks {
+		f.reached[b] = true
 	}
 	return f
 }
 
+// address returns the place whose address a parameter, or a copy of one, is taken to be; or else v.
+func (f *facts) address(v *ir.Value) *ir.Value {
+	if c := f.given[loopkit.SkipCopies(v)]; c != nil && c.Kind() == ir.Addr {
+		return c.Arg(0)
+	}
+	return v
+}
+
+func (f *facts) isConstant(v *ir.Value) bool { return f.number(v) != nil || f.address(v) != v }
+
 func (f *facts) visit(b *ir.Block) (changed bool) {
+	preds := b.Preds()
 	for _, i := range slices.Concat(b.Phis(), b.Instrs()) {
 		if i.Op() != ir.Phi && i.Op() != ir.Copy && !i.Op().IsArithmetic() || !isInteger(i.Type()) {
 			continue
 		}
 		old, seen := f.numbers[i.Result()]
 		if !seen {
-			f.numbers[i.Result()], changed = f.evaluate(i), true
-		} else if old != nil && !equal(old, f.evaluate(i)) {
+			f.numbers[i.Result()], changed = f.evaluate(i, preds), true
+		} else if old != nil && !equal(old, f.evaluate(i, preds)) {
 			f.numbers[i.Result()], changed = nil, true
 		}
 	}
@@ -98,10 +128,10 @@ func holds(compare ir.Op, x, y *big.Int) bool {
 }
 
 // evaluate returns nil unless an instruction has one defined result.
-func (f *facts) evaluate(i *ir.Instr) *big.Int {
+func (f *facts) evaluate(i *ir.Instr, preds []*ir.Edge) *big.Int {
 	var args []*big.Int
 	for n, arg := range i.Args() {
-		if i.Op() != ir.Phi || f.taken[i.Block().Preds()[n]] {
+		if i.Op() != ir.Phi || f.taken[preds[n]] {
 			args = append(args, f.number(arg))
 		}
 	}

@@ -17,17 +17,21 @@ var Pass = &pass.Pass{
 	Name: "specialize",
 	Doc: `clone a function for constant arguments, and prune what then cannot run
 
-Calls with the same constants share a clone. If there would be too many, only the
-parameters that decide a branch count, and the commonest constants come first.`,
-	Options: []pass.Option{maxClones, signature.All, signature.Explain},
+Calls with the same constants share a clone. One is made if it takes branches,
+divisions or indirect calls out of a loop, and the unit has room for it.`,
+	Options: []pass.Option{maxClones, maxGrowth, signature.All, signature.Explain},
 	RewriteUnit: func(e *pass.UnitEditor, m *ir.Module) error {
-		s := specializer{signature.NewUnit(e, m), map[*ir.Func]*facts{}}
+		s := specializer{signature.NewUnit(e, m), map[*ir.Func]*facts{}, map[*ir.Func]map[*ir.Value]bool{}}
 		funcs := s.Candidates(func(fn *ir.Func) bool { return len(fn.Params()) > 0 })
 		variants := make([][]*variant, len(funcs))
 		for n, fn := range funcs {
 			variants[n] = s.choose(fn)
 		}
+		s.keepPaying(funcs, variants)
 		for n, fn := range funcs {
+			if len(variants[n]) > 0 {
+				s.Count("functions specialized", 1)
+			}
 			for _, v := range variants[n] {
 				if err := s.makeClone(fn, v); err != nil {
 					return err
@@ -45,53 +49,71 @@ parameters that decide a branch count, and the commonest constants come first.`,
 
 type specializer struct {
 	*signature.Unit
-	facts map[*ir.Func]*facts
+	facts   map[*ir.Func]*facts
+	library map[*ir.Func]map[*ir.Value]bool // see changesLibraryCall
 }
 
 // A variant is a function with some of its parameters fixed.
 type variant struct {
 	constants []*ir.Value // for each parameter; nil for one that stays
 	calls     int
+	repeated  bool // a call is in a loop, or the function is recursive
 	clone     *ir.Func
+
+	size   int
+	saving float64 // a share of the time
 }
 
 func (s specializer) factsOf(fn *ir.Func) *facts {
 	if s.facts[fn] == nil {
-		s.facts[fn] = propagate(fn)
+		s.facts[fn] = propagate(fn, nil)
 	}
 	return s.facts[fn]
 }
 
 func (s specializer) choose(fn *ir.Func) []*variant {
 	limit := max(maxClones.Get(s.Context), 0)
-	variants := s.group(fn, func(param *ir.Value) bool { return len(param.Uses()) > 0 })
+	variants := s.group(fn, usedRegs(fn))
 	if len(variants) == 0 {
 		s.Notef(fn, "not specialized: no call passes a constant that it uses")
 		return nil
 	}
-	if len(variants) > limit {
+	if len(variants) > limit && s.Eager(fn) {
 		s.Notef(fn, "its calls have %d sets of constants, and the limit is %d", len(variants), limit)
-		variants = s.group(fn, func(param *ir.Value) bool { return decides(param, map[*ir.Value]bool{}) })
+	}
+	if len(variants) > limit || !s.Eager(fn) {
+		if variants = s.group(fn, helpful(fn, !s.Eager(fn))); len(variants) == 0 && !s.Eager(fn) {
+			s.Notef(fn, "not specialized: no constant decides a branch, a callee or a divisor")
+		}
 		slices.SortStableFunc(variants, func(a, b *variant) int { return cmp.Compare(b.calls, a.calls) })
 		variants = variants[:min(limit, len(variants))]
-	}
-	if len(variants) > 0 {
-		s.Count("functions specialized", 1)
 	}
 	return variants
 }
 
+func usedRegs(fn *ir.Func) map[*ir.Value]bool {
+	used := map[*ir.Value]bool{}
+	for i := range fn.Instrs() {
+		for reg := range i.Regs() {
+			used[reg] = true
+		}
+	}
+	return used
+}
+
 // group returns the distinct sets of constants that calls give to the parameters that matter.
-func (s specializer) group(fn *ir.Func, matters func(*ir.Value) bool) []*variant {
+func (s specializer) group(fn *ir.Func, matters map[*ir.Value]bool) []*variant {
 	var ignored []int
 	for n, param := range fn.Params() {
-		if !matters(param) {
+		if !matters[param] || s.changesLibraryCall(fn, param) {
 			ignored = append(ignored, n)
 		}
 	}
 	var variants []*variant
 	byText := map[string][]*variant{}
-	for _, call := range s.CallsOf(fn) {
+	calls := s.CallsOf(fn)
+	recursive := slices.ContainsFunc(calls, func(call *ir.Instr) bool { return call.Block().Func() == fn })
+	for _, call := range calls {
 		constants := s.constantsOf(call, fn)
 		for _, n := range ignored {
 			constants[n] = nil
@@ -105,21 +127,10 @@ func (s specializer) group(fn *ir.Func, matters func(*ir.Value) bool) []*variant
 			v := &variant{constants: constants}
 			n, variants, byText[key] = len(byText[key]), append(variants, v), append(byText[key], v)
 		}
-		byText[key][n].calls++
+		v := byText[key][n]
+		v.calls, v.repeated = v.calls+1, v.repeated || recursive || call.Block().Loop() != nil
 	}
 	return variants
-}
-
-// decides reports whether a value takes part in choosing a branch or a callee.
-func decides(v *ir.Value, seen map[*ir.Value]bool) bool {
-	if seen[v] {
-		return false
-	}
-	seen[v] = true
-	return slices.ContainsFunc(v.Uses(), func(i *ir.Instr) bool {
-		op := i.Op()
-		return op == ir.If || op == ir.Switch || i.CalleeValue() == v || (op == ir.Copy || op.IsArithmetic()) && decides(i.Result(), seen)
-	})
 }
 
 func (s specializer) makeClone(fn *ir.Func, v *variant) (err error) {
@@ -156,6 +167,9 @@ func (s specializer) makeClone(fn *ir.Func, v *variant) (err error) {
 
 // redirect sends each call, those in clones too, to the clone that fixes most of its constants.
 func (s specializer) redirect(fn *ir.Func, variants []*variant) error {
+	if len(variants) == 0 {
+		return nil
+	}
 	slices.SortStableFunc(variants, func(a, b *variant) int { return cmp.Compare(fixed(b.constants), fixed(a.constants)) })
 	for _, call := range s.CallsOf(fn) {
 		constants := s.constantsOf(call, fn)

@@ -72,3 +72,12 @@ func TestFoldsAsTheMachineDoes(t *testing.T) {
 		t.Errorf("too little was folded: %v", counters)
 	}
 }
+
+func TestCostModel(t *testing.T) {
+	if r := looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/pays.c", "-O2"); len(r.Added()) == 0 {
+		t.Error("the benchmark is unchanged")
+	}
+	if got := looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/costly.c", "-O2").Changed(); len(got) > 0 {
+		t.Errorf("changed %v", got)
+	}
+}

@@ -1,10 +1,6 @@
 package signature
 
-import (
-	"slices"
-
-	"github.com/gimbal-gcc/gimbal/ir"
-)
+import "github.com/gimbal-gcc/gimbal/ir"
 
 // Effects say what code may do that its function's caller could notice.
 type Effects uint8
@@ -22,7 +18,7 @@ const (
 func (u *Unit) EffectsOf(i *ir.Instr) Effects {
 	var effects Effects
 	for _, a := range i.Accesses() {
-		effects |= effectsOfAccess(a)
+		effects |= u.effectsOfAccess(a)
 	}
 	if i.Op() == ir.Call {
 		if callee := u.bodyOf(i); callee != nil {
@@ -46,8 +42,8 @@ func (u *Unit) EffectsOf(i *ir.Instr) Effects {
 	return effects
 }
 
-func effectsOfAccess(a ir.Access) Effects {
-	switch base := ir.Trace(a.Place).Base; {
+func (u *Unit) effectsOfAccess(a ir.Access) Effects {
+	switch base := u.Trace(a.Place).Base; {
 	case a.Place.IsVolatile():
 		return anything
 	case base.Kind() == ir.Local:
@@ -84,40 +80,4 @@ func (u *Unit) summary(fn *ir.Func) Effects {
 	}
 	u.effects[fn] = effects
 	return effects
-}
-
-// Reachable returns some blocks and all that they lead to.
-func Reachable(from ...*ir.Block) map[*ir.Block]bool {
-	reached := map[*ir.Block]bool{}
-	for work := slices.Clone(from); len(work) > 0; work = work[1:] {
-		if b := work[0]; !reached[b] {
-			reached[b] = true
-			for _, edge := range b.Succs() {
-				work = append(work, edge.To())
-			}
-		}
-	}
-	return reached
-}
-
-// Following returns the instructions that may run after one that is picked.
-func Following(fn *ir.Func, picked func(*ir.Instr) bool) map[*ir.Instr]bool {
-	var instrs []*ir.Instr
-	var next []*ir.Block
-	for _, b := range fn.Blocks() {
-		if n := slices.IndexFunc(b.Instrs(), picked); n >= 0 {
-			instrs = append(instrs, b.Instrs()[n+1:]...)
-			for _, edge := range b.Succs() {
-				next = append(next, edge.To())
-			}
-		}
-	}
-	for b := range Reachable(next...) {
-		instrs = append(instrs, b.Instrs()...)
-	}
-	following := map[*ir.Instr]bool{}
-	for _, i := range instrs {
-		following[i] = true
-	}
-	return following
 }

@@ -84,7 +84,9 @@ func TestRandomAliasing(t *testing.T) {
 		g := generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
 		d := testenv.NewDir(t, map[string]string{"random.c": g.program(functions)})
 		for _, p := range all() {
-			r := testenv.Passtest(t, testenv.GCC(t), level).Run(t, p, d.Join("random.c"))
+			config := testenv.Passtest(t, testenv.GCC(t), level)
+			config.Options = "all=true"
+			r := config.Run(t, p, d.Join("random.c"))
 			if added := len(r.Added()); added < functions/25 {
 				t.Errorf("%s, seed %d: only %d functions were added", p.Name, seed, added)
 			}

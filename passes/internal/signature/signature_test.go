@@ -1,7 +1,6 @@
 package signature_test
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,13 +29,23 @@ func TestEachDeclinesWhatItDoesNotOwn(t *testing.T) {
 	}
 }
 
+// eagerly returns the arguments of gimbal that run a compiler with some passes, and no cost models.
+func eagerly(passes []*pass.Pass, cc string, args ...string) []string {
+	command := []string{"run"}
+	for _, p := range passes {
+		command = append(command, "--pass", p.Name+",all=true")
+	}
+	return slices.Concat(command, []string{"--", cc, "-fchecking"}, args)
+}
+
 // build runs GCC with all four passes.
 func build(t *testing.T, d *testenv.Dir, args ...string) {
-	command := []string{"run"}
-	for _, p := range all() {
-		command = append(command, "--pass", p.Name)
-	}
-	d.Gimbal(slices.Concat(command, []string{"--", testenv.GCC(t).CC, "-fchecking"}, args)...).OK()
+	d.Gimbal(eagerly(all(), testenv.GCC(t).CC, args...)...).OK()
+}
+
+// withFile returns a directory that has one of the files of testdata.
+func withFile(t *testing.T, name string) *testenv.Dir {
+	return testenv.NewDir(t, map[string]string{name: testenv.ReadFile(t, "testdata/"+name)})
 }
 
 func TestDebuggerShowsTheSource(t *testing.T) {
@@ -94,19 +103,5 @@ int main(void) {
 	d.Run("./program").OK()
 	if symbols := d.Run("nm", "program").OK().Stdout; !strings.Contains(symbols, "count.returning") {
 		t.Errorf("the integer is not returned:\n%s", symbols)
-	}
-}
-
-func TestCoverageCountsClones(t *testing.T) {
-	d := testenv.NewDir(t, map[string]string{"input.c": `static int twice(int n) {
-  return 2 * n;
-}
-int main(void) { return twice(1) + twice(2) - 6; }
-`})
-	build(t, d, "--coverage", "input.c", "-o", "input")
-	d.Run("./input").OK()
-	shown := d.Run(strings.Replace(filepath.Base(testenv.GCC(t).CC), "gcc", "gcov", 1), "--stdout", "input.c").OK().Stdout
-	if !regexp.MustCompile(` 2\*?: +2:  return`).MatchString(shown) || !strings.Contains(shown, "twice.specialized") {
-		t.Errorf("the clones' line did not run twice:\n%s", shown)
 	}
 }

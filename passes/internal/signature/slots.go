@@ -16,7 +16,7 @@ var Max = pass.Int("max", 3, "the most values that one parameter may become")
 type Slot struct {
 	Offset   int64
 	Type     *ir.Type
-	Accesses []*ir.Instr // all loads, or all stores
+	Accesses []*ir.Instr // all loads, or all stores; those of one block are in order
 }
 
 // End returns the offset of the first byte after the slot.
@@ -25,8 +25,16 @@ func (s *Slot) End() int64 {
 	return s.Offset + size
 }
 
-// Has reports whether an instruction is among the slot's accesses.
-func (s *Slot) Has(i *ir.Instr) bool { return slices.Contains(s.Accesses, i) }
+// Ends returns the first and the last of the slot's accesses in each block that has any.
+func (s *Slot) Ends() (first, last map[*ir.Block]*ir.Instr) {
+	first, last = map[*ir.Block]*ir.Instr{}, map[*ir.Block]*ir.Instr{}
+	for _, i := range s.Accesses {
+		if last[i.Block()] = i; first[i.Block()] == nil {
+			first[i.Block()] = i
+		}
+	}
+	return first, last
+}
 
 // Slots groups the uses of a pointer by what they access. It returns why not, unless
 // each is a plain access of the given kind, Read or Write, or derives a pointer.
@@ -75,6 +83,18 @@ func (u *Unit) CheckPassable(fn *ir.Func, t *ir.Type) error {
 	return nil
 }
 
+// CheckSanitizers returns why fn's accesses cannot move to its callers: a sanitizer would
+// check them there and not here, or the other way round.
+func CheckSanitizers(fn *ir.Func, calls []*ir.Instr) error {
+	if fn.HasAttribute("no_sanitize") {
+		return errors.New("a sanitizer would check the access in a caller")
+	}
+	if fn.Sanitized() && slices.ContainsFunc(calls, func(call *ir.Instr) bool { return call.Block().Func().HasAttribute("no_sanitize") }) {
+		return errors.New("a sanitizer would not check the access in a caller")
+	}
+	return nil
+}
+
 func checkAccess(use Use, kind UseKind) error {
 	place, op := use.Value, use.Instr.Op()
 	switch {
@@ -98,8 +118,6 @@ func checkAccess(use Use, kind UseKind) error {
 		return errors.New("an access may be misaligned")
 	case use.Instr.MayThrow():
 		return errors.New("an access may throw")
-	case use.Instr.Block().Func().HasAttribute("no_sanitize"):
-		return errors.New("a sanitizer would check the access in a caller")
 	}
 	return nil
 }

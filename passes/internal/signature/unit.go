@@ -6,6 +6,7 @@
 package signature
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -18,8 +19,8 @@ import (
 // Explain is the option that makes a pass say what it does.
 var Explain = loopkit.Explain
 
-// All is the option that turns a pass's cost model off.
-var All = pass.Bool("all", false, "change every function that can be changed, whether or not that pays")
+// MaxParams is the most parameters that a clone can have.
+const MaxParams = 1 << 10
 
 // A Unit is a module and its editor, with facts that are worked out on demand.
 // They describe functions as they were when first asked about.
@@ -27,21 +28,30 @@ type Unit struct {
 	*pass.UnitEditor
 	*ir.Module
 
-	dead     map[*ir.Func]bool
-	jumps    map[*ir.Func]bool
-	uses     map[*ir.Func]*useTable
-	effects  map[*ir.Func]Effects
-	captured map[*ir.Value]bool
-
+	dead       map[*ir.Func]bool
+	jumps      map[*ir.Func]bool
+	callCounts map[*ir.Func]int
+	params     map[*ir.Func][]*ir.Value
+	uses       map[*ir.Func]*useTable
+	effects    map[*ir.Func]Effects
+	sizes      map[*ir.Func]int
+	folding    map[*ir.Func]bool
 	retargeted map[*ir.Func]bool // it or a caller has a target attribute
+
+	bodies      map[*ir.Instr]*ir.Func
+	traced      map[*ir.Value]Address
+	captured    map[*ir.Value]bool
+	onlyCallees map[*ir.Value]*ir.Global
 }
 
 // NewUnit finds the functions that can run.
 func NewUnit(e *pass.UnitEditor, m *ir.Module) *Unit {
 	u := &Unit{
-		UnitEditor: e, Module: m, dead: map[*ir.Func]bool{}, jumps: map[*ir.Func]bool{},
-		uses: map[*ir.Func]*useTable{}, effects: map[*ir.Func]Effects{}, captured: map[*ir.Value]bool{},
-		retargeted: map[*ir.Func]bool{},
+		UnitEditor: e, Module: m, dead: map[*ir.Func]bool{}, jumps: map[*ir.Func]bool{}, callCounts: map[*ir.Func]int{},
+		params: map[*ir.Func][]*ir.Value{}, uses: map[*ir.Func]*useTable{}, effects: map[*ir.Func]Effects{},
+		sizes: map[*ir.Func]int{}, folding: map[*ir.Func]bool{}, retargeted: map[*ir.Func]bool{},
+		bodies: map[*ir.Instr]*ir.Func{}, traced: map[*ir.Value]Address{}, captured: map[*ir.Value]bool{},
+		onlyCallees: map[*ir.Value]*ir.Global{},
 	}
 	var reached []*ir.Func
 	for _, fn := range m.Funcs() {
@@ -54,7 +64,8 @@ func NewUnit(e *pass.UnitEditor, m *ir.Module) *Unit {
 		u.jumps[fn] = loopkit.HasAbnormalEdges(fn)
 		for call := range fn.InstrsOf(ir.Call) {
 			u.jumps[fn] = u.jumps[fn] || call.StartsBlock()
-			if callee := m.Body(call.Callee()); u.dead[callee] {
+			callee := m.Body(call.Callee())
+			if u.callCounts[callee]++; u.dead[callee] {
 				u.dead[callee], reached = false, append(reached, callee)
 			}
 		}
@@ -86,13 +97,13 @@ func (u *Unit) Replace(fn *ir.Func, suffix string, result *ir.Type, params []ir.
 }
 
 // Candidates returns the functions that are called, that a pass wants, and whose
-// signature can change. It explains why the other wanted ones cannot.
+// signature can change and may be worth changing. It explains why the other wanted ones stay.
 func (u *Unit) Candidates(wanted func(*ir.Func) bool) []*ir.Func {
 	return slices.DeleteFunc(u.Funcs(), func(fn *ir.Func) bool {
 		if len(u.CallsOf(fn)) == 0 || !wanted(fn) {
 			return true
 		}
-		why := u.check(fn)
+		why := cmp.Or(u.check(fn), u.checkCallsCost(fn))
 		if why != nil {
 			u.Notef(fn, "left alone: %v", why)
 		}
@@ -110,17 +121,20 @@ func (u *Unit) check(fn *ir.Func) error {
 		return errors.New("its address is taken")
 	case !fn.AllCallsKnown():
 		return errors.New("not every caller is known")
-	case !fn.CanClone():
-		return errors.New("it cannot be cloned")
 	case fn.Type().Convention() != "":
 		return errors.New("it has a calling convention of its own")
+	case !fn.CanClone() || len(fn.Params()) > MaxParams:
+		return errors.New("it cannot be cloned")
 	case u.jumps[fn]:
 		return errors.New("it has abnormal edges")
 	}
 	for asm := range fn.InstrsOf(ir.Asm) {
-		if strings.Contains(asm.Name(), ":") {
+		if text := asm.Name(); strings.Contains(text, ":") || strings.Contains(text, ".macro") || strings.Contains(text, ".equiv") {
 			return errors.New("its asm may define a label")
 		}
+	}
+	if u.needsFolding(fn) {
+		return errors.New("it depends on what GCC knows to be constant")
 	}
 	for _, call := range u.CallsOf(fn) {
 		switch {

@@ -2,19 +2,6 @@ package signature
 
 import "github.com/gimbal-gcc/gimbal/ir"
 
-// maxOffset keeps sums of offsets far from overflow.
-const maxOffset = 1 << 24
-
-// IsExact reports whether an address lies at a known, moderate distance from its base.
-func IsExact(a ir.Address) bool {
-	return len(a.Terms) == 0 && -maxOffset < a.Offset && a.Offset < maxOffset
-}
-
-// IsPointer reports whether v is a pointer into ordinary memory, and not a place that holds one.
-func IsPointer(v *ir.Value) bool {
-	return !v.IsPlace() && v.Type().Kind() == ir.PointerType && v.Type().IsScalar()
-}
-
 // A UseKind says what an instruction does with an object or its address.
 type UseKind int
 
@@ -39,8 +26,15 @@ type Use struct {
 }
 
 type useTable struct {
+	unit   *Unit
 	byRoot map[*ir.Value][]Use
-	chains bool // some call may have a static chain, which the IR does not show
+	passed map[passing]int // how many of a call's arguments point into a root
+	chains bool            // some call may have a static chain, which the IR does not show
+}
+
+type passing struct {
+	call *ir.Instr
+	root *ir.Value
 }
 
 // Uses returns all that a function does with one of its locals, or with what one
@@ -49,7 +43,7 @@ func (u *Unit) Uses(fn *ir.Func, root *ir.Value) []Use { return u.table(fn).byRo
 
 func (u *Unit) table(fn *ir.Func) *useTable {
 	if u.uses[fn] == nil {
-		u.uses[fn] = &useTable{byRoot: map[*ir.Value][]Use{}}
+		u.uses[fn] = &useTable{unit: u, byRoot: map[*ir.Value][]Use{}, passed: map[passing]int{}}
 		for i := range fn.Instrs() {
 			u.uses[fn].addInstr(i)
 		}
@@ -87,7 +81,7 @@ func kindOfArg(i *ir.Instr, arg *ir.Value) UseKind {
 		return Escape
 	case arg.IsPlace():
 		return Read
-	case op.IsArithmetic() && ir.Trace(i.Result()).Base != i.Result():
+	case derivesPointer(i):
 		return Derive
 	case op == ir.If || op.IsComparison():
 		return Compare
@@ -98,30 +92,26 @@ func kindOfArg(i *ir.Instr, arg *ir.Value) UseKind {
 }
 
 func (t *useTable) add(kind UseKind, i *ir.Instr, v *ir.Value, index int) {
-	at := ir.Trace(v)
+	at := t.unit.Trace(v)
 	switch root := at.Base; {
 	case root.Kind() == ir.OpaqueValue:
 		for _, part := range root.Args() {
 			t.add(Escape, i, part, -1)
 		}
 	case root.Kind() == ir.Local || root.IsParam() && IsPointer(root):
-		t.byRoot[root] = append(t.byRoot[root], Use{at.Offset, IsExact(at), kind, i, v, index})
+		t.byRoot[root] = append(t.byRoot[root], Use{at.Offset, at.Exact, kind, i, v, index})
+		if kind == Pass {
+			t.passed[passing{i, root}]++
+		}
 	}
 }
 
 // IsPrivate reports whether a call's argument n is the only way to what it points
 // to while the call runs: a local of the caller whose address nothing keeps.
 func (u *Unit) IsPrivate(call *ir.Instr, n int) bool {
-	caller, root := call.Block().Func(), ir.Trace(call.Arg(n)).Base
-	if root.Kind() != ir.Local || root.IsVolatile() || u.table(caller).chains || u.isCaptured(caller, root) {
-		return false
-	}
-	for other, arg := range call.Args() {
-		if other != n && !arg.IsPlace() && ir.Trace(arg).Base == root {
-			return false
-		}
-	}
-	return true
+	caller, root := call.Block().Func(), u.Trace(call.Arg(n)).Base
+	return root.Kind() == ir.Local && !root.IsVolatile() && !u.table(caller).chains && !u.isCaptured(caller, root) &&
+		u.table(caller).passed[passing{call, root}] == 1
 }
 
 // isCaptured reports whether a pointer to root may be put where [ir.Trace] cannot follow it.
@@ -142,7 +132,7 @@ func (u *Unit) isCaptured(fn *ir.Func, root *ir.Value) bool {
 		if callee == nil {
 			return true
 		}
-		if param := callee.Params()[use.Index]; param != root && (!IsPointer(param) || u.isCaptured(callee, param)) {
+		if param := u.Param(callee, use.Index); param != root && (!IsPointer(param) || u.isCaptured(callee, param)) {
 			return true
 		}
 	}
@@ -152,9 +142,22 @@ func (u *Unit) isCaptured(fn *ir.Func, root *ir.Value) bool {
 
 // bodyOf returns the body that a call is sure to run, if its IR tells all that it does.
 func (u *Unit) bodyOf(call *ir.Instr) *ir.Func {
-	fn := u.Body(call.Callee())
-	if fn == nil || fn.IsInterposable() || fn.Is(ir.Naked) || fn.HasAttribute("noipa") || !call.CanRedirect() || !matches(call, fn) {
-		return nil
+	fn, known := u.bodies[call]
+	if known {
+		return fn
 	}
+	fn = u.Body(call.Callee())
+	if fn != nil && (fn.IsInterposable() || fn.Is(ir.Naked) || fn.HasAttribute("noipa") || !call.CanRedirect() || !matches(call, fn)) {
+		fn = nil
+	}
+	u.bodies[call] = fn
 	return fn
+}
+
+// Param returns fn's parameter n, without copying the list each time.
+func (u *Unit) Param(fn *ir.Func, n int) *ir.Value {
+	if u.params[fn] == nil {
+		u.params[fn] = fn.Params()
+	}
+	return u.params[fn][n]
 }
