@@ -3,6 +3,7 @@ package testenv
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -26,6 +27,19 @@ func (c Compiler) For(source string) string {
 func GCC(t testing.TB) Compiler {
 	t.Helper()
 	return debian(t, "12")
+}
+
+// IA32 has the flags with which [GCC] builds for 32-bit x86. Debian's gcc-multilib would
+// put the kernel's headers on the path, but it conflicts with the cross compilers.
+const IA32 = "-m32 -idirafter /usr/include/x86_64-linux-gnu"
+
+// NeedIA32 ends a test that cannot link a program with [IA32], as [Need] would.
+func NeedIA32(t testing.TB) {
+	t.Helper()
+	if runtime.GOARCH != "amd64" {
+		Skip(t, NotX86)
+	}
+	Need(t, "/usr/lib/gcc/x86_64-linux-gnu/12/32/libgcc.a")
 }
 
 // Compilers returns Debian's GCC 11 and 12, then conda-forge's.
