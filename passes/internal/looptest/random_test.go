@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
+	"github.com/gimbal-gcc/gimbal/internal/testenv/generator"
 	"github.com/gimbal-gcc/gimbal/pass"
 	"github.com/gimbal-gcc/gimbal/passes/interchangeloops"
 	"github.com/gimbal-gcc/gimbal/passes/licm"
@@ -38,7 +39,7 @@ func testRandomNests(t *testing.T, from, to uint64) {
 			for _, name := range trial.before {
 				config.Args = append(config.Args, "--pass", name+",all=true")
 			}
-			dir := testenv.NewDir(t, map[string]string{"nests.c": program(seed, trial.functions)})
+			dir := testenv.NewDir(t, map[string]string{"nests.c": generator.Nests(seed, trial.functions)})
 			changed := len(config.Run(t, trial.pass, dir.Join("nests.c")).Changed())
 			t.Logf("%s changed %d of %d functions", trial.pass.Name, changed, trial.functions)
 			if changed < trial.functions/10 {
