@@ -40,6 +40,8 @@ func (f *Func) checkNewOperands(i *Instr) error {
 		return checkAccepts(f.typ.elem, i.args[0])
 	case i.op == Phi || i.op == Copy:
 		return checkOperands(result.typ, i.args...)
+	case i.op == If && i.compare.IsComparison() && f.CanCompare(i.args[0], i.args[1]):
+		return nil
 	}
 	for _, v := range slices.Concat(i.results, i.args) {
 		if !v.operand() || !v.typ.IsScalar() {

@@ -91,6 +91,12 @@ func (u *Unit) buildWith(t tables, w *wire.Function) (*Func, error) {
 			d.addInstr(fn.blocks[n], i, s, s.Cases)
 		}
 	}
+	for n, call := range w.FoldedCalls {
+		callee := lookup(&d.resolver, "global", d.globals, call.Callee)
+		fn.folded = append(fn.folded, &Instr{
+			id: uint32(count + n + 1), op: Call, pos: d.pos(call.Pos), callee: &Value{kind: GlobalRef, global: callee, typ: callee.typ},
+		})
+	}
 	if len(fn.Entry().preds) > 0 {
 		d.failf("an edge leads to the entry block")
 	}
@@ -137,11 +143,7 @@ func (d *decoder) fillValue(v *Value, w *wire.Value) {
 	case wire.Value_LOCAL:
 		v.fn = d.fn
 	case wire.Value_INT:
-		if len(w.Words) > maxBits/64+1 {
-			d.failf("an integer has %d words", len(w.Words))
-		} else if len(w.Words) > 0 {
-			v.setInt(fromWords(w.Words))
-		}
+		d.fillWords(v, w.Words)
 	case wire.Value_GLOBAL:
 		v.global = lookup(&d.resolver, "global", d.globals, w.Index)
 		v.typ = cmp.Or(v.global.typ, new(Type))
@@ -154,10 +156,19 @@ func (d *decoder) fillValue(v *Value, w *wire.Value) {
 	case wire.Value_FLOAT, wire.Value_STRING:
 	default:
 		v.kind, parts = OpaqueValue, len(v.args)
+		d.fillWords(v, w.Words)
 	}
 	if len(v.args) < parts || parts == 0 && len(v.args) > 0 {
 		d.failf("a value of kind %v has %d args", w.Kind, len(v.args))
 		v.kind = OpaqueValue
+	}
+}
+
+func (d *decoder) fillWords(v *Value, words []uint64) {
+	if len(words) > maxBits/64+1 {
+		d.failf("an integer has %d words", len(words))
+	} else if len(words) > 0 {
+		v.setInt(fromWords(words))
 	}
 }
 

@@ -24,6 +24,7 @@ type Func struct {
 	stmts    []sourceStmt
 
 	instrs []Instr // as decoded, by id
+	folded []*Instr
 
 	// In a module.
 	module    *Module
@@ -149,6 +150,14 @@ func (f *Func) CallsTo(names ...string) iter.Seq[*Instr] {
 		return i.Callee() != nil && slices.ContainsFunc(names, i.Callee().Named)
 	})
 }
+
+// FoldedCalls returns the calls that the source makes, but that GCC replaced or dropped before
+// any pass ran, as it turns strcpy(d, "a") into a store. They stand in no block and have no
+// arguments: use their Callee and Pos, and give them to Warnf.
+//
+// One that the C parser folded, such as strlen("abc"), has no Pos, and is there only if the
+// function has no other call to that callee. docs/passes.md lists what is not seen at all.
+func (f *Func) FoldedCalls() []*Instr { return slices.Clone(f.folded) }
 
 func (f *Func) instrsWhere(wanted func(*Instr) bool) iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {

@@ -27,7 +27,8 @@ type Instr struct {
 	rank       int // orders a block's instructions while block.ranked
 }
 
-// A Case is an arm of a switch, taken for values from Low to High inclusive.
+// A Case is an arm of a switch, taken for values from Low to High inclusive. In a
+// switch on a _BitInt those are opaque, so read them with [Case.Bounds].
 type Case struct {
 	Low, High *Value
 	Edge      *Edge // cases with one target share it

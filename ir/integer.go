@@ -11,6 +11,27 @@ func (v *Value) setInt(n *big.Int) {
 	}
 }
 
+// integer reads what setInt has stored.
+func (v *Value) integer() *big.Int {
+	if v.wide != nil {
+		return new(big.Int).Set(v.wide)
+	}
+	return big.NewInt(v.small)
+}
+
+// Bounds returns the numbers of Low and High, whatever their type.
+func (c Case) Bounds() (low, high *big.Int) { return c.Low.integer(), c.High.integer() }
+
+// CanCompare reports whether [Editor.Branch] takes x and y. It takes scalars, and also two
+// values of one _BitInt type, until GCC has cut the wide ones into words.
+func (f *Func) CanCompare(x, y *Value) bool {
+	if !x.operand() || !y.operand() || checkComparable(x.typ, y.typ) != nil {
+		return false
+	}
+	bitInt := x.typ.kind == OtherType && x.typ.name == "bitint_type"
+	return x.typ.IsScalar() || bitInt && (!f.AfterIPA() || 8*x.typ.size <= int64(f.tables.info.GetPointerBits()))
+}
+
 func powerOfTwo(bits int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(bits)) }
 
 // wrap reduces n to the range of a bits-wide integer, as two's complement does.

@@ -151,13 +151,10 @@ func (v *Value) operand() bool { return v.kind == Reg || v.IsConst() && !v.typ.a
 
 // BigInt returns the value of an integer constant of any width.
 func BigInt(v *Value) (*big.Int, bool) {
-	switch {
-	case v == nil || v.kind != IntConst:
+	if v == nil || v.kind != IntConst {
 		return nil, false
-	case v.wide != nil:
-		return new(big.Int).Set(v.wide), true
 	}
-	return big.NewInt(v.small), true
+	return v.integer(), true
 }
 
 // Int returns the value of an integer constant that fits an int64.

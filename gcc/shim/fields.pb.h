@@ -164,6 +164,7 @@ constexpr unsigned f_values = 5;
 constexpr unsigned f_blocks = 6;
 constexpr unsigned f_type_count = 7;
 constexpr unsigned f_global_count = 8;
+constexpr unsigned f_folded_calls = 16;
 enum Flag : unsigned {
   kNO_FLAG = 0,
   kWRAPV = 1,
@@ -182,6 +183,10 @@ enum Flag : unsigned {
   kCLONEABLE = 128,
   kINTERPOSABLE = 256,
 };
+}
+namespace FoldedCall {
+constexpr unsigned f_callee = 1;
+constexpr unsigned f_pos = 2;
 }
 namespace Variable {
 constexpr unsigned f_name = 1;

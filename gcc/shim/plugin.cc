@@ -64,6 +64,12 @@ void on_event(void*, void* data) {
   if (Session* session = static_cast<Plugin*>(data)->session) (session->*method)();
 }
 
+template <auto method>
+void on_parsed(void* decl, void* data) {
+  Session* session = static_cast<Plugin*>(data)->session;
+  if (session && decl && !seen_error()) (session->folded_calls.*method)(static_cast<tree>(decl));
+}
+
 tree check_annotation(tree*, tree name, tree args, int, bool* drop) {
   for (; args; args = TREE_CHAIN(args))
     if (TREE_CODE(TREE_VALUE(args)) != STRING_CST) {
@@ -117,9 +123,12 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
   // GCC aborts if both libpin_gcc_client.so and gimbal.so register it.
   if (!plugin->pin) on(PLUGIN_ATTRIBUTES, on_attributes);
   on(PLUGIN_START_UNIT, on_start_unit);
+  on(PLUGIN_FINISH_DECL, on_parsed<&FoldedCalls::declared>);
+  on(PLUGIN_START_PARSE_FUNCTION, on_parsed<&FoldedCalls::start_body>);
+  on(PLUGIN_PRE_GENERICIZE, on_parsed<&FoldedCalls::end_body>);
   on(PLUGIN_ALL_IPA_PASSES_START, on_event<&Session::start_ipa>);
   on(PLUGIN_ALL_IPA_PASSES_END, on_event<&Session::end_ipa>);
-  on(PLUGIN_ALL_PASSES_START, on_event<&Session::start_function>);
+  on(PLUGIN_ALL_PASSES_END, on_event<&Session::end_function>);
   on(PLUGIN_FINISH_UNIT, on_event<&Session::finish>);
   if (has_option("-E") && !has_option("-lang-asm")) mark_output_for_ccache(info->base_name);
   on(PLUGIN_GGC_MARKING, on_event<&Session::mark>);

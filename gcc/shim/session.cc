@@ -75,7 +75,8 @@ void Session::follow_plan(bool with_pin) {
 }
 
 void Session::start_ipa() {
-  tables_ = std::make_unique<Tables>();
+  folded_calls.keep_only_folded();
+  tables_ = std::make_unique<Tables>(folded_calls);
   if (flag_generate_lto) tables_->remember_names();
   if (!pin_) follow_plan(false);
   runtime_.free_names();
@@ -135,7 +136,11 @@ void Session::protect_registers() {
   }
 }
 
-void Session::start_function() { functions_[function_id(cfun->decl) - 1].after_ipa = true; }
+// Without a current function, GCC has discarded it halfway, as it does the one that it makes of an
+// assumption. That has no code, so no pass has missed it.
+void Session::end_function() {
+  if (cfun) functions_[function_id(cfun->decl) - 1].after_ipa = true;
+}
 
 void Session::run_at(unsigned position) {
   offer(position, 0);
@@ -192,6 +197,7 @@ void Session::offer(unsigned index, unsigned first_step) {
     for (size_t i = 0; i < sites.size(); i++) {
       sites[i].stmts.reserve(snapshots[i].stmts.size());
       for (gimple* stmt : snapshots[i].stmts) sites[i].stmts.push_back(gimple_location(stmt));
+      for (auto& call : folded_calls.of(sites[i].function)) sites[i].stmts.push_back(call.where);
     }
     if (waits) waiting_.push_back({seq, index, std::move(snapshots)});
   }
@@ -315,6 +321,7 @@ void Session::finish() {
 void Session::mark() const {
   if (tables_) tables_->mark();
   symbols_.mark();
+  folded_calls.mark();
   for (const Function& function : functions_) keep_alive(function.decl);
   if (pin_) pin_->mark();
 }

@@ -20,10 +20,12 @@ class Session {
   // Says hello. The plan is not read until it is needed, so the engine can answer meanwhile.
   Session(Link link, const std::string& digest);
 
+  FoldedCalls folded_calls;
+
   void start_ipa();
   void run_early();
   void end_ipa() { runtime_.reclaim(); }
-  void start_function();
+  void end_function();
   void run_at(unsigned position);
   void finish();
   void mark() const;

@@ -64,6 +64,7 @@ class FunctionEncoder {
     put_variables(out);
     for (basic_block bb : snapshot_.blocks)
       put_message(out, f_blocks, scratch, [&](Writer& block) { put_block(block, bb); });
+    put_folded_calls(out);
     tables_.describe_types();
     put(out, f_type_count, snapshot_.type_count = tables_.type_count());
     put(out, f_global_count, snapshot_.global_count = tables_.global_count());
@@ -95,6 +96,14 @@ class FunctionEncoder {
     put(out, f_param, TREE_CODE(decl) == PARM_DECL);
     put_annotations(out, f_annotations, decl);
     put_attribute_names(out, f_attributes, DECL_ATTRIBUTES(decl));
+  }
+
+  void put_folded_calls(Writer& function) {
+    for (const FoldedCall& call : tables_.folded_calls.of(cfun->decl)) {
+      Writer out(function, pb::Function::f_folded_calls);
+      put(out, pb::FoldedCall::f_callee, tables_.global_id(call.callee));
+      tables_.put_pos(out, pb::FoldedCall::f_pos, call.where);
+    }
   }
 
   void put_block(Writer& out, basic_block bb) {

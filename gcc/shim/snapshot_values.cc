@@ -148,9 +148,8 @@ pb::Value::Kind ValueEncoder::describe(Writer& out, tree value) {
   }
   switch (TREE_CODE(value)) {
     case INTEGER_CST:
-      if (type_kind(TREE_TYPE(value)) == pb::Type::kOTHER) return kOPAQUE;
       put_integer(out, value);
-      return kINT;
+      return type_kind(TREE_TYPE(value)) == pb::Type::kOTHER ? kOPAQUE : kINT;
     case REAL_CST:
       if (TREE_REAL_CST_PTR(value)->decimal) return kOPAQUE;
       put(out, f_text, float_text(TREE_REAL_CST_PTR(value)));

@@ -58,7 +58,7 @@ bool may_take_address(tree decl) {
   return node && (node->address_taken || !after_ipa());
 }
 
-Tables::Tables() {
+Tables::Tables(const FoldedCalls& folded_calls) : folded_calls(folded_calls) {
   using namespace pb::Unit;
   Writer tables(news_);
   if (main_input_filename) put_mapped_name(tables, main_input_filename);

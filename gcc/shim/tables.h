@@ -1,6 +1,7 @@
 // The types, globals and files of a unit, numbered by first use and sent once.
 #pragma once
 
+#include "folded_calls.h"
 #include "gcc.h"
 #include "restrictions.h"
 
@@ -13,7 +14,9 @@ struct Pos {
 
 class Tables {
  public:
-  Tables();
+  explicit Tables(const FoldedCalls& folded_calls);
+
+  const FoldedCalls& folded_calls;
 
   Id type_id(tree type);
   Id global_id(tree decl);

@@ -4,6 +4,7 @@ package host
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -50,7 +51,7 @@ func LocateAll(unit *ir.Unit, snapshot []byte, findings []*wire.Finding) ([]ir.P
 	known := map[site]ir.Pos{{}: {File: unit.Source()}}
 	for _, fn := range funcs {
 		known[site{fn.Number(), 0}] = fn.Pos()
-		for i := range fn.Instrs() {
+		for _, i := range slices.AppendSeq(fn.FoldedCalls(), fn.Instrs()) {
 			at := site{fn.Number(), i.ID()}
 			if known[at] = i.Pos(); i.Pos().Line == 0 {
 				known[at] = fn.Pos()

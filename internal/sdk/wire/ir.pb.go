@@ -589,7 +589,7 @@ func (x Value_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Value_Kind.Descriptor instead.
 func (Value_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11, 0}
 }
 
 type Value_Flag int32
@@ -664,7 +664,7 @@ func (x Value_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Value_Flag.Descriptor instead.
 func (Value_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10, 1}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11, 1}
 }
 
 type Edge_Kind int32
@@ -725,7 +725,7 @@ func (x Edge_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Edge_Kind.Descriptor instead.
 func (Edge_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13, 0}
 }
 
 type Stmt_Flag int32
@@ -801,7 +801,7 @@ func (x Stmt_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Stmt_Flag.Descriptor instead.
 func (Stmt_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14, 0}
 }
 
 type Question_Kind int32
@@ -853,7 +853,7 @@ func (x Question_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Question_Kind.Descriptor instead.
 func (Question_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{22, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{23, 0}
 }
 
 // Tables hold what the functions of one unit share. Each entry is sent once:
@@ -1561,8 +1561,9 @@ type Function struct {
 	Values    []*Value               `protobuf:"bytes,5,rep,name=values,proto3" json:"values,omitempty"` // a value refers only to earlier ones
 	Blocks    []*Block               `protobuf:"bytes,6,rep,name=blocks,proto3" json:"blocks,omitempty"` // the first is the entry, and nothing leads to it
 	// How long the unit's tables were when the snapshot was taken.
-	TypeCount     uint32 `protobuf:"varint,7,opt,name=type_count,json=typeCount,proto3" json:"type_count,omitempty"`
-	GlobalCount   uint32 `protobuf:"varint,8,opt,name=global_count,json=globalCount,proto3" json:"global_count,omitempty"`
+	TypeCount     uint32        `protobuf:"varint,7,opt,name=type_count,json=typeCount,proto3" json:"type_count,omitempty"`
+	GlobalCount   uint32        `protobuf:"varint,8,opt,name=global_count,json=globalCount,proto3" json:"global_count,omitempty"`
+	FoldedCalls   []*FoldedCall `protobuf:"bytes,16,rep,name=folded_calls,json=foldedCalls,proto3" json:"folded_calls,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1653,6 +1654,70 @@ func (x *Function) GetGlobalCount() uint32 {
 	return 0
 }
 
+func (x *Function) GetFoldedCalls() []*FoldedCall {
+	if x != nil {
+		return x.FoldedCalls
+	}
+	return nil
+}
+
+// FoldedCall is a call that the source makes, but that GCC replaced or dropped before any pass
+// ran, as it turns strcpy(d, "a") into a store. A finding names one as a statement: they are
+// numbered on from the last.
+type FoldedCall struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Callee uint32                 `protobuf:"varint,1,opt,name=callee,proto3" json:"callee,omitempty"` // a Global
+	// Empty if the C parser folded it, as it does strlen("abc"). Then all that is known is that the
+	// function names the callee, and has no other call to it.
+	Pos           *Pos `protobuf:"bytes,2,opt,name=pos,proto3" json:"pos,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FoldedCall) Reset() {
+	*x = FoldedCall{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FoldedCall) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FoldedCall) ProtoMessage() {}
+
+func (x *FoldedCall) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FoldedCall.ProtoReflect.Descriptor instead.
+func (*FoldedCall) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *FoldedCall) GetCallee() uint32 {
+	if x != nil {
+		return x.Callee
+	}
+	return 0
+}
+
+func (x *FoldedCall) GetPos() *Pos {
+	if x != nil {
+		return x.Pos
+	}
+	return nil
+}
+
 // Variable is a parameter or automatic variable that the source declares.
 type Variable struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1668,7 +1733,7 @@ type Variable struct {
 
 func (x *Variable) Reset() {
 	*x = Variable{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1680,7 +1745,7 @@ func (x *Variable) String() string {
 func (*Variable) ProtoMessage() {}
 
 func (x *Variable) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1693,7 +1758,7 @@ func (x *Variable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Variable.ProtoReflect.Descriptor instead.
 func (*Variable) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Variable) GetName() string {
@@ -1746,7 +1811,7 @@ type Value struct {
 	Type  uint32                 `protobuf:"varint,2,opt,name=type,proto3" json:"type,omitempty"`   // a patch can leave out that of a GLOBAL
 	Flags uint32                 `protobuf:"varint,3,opt,name=flags,proto3" json:"flags,omitempty"` // a sum of Flag; ignored in a patch
 	Args  []uint32               `protobuf:"varint,4,rep,packed,name=args,proto3" json:"args,omitempty"`
-	Int   int64                  `protobuf:"zigzag64,5,opt,name=int,proto3" json:"int,omitempty"`
+	Int   int64                  `protobuf:"zigzag64,5,opt,name=int,proto3" json:"int,omitempty"` // also of an OPAQUE named "integer_cst", as a _BitInt is
 	// An INT that does not fit in `int`: two's complement, low word first.
 	Words []uint64 `protobuf:"fixed64,6,rep,packed,name=words,proto3" json:"words,omitempty"`
 	Name  string   `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"` // of the variable behind a REG or LOCAL
@@ -1762,7 +1827,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1774,7 +1839,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1787,7 +1852,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Value) GetKind() Value_Kind {
@@ -1874,7 +1939,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1886,7 +1951,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1899,7 +1964,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Block) GetStmts() []*Stmt {
@@ -1948,7 +2013,7 @@ type Edge struct {
 
 func (x *Edge) Reset() {
 	*x = Edge{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1960,7 +2025,7 @@ func (x *Edge) String() string {
 func (*Edge) ProtoMessage() {}
 
 func (x *Edge) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1973,7 +2038,7 @@ func (x *Edge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edge.ProtoReflect.Descriptor instead.
 func (*Edge) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Edge) GetKind() Edge_Kind {
@@ -2008,8 +2073,8 @@ type Stmt struct {
 	Chain     uint32 `protobuf:"varint,11,opt,name=chain,proto3" json:"chain,omitempty"`         // the frame passed to a nested function
 	Signature uint32 `protobuf:"varint,12,opt,name=signature,proto3" json:"signature,omitempty"` // the function type that the call goes through
 	Name      []byte `protobuf:"bytes,13,opt,name=name,proto3" json:"name,omitempty"`
-	// OP_SWITCH: the lowest and highest INT of each case, ascending. A patch
-	// cannot change them.
+	// OP_SWITCH: the lowest and highest INT of each case, ascending; for a _BitInt
+	// they are OPAQUE. A patch cannot change them.
 	Cases []uint32 `protobuf:"varint,14,rep,packed,name=cases,proto3" json:"cases,omitempty"`
 	// A patch has three forms of statement:
 	//
@@ -2026,7 +2091,7 @@ type Stmt struct {
 
 func (x *Stmt) Reset() {
 	*x = Stmt{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2038,7 +2103,7 @@ func (x *Stmt) String() string {
 func (*Stmt) ProtoMessage() {}
 
 func (x *Stmt) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2051,7 +2116,7 @@ func (x *Stmt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stmt.ProtoReflect.Descriptor instead.
 func (*Stmt) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Stmt) GetOp() Op {
@@ -2198,7 +2263,7 @@ type Patch struct {
 
 func (x *Patch) Reset() {
 	*x = Patch{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2210,7 +2275,7 @@ func (x *Patch) String() string {
 func (*Patch) ProtoMessage() {}
 
 func (x *Patch) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2223,7 +2288,7 @@ func (x *Patch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Patch.ProtoReflect.Descriptor instead.
 func (*Patch) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Patch) GetTypes() []*Type {
@@ -2275,7 +2340,7 @@ type Module struct {
 
 func (x *Module) Reset() {
 	*x = Module{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2287,7 +2352,7 @@ func (x *Module) String() string {
 func (*Module) ProtoMessage() {}
 
 func (x *Module) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2300,7 +2365,7 @@ func (x *Module) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Module.ProtoReflect.Descriptor instead.
 func (*Module) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{15}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Module) GetTypeCount() uint32 {
@@ -2357,7 +2422,7 @@ type Definition struct {
 
 func (x *Definition) Reset() {
 	*x = Definition{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2369,7 +2434,7 @@ func (x *Definition) String() string {
 func (*Definition) ProtoMessage() {}
 
 func (x *Definition) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2382,7 +2447,7 @@ func (x *Definition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Definition.ProtoReflect.Descriptor instead.
 func (*Definition) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{16}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Definition) GetGlobal() uint32 {
@@ -2423,7 +2488,7 @@ type ModulePatch struct {
 
 func (x *ModulePatch) Reset() {
 	*x = ModulePatch{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2435,7 +2500,7 @@ func (x *ModulePatch) String() string {
 func (*ModulePatch) ProtoMessage() {}
 
 func (x *ModulePatch) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2448,7 +2513,7 @@ func (x *ModulePatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModulePatch.ProtoReflect.Descriptor instead.
 func (*ModulePatch) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{17}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ModulePatch) GetTypes() []*Type {
@@ -2495,7 +2560,7 @@ type Addition struct {
 
 func (x *Addition) Reset() {
 	*x = Addition{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2507,7 +2572,7 @@ func (x *Addition) String() string {
 func (*Addition) ProtoMessage() {}
 
 func (x *Addition) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2520,7 +2585,7 @@ func (x *Addition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addition.ProtoReflect.Descriptor instead.
 func (*Addition) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{18}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Addition) GetName() string {
@@ -2563,7 +2628,7 @@ type Param struct {
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2575,7 +2640,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2588,7 +2653,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{19}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Param) GetKeep() uint32 {
@@ -2625,7 +2690,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2637,7 +2702,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2650,7 +2715,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{20}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Change) GetFunction() uint32 {
@@ -2677,7 +2742,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2689,7 +2754,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2702,7 +2767,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{21}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Query) GetQuestions() []*Question {
@@ -2725,7 +2790,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2737,7 +2802,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2750,7 +2815,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{22}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Question) GetKind() Question_Kind {
@@ -2792,7 +2857,7 @@ type Answers struct {
 
 func (x *Answers) Reset() {
 	*x = Answers{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2804,7 +2869,7 @@ func (x *Answers) String() string {
 func (*Answers) ProtoMessage() {}
 
 func (x *Answers) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2817,7 +2882,7 @@ func (x *Answers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answers.ProtoReflect.Descriptor instead.
 func (*Answers) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{23}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Answers) GetValues() []int64 {
@@ -2845,7 +2910,7 @@ type Passing struct {
 
 func (x *Passing) Reset() {
 	*x = Passing{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2857,7 +2922,7 @@ func (x *Passing) String() string {
 func (*Passing) ProtoMessage() {}
 
 func (x *Passing) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2870,7 +2935,7 @@ func (x *Passing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Passing.ProtoReflect.Descriptor instead.
 func (*Passing) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{24}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Passing) GetResult() *Location {
@@ -2898,7 +2963,7 @@ type Location struct {
 
 func (x *Location) Reset() {
 	*x = Location{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2910,7 +2975,7 @@ func (x *Location) String() string {
 func (*Location) ProtoMessage() {}
 
 func (x *Location) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2923,7 +2988,7 @@ func (x *Location) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Location.ProtoReflect.Descriptor instead.
 func (*Location) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{25}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Location) GetIndirect() bool {
@@ -2953,7 +3018,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2965,7 +3030,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2978,7 +3043,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{26}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Part) GetReg() string {
@@ -3134,7 +3199,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"ARTIFICIAL\x10\x80\x80\x02\x12\f\n" +
 	"\x06SYSTEM\x10\x80\x80\x04\x12\x13\n" +
 	"\rADDRESS_TAKEN\x10\x80\x80\b\x12\x0e\n" +
-	"\bOBSERVER\x10\x80\x80\x10\"\xb7\x04\n" +
+	"\bOBSERVER\x10\x80\x80\x10\"\xf1\x04\n" +
 	"\bFunction\x12\x12\n" +
 	"\x04self\x18\x01 \x01(\rR\x04self\x12\x14\n" +
 	"\x05flags\x18\x02 \x01(\rR\x05flags\x12\x16\n" +
@@ -3144,7 +3209,8 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06blocks\x18\x06 \x03(\v2\x10.gimbal.v1.BlockR\x06blocks\x12\x1d\n" +
 	"\n" +
 	"type_count\x18\a \x01(\rR\ttypeCount\x12!\n" +
-	"\fglobal_count\x18\b \x01(\rR\vglobalCount\"\x9f\x02\n" +
+	"\fglobal_count\x18\b \x01(\rR\vglobalCount\x128\n" +
+	"\ffolded_calls\x18\x10 \x03(\v2\x15.gimbal.v1.FoldedCallR\vfoldedCalls\"\x9f\x02\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05WRAPV\x10\x01\x12\t\n" +
@@ -3161,7 +3227,11 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\tMUST_FOLD\x10\x80\x80\x01\x12\x13\n" +
 	"\x0fALL_CALLS_KNOWN\x10@\x12\x0e\n" +
 	"\tCLONEABLE\x10\x80\x01\x12\x11\n" +
-	"\fINTERPOSABLE\x10\x80\x02\"\xac\x01\n" +
+	"\fINTERPOSABLE\x10\x80\x02\"F\n" +
+	"\n" +
+	"FoldedCall\x12\x16\n" +
+	"\x06callee\x18\x01 \x01(\rR\x06callee\x12 \n" +
+	"\x03pos\x18\x02 \x01(\v2\x0e.gimbal.v1.PosR\x03pos\"\xac\x01\n" +
 	"\bVariable\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\rR\x04type\x12 \n" +
@@ -3397,7 +3467,7 @@ func file_gimbal_v1_ir_proto_rawDescGZIP() []byte {
 }
 
 var file_gimbal_v1_ir_proto_enumTypes = make([]protoimpl.EnumInfo, 10)
-var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_gimbal_v1_ir_proto_goTypes = []any{
 	(Op)(0),             // 0: gimbal.v1.Op
 	(Type_Kind)(0),      // 1: gimbal.v1.Type.Kind
@@ -3418,24 +3488,25 @@ var file_gimbal_v1_ir_proto_goTypes = []any{
 	(*Field)(nil),       // 16: gimbal.v1.Field
 	(*Global)(nil),      // 17: gimbal.v1.Global
 	(*Function)(nil),    // 18: gimbal.v1.Function
-	(*Variable)(nil),    // 19: gimbal.v1.Variable
-	(*Value)(nil),       // 20: gimbal.v1.Value
-	(*Block)(nil),       // 21: gimbal.v1.Block
-	(*Edge)(nil),        // 22: gimbal.v1.Edge
-	(*Stmt)(nil),        // 23: gimbal.v1.Stmt
-	(*Patch)(nil),       // 24: gimbal.v1.Patch
-	(*Module)(nil),      // 25: gimbal.v1.Module
-	(*Definition)(nil),  // 26: gimbal.v1.Definition
-	(*ModulePatch)(nil), // 27: gimbal.v1.ModulePatch
-	(*Addition)(nil),    // 28: gimbal.v1.Addition
-	(*Param)(nil),       // 29: gimbal.v1.Param
-	(*Change)(nil),      // 30: gimbal.v1.Change
-	(*Query)(nil),       // 31: gimbal.v1.Query
-	(*Question)(nil),    // 32: gimbal.v1.Question
-	(*Answers)(nil),     // 33: gimbal.v1.Answers
-	(*Passing)(nil),     // 34: gimbal.v1.Passing
-	(*Location)(nil),    // 35: gimbal.v1.Location
-	(*Part)(nil),        // 36: gimbal.v1.Part
+	(*FoldedCall)(nil),  // 19: gimbal.v1.FoldedCall
+	(*Variable)(nil),    // 20: gimbal.v1.Variable
+	(*Value)(nil),       // 21: gimbal.v1.Value
+	(*Block)(nil),       // 22: gimbal.v1.Block
+	(*Edge)(nil),        // 23: gimbal.v1.Edge
+	(*Stmt)(nil),        // 24: gimbal.v1.Stmt
+	(*Patch)(nil),       // 25: gimbal.v1.Patch
+	(*Module)(nil),      // 26: gimbal.v1.Module
+	(*Definition)(nil),  // 27: gimbal.v1.Definition
+	(*ModulePatch)(nil), // 28: gimbal.v1.ModulePatch
+	(*Addition)(nil),    // 29: gimbal.v1.Addition
+	(*Param)(nil),       // 30: gimbal.v1.Param
+	(*Change)(nil),      // 31: gimbal.v1.Change
+	(*Query)(nil),       // 32: gimbal.v1.Query
+	(*Question)(nil),    // 33: gimbal.v1.Question
+	(*Answers)(nil),     // 34: gimbal.v1.Answers
+	(*Passing)(nil),     // 35: gimbal.v1.Passing
+	(*Location)(nil),    // 36: gimbal.v1.Location
+	(*Part)(nil),        // 37: gimbal.v1.Part
 }
 var file_gimbal_v1_ir_proto_depIdxs = []int32{
 	12, // 0: gimbal.v1.Tables.unit:type_name -> gimbal.v1.Unit
@@ -3446,38 +3517,40 @@ var file_gimbal_v1_ir_proto_depIdxs = []int32{
 	16, // 5: gimbal.v1.Type.fields:type_name -> gimbal.v1.Field
 	15, // 6: gimbal.v1.Type.contracts:type_name -> gimbal.v1.Contract
 	13, // 7: gimbal.v1.Global.pos:type_name -> gimbal.v1.Pos
-	19, // 8: gimbal.v1.Function.variables:type_name -> gimbal.v1.Variable
-	20, // 9: gimbal.v1.Function.values:type_name -> gimbal.v1.Value
-	21, // 10: gimbal.v1.Function.blocks:type_name -> gimbal.v1.Block
-	13, // 11: gimbal.v1.Variable.pos:type_name -> gimbal.v1.Pos
-	5,  // 12: gimbal.v1.Value.kind:type_name -> gimbal.v1.Value.Kind
-	23, // 13: gimbal.v1.Block.stmts:type_name -> gimbal.v1.Stmt
-	22, // 14: gimbal.v1.Block.edges:type_name -> gimbal.v1.Edge
-	7,  // 15: gimbal.v1.Edge.kind:type_name -> gimbal.v1.Edge.Kind
-	0,  // 16: gimbal.v1.Stmt.op:type_name -> gimbal.v1.Op
-	0,  // 17: gimbal.v1.Stmt.compare:type_name -> gimbal.v1.Op
-	14, // 18: gimbal.v1.Patch.types:type_name -> gimbal.v1.Type
-	17, // 19: gimbal.v1.Patch.globals:type_name -> gimbal.v1.Global
-	20, // 20: gimbal.v1.Patch.values:type_name -> gimbal.v1.Value
-	21, // 21: gimbal.v1.Patch.blocks:type_name -> gimbal.v1.Block
-	18, // 22: gimbal.v1.Module.functions:type_name -> gimbal.v1.Function
-	26, // 23: gimbal.v1.Module.definitions:type_name -> gimbal.v1.Definition
-	14, // 24: gimbal.v1.ModulePatch.types:type_name -> gimbal.v1.Type
-	28, // 25: gimbal.v1.ModulePatch.additions:type_name -> gimbal.v1.Addition
-	30, // 26: gimbal.v1.ModulePatch.changes:type_name -> gimbal.v1.Change
-	29, // 27: gimbal.v1.Addition.params:type_name -> gimbal.v1.Param
-	24, // 28: gimbal.v1.Change.patch:type_name -> gimbal.v1.Patch
-	32, // 29: gimbal.v1.Query.questions:type_name -> gimbal.v1.Question
-	9,  // 30: gimbal.v1.Question.kind:type_name -> gimbal.v1.Question.Kind
-	34, // 31: gimbal.v1.Answers.passings:type_name -> gimbal.v1.Passing
-	35, // 32: gimbal.v1.Passing.result:type_name -> gimbal.v1.Location
-	35, // 33: gimbal.v1.Passing.params:type_name -> gimbal.v1.Location
-	36, // 34: gimbal.v1.Location.parts:type_name -> gimbal.v1.Part
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	20, // 8: gimbal.v1.Function.variables:type_name -> gimbal.v1.Variable
+	21, // 9: gimbal.v1.Function.values:type_name -> gimbal.v1.Value
+	22, // 10: gimbal.v1.Function.blocks:type_name -> gimbal.v1.Block
+	19, // 11: gimbal.v1.Function.folded_calls:type_name -> gimbal.v1.FoldedCall
+	13, // 12: gimbal.v1.FoldedCall.pos:type_name -> gimbal.v1.Pos
+	13, // 13: gimbal.v1.Variable.pos:type_name -> gimbal.v1.Pos
+	5,  // 14: gimbal.v1.Value.kind:type_name -> gimbal.v1.Value.Kind
+	24, // 15: gimbal.v1.Block.stmts:type_name -> gimbal.v1.Stmt
+	23, // 16: gimbal.v1.Block.edges:type_name -> gimbal.v1.Edge
+	7,  // 17: gimbal.v1.Edge.kind:type_name -> gimbal.v1.Edge.Kind
+	0,  // 18: gimbal.v1.Stmt.op:type_name -> gimbal.v1.Op
+	0,  // 19: gimbal.v1.Stmt.compare:type_name -> gimbal.v1.Op
+	14, // 20: gimbal.v1.Patch.types:type_name -> gimbal.v1.Type
+	17, // 21: gimbal.v1.Patch.globals:type_name -> gimbal.v1.Global
+	21, // 22: gimbal.v1.Patch.values:type_name -> gimbal.v1.Value
+	22, // 23: gimbal.v1.Patch.blocks:type_name -> gimbal.v1.Block
+	18, // 24: gimbal.v1.Module.functions:type_name -> gimbal.v1.Function
+	27, // 25: gimbal.v1.Module.definitions:type_name -> gimbal.v1.Definition
+	14, // 26: gimbal.v1.ModulePatch.types:type_name -> gimbal.v1.Type
+	29, // 27: gimbal.v1.ModulePatch.additions:type_name -> gimbal.v1.Addition
+	31, // 28: gimbal.v1.ModulePatch.changes:type_name -> gimbal.v1.Change
+	30, // 29: gimbal.v1.Addition.params:type_name -> gimbal.v1.Param
+	25, // 30: gimbal.v1.Change.patch:type_name -> gimbal.v1.Patch
+	33, // 31: gimbal.v1.Query.questions:type_name -> gimbal.v1.Question
+	9,  // 32: gimbal.v1.Question.kind:type_name -> gimbal.v1.Question.Kind
+	35, // 33: gimbal.v1.Answers.passings:type_name -> gimbal.v1.Passing
+	36, // 34: gimbal.v1.Passing.result:type_name -> gimbal.v1.Location
+	36, // 35: gimbal.v1.Passing.params:type_name -> gimbal.v1.Location
+	37, // 36: gimbal.v1.Location.parts:type_name -> gimbal.v1.Part
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_gimbal_v1_ir_proto_init() }
@@ -3491,7 +3564,7 @@ func file_gimbal_v1_ir_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gimbal_v1_ir_proto_rawDesc), len(file_gimbal_v1_ir_proto_rawDesc)),
 			NumEnums:      10,
-			NumMessages:   27,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
