@@ -10,21 +10,34 @@ import (
 
 var (
 	mode = pass.Choice("mode", []string{"tree", "linear"}, "a balanced tree of comparisons, or a chain")
-	all  = pass.Bool("all", true, "also lower a switch that an optimising GCC would make a table or a bit test of")
+	all  = pass.Bool("all", false, "lower every switch, even where a table would be faster")
 )
 
 // Pass is lower-switch.
 var Pass = &pass.Pass{
 	Name: "lower-switch",
-	Doc: `replace every switch by comparisons
+	Doc: `replace switches by comparisons
 
-When optimising, GCC's later passes may build new switches from them; at=late
-has the last word.`,
+When optimising, it keeps a switch where a table would be faster, unless all=true.
+GCC's later passes may build new switches from the comparisons; at=late has
+the last word.`,
 	Options: []pass.Option{mode, all},
 	Wants:   []ir.Op{ir.Switch},
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
+		// All are judged first, since each edit makes the function find its loops again.
+		var chosen []*lowering
 		for sw := range fn.InstrsOf(ir.Switch) {
-			if err := lower(e, sw); err != nil {
+			switch l := plan(e, sw); {
+			case l == nil:
+				e.Count("declined: its type cannot be compared", 1)
+			case !all.Get(e) && l.tableIsFaster():
+				e.Count("declined: a table is faster", 1)
+			default:
+				chosen = append(chosen, l)
+			}
+		}
+		for _, l := range chosen {
+			if err := l.lower(); err != nil {
 				return err
 			}
 		}
@@ -37,35 +50,50 @@ type span struct{ low, high *big.Int }
 
 type arm struct {
 	span
-	target ir.Target
+	lowLabel, highLabel *ir.Value
+	edge                *ir.Edge
 }
 
 type lowering struct {
 	e         *pass.Editor
 	sw        *ir.Instr
 	index     *ir.Value
+	whole     span // of the index
+	arms      []arm
 	otherwise ir.Target
 	err       error
 }
 
-func lower(e *pass.Editor, sw *ir.Instr) error {
-	l := lowering{e: e, sw: sw, index: sw.Arg(0), otherwise: sw.Default().Target()}
-	whole := spanOf(l.index.Type())
-	arms := armsOf(sw, whole)
-	if !all.Get(e) && sw.Block().Func().Optimized() && hasDenseRun(arms) {
-		e.Count("declined: a table is faster", 1)
+// plan returns nil if the index cannot be compared with the cases.
+func plan(e *pass.Editor, sw *ir.Instr) *lowering {
+	l := &lowering{e: e, sw: sw, index: sw.Arg(0)}
+	switch cases := sw.Cases(); {
+	case l.index.Type().IsScalar():
+		l.whole = spanOf(l.index.Type())
+	case len(cases) == 0:
+	case sw.Block().Func().CanCompare(l.index, cases[0].Low):
+		// The type's range is not known, so no case may count as its end.
+		low, _ := cases[0].Bounds()
+		_, high := cases[len(cases)-1].Bounds()
+		l.whole = span{plus(low, -1), plus(high, 1)}
+	default:
 		return nil
 	}
-	var start ir.Target
-	if mode.Get(e) == "tree" {
-		start = l.tree(arms, whole)
-	} else {
-		start = l.chain(arms, whole)
+	l.arms = armsOf(sw, l.whole)
+	return l
+}
+
+func (l *lowering) lower() error {
+	l.otherwise = l.sw.Default().Target()
+	build := l.tree
+	if mode.Get(l.e) == "linear" {
+		build = l.chain
 	}
+	start := build(l.arms, l.whole)
 	if l.err != nil {
 		return l.err
 	}
-	_, err := e.Jump(sw.Block(), start)
+	_, err := l.e.Jump(l.sw.Block(), start)
 	return err
 }
 
@@ -83,8 +111,7 @@ func plus(n *big.Int, delta int64) *big.Int { return new(big.Int).Add(n, big.New
 func armsOf(sw *ir.Instr, whole span) []arm {
 	var arms []arm
 	for _, c := range sw.Cases() {
-		low, _ := ir.BigInt(c.Low)
-		high, _ := ir.BigInt(c.High)
+		low, high := c.Bounds()
 		// GCC may have narrowed the index since it made the labels.
 		if low.Cmp(whole.low) < 0 {
 			low = whole.low
@@ -94,25 +121,13 @@ func armsOf(sw *ir.Instr, whole span) []arm {
 		}
 		switch last := len(arms) - 1; {
 		case c.Edge == sw.Default() || low.Cmp(high) > 0:
-		case last >= 0 && arms[last].target.Block == c.Edge.To() && plus(arms[last].high, 1).Cmp(low) == 0:
-			arms[last].high = high
+		case last >= 0 && arms[last].edge == c.Edge && plus(arms[last].high, 1).Cmp(low) == 0:
+			arms[last].high, arms[last].highLabel = high, c.High
 		default:
-			arms = append(arms, arm{span{low, high}, c.Edge.Target()})
+			arms = append(arms, arm{span{low, high}, c.Low, c.High, c.Edge})
 		}
 	}
 	return arms
-}
-
-// hasDenseRun reports whether some arms lie so close together that GCC could choose
-// among them in one step, by a jump table, a table of results or a bit test.
-func hasDenseRun(arms []arm) bool {
-	const run, width = 4, 64
-	for n := run - 1; n < len(arms); n++ {
-		if arms[n].low.Cmp(plus(arms[n-run+1].high, width)) < 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // tree returns the way to the right arm, for an index known to be within a span.
@@ -126,7 +141,7 @@ func (l *lowering) tree(arms []arm, known span) ir.Target {
 	middle := len(arms) / 2
 	pivot := arms[middle].low
 	below := l.tree(arms[:middle], span{known.low, plus(pivot, -1)})
-	return l.compare(ir.Lt, pivot, below, l.tree(arms[middle:], span{pivot, known.high}))
+	return l.compare(ir.Lt, pivot, arms[middle].lowLabel, below, l.tree(arms[middle:], span{pivot, known.high}))
 }
 
 // chain is like tree, but tries the arms in ascending order.
@@ -142,21 +157,26 @@ func (l *lowering) chain(arms []arm, known span) ir.Target {
 func (l *lowering) test(a arm, known span, miss ir.Target) ir.Target {
 	checkLow, checkHigh := a.low.Cmp(known.low) > 0, a.high.Cmp(known.high) < 0
 	if (checkLow || checkHigh) && a.low.Cmp(a.high) == 0 {
-		return l.compare(ir.Eq, a.low, a.target, miss)
+		return l.compare(ir.Eq, a.low, a.lowLabel, a.edge.Target(), miss)
 	}
-	hit := a.target
+	hit := a.edge.Target()
 	if checkHigh {
-		hit = l.compare(ir.Le, a.high, hit, miss)
+		hit = l.compare(ir.Le, a.high, a.highLabel, hit, miss)
 	}
 	if checkLow {
-		hit = l.compare(ir.Ge, a.low, hit, miss)
+		hit = l.compare(ir.Ge, a.low, a.lowLabel, hit, miss)
 	}
 	return hit
 }
 
-func (l *lowering) compare(op ir.Op, n *big.Int, yes, no ir.Target) ir.Target {
+// compare tests the index against a number. If no constant can be made of the index's
+// type, the label that has the number serves.
+func (l *lowering) compare(op ir.Op, n *big.Int, label *ir.Value, yes, no ir.Target) ir.Target {
+	if l.index.Type().IsScalar() {
+		label = l.e.BigInt(l.index.Type(), n)
+	}
 	block := l.e.NewBlock()
-	if test, err := l.e.Branch(block, op, l.index, l.e.BigInt(l.index.Type(), n), yes, no); err != nil {
+	if test, err := l.e.Branch(block, op, l.index, label, yes, no); err != nil {
 		l.err = err
 	} else {
 		l.e.SetPos(test, l.sw)

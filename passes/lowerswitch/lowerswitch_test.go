@@ -23,7 +23,7 @@ func TestProgramsPrintTheSameAndKeepNoSwitch(t *testing.T) {
 				}
 				plain, lowered := p.Name+".plain", p.Name+".lowered"
 				d.Run(c.For(p.Name), compile(plain)...).OK()
-				d.Gimbal(append([]string{"run", "--pass", "lower-switch", "--", c.For(p.Name)}, compile(lowered)...)...).OK()
+				d.Gimbal(append([]string{"run", "--pass", "lower-switch,all=true", "--", c.For(p.Name)}, compile(lowered)...)...).OK()
 				if got, want := d.Run(d.Join(lowered)).OK().Stdout, d.Run(d.Join(plain)).OK().Stdout; got != want {
 					t.Errorf("%s at %v printed %q, not %q", p.Name, level, got, want)
 				}
@@ -61,6 +61,14 @@ func TestModeDecidesTheShape(t *testing.T) {
 		if got := r.Changed(); !slices.Equal(got, []string{"pick"}) {
 			t.Errorf("mode=%s changed %v", mode, got)
 		}
+	}
+}
+
+func TestByDefaultOptimisedCodeKeepsItsFasterTables(t *testing.T) {
+	for level, want := range map[string][]string{"-O2": {"few", "sparse"}, "-O0": {"few", "in_loop", "inlined", "many", "sparse"}} {
+		r := testenv.Passtest(t, testenv.GCC(t), level).Compile(t, lowerswitch.Pass, "testdata/costs.c")
+		testenv.Equal(t, "the functions changed at "+level, r.Changed(), want)
+		testenv.Equal(t, "the switches kept at "+level, r.Counters["declined: a table is faster"], 5-len(want))
 	}
 }
 
@@ -129,7 +137,7 @@ func TestRandomSwitchesChooseTheSameArm(t *testing.T) {
 	d := testenv.NewDir(t, map[string]string{"random.c": source.String() + "}\n"})
 	for options, level := range map[string]string{"mode=tree": "-O0", "mode=linear": "-O1", "at=late": "-O2"} {
 		cfg := testenv.Passtest(t, testenv.GCC(t), level, "-w")
-		cfg.Options = options
+		cfg.Options = options + ",all=true"
 		result := cfg.Run(t, lowerswitch.Pass, d.Join("random.c"))
 		for _, fn := range result.Funcs {
 			for sw := range fn.After.InstrsOf(ir.Switch) {
