@@ -10,21 +10,14 @@ import (
 // This file finds the code where a change that keeps the meaning can still break the build.
 
 // HasRegisterVariable reports whether fn has a variable such as `register long x
-// asm("rdi")`, and counts it if so. Code that moves may come to overwrite the
-// register, as a division or a thread-local address can turn into a call.
+// asm("rdi")`, or runs while one is live, and counts it if so. Code that moves may come
+// to overwrite the register, as a division can turn into a call.
 func HasRegisterVariable(e *pass.Editor, fn *ir.Func) bool {
-	for i := range fn.InstrsOf(ir.Asm, ir.Load, ir.Store) {
-		if slices.ContainsFunc(append(i.Args(), i.Results()...), isRegisterVariable) {
-			e.Count("declined: local register variable", 1)
-			Notef(e, nil, "nothing changed: the function has a local register variable")
-			return true
-		}
+	if fn.HasRegisterVariables() {
+		e.Count("declined: local register variable", 1)
+		Notef(e, nil, "nothing changed: the function has a local register variable")
 	}
-	return false
-}
-
-func isRegisterVariable(v *ir.Value) bool {
-	return v.IsPlace() && v.Base().Kind() == ir.Local && !v.Base().HasAddress()
+	return fn.HasRegisterVariables()
 }
 
 // MustFold reports whether fn may compile only if GCC reduces some value to a constant.
@@ -34,7 +27,7 @@ func MustFold(fn *ir.Func) bool {
 			return true
 		}
 	}
-	return fn.HasAttribute("always_inline") || slices.ContainsFunc(fn.Blocks(), mayBeAssertion)
+	return fn.MustFold() || fn.HasAttribute("always_inline") || slices.ContainsFunc(fn.Blocks(), mayBeAssertion)
 }
 
 func needsConstants(callee *ir.Global) bool {
