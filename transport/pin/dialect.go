@@ -14,15 +14,14 @@ type Dialect int
 
 // The dialects.
 const (
-	TimeoutFirst  Dialect = iota - 8 // release 0.4.0, whose arguments are a timeout, the port and the log level
+	TimeoutFirst  Dialect = iota - 7 // release 0.4.0, whose arguments are a timeout, the port and the log level
 	PortFirst                        // the port is the first argument, and a new pass is told its function
 	DerivedTypes                     // types of functions, records and arrays; a record has its fields' types
-	AllStatements                    // statements beyond conditions, and values beyond SSA names
-	VectorTypes
-	NumberedIDs // a list of ids has the keys ID0, ID1 ..., not block0
-	CallGraph   // the IPA pass as reference 4, and TYPE_DECL among the codes of values
-	FieldNames  // a record has only its fields' names
-	Current     // laddress as reference 4, and OpResult for OpsResult
+	AllStatements                    // statements beyond conditions, values beyond SSA names, and vector types
+	NumberedIDs                      // a list of ids has the keys ID0, ID1 ..., not block0
+	CallGraph                        // the IPA pass as reference 4, and TYPE_DECL among the codes of values
+	FieldNames                       // a record has only its fields' names
+	Current                          // laddress as reference 4, and OpResult for OpsResult
 )
 
 // A period tells how a dialect is named and recognized.
@@ -43,8 +42,7 @@ func periods() []period {
 		{FieldNames, "2023-03-17", []string{"Plugin.callgraphnode\x00"}, "structelemType\x00"},
 		{CallGraph, "2023-03-07", []string{"Plugin.callgraphnode\x00"}, ""},
 		{NumberedIDs, "2023-02-28", []string{"GetFunctionOpById"}, ""}, // perhaps only within a symbol
-		{VectorTypes, "2023-02-26", []string{"vectorelemnum\x00"}, ""},
-		{AllStatements, "2023-02-25", []string{"fieldBitOffset\x00"}, ""},
+		{AllStatements, "2023-02-26", []string{"fieldBitOffset\x00"}, ""},
 		{DerivedTypes, "2023-02-22", []string{"fnreturntype\x00"}, ""},
 		{PortFirst, "2023-02", []string{"param num:%d, should be:%d\n\x00"}, ""},
 		{TimeoutFirst, "2022-12", []string{"tbaddr\x00"}, ""},

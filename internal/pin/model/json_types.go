@@ -54,7 +54,7 @@ func (f *Firing) hasFieldTypes() bool {
 
 func (f *Firing) shapeOf(t *link.PinType) link.PinType_Shape {
 	shape := t.GetShape()
-	if shape == link.PinType_VECTOR && f.Dialect < pin.VectorTypes ||
+	if shape == link.PinType_VECTOR && f.Dialect < pin.AllStatements ||
 		shape >= link.PinType_FUNCTION && shape != link.PinType_POINTER && f.Dialect < pin.DerivedTypes {
 		return link.PinType_OTHER
 	}
