@@ -95,6 +95,15 @@ func TestDistccWorkersRunThePasses(t *testing.T) {
 	_, _ = good.scan("") // to its end, which needs distccd's too
 }
 
+func TestDistccWorkerAddsTheRuntime(t *testing.T) {
+	p := newDistccProject(t)
+	p.Write("spin.c", "int main(void) { for (;;) continue; }\n")
+	p.worker(p.add(), "gimbal worker --pass loop-checks --")
+	p.do(p.via("192.0.2.2") + "DISTCC_FALLBACK=0 gimbal run --distcc --pass loop-checks -- distcc gcc-12 -fchecking -c spin.c").OK()
+	p.Run(testenv.GCC(t).CC, "spin.o").OK()
+	p.Run("env", "GIMBAL_FUEL=5", "./a.out").Fails().Says("ran out in the loop at spin.c:1")
+}
+
 func TestABuildOutlivesADistccWorker(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"killed", "cut off"} {

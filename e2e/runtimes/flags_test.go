@@ -97,3 +97,16 @@ func TestFreestandingCode(t *testing.T) {
 		})
 	}
 }
+
+func TestCcacheKeepsTheRuntime(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "ccache")
+	p := newProject(t, testenv.GCC(t).CC)
+	p.Env = append(p.Env, "CCACHE_DIR="+p.Join("ccache"))
+	for _, counted := range []string{"1 compiled", "1 reused"} {
+		p.Take("*.o")
+		p.Gimbal("run", "--pass", "loop-checks", "--", "ccache", p.cc, "-fchecking", "-c", "closes_descriptors.c").OK().Says(counted)
+		p.Run(p.cc, "closes_descriptors.o").OK()
+		p.Run("env", "GIMBAL_FUEL=5", "./a.out").Fails().Says("ran out")
+	}
+}
