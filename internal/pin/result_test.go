@@ -86,13 +86,15 @@ func atStart(edit func(*resultEditor)) func(*resultEditor) {
 	}
 }
 
-// outAtEnd stores a value to out in the block that sets done.
+// blockSetting returns the block that stores to a variable.
+func (e *resultEditor) blockSetting(variable string) node {
+	return e.body.blocks()[slices.IndexFunc(e.body.blocks(), func(b node) bool {
+		return slices.ContainsFunc(b.ops("assign"), func(op node) bool { return op.input(0).declName() == variable })
+	})]
+}
+
 func (e *resultEditor) outAtEnd(value node) {
-	for _, b := range e.body.blocks() {
-		if slices.ContainsFunc(b.ops("assign"), func(op node) bool { return op.input(0).declName() == "done" }) {
-			e.call("CreateAssignOp", "blockId", b, "exprCode", 12, "argIds", []node{e.out, value})
-		}
-	}
+	e.call("CreateAssignOp", "blockId", e.blockSetting("done"), "exprCode", 12, "argIds", []node{e.out, value})
 }
 
 // phiOf makes a phi from a variable, which passes a on to out.
@@ -163,6 +165,7 @@ func badResults() map[string]struct {
 		cause string
 		edit  func(*resultEditor)
 	}{
+		"before_asm":    {"register variable", func(e *resultEditor) { e.block = e.blockSetting("cleanups"); e.twice(e.out, e.a) }},
 		"void_call":     {"it returns nothing that", func(e *resultEditor) { e.setResult(e.old, e.out) }},
 		"old_to_name":   {"of type f64, could take", func(e *resultEditor) { e.setResult(e.old, e.call("CreateSSAOp", "type", parse(`{"id":"14"}`))) }},
 		"old_to_global": {"of type struct wide, could take", func(e *resultEditor) { e.setResult(e.old, e.kept) }},

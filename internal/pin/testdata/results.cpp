@@ -42,6 +42,12 @@ SUBJECT(phi_of_global, )
 SUBJECT(phi_of_memory, )
 SUBJECT(local_on_one_path, )
 SUBJECT(void_call, nothing(a))
+#ifdef __x86_64__
+#define SCRATCH "r10"
+#else
+#define SCRATCH "x9"
+#endif
+SUBJECT(before_asm, register int r asm(SCRATCH) = a; if (b) cleanups = 0; asm volatile("" : : "r"(r)))
 
 #define RUN(name, a) out = -1; name(a, 2); printf("%d ", out)
 
