@@ -132,10 +132,23 @@ func (c *Clone) Value(v *Value) *Value {
 // RepairSSA calls [Editor.RepairSSA] for each cloned register and its copy. Call
 // it once the edges are final. After an error, some registers may be repaired.
 func (c *Clone) RepairSSA() error {
+	c.editor.fn.indexUses()
 	for _, reg := range c.originals {
-		if err := c.editor.RepairSSA(reg, c.regs[reg]); err != nil {
-			return err
+		if twin := c.regs[reg]; !staysInItsBlock(reg, twin) {
+			if err := c.editor.RepairSSA(reg, twin); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// staysInItsBlock reports whether reg is read only where its twin cannot reach, as most are.
+func staysInItsBlock(reg, twin *Value) bool {
+	if reg.def == nil || twin.def == nil || twin.def.block == reg.def.block {
+		return false
+	}
+	return !slices.ContainsFunc(reg.users, func(user *Instr) bool {
+		return user.block != reg.def.block || !reg.def.precedes(user)
+	})
 }

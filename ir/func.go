@@ -188,14 +188,7 @@ func (v *Value) Uses() []*Instr {
 	if v.kind != Reg {
 		return nil
 	}
-	if f := v.fn; !f.usesIndexed {
-		f.usesIndexed = true
-		for _, b := range f.blocks {
-			for _, i := range b.all() {
-				f.noteUses(i)
-			}
-		}
-	}
+	v.fn.indexUses()
 	// Edits only append to the list, so repeats and former users are removed here.
 	seen := make(map[*Instr]bool, len(v.users))
 	v.users = slices.DeleteFunc(v.users, func(i *Instr) bool {
@@ -204,6 +197,18 @@ func (v *Value) Uses() []*Instr {
 		return stale
 	})
 	return slices.Clone(v.users)
+}
+
+func (f *Func) indexUses() {
+	if f.usesIndexed {
+		return
+	}
+	f.usesIndexed = true
+	for _, b := range f.blocks {
+		for _, i := range b.all() {
+			f.noteUses(i)
+		}
+	}
 }
 
 func (i *Instr) reads(reg *Value) bool {

@@ -31,11 +31,11 @@ only with all=true.`,
 			return nil
 		}
 		found := extensions(e, fn)
-		if len(found) == 0 || loopkit.HasRegisterVariable(e, fn) {
+		if len(found) == 0 || loopkit.Declines(e, fn) {
 			return nil
 		}
-		if fn.Optimized() && loopkit.MustFold(fn) {
-			loopkit.Notef(e, nil, "nothing hoisted: the function has code that must fold to a constant")
+		if loopkit.MayNeedConstants(fn) {
+			loopkit.Notef(e, nil, "nothing hoisted: the function may count on GCC to fold it")
 			return nil
 		}
 		for _, param := range fn.Params() {

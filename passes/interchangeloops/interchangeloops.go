@@ -20,7 +20,7 @@ Without all=true it leaves a nest whose data stay in the cache either way.`,
 	Wants:   []ir.Op{ir.Phi},
 	Asks:    true,
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
-		if len(fn.Loops()) < 2 || loopkit.HasRegisterVariable(e, fn) {
+		if len(fn.Loops()) < 2 || loopkit.Declines(e, fn) {
 			return nil
 		}
 		if loopkit.HasAbnormalEdges(fn) {

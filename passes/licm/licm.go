@@ -20,7 +20,7 @@ without all=true only divisions move then.`,
 	Options: []pass.Option{loopkit.All, loopkit.Explain},
 	Asks:    true,
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
-		if len(fn.Loops()) == 0 || loopkit.HasRegisterVariable(e, fn) {
+		if len(fn.Loops()) == 0 || loopkit.Declines(e, fn) {
 			return nil
 		}
 		if loopkit.HasAbnormalEdges(fn) {
@@ -32,7 +32,7 @@ without all=true only divisions move then.`,
 		if err != nil {
 			return err
 		}
-		f := &function{memory: memory, mustFold: loopkit.MustFold(fn), inlined: loopkit.MayBeInlined(fn)}
+		f := &function{memory: memory, needsConstants: loopkit.MayNeedConstants(fn), inlined: loopkit.MayBeInlined(fn)}
 		for _, headers := range levels {
 			f.undefined = loopkit.FindUndefined(fn)
 			if err := hoistLevel(e, f, headers); err != nil {

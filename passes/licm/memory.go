@@ -11,8 +11,8 @@ import (
 // A loop could give as many questions as its loads times its writes. It gets so
 // many, and so many more for each of its instructions.
 const (
-	questionsPerLoop  = 256
-	questionsPerInstr = 4
+	questionsPerLoop  = 512
+	questionsPerInstr = 2
 )
 
 type writerAndLoad struct{ writer, load *ir.Instr }

@@ -25,10 +25,10 @@ type plan struct {
 
 // A function is what is known of all the loops in one.
 type function struct {
-	memory    oracle
-	undefined loopkit.Undefined
-	mustFold  bool
-	inlined   bool // maybe, later
+	memory         oracle
+	undefined      loopkit.Undefined
+	needsConstants bool
+	inlined        bool // maybe, later
 }
 
 type planner struct {

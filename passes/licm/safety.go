@@ -81,7 +81,7 @@ func (p *planner) checkSpeculation(i *ir.Instr) error {
 		return errors.New("it is not sure to run, and a sanitizer would see it")
 	case i.Op() == ir.Load && i.Arg(0).Base().Global().Is(ir.ThreadLocal), isDivision && i.Type().Bits() > p.wordBits:
 		return errors.New("it is not sure to run, and may need a call")
-	case p.mustFold || p.tested.ReadBy(i) || p.inlined && p.decided:
+	case p.needsConstants || p.tested.ReadBy(i) || p.inlined && p.decided:
 		// What GCC knows behind a branch may fold the value, bound it, or show that it is initialised.
 		return errors.New("it is not sure to run, and GCC may know more of it where it is")
 	}

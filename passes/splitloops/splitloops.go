@@ -3,6 +3,7 @@ package splitloops
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -21,11 +22,11 @@ is split in halves. In a nest it splits the innermost loops that it can.`,
 	Options: []pass.Option{loopkit.All, loopkit.Explain},
 	Wants:   []ir.Op{ir.Phi},
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
-		if len(fn.Loops()) == 0 || loopkit.HasRegisterVariable(e, fn) {
+		if len(fn.Loops()) == 0 || loopkit.Declines(e, fn) {
 			return nil
 		}
 		// All loops are judged before any is changed, so that the function is analysed once.
-		p := planner{e: e, undefined: loopkit.FindUndefined(fn), mustFold: loopkit.MustFold(fn), holdsSplit: map[*ir.Loop]bool{}}
+		p := planner{e: e, undefined: loopkit.FindUndefined(fn), needsConstants: loopkit.MayNeedConstants(fn), holdsSplit: map[*ir.Loop]bool{}}
 		var splits []split
 		var loops []*ir.Loop
 		for _, header := range slices.Concat(loopkit.Levels(e, fn)...) {
@@ -60,10 +61,10 @@ is split in halves. In a nest it splits the innermost loops that it can.`,
 var errMayWarn = errors.New("GCC might warn of an index in one of the parts")
 
 type planner struct {
-	e          *pass.Editor
-	undefined  loopkit.Undefined
-	mustFold   bool
-	holdsSplit map[*ir.Loop]bool
+	e              *pass.Editor
+	undefined      loopkit.Undefined
+	needsConstants bool
+	holdsSplit     map[*ir.Loop]bool
 }
 
 // plan returns how to split a loop, or the reason to leave it alone. Inner loops come first.
@@ -114,22 +115,30 @@ func (p *planner) check(l *ir.Loop, count ir.Count, counted bool) error {
 		return errors.New("a loop inside it is split")
 	case l.Entries()[0].IsFixed() || slices.ContainsFunc(blocks, isUnique):
 		return errors.New("it has code that cannot be copied")
-	case p.mustFold:
-		return errors.New("the function has code that must fold to a constant")
-	case mayBeEvaluated(l):
-		return errors.New("a caller may count on it to fold to a constant")
-	case p.undefined.ReadIn(blocks...):
+	case p.needsConstants:
+		return errors.New("the function may count on GCC to fold it")
+	case p.undefined.ReadIn(blocks...) || guardsParam(l):
 		return errors.New("a variable in it may be uninitialised")
 	}
 	return nil
 }
 
-// mayBeEvaluated reports whether l only computes, in a function that is declared
-// inline. With twice the code, GCC may no longer inline that and work out the result.
-func mayBeEvaluated(l *ir.Loop) bool {
-	fn := l.Header().Func()
-	return fn.Is(ir.Inline) && loopkit.MayBeInlined(fn) &&
-		!slices.ContainsFunc(loopkit.Instrs(l.Blocks()...), func(i *ir.Instr) bool { return i.Op() == ir.Store || i.HasSideEffects() })
+// guardsParam reports whether a loop that may be inlined reads a number that it is passed only
+// behind a branch. A caller may not have set it, and of two such reads GCC is quicker to warn.
+func guardsParam(l *ir.Loop) bool {
+	fn, latch := l.Header().Func(), l.BackEdges()[0].From()
+	if !loopkit.MayBeInlined(fn) {
+		return false
+	}
+	always := map[*ir.Value]bool{}
+	for _, i := range loopkit.Instrs(l.Blocks()...) {
+		for reg := range i.Regs() {
+			if reg.IsParam() && reg.Type().Kind() != ir.PointerType {
+				always[reg] = always[reg] || fn.Dominators().Dominates(i.Block(), latch)
+			}
+		}
+	}
+	return slices.Contains(slices.Collect(maps.Values(always)), false)
 }
 
 // isUnique treats every asm as unique, since its text may define a label.

@@ -9,30 +9,32 @@ import (
 
 // This file finds the code where a change that keeps the meaning can still break the build.
 
-// HasRegisterVariable reports whether fn has a variable such as `register long x
-// asm("rdi")`, or runs while one is live, and counts it if so. Code that moves may come
-// to overwrite the register, as a division can turn into a call.
-func HasRegisterVariable(e *pass.Editor, fn *ir.Func) bool {
-	if fn.HasRegisterVariables() {
-		e.Count("declined: local register variable", 1)
-		Notef(e, nil, "nothing changed: the function has a local register variable")
+// Declines reports whether a function is one whose code must not move, and counts it if so.
+func Declines(e *pass.Editor, fn *ir.Func) bool {
+	var why string
+	switch {
+	case fn.HasRegisterVariables():
+		why = "function with a register variable"
+	case fn.MustFold():
+		why = "function that must fold to a constant"
+	default:
+		return false
 	}
-	return fn.HasRegisterVariables()
+	e.Count("declined: "+why, 1)
+	Notef(e, nil, "nothing changed in a %s", why)
+	return true
 }
 
-// MustFold reports whether fn may compile only if GCC reduces some value to a constant.
-func MustFold(fn *ir.Func) bool {
-	for i := range fn.InstrsOf(ir.Asm, ir.Call) {
-		if i.Op() == ir.Asm && len(i.Args()) > 0 || i.Callee() != nil && needsConstants(i.Callee()) {
-			return true
-		}
+// MayNeedConstants reports whether fn may count on GCC to work out some value, in a way
+// that [ir.Func.MustFold] does not cover: the penalty is a check less, or comes at the link.
+func MayNeedConstants(fn *ir.Func) bool {
+	if !fn.Optimized() {
+		return false
 	}
-	return fn.MustFold() || fn.HasAttribute("always_inline") || slices.ContainsFunc(fn.Blocks(), mayBeAssertion)
-}
-
-func needsConstants(callee *ir.Global) bool {
-	return slices.ContainsFunc([]string{"always_inline", "error", "warning"}, callee.HasAttribute) ||
-		slices.ContainsFunc([]string{"__builtin_constant_p", "__builtin_object_size", "__builtin_dynamic_object_size"}, callee.Named)
+	for range fn.CallsTo("__builtin_constant_p", "__builtin_object_size", "__builtin_dynamic_object_size") {
+		return true
+	}
+	return fn.HasAttribute("always_inline") || slices.ContainsFunc(fn.Blocks(), mayBeAssertion)
 }
 
 // mayBeAssertion reports whether a block looks like the arm of `if (size != 4) bad_size();`,

@@ -110,7 +110,7 @@ func TestRegisterVariablesAreLeftAlone(t *testing.T) {
 	for _, p := range loopPasses() {
 		r := eager(t, testenv.GCC(t), "-O1", "-fPIC").Run(t, p, "testdata/registers.c")
 		testenv.Equal(t, p.Name+"'s output", r.Output.Stdout, "hello\nhello\nhello\n113\n")
-		testenv.Equal(t, p.Name+"'s count", r.Counters["declined: local register variable"], 1)
+		testenv.Equal(t, p.Name+"'s count", r.Counters["declined: function with a register variable"], 1)
 	}
 }
 
