@@ -233,7 +233,9 @@ class Surgery {
         bb->count = blocks_[origin]->count;
         continue;
       }
-      bb->count = blocks_[parents_[id]]->count.apply_probability(profile_probability::never());
+      // Before GCC has guessed a profile, it would take a count of zero to mean never run.
+      if (!blocks_[parents_[id]]->count.initialized_p()) continue;
+      bb->count = profile_count::zero();
       for (edge e : bb->preds)
         if (e->count().initialized_p()) bb->count += e->count();
     }

@@ -2,6 +2,7 @@ package licm
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
@@ -79,4 +80,13 @@ func TestHoistsOnlyWhatPays(t *testing.T) {
 
 func TestEverythingPaysWithoutOptimisation(t *testing.T) {
 	looptest.ByDefault(t, testenv.GCC(t), Pass, "testdata/hoists.c", "-O0")
+}
+
+// GCC optimises for size, and moves aside, what it believes never runs.
+func TestNewBlocksAreNotCold(t *testing.T) {
+	r := testenv.Passtest(t, testenv.GCC(t), "-O2").Compile(t, Pass, "testdata/scan.c")
+	symbols := testenv.NewDir(t, nil).Run("nm", r.File).OK().Stdout
+	if !r.Func("scan").Changed || strings.Contains(symbols, ".cold") {
+		t.Errorf("changed %v, and the symbols are\n%s", r.Changed(), symbols)
+	}
 }
