@@ -1,8 +1,6 @@
 package interchangeloops
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -57,30 +55,4 @@ func TestLate(t *testing.T) {
 	looptest.At(t, testenv.GCC(t), Pass, "late,all=true", "testdata/nests.c", "-O2")
 }
 
-// BenchmarkColumnSum reports how many times faster the pass makes a column-order sum at -O2.
-func BenchmarkColumnSum(b *testing.B) {
-	c, dir := testenv.GCC(b), testenv.NewDir(b, nil)
-	source, err := filepath.Abs("testdata/columns.c")
-	if err != nil {
-		b.Fatal(err)
-	}
-	dir.Run(c.CC, "-O2", source, "-o", "plain").OK()
-	dir.Run(c.CC, testenv.Passtest(b, c, "-O2").Compile(b, Pass, source).File, "-o", "swapped").OK()
-	var sums, times [2]int64
-	for b.Loop() {
-		for k, program := range []string{"plain", "swapped"} {
-			var took int64
-			if _, err := fmt.Sscan(dir.Run(dir.Join(program)).OK().Stdout, &sums[k], &took); err != nil {
-				b.Fatal(err)
-			}
-			times[k] += took
-		}
-		if sums[0] != sums[1] {
-			b.Fatalf("the sums differ: %v", sums)
-		}
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(times[0])/float64(b.N)/1e6, "plain-ms")
-	b.ReportMetric(float64(times[1])/float64(b.N)/1e6, "swapped-ms")
-	b.ReportMetric(float64(times[0])/float64(times[1]), "speed-up")
-}
+func BenchmarkColumnSum(b *testing.B) { looptest.SpeedUp(b, Pass, "testdata/columns.c") }

@@ -90,3 +90,5 @@ func TestNewBlocksAreNotCold(t *testing.T) {
 		t.Errorf("changed %v, and the symbols are\n%s", r.Changed(), symbols)
 	}
 }
+
+func BenchmarkScan(b *testing.B) { looptest.SpeedUp(b, Pass, "testdata/scan.c") }

@@ -96,3 +96,5 @@ func TestTurnsOfEveryKind(t *testing.T) {
 		t.Errorf("split only %d of %d", len(changed), functions)
 	}
 }
+
+func BenchmarkFade(b *testing.B) { looptest.SpeedUp(b, Pass, "testdata/fade.c") }

@@ -2,6 +2,7 @@
 package looptest
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -36,4 +37,33 @@ func At(t *testing.T, c testenv.Compiler, p *pass.Pass, position, file string, f
 	config := testenv.Passtest(t, c, flags...)
 	config.Options = "at=" + position
 	return config.Run(t, p, dir.Join(name))
+}
+
+// SpeedUp reports how many times faster a pass makes a program at -O2, with its default
+// options. The program prints a result, and then how long it took.
+func SpeedUp(b *testing.B, p *pass.Pass, file string) {
+	b.Helper()
+	c, dir := testenv.GCC(b), testenv.NewDir(b, nil)
+	source, err := filepath.Abs(file)
+	if err != nil {
+		b.Fatal(err)
+	}
+	dir.Run(c.CC, "-O2", source, "-o", "plain").OK()
+	dir.Run(c.CC, testenv.Passtest(b, c, "-O2").Compile(b, p, source).File, "-o", "changed").OK()
+	var results [2]string
+	var times [2]float64
+	for b.Loop() {
+		for k, program := range []string{"plain", "changed"} {
+			var took float64
+			if _, err := fmt.Sscan(dir.Run(dir.Join(program)).OK().Stdout, &results[k], &took); err != nil {
+				b.Fatal(err)
+			}
+			times[k] += took
+		}
+		if results[0] != results[1] {
+			b.Fatalf("the results differ: %v", results)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[0]/times[1], "speed-up")
 }
