@@ -54,11 +54,13 @@ void digits(int n, unsigned char k) {
     if (k < 9) sprintf(b, "%d", k + 1), text(b);
 }
 
+#if __GNUC__ >= 12 // GCC 11 warns of this itself
 void digit(unsigned char k) {
   char b[2];
   use(k * 3);
   if (k < 10) sprintf(b, "%d", k), text(b);
 }
+#endif
 
 void counter_digit(void) {
   char b[2];
