@@ -35,6 +35,7 @@ type Editor struct {
 // Deprecated: This is for gimbal's own drivers. A pass that sets Rewrite is given
 // an editor.
 func Edit(fn *Func) *Editor {
+	fn.hasEditor = true
 	return &Editor{fn: fn, types: map[typeKey]*Type{}, globals: map[string]*Value{}}
 }
 

@@ -33,6 +33,7 @@ type Func struct {
 	newResult bool // its type is not that of the snapshot's returns
 	excluded  bool
 
+	hasEditor   bool
 	usesIndexed bool
 	analyses    analyses
 	registers   registerState
@@ -48,6 +49,7 @@ type analyses struct {
 	order        []*Block
 	dom, postDom *DomTree
 	loops        *loopForest
+	extents      map[*Value]Extent // of use only if the function has no editor
 }
 
 // A Variable is a parameter or automatic variable that the source declares,

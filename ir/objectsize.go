@@ -29,6 +29,13 @@ func (x Extent) Remaining() int64 {
 // The size of a global that another unit may define is not certain.
 func ObjectSize(pointer *Value) (Extent, bool) {
 	s := sizer{known: map[*Value]Extent{}, pointerBits: pointer.typ.bits}
+	// While nothing can change the function, the answers for a chain of pointers are kept.
+	if fn := Decompose(pointer).Base.fn; fn != nil && !fn.hasEditor && pointer.typ.IsScalar() && pointer.typ.kind == PointerType {
+		if fn.analyses.extents == nil {
+			fn.analyses.extents = s.known
+		}
+		s.known = fn.analyses.extents
+	}
 	x := s.behind(pointer)
 	return x, x.Object != nil
 }
@@ -43,8 +50,13 @@ func (s *sizer) behind(p *Value) Extent {
 	if p.IsPlace() {
 		return Extent{} // what it holds is in memory
 	}
-	a := Trace(p)
-	x := s.atBase(a.Base).moved(big.NewInt(a.Offset), 1)
+	a := Decompose(p)
+	return s.past(s.atBase(a.Base), a)
+}
+
+// past moves an extent by an address's distance from its base.
+func (s *sizer) past(x Extent, a Address) Extent {
+	x = x.moved(big.NewInt(a.Offset), 1)
 	for _, term := range a.Terms {
 		if term.Stride < 0 {
 			return Extent{}
@@ -75,6 +87,14 @@ func (s *sizer) atBase(base *Value) Extent {
 		s.known[base] = s.agreed(def.args[1:])
 	case Call:
 		s.known[base] = allocated(def)
+	case Copy, Convert, PtrAdd:
+		if derivesPointer(def) {
+			var step Address
+			if def.op == PtrAdd {
+				step.addTerm(def.args[1], 1, base.typ.bits)
+			}
+			s.known[base] = s.past(s.behind(def.args[0]), step)
+		}
 	}
 	return s.known[base]
 }
@@ -91,12 +111,10 @@ func (s *sizer) agreed(pointers []*Value) Extent {
 
 // passedByValue finds the copy behind a parameter that the source declares as an object.
 func passedByValue(param *Value) Extent {
-	uses := param.Uses()
-	if len(uses) == 0 || !param.typ.IsReference() {
+	if !param.typ.IsReference() {
 		return Extent{}
 	}
-	fn := uses[0].block.fn
-	params, declared := fn.Params(), fn.typ.params
+	params, declared := param.fn.params, param.fn.typ.params
 	n := slices.Index(params, param)
 	if n < 0 || len(params) != len(declared) || !declared[n].aggregate() || !declared[n].sized() {
 		return Extent{}

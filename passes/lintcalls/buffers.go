@@ -2,7 +2,6 @@ package lintcalls
 
 import (
 	"math"
-	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
 )
@@ -13,12 +12,15 @@ type need struct {
 	low, high int64 // the offsets of the bytes that must be there
 }
 
+const cutShort = "calls followed only in part, since the unit has too many"
+
 func (s site) checkBuffers() {
 	needs := make([]need, len(s.args))
 	var certain []access
 	r, inLibrary := s.routine(s.callee, s.call)
 	body := s.body(s.callee)
-	shared := s.sharedRestricts(body)
+	params := s.callee.Type().Params()
+	shared := s.sharedRestricts(params, body)
 	switch {
 	case inLibrary:
 		found, sure := r.accesses(s.call, s.args)
@@ -29,16 +31,19 @@ func (s site) checkBuffers() {
 			certain = found
 		}
 	case body != nil && (len(shared) > 0 || s.hasCheckableBuffer()):
-		t := trace{unit: s.unit}
+		t := trace{unit: s.unit, allowance: s.allowance()}
 		t.run(body, s.tagged())
+		if t.release(); t.isSpent() && t.reduced {
+			s.c.Count(cutShort, 1)
+		}
 		certain = t.accesses
 	}
 	if !inLibrary {
-		s.checkRestricts(shared, body, certain)
+		s.checkRestricts(shared, params, body, certain)
 	}
 	for n := range needs {
 		if !inLibrary || n >= len(r.params) || r.params[n] == '.' {
-			needs[n] = s.declaredNeed(n)
+			needs[n] = s.declaredNeed(params, n)
 		}
 	}
 	for _, a := range certain {
@@ -86,9 +91,8 @@ func (s site) checkBuffer(n int, need need) {
 }
 
 // declaredNeed reads the attributes nonnull and access, and `static N`.
-func (s site) declaredNeed(n int) need {
-	t := s.callee.Type()
-	params, contract := t.Params(), t.Contract(n)
+func (s site) declaredNeed(params []*ir.Type, n int) need {
+	contract := s.callee.Type().Contract(n)
 	if n >= len(params) || params[n].Kind() != ir.PointerType {
 		return need{}
 	}
@@ -125,72 +129,4 @@ func (s site) mayHaveZeroLength(params []*ir.Type) bool {
 		}
 	}
 	return false
-}
-
-// sharedRestricts returns the pairs of restrict parameters that are given one object.
-func (s site) sharedRestricts(body *ir.Func) (pairs [][2]int) {
-	params := s.callee.Type().Params()
-	var restricted []int
-	for n, t := range params {
-		// C++ keeps the qualifier only in the definition.
-		if body != nil && len(body.Params()) == len(params) && t.Kind() == ir.PointerType {
-			t = body.Params()[n].Type()
-		}
-		if !t.IsRestrict() || n >= len(s.args) || s.args[n].isNumber() {
-			continue
-		}
-		for _, earlier := range restricted {
-			if s.args[earlier].sameSymbols(s.args[n]) {
-				pairs = append(pairs, [2]int{earlier, n})
-			}
-		}
-		restricted = append(restricted, n)
-	}
-	return pairs
-}
-
-// checkRestricts looks for bytes that are written through one of a pair, and accessed through the other.
-func (s site) checkRestricts(pairs [][2]int, body *ir.Func, certain []access) {
-	if len(pairs) == 0 {
-		return
-	}
-	var possible []access
-	if body != nil {
-		f := s.newFlow(body, s.tagged())
-		f.sweep()
-		f.finish()
-		for _, i := range f.instrs() {
-			found, _ := f.accessesOf(i)
-			possible = append(possible, found...)
-		}
-	}
-	always := func(a, b *ir.Instr) bool { return true }
-	onOnePath := func(a, b *ir.Instr) bool { return a == b || a.Dominates(b) || b.Dominates(a) }
-	for _, pair := range pairs {
-		if conflict(certain, pair, always) || conflict(possible, pair, onOnePath) || body == nil && conflict(s.declaredAccesses(pair), pair, always) {
-			s.warnf("arguments %d and %d are restrict, but point to one object that is written", pair[0]+1, pair[1]+1)
-		}
-	}
-}
-
-func (s site) declaredAccesses(pair [2]int) (found []access) {
-	for _, n := range pair {
-		contract := s.callee.Type().Contract(n)
-		size := s.declaredNeed(n).high
-		if by := contract.CountParam; size == 0 && (by < 0 || by >= len(s.args) || !s.args[by].isFixed()) {
-			size = 1
-		}
-		if size > 0 {
-			found = append(found, access{at: s.args[n], size: size, writes: contract.Writes, param: n})
-		}
-	}
-	return found
-}
-
-func conflict(accesses []access, pair [2]int, together func(a, b *ir.Instr) bool) bool {
-	return slices.ContainsFunc(accesses, func(a access) bool {
-		return a.param == pair[0] && slices.ContainsFunc(accesses, func(b access) bool {
-			return b.param == pair[1] && (a.writes || b.writes) && a.overlaps(b) && together(a.instr, b.instr)
-		})
-	})
 }

@@ -18,7 +18,12 @@ type flow struct {
 	result             fact
 	returns            bool
 	finished           bool
+	sweeps             int
 }
+
+// maxSweeps bounds the sweeps in which a phi may keep a fact. A loop that shifts
+// a value along many variables would otherwise take one sweep for each.
+const maxSweeps = 8
 
 func (u *unit) newFlow(fn *ir.Func, args []fact) *flow {
 	return &flow{
@@ -37,6 +42,7 @@ func (u *unit) flowOf(fn *ir.Func) *flow {
 	for f.sweep() {
 	}
 	f.finish()
+	u.finished = append(u.finished, f)
 	return f
 }
 
@@ -44,6 +50,7 @@ func (u *unit) flowOf(fn *ir.Func) *flow {
 // After the first, the facts are those of each loop's first iteration.
 func (f *flow) sweep() (changed bool) {
 	f.returns = false
+	f.sweeps++
 	for _, b := range f.fn.Blocks() {
 		if !f.isLive(b) {
 			continue
@@ -102,6 +109,9 @@ func (f *flow) merge(phi *ir.Instr) (changed bool) {
 			merged = f.own(phi.Result(), merged.maybeConst || arg.maybeConst || f.maybeConstBranches[f.fn.Dominators().Parent(b)])
 		}
 	}
+	if f.sweeps > maxSweeps {
+		merged = f.own(phi.Result(), true)
+	}
 	f.facts[phi.Result()] = merged
 	return !seen || merged != old
 }
@@ -147,14 +157,12 @@ func (f *flow) noteReturn(v *ir.Value) {
 // call returns a number, or else a fact that says only whether the result may be constant.
 func (f *flow) call(i *ir.Instr) (result fact, returns bool) {
 	callee, args := f.callee(i), f.args(i)
-	maybeConst := slices.ContainsFunc(args, func(a fact) bool {
+	maybeConst, bases := false, map[*symbol]bool{}
+	for _, a := range args {
 		// Given two pointers into one object, the callee may be a test for overlap.
-		related := 0
-		for _, other := range args {
-			related += int(truth(a.base != nil && other.base == a.base))
-		}
-		return a.maybeConst || related > 1
-	})
+		maybeConst = maybeConst || a.maybeConst || a.base != nil && bases[a.base]
+		bases[a.base] = true
+	}
 	all := func(is func(fact) bool) bool {
 		return len(args) > 0 && !slices.ContainsFunc(args, func(a fact) bool { return !is(a) })
 	}

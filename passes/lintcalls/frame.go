@@ -197,13 +197,7 @@ func (f frame) takenEdge(branch *ir.Instr) (sure *ir.Edge, maybeConst bool) {
 	if !x.isNumber() {
 		return nil, x.maybeConst
 	}
-	t := branch.Arg(0).Type()
-	for _, arm := range branch.Cases() {
-		if f.compare(ir.Ge, x, f.value(arm.Low), t).n != 0 && f.compare(ir.Le, x, f.value(arm.High), t).n != 0 {
-			return arm.Edge, false
-		}
-	}
-	return branch.Default(), false
+	return f.edgeFor(branch, x.n), false
 }
 
 func isBranch(i *ir.Instr) bool { return i != nil && (i.Op() == ir.If || i.Op() == ir.Switch) }

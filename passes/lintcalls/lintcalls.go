@@ -19,13 +19,16 @@ buffers that are null or too small. What it cannot prove, it does not report.`,
 	RunUnit: func(c *pass.Context, m *ir.Module) error {
 		u := newUnit(m)
 		for _, fn := range m.Funcs() {
-			f := u.flowOf(fn)
+			u.flowOf(fn)
+		}
+		// Callees first, so that what has been learnt of them serves their callers.
+		for _, f := range u.finished {
 			for _, i := range f.instrs() {
 				callee := f.callee(i)
 				if callee == nil {
 					continue
 				}
-				s := site{c.In(fn), u, i, callee, f.args(i)}
+				s := site{c.In(f.fn), u, i, callee, f.args(i)}
 				// With the wrong signature, the arguments are not what the callee sees.
 				if s.checkSignature() {
 					s.checkBuffers()

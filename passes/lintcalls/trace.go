@@ -2,18 +2,16 @@ package lintcalls
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/gimbal-gcc/gimbal/ir"
 )
-
-// maxSteps bounds the instructions that are followed for one call.
-const maxSteps = 4000
 
 // A trace runs a callee on what is known of its arguments, for as long as all ways
 // through it do the same, and keeps the accesses that it makes through them.
 type trace struct {
 	*unit
-	steps    int
+	*allowance
 	accesses []access
 }
 
@@ -63,30 +61,66 @@ func bytesOf(place *ir.Value) int64 {
 func (t *trace) run(fn *ir.Func, args []fact) (result fact, returned bool) {
 	f := t.enter(fn, args)
 	for b := fn.Entry(); b != nil; b = t.next(f, b) {
-		t.steps++
-		for _, i := range b.Instrs() {
+		if !t.spend(1) {
+			break
+		}
+		for _, i := range t.instrsOf(b) {
 			if i.Op() == ir.Return {
 				if i.Arg(0) == nil {
 					return unknown(false), true
 				}
 				return f.value(i.Arg(0)), true
 			}
-			if t.steps++; !t.step(f, i) {
+			if !t.spend(1) || !t.step(f, i) {
 				return fact{}, false
 			}
-		}
-		if t.steps > maxSteps {
-			break
 		}
 	}
 	return fact{}, false
 }
 
+// An activation is a function with the numbers among its arguments.
+type activation struct {
+	fn      *ir.Func
+	numbers string
+}
+
+// An outcome is how an activation ends, whatever its other arguments are.
+type outcome struct {
+	returned bool
+	result   fact // a number, or else of no use to another caller
+}
+
+// call is like run. But a call that gets no tagged pointer makes no access of interest,
+// so it is run only once for the whole unit.
+func (t *trace) call(fn *ir.Func, args []fact) (result fact, returned bool) {
+	if slices.ContainsFunc(args, func(a fact) bool { return a.via != 0 }) {
+		return t.run(fn, args)
+	}
+	var numbers []byte
+	for n, arg := range args {
+		if arg.isNumber() {
+			numbers = strconv.AppendInt(numbers, arg.n, 16)
+		} else {
+			args[n] = unknown(false)
+		}
+		numbers = append(numbers, ',')
+	}
+	key := activation{fn, string(numbers)}
+	o, known := t.outcomes[key]
+	if !known {
+		if o.result, o.returned = t.run(fn, args); !t.isSpent() {
+			t.outcomes[key] = o
+		}
+	}
+	if !o.result.isNumber() {
+		return unknown(false), o.returned
+	}
+	return o.result, o.returned
+}
+
 // step reports whether control is sure to get past an instruction.
 func (t *trace) step(f frame, i *ir.Instr) bool {
-	if t.steps > maxSteps {
-		return false
-	}
 	if found, sure := f.accessesOf(i); sure {
 		t.accesses = append(t.accesses, found...)
 	}
@@ -95,7 +129,7 @@ func (t *trace) step(f frame, i *ir.Instr) bool {
 	_, inLibrary := t.routine(i.Callee(), i)
 	switch body := t.body(f.callee(i)); {
 	case body != nil && !inLibrary && i.Signature() == body.Type():
-		if result, known = t.run(body, f.args(i)); !known {
+		if result, known = t.call(body, f.args(i)); !known {
 			return false
 		}
 	case !t.surelyReturns(i):
@@ -123,6 +157,7 @@ func (t *trace) next(f frame, b *ir.Block) *ir.Block {
 		return nil
 	}
 	phis := edge.To().Phis()
+	t.spend(len(phis))
 	values := make([]fact, len(phis))
 	for n, phi := range phis {
 		values[n] = f.value(phi.Incoming(edge))
@@ -142,7 +177,7 @@ func (t *trace) skip(f frame, d *branchRegion) *ir.Block {
 	for _, b := range d.blocks {
 		stale = append(append(stale, b.Phis()...), b.Instrs()...)
 	}
-	t.steps += len(stale)
+	t.spend(len(stale))
 	for _, i := range stale {
 		for _, reg := range i.Results() {
 			delete(f.facts, reg)

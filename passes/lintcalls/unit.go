@@ -1,6 +1,7 @@
 package lintcalls
 
 import (
+	"math/big"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -13,6 +14,13 @@ type unit struct {
 	symbols map[any]*symbol // by object, or by expression
 	flows   map[*ir.Func]*flow
 	regions map[*ir.Block]*branchRegion
+	code    map[*ir.Block][]*ir.Instr
+	sizes   map[*ir.Func]int // in instructions
+	cases   map[*ir.Instr][]ir.Case
+
+	finished []*flow // each after those that it calls, except in a recursion
+	outcomes map[activation]outcome
+	spare    int // see [unit.allowance]
 
 	// Sets of variables, each a local's *ir.Value or an *ir.Global.
 	written map[any]bool
@@ -24,10 +32,13 @@ func newUnit(m *ir.Module) *unit {
 	u := &unit{
 		module: m, library: library(), symbols: map[any]*symbol{}, flows: map[*ir.Func]*flow{},
 		regions: map[*ir.Block]*branchRegion{}, written: map[any]bool{}, preset: map[any]bool{}, escaped: map[any]bool{},
+		code: map[*ir.Block][]*ir.Instr{}, sizes: map[*ir.Func]int{}, cases: map[*ir.Instr][]ir.Case{}, outcomes: map[activation]outcome{}, spare: spareSteps,
 	}
 	for _, fn := range m.Funcs() {
 		for i := range fn.Instrs() {
 			u.noteVariables(i)
+			u.sizes[fn]++
+			u.spare++
 		}
 	}
 	return u
@@ -93,6 +104,33 @@ func (u *unit) body(g *ir.Global) *ir.Func {
 		return fn
 	}
 	return nil
+}
+
+// instrsOf is [ir.Block.Instrs] without a copy each time.
+func (u *unit) instrsOf(b *ir.Block) []*ir.Instr {
+	if u.code[b] == nil {
+		u.code[b] = b.Instrs()
+	}
+	return u.code[b]
+}
+
+// edgeFor returns the way that a switch takes for a number.
+func (u *unit) edgeFor(sw *ir.Instr, n int64) *ir.Edge {
+	if u.cases[sw] == nil {
+		u.cases[sw] = sw.Cases()
+	}
+	x := big.NewInt(n)
+	if sw.Arg(0).Type().IsUnsigned() {
+		x.SetUint64(uint64(n))
+	}
+	at, found := slices.BinarySearchFunc(u.cases[sw], x, func(c ir.Case, x *big.Int) int {
+		low, high := c.Bounds()
+		return int(truth(low.Cmp(x) > 0) - truth(high.Cmp(x) < 0))
+	})
+	if found {
+		return u.cases[sw][at].Edge
+	}
+	return sw.Default()
 }
 
 func (u *unit) intern(key any, meaning symbol) *symbol {
