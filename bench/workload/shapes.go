@@ -86,6 +86,10 @@ func functionShapes() []Shape {
 			return "static int h(char *p, char *q) { *q = 1; return *p; }\nint f(int x) { char a[64] = {0}, b, *p = a;\n" +
 				lines(n, "if (x & #) p++; x += h(p, &b);") + "return x; }\n"
 		}},
+		{"offsets", 300, func(n int) string {
+			return fmt.Sprintf("static int h(char *p) { return *p; }\nchar a[%d]; int f(void) { char *p = a; int x = 0;\n", n) +
+				lines(n, "x += h(p++);") + "return x; }\n"
+		}},
 		{"locals", 300, func(n int) string {
 			return "static void h(int *out, int *in) { *out = *in + 1; }\nint f(int v0) {\n" +
 				lines(n, "int v#; h(&v#, &v@);") + fmt.Sprintf("return v%d; }\n", n)
@@ -111,6 +115,10 @@ func functionShapes() []Shape {
 		{"exits", 300, func(n int) string {
 			return "int f(int *p, int n, int k) { int i = 0; while (i < n) { i++;\n" +
 				lines(n, "if (p[i] == k + #) break; if (p[i] == -#) continue;") + "} return i; }\n"
+		}},
+		{"shifts", 300, func(n int) string {
+			return "int f(int n) { int v0 = 0, " + repeat(n, "v# = 0", ", ") + "; for (int i = 0; i < n; i++) {\n" +
+				lines(n, "v@ = v#;") + fmt.Sprintf("v%d = i; } return v0; }\n", n)
 		}},
 		{"phis", 500, func(n int) string {
 			return "int f(int n) { int v0, " + repeat(n, "v# = #", ", ") + "; for (int i = 0; i < n; i++) {\n" +

@@ -15,40 +15,72 @@ type origin struct {
 	param  int  // from 1
 }
 
-// maxValues bounds the search for the origins of one pointer.
-const maxValues = 512
+// These bound the search for the origins of one pointer.
+const (
+	maxValues  = 512
+	maxOrigins = 64
+)
 
 type search struct {
 	*analysis
-	fn    *ir.Func
 	seen  map[*ir.Value]bool
 	found []origin
 }
 
 // origins returns none for a null pointer.
-func (a *analysis) origins(fn *ir.Func, pointer *ir.Value) []origin {
-	s := search{analysis: a, fn: fn, seen: map[*ir.Value]bool{}}
-	s.pointer(pointer)
+func (a *analysis) origins(pointer *ir.Value) []origin {
+	s := search{analysis: a, seen: map[*ir.Value]bool{}}
+	if s.pointer(pointer); isPointer(pointer) {
+		a.known[a.base(pointer)] = s.found
+	}
 	return s.found
 }
 
+func isPointer(v *ir.Value) bool {
+	return v != nil && !v.IsPlace() && v.Type().Kind() == ir.PointerType
+}
+
+// base is the Base of [ir.Trace], but walks a chain of pointers only once.
+func (a *analysis) base(pointer *ir.Value) *ir.Value {
+	v := ir.Decompose(pointer).Base
+	def := v.Def()
+	if def == nil || def.Op() != ir.Copy && def.Op() != ir.Convert && def.Op() != ir.PtrAdd || !isPointer(def.Arg(0)) {
+		return v
+	}
+	if from := def.Arg(0).Type(); !from.Accepts(v.Type()) && !v.Type().Accepts(from) {
+		return v // of another address space
+	}
+	if a.bases[v] == nil {
+		a.bases[v] = a.base(def.Arg(0))
+	}
+	return a.bases[v]
+}
+
 func (s *search) add(o origin) {
+	if len(s.found) >= maxOrigins && !slices.Contains(s.found, o) {
+		o = origin{}
+	}
 	if !slices.Contains(s.found, o) {
 		s.found = append(s.found, o)
 	}
 }
 
 func (s *search) pointer(v *ir.Value) {
-	if v == nil || v.IsPlace() || v.Type().Kind() != ir.PointerType || len(s.seen) > maxValues {
+	if !isPointer(v) || len(s.seen) > maxValues {
 		s.add(origin{})
 		return
 	}
-	base := ir.Trace(v).Base
+	base := s.base(v)
 	if n, constant := ir.Int(base); s.seen[base] || constant && n == 0 {
 		return
 	}
 	s.seen[base] = true
+	earlier, known := s.known[base]
 	switch def := base.Def(); {
+	case known:
+		for _, o := range earlier {
+			s.add(o)
+		}
 	case base.Kind() == ir.Local:
 		s.add(origin{fresh: base})
 	case base.Kind() == ir.GlobalRef:
@@ -56,7 +88,7 @@ func (s *search) pointer(v *ir.Value) {
 	case base.Kind() == ir.StringConst:
 		s.add(origin{text: true})
 	case base.Kind() == ir.Reg && base.IsParam():
-		s.add(origin{param: slices.Index(s.fn.Params(), base) + 1})
+		s.add(origin{param: s.params[base]})
 	case def == nil:
 		s.add(origin{})
 	case def.Op() == ir.Phi || def.Op() == ir.Select:
@@ -104,7 +136,7 @@ func (a *analysis) returned(fn *ir.Func) []origin {
 		return found
 	}
 	a.results[fn] = []origin{{}}
-	s := search{analysis: a, fn: fn, seen: map[*ir.Value]bool{}}
+	s := search{analysis: a, seen: map[*ir.Value]bool{}}
 	for i := range fn.InstrsOf(ir.Return) {
 		s.pointer(i.Arg(0))
 	}

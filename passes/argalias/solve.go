@@ -9,7 +9,7 @@ import (
 // A summary is what all calls of a function may pass to it. It starts empty and only grows.
 type summary struct {
 	params  []reach
-	aliases map[[2]int]bool // the lower index first
+	aliases []set // of each parameter
 }
 
 // A reach is what a parameter may point into, beyond the objects that some caller has made.
@@ -25,30 +25,47 @@ type analysis struct {
 	module    *ir.Module
 	summaries map[*ir.Func]*summary // only where every caller is known
 	results   map[*ir.Func][]origin
+	params    map[*ir.Value]int // each one's place in its function, from 1
+	known     map[*ir.Value][]origin
+	bases     map[*ir.Value]*ir.Value
 }
 
 type call struct {
 	callee *ir.Func
-	args   map[int][]origin // for the pointer parameters
+	args   [][]origin // none but for the pointer parameters
 }
 
 func analyse(m *ir.Module) *analysis {
-	a := &analysis{m, map[*ir.Func]*summary{}, map[*ir.Func][]origin{}}
-	calls := map[*ir.Func][]call{} // by caller
+	a := &analysis{
+		module: m, summaries: map[*ir.Func]*summary{}, results: map[*ir.Func][]origin{},
+		params: map[*ir.Value]int{}, known: map[*ir.Value][]origin{}, bases: map[*ir.Value]*ir.Value{},
+	}
 	for _, fn := range m.Funcs() {
-		if !fn.AllCallsKnown() {
-			continue
+		params := fn.Params()
+		for n, param := range params {
+			a.params[param] = n + 1
 		}
-		a.summaries[fn] = &summary{make([]reach, len(fn.Params())), map[[2]int]bool{}}
-		for _, i := range m.Calls(fn.Global) {
-			caller, c := i.Block().Func(), call{fn, map[int][]origin{}}
-			for _, n := range pointerParams(fn) {
-				c.args[n] = a.origins(caller, i.Arg(n))
+		if fn.AllCallsKnown() {
+			a.summaries[fn] = &summary{make([]reach, len(params)), make([]set, len(params))}
+		}
+	}
+	calls := map[*ir.Func][]call{} // by caller
+	for _, caller := range m.Funcs() {
+		// In order, so that the search for an argument soon meets an earlier one.
+		for i := range caller.InstrsOf(ir.Call) {
+			if fn := m.Body(i.Callee()); a.summaries[fn] != nil {
+				c := call{fn, make([][]origin, len(a.summaries[fn].params))}
+				for _, n := range pointerParams(fn) {
+					c.args[n] = a.origins(i.Arg(n))
+				}
+				calls[caller] = append(calls[caller], c)
 			}
-			calls[caller] = append(calls[caller], c)
 		}
 	}
 	work, queued := m.Funcs(), map[*ir.Func]bool{}
+	for _, fn := range work {
+		queued[fn] = true
+	}
 	for ; len(work) > 0; work = work[1:] {
 		caller := work[0]
 		queued[caller] = false
@@ -64,24 +81,17 @@ func analyse(m *ir.Module) *analysis {
 // pass adds one call to its callee's summary, and reports whether that has grown.
 func (a *analysis) pass(caller *summary, c call) (grown bool) {
 	s := a.summaries[c.callee]
+	rows := caller.overlaps(c.args)
 	for n, origins := range c.args {
 		for _, o := range origins {
 			grown = s.params[n].add(caller.reachOf(o)) || grown
 		}
-		for other, others := range c.args {
-			pair := [2]int{n, other}
-			if n < other && !s.aliases[pair] && anyPair(origins, others, caller.mayAlias) {
-				s.aliases[pair], grown = true, true
-			}
+		if row := rows[n].Or(&rows[n], &s.aliases[n]); row.Cmp(&s.aliases[n]) != 0 {
+			s.aliases[n].Set(row)
+			grown = true
 		}
 	}
 	return grown
-}
-
-func anyPair(xs, ys []origin, holds func(x, y origin) bool) bool {
-	return slices.ContainsFunc(xs, func(x origin) bool {
-		return slices.ContainsFunc(ys, func(y origin) bool { return holds(x, y) })
-	})
 }
 
 func (r *reach) add(more reach) (grown bool) {
@@ -109,27 +119,4 @@ func (s *summary) reachOf(o origin) reach {
 		return s.params[o.param-1]
 	}
 	return reach{unknown: true}
-}
-
-func (s *summary) mayAlias(x, y origin) bool {
-	switch {
-	case x == y || x == origin{} || y == origin{}:
-		return true
-	case x.fresh != nil || y.fresh != nil:
-		return false
-	case x.param != 0 && y.param != 0:
-		return s == nil || s.aliases[[2]int{min(x.param, y.param) - 1, max(x.param, y.param) - 1}]
-	}
-	rx, ry := s.reachOf(x), s.reachOf(y)
-	return rx.unknown || ry.unknown || anyPair(rx.globals, ry.globals, mayBeOneObject)
-}
-
-// mayBeOneObject allows for two names that another unit, or the linker, gives to one variable.
-func mayBeOneObject(x, y origin) bool {
-	if x.text || y.text {
-		return x == y
-	}
-	g, h := x.global, y.global
-	settled := func(g *ir.Global) bool { return g.Is(ir.Defined) && !g.Is(ir.Weak) }
-	return g == h || g.Symbol() != "" && g.Symbol() == h.Symbol() || !settled(g) && !settled(h)
 }
