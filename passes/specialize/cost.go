@@ -13,7 +13,7 @@ var maxGrowth = pass.Int("growth", 1, "the percentage by which clones may enlarg
 // Sizes and times are in the instructions of [signature.Unit.Size].
 const (
 	leastGrowth  = 100 // that any unit is allowed, however small
-	leastSaving  = 0.2 // of the time of a loop, or of a function that is called in one
+	leastSaving  = 0.1 // of the time of a loop, or of a function that is called in one
 	callTime     = 10  // of a call that stays a call, beyond its size
 	divisionTime = 10
 )
@@ -138,7 +138,7 @@ func (s specializer) keepPaying(funcs []*ir.Func, variants [][]*variant) {
 	for _, o := range offers {
 		switch {
 		case o.saving < leastSaving:
-			s.Notef(o.fn, "not specialized for %s: it would save too little", describe(o.fn, o.constants))
+			s.Notef(o.fn, "not specialized for %s: it would save too little, about %.0f%%", describe(o.fn, o.constants), 100*o.saving)
 		case o.size > room:
 			s.Notef(o.fn, "not specialized for %s: the unit would grow too much", describe(o.fn, o.constants))
 		default:

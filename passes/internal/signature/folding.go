@@ -6,18 +6,18 @@ import (
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 
-// needsFolding reports whether what a function means, or whether it compiles at all, depends
-// on what GCC knows to be constant there. A clone changes that, and so does a second call to
-// a callee that GCC had inlined for having one.
-func (u *Unit) needsFolding(fn *ir.Func) bool {
-	needs, known := u.folding[fn]
+// asksForConstants reports whether what a function means, or whether it compiles at all, depends on
+// what GCC knows to be constant there. Unlike [ir.Func.MustFold], it also holds where to know
+// more would do harm, as a clone for a constant may.
+func (u *Unit) asksForConstants(fn *ir.Func) bool {
+	asks, known := u.folding[fn]
 	if known {
-		return needs
+		return asks
 	}
 	u.folding[fn] = false // the answer for functions that call each other
-	for i := range fn.InstrsOf(ir.Asm, ir.Call) {
+	for i := range fn.InstrsOf(ir.Call) {
 		callee := u.Body(i.Callee())
-		if asksForConstants(i) || u.IsInlined(callee) && u.needsFolding(callee) {
+		if isQuestion(i.Callee()) || u.IsInlined(callee) && u.asksForConstants(callee) {
 			u.folding[fn] = true
 			return true
 		}
@@ -25,12 +25,7 @@ func (u *Unit) needsFolding(fn *ir.Func) bool {
 	return false
 }
 
-func asksForConstants(i *ir.Instr) bool {
-	if i.Op() == ir.Asm {
-		// Its constraints are not known, and "i" takes only a constant.
-		return slices.ContainsFunc(i.Args(), func(arg *ir.Value) bool { return arg.Kind() == ir.Reg })
-	}
-	g := i.Callee()
+func isQuestion(g *ir.Global) bool {
 	return g != nil && (g.HasAttribute("error") || g.HasAttribute("warning") ||
 		slices.Contains([]string{"__builtin_constant_p", "__builtin_object_size", "__builtin_dynamic_object_size"}, g.Name()))
 }

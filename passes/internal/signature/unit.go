@@ -127,13 +127,15 @@ func (u *Unit) check(fn *ir.Func) error {
 		return errors.New("it cannot be cloned")
 	case u.jumps[fn]:
 		return errors.New("it has abnormal edges")
+	case fn.HasRegisterVariables():
+		return errors.New("a register variable may be live in it")
 	}
 	for asm := range fn.InstrsOf(ir.Asm) {
 		if text := asm.Name(); strings.Contains(text, ":") || strings.Contains(text, ".macro") || strings.Contains(text, ".equiv") {
 			return errors.New("its asm may define a label")
 		}
 	}
-	if u.needsFolding(fn) {
+	if fn.MustFold() || u.asksForConstants(fn) {
 		return errors.New("it depends on what GCC knows to be constant")
 	}
 	for _, call := range u.CallsOf(fn) {
@@ -142,6 +144,8 @@ func (u *Unit) check(fn *ir.Func) error {
 			return errors.New("a call does not match its definition")
 		case u.jumps[call.Block().Func()]:
 			return errors.New("a caller has abnormal edges")
+		case call.Block().Func().HasRegisterVariables():
+			return errors.New("a register variable may be live in a caller")
 		case !call.CanRedirect() || call.NeverReturns() != fn.Is(ir.NoReturn):
 			return errors.New("a call cannot be redirected")
 		}

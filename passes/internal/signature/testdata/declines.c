@@ -20,6 +20,19 @@ __attribute__((noclone)) static int is_noclone(PARAMS) { BODY; } // want "it can
 __attribute__((force_align_arg_pointer)) static int realigns(PARAMS) { BODY; } // want "it cannot be cloned"
 __attribute__((ms_abi)) static int is_foreign(PARAMS) { BODY; } // want "calling convention"
 static int has_label(PARAMS) { __asm__("only_once: nop"); BODY; } // want "its asm may define a label"
+__attribute__((warning("checked"))) int checked(void) { return 0; }
+static int asks(PARAMS) { if (!mode) checked(); BODY; } // want "what GCC knows to be constant"
+static int has_register(PARAMS) { // want "a register variable may be live in it"
+  register long x __asm__("rdi") = mode;
+  __asm__ volatile("" : : "r"(x));
+  BODY;
+}
+static int before_register(PARAMS) { BODY; } // want "a register variable may be live in a caller"
+void uses_register(void) {
+  before_register(ARGS);
+  register long x __asm__("rdi") = out;
+  __asm__ volatile("" : : "r"(x));
+}
 
 static int too_few(PARAMS) { BODY; } // want "a call does not match"
 static int too_many(PARAMS) { BODY; } // want "a call does not match"
@@ -41,5 +54,6 @@ long never_run(void) {
 int main(void) {
   is_public(ARGS), has_alias(ARGS), is_used(ARGS), is_pointed_to(ARGS), is_variadic(ARGS), is_noipa(ARGS);
   is_noclone(ARGS), realigns(ARGS), is_foreign(ARGS), has_label(ARGS), has_setjmp(ARGS), sets_jump();
+  asks(ARGS), has_register(ARGS), uses_register();
   printf("%d\n", out);
 }
