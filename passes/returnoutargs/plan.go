@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/passes/internal/signature"
@@ -92,7 +93,9 @@ func (p *plan) newOut(u *signature.Unit, n int) (*out, error) {
 	}
 	for k, slot := range o.slots {
 		for _, i := range slot.Accesses {
-			o.stores[i] = true
+			if o.stores[i] = true; pointsIntoFrame(u, i.Arg(0)) {
+				return nil, errors.New("it gets the address of a local, for which GCC would return null")
+			}
 		}
 		if slices.ContainsFunc(o.slots[:k], func(s *signature.Slot) bool { return s.Offset < slot.End() && slot.Offset < s.End() }) {
 			return nil, errors.New("its writes overlap")
@@ -137,6 +140,28 @@ func handlerUses(u *signature.Unit, call *ir.Instr, n int, users map[*ir.Value]m
 		}
 	}
 	return len(after) > signature.SearchLimit
+}
+
+// pointsIntoFrame reports whether a value may be seen to be the address of a local, or of alloca's memory.
+func pointsIntoFrame(u *signature.Unit, v *ir.Value) bool {
+	seen := map[*ir.Value]bool{}
+	for work := []*ir.Value{v}; len(work) > 0 && len(seen) <= signature.SearchLimit; work = work[1:] {
+		base := u.Trace(work[0]).Base
+		if !signature.IsPointer(work[0]) || seen[base] {
+			continue
+		}
+		seen[base] = true
+		switch def := base.Def(); {
+		case base.Kind() == ir.Local:
+			return true
+		case def == nil:
+		case def.Op() == ir.Call && def.Callee() != nil && def.Callee().Is(ir.Builtin) && strings.Contains(def.Callee().Name(), "alloca"):
+			return true
+		case def.Op() != ir.Load: // a phi, a select, or a call that may return its argument
+			work = append(work, def.Args()...)
+		}
+	}
+	return len(seen) > signature.SearchLimit
 }
 
 func isReturnable(t *ir.Type) bool {

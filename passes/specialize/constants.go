@@ -26,6 +26,9 @@ func (s specializer) constantsOf(call *ir.Instr, fn *ir.Func) []*ir.Value {
 			constants[n] = e.BigInt(t, wrap(number, t))
 			continue
 		}
+		if t.IsRestrict() {
+			continue // an address in its place would not say what it cannot alias
+		}
 		source := loopkit.SkipCopies(arg)
 		// A copy of a string may lie elsewhere, and a caller that kept its address could tell.
 		if source == arg || source.Kind() != ir.Addr || source.Arg(0).Base().Kind() != ir.StringConst {

@@ -49,7 +49,7 @@ func TestWhatMustFoldStillFolds(t *testing.T) {
 		d := withFile(t, "folds.c")
 		d.Gimbal(eagerly(all(), c.CC, "-O2", "folds.c", "-o", "folds")...).OK()
 		testenv.Equal(t, "output", d.Run("./folds").OK().Stdout, "1 99 0 0 -1 -1\n5 6 4 5\n")
-		testenv.Contains(t, d.Run("nm", "folds").OK().Stdout, "same.specialized", "peek.specialized")
+		testenv.Contains(t, d.Run("nm", "folds").OK().Stdout, "same.specialized", "peek.promoted")
 	})
 }
 

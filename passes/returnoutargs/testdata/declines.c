@@ -53,7 +53,11 @@ static void either_order(int c, int *a, int *b) { // want "a stays: it may alias
 static void show(void) { printf("%d\n", global); }
 void jump(void) { jumps(&global); }
 
+static void stack_top(char **p) { char here; *p = global ? &here : &here + 1; } // want "the address of a local"
+
 int main(void) {
+  char *top;
+  stack_top(&top), printf("%d\n", top != 0);
   int local, same, a[4];
   struct pair pair = {0, 9};
   struct bits bits = {0};

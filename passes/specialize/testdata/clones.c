@@ -58,6 +58,7 @@ static int varies(int n) { return n + 1; } // want "no call passes a constant"
 static int in_memory(int n) { int *p = &n; return *p; } // want "no call passes a constant"
 static int local(int *p) { return *p; } // want "no call passes a constant"
 static int not_a_number(double x) { return __builtin_signbit(x) != 0; } // want "no call passes a constant"
+static int restricted(int *restrict p) { return *p; } // want "no call passes a constant"
 static __thread int mine = 4;
 static int per_thread(int *p) { return *p; } // want "no call passes a constant"
 
@@ -72,6 +73,6 @@ int main(void) {
   printf("%d\n", counts(2));
   printf("%d\n", limited(1, 0) + limited(2, 0) + limited(3, 0) + limited(4, 1) + limited(5, 1) + limited(6, 1));
   printf("%d\n", commonest(1) + commonest(2) + commonest(3) + commonest(4) + commonest(5) + commonest(5));
-  int y = 6;
+  int y = restricted(&second) + 4;
   printf("%d %d %d %d %d\n", varies(x), in_memory(3), local(&y), not_a_number(-__builtin_nan("")), per_thread(&mine));
 }

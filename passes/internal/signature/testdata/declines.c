@@ -20,7 +20,7 @@ __attribute__((noclone)) static int is_noclone(PARAMS) { BODY; } // want "it can
 __attribute__((force_align_arg_pointer)) static int realigns(PARAMS) { BODY; } // want "it cannot be cloned"
 __attribute__((ms_abi)) static int is_foreign(PARAMS) { BODY; } // want "calling convention"
 static int has_label(PARAMS) { __asm__("only_once: nop"); BODY; } // want "its asm may define a label"
-__attribute__((warning("checked"))) int checked(void) { return 0; }
+__attribute__((warning("checked"))) void checked(void) {}
 static int asks(PARAMS) { if (!mode) checked(); BODY; } // want "what GCC knows to be constant"
 static int has_register(PARAMS) { // want "a register variable may be live in it"
   register long x __asm__("rdi") = mode;
