@@ -3,7 +3,6 @@ package splitloops
 
 import (
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -111,6 +110,8 @@ func (p *planner) check(l *ir.Loop, count ir.Count, counted bool) error {
 		return errors.New("its counter has an unusual width")
 	case count.Phi.Type().Bits() > p.e.SizeType().Bits() && stride&(stride-1) != 0:
 		return errors.New("GCC might call libgcc to count the second loop")
+	case constant && fillsOrCopies(l):
+		return errors.New("GCC might call memset or memcpy for a part, and needs no call for the whole")
 	case p.holdsSplit[l]:
 		return errors.New("a loop inside it is split")
 	case l.Entries()[0].IsFixed() || slices.ContainsFunc(blocks, isUnique):
@@ -121,24 +122,6 @@ func (p *planner) check(l *ir.Loop, count ir.Count, counted bool) error {
 		return errors.New("a variable in it may be uninitialised")
 	}
 	return nil
-}
-
-// guardsParam reports whether a loop that may be inlined reads a number that it is passed only
-// behind a branch. A caller may not have set it, and of two such reads GCC is quicker to warn.
-func guardsParam(l *ir.Loop) bool {
-	fn, latch := l.Header().Func(), l.BackEdges()[0].From()
-	if !loopkit.MayBeInlined(fn) {
-		return false
-	}
-	always := map[*ir.Value]bool{}
-	for _, i := range loopkit.Instrs(l.Blocks()...) {
-		for reg := range i.Regs() {
-			if reg.IsParam() && reg.Type().Kind() != ir.PointerType {
-				always[reg] = always[reg] || fn.Dominators().Dominates(i.Block(), latch)
-			}
-		}
-	}
-	return slices.Contains(slices.Collect(maps.Values(always)), false)
 }
 
 // isUnique treats every asm as unique, since its text may define a label.

@@ -47,3 +47,7 @@ static inline unsigned fold_or_shift(int n, u64 x, int exact, unsigned s) {
   return s;
 }
 unsigned shifted(int n, u64 x) { return fold_or_shift(n, x, 0, 0); }
+
+// GCC needs no call for these as they stand.
+void clear(unsigned *p) { for (int i = 0; i < 24; i++) p[i] = 0; }
+void copy(unsigned *restrict p, unsigned *restrict q) { for (int i = 0; i < 24; i++) p[i] = q[i]; }

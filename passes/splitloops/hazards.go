@@ -1,11 +1,46 @@
 package splitloops
 
 import (
+	"maps"
 	"math/big"
+	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
 )
+
+// This file finds the loops for which GCC might warn, or call a library, once they are split.
+
+// fillsOrCopies reports whether an optimised loop stores a constant, or what it has just
+// loaded, to another place in every iteration.
+func fillsOrCopies(l *ir.Loop) bool {
+	fn, latch := l.Header().Func(), l.BackEdges()[0].From()
+	return fn.Optimized() && slices.ContainsFunc(loopkit.Instrs(l.Blocks()...), func(i *ir.Instr) bool {
+		if i.Op() != ir.Store || l.IsInvariant(i.Result()) || !fn.Dominators().Dominates(i.Block(), latch) {
+			return false
+		}
+		v := loopkit.SkipCopies(i.Arg(0))
+		return v.Kind() != ir.Reg || v.Def() != nil && v.Def().Op() == ir.Load
+	})
+}
+
+// guardsParam reports whether a loop that may be inlined reads a number that it is passed only
+// behind a branch. A caller may not have set it, and of two such reads GCC is quicker to warn.
+func guardsParam(l *ir.Loop) bool {
+	fn, latch := l.Header().Func(), l.BackEdges()[0].From()
+	if !loopkit.MayBeInlined(fn) {
+		return false
+	}
+	always := map[*ir.Value]bool{}
+	for _, i := range loopkit.Instrs(l.Blocks()...) {
+		for reg := range i.Regs() {
+			if reg.IsParam() && reg.Type().Kind() != ir.PointerType {
+				always[reg] = always[reg] || fn.Dominators().Dominates(i.Block(), latch)
+			}
+		}
+	}
+	return slices.Contains(slices.Collect(maps.Values(always)), false)
+}
 
 // mayWarn reports whether GCC may find an index out of bounds in all of one part's
 // iterations. It then warns, even if the part never runs or a branch guards the access.
