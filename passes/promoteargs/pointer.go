@@ -59,8 +59,14 @@ func planPointer(c *callee, n int) (promotion, error) {
 			return nil, errors.New("a load may not happen, and a caller may not have set its place")
 		}
 	}
-	if !u.Eager(fn) && slices.ContainsFunc(calls, func(call *ir.Instr) bool { return !u.LeavesMemory(call, n) }) {
+	if u.Eager(fn) {
+		return p, nil
+	}
+	if slices.ContainsFunc(calls, func(call *ir.Instr) bool { return !u.LeavesMemory(call, n) }) {
 		return nil, errors.New("a caller would load it from memory all the same")
+	}
+	if err := u.CheckNeverInlined(fn); err != nil {
+		return nil, err
 	}
 	return p, nil
 }

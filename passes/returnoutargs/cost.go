@@ -17,16 +17,21 @@ func (p *plan) checkPays(u *signature.Unit, o *out) error {
 	if slices.ContainsFunc(p.calls, func(call *ir.Instr) bool { return !u.LeavesMemory(call, o.index) }) {
 		return errors.New("a caller would store it all the same")
 	}
-	results := len(o.slots)
-	for _, other := range p.outs {
-		results += len(other.slots)
+	var results []*ir.Type
+	for _, each := range append(slices.Clone(p.outs), o) {
+		for _, slot := range each.slots {
+			results = append(results, slot.Type)
+		}
 	}
-	if p.fn.Type().Elem().Kind() != ir.VoidType {
-		results++
+	if own := p.fn.Type().Elem(); own.Kind() != ir.VoidType {
+		results = append(results, own)
 	}
 	// A 64-bit ABI returns a small struct in two registers, and a 32-bit one in memory.
-	if results > u.Param(p.fn, o.index).Type().Bits()/32 {
+	if len(results) > u.Param(p.fn, o.index).Type().Bits()/32 {
 		return errors.New("the results would not fit in registers")
 	}
-	return nil
+	if len(results) == 2 && max(results[0].Bits(), results[1].Bits()) < 64 {
+		return errors.New("the results would be packed into one register, which costs more than a store")
+	}
+	return u.CheckNeverInlined(p.fn)
 }

@@ -34,16 +34,28 @@ func (u *Unit) checkCallsCost(fn *ir.Func) error {
 }
 
 // IsInlined reports whether GCC is likely to inline a function at its calls.
-func (u *Unit) IsInlined(fn *ir.Func) bool {
+func (u *Unit) IsInlined(fn *ir.Func) bool { return u.isInlinedWithin(fn, 100) }
+
+// CheckNeverInlined returns an error if fn is near enough to GCC's limits that it may be inlined
+// in part, or at some calls. To lose that would cost more than a load or a store saves.
+func (u *Unit) CheckNeverInlined(fn *ir.Func) error {
+	if u.isInlinedWithin(fn, 150) {
+		return errors.New("GCC may inline the function")
+	}
+	return nil
+}
+
+// isInlinedWithin is IsInlined, for some percentage of the limits.
+func (u *Unit) isInlinedWithin(fn *ir.Func, percent int) bool {
 	switch {
 	case fn == nil || fn.HasAttribute("noinline") || fn.IsInterposable() || fn.Type().IsVariadic():
 		return false
 	case fn.HasAttribute("always_inline") || u.IsCalledOnce(fn):
 		return true
 	case fn.Is(ir.Inline):
-		return u.Size(fn) <= inlinedDeclaredSize
+		return u.Size(fn) <= inlinedDeclaredSize*percent/100
 	}
-	return u.Size(fn) <= inlinedSize
+	return u.Size(fn) <= inlinedSize*percent/100
 }
 
 // IsCalledOnce reports whether a function had just one call when the pass began.
