@@ -44,7 +44,12 @@ func wrap(n *big.Int, bits int, unsigned bool) *big.Int {
 	return n
 }
 
-func (t *Type) holds(n *big.Int) bool { return wrap(n, t.bits, t.IsUnsigned()).Cmp(n) == 0 }
+func (t *Type) holds(n *big.Int) bool {
+	if n.Sign() >= 0 && n.BitLen() < t.bits {
+		return true
+	}
+	return wrap(n, t.bits, t.IsUnsigned()).Cmp(n) == 0
+}
 
 // fromWords reads two's complement, low word first.
 func fromWords(words []uint64) *big.Int {

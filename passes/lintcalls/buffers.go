@@ -31,7 +31,7 @@ func (s site) checkBuffers() {
 			certain = found
 		}
 	case body != nil && (len(shared) > 0 || s.hasCheckableBuffer()):
-		t := trace{unit: s.unit, allowance: s.allowance()}
+		t := trace{unit: s.unit, allowance: s.allowance(), expressions: map[expression]*symbol{}}
 		t.run(body, s.tagged())
 		if t.release(); t.isSpent() && t.reduced {
 			s.c.Count(cutShort, 1)

@@ -27,7 +27,7 @@ const maxSweeps = 8
 
 func (u *unit) newFlow(fn *ir.Func, args []fact) *flow {
 	return &flow{
-		frame: u.enter(fn, args), fn: fn,
+		frame: u.enter(fn, args, new(table), map[expression]*symbol{}), fn: fn,
 		live: map[*ir.Edge]bool{}, length: map[*ir.Block]int{}, maybeConstBranches: map[*ir.Block]bool{},
 	}
 }
@@ -89,14 +89,18 @@ func (f *flow) open(b *ir.Block, taken func(*ir.Edge) bool) (changed bool) {
 
 // own returns a fact that says nothing of a register but that it equals itself.
 func (f *flow) own(reg *ir.Value, maybeConst bool) fact {
-	return fact{base: f.intern(reg, symbol{}), maybeConst: maybeConst}
+	e := f.facts.entry(reg)
+	if e.self == nil {
+		e.self = new(symbol)
+	}
+	return fact{base: e.self, maybeConst: maybeConst}
 }
 
 // merge joins the facts of a phi's arguments. The phi's fact can change only to unknown,
 // and then to maybeConst, so the sweeps terminate.
 func (f *flow) merge(phi *ir.Instr) (changed bool) {
 	b := phi.Block()
-	old, seen := f.facts[phi.Result()]
+	old, seen := f.facts.get(phi.Result())
 	merged, have := old, seen
 	for n, edge := range b.Preds() {
 		if !f.live[edge] {
@@ -112,7 +116,7 @@ func (f *flow) merge(phi *ir.Instr) (changed bool) {
 	if f.sweeps > maxSweeps {
 		merged = f.own(phi.Result(), true)
 	}
-	f.facts[phi.Result()] = merged
+	f.facts.set(phi.Result(), merged)
 	return !seen || merged != old
 }
 
@@ -136,9 +140,10 @@ func (f *flow) step(i *ir.Instr) bool {
 		if reg.Kind() != ir.Reg {
 			continue
 		}
-		if f.facts[reg] = result; !known {
-			f.facts[reg] = f.own(reg, result.maybeConst)
+		if !known {
+			result = f.own(reg, result.maybeConst)
 		}
+		f.facts.set(reg, result)
 	}
 	return true
 }

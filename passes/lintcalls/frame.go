@@ -9,12 +9,13 @@ import (
 // A frame holds the facts about the registers of one activation of a function.
 type frame struct {
 	*unit
-	facts map[*ir.Value]fact
+	facts       *table
+	expressions map[expression]*symbol
 }
 
 // enter binds the parameters, if the arguments fit them.
-func (u *unit) enter(fn *ir.Func, args []fact) frame {
-	f := frame{u, map[*ir.Value]fact{}}
+func (u *unit) enter(fn *ir.Func, args []fact, facts *table, expressions map[expression]*symbol) frame {
+	f := frame{u, facts, expressions}
 	for n, param := range fn.Params() {
 		if n >= len(args) || param.Kind() != ir.Reg || !isWord(param.Type()) {
 			continue
@@ -23,13 +24,13 @@ func (u *unit) enter(fn *ir.Func, args []fact) frame {
 		if arg.isNumber() {
 			arg.n = fit(arg.n, param.Type())
 		}
-		f.facts[param] = arg
+		f.facts.set(param, arg)
 	}
 	return f
 }
 
 func (f frame) value(v *ir.Value) fact {
-	if known, ok := f.facts[v]; ok {
+	if known, ok := f.facts.get(v); ok {
 		return known
 	}
 	if v.Kind() == ir.Addr {
@@ -43,14 +44,15 @@ func (f frame) value(v *ir.Value) fact {
 			return number(int64(n))
 		}
 	}
-	f.facts[v] = unknown(v.IsConst())
-	return f.facts[v]
+	other := unknown(v.IsConst())
+	f.facts.set(v, other)
+	return other
 }
 
 func (f frame) args(i *ir.Instr) []fact {
-	facts := make([]fact, len(i.Args()))
-	for n, arg := range i.Args() {
-		facts[n] = f.value(arg)
+	facts := make([]fact, 0, 2)
+	for n := 0; i.Arg(n) != nil; n++ {
+		facts = append(facts, f.value(i.Arg(n)))
 	}
 	return facts
 }
@@ -89,7 +91,12 @@ type expression struct {
 
 func (f frame) named(e expression) *symbol {
 	e.x.via, e.y.via = 0, 0
-	return f.intern(e, symbol{})
+	s := f.expressions[e]
+	if s == nil {
+		s = new(symbol)
+		f.expressions[e] = s
+	}
+	return s
 }
 
 func (f frame) moved(p, by fact, scale int64) fact {
@@ -139,7 +146,13 @@ func (f frame) compute(i *ir.Instr) (fact, bool) {
 	case op == ir.Select:
 		return fact{maybeConst: maybeConst}, false
 	case op.IsComparison():
-		return f.compare(op, x, y, from), true
+		holds, known := compare(op, x, y, from)
+		if known {
+			return holds, true
+		}
+		if maybeConst = holds.maybeConst; x.isZero() {
+			op, x, y = op.Swapped(), y, x
+		}
 	case (op == ir.And || op == ir.Mul) && (x.isZero() || y.isZero()):
 		return number(0), true
 	case op == ir.Or && t.Kind() == ir.BoolType && (x == number(1) || y == number(1)):
@@ -162,7 +175,8 @@ func (f frame) load(place *ir.Value) (fact, bool) {
 	return fact{maybeConst: !place.IsVolatile() && (from.maybeConst || f.mayHoldConstant(from.base))}, false
 }
 
-func (f frame) compare(op ir.Op, x, y fact, t *ir.Type) fact {
+// compare returns 0 or 1. It reports false if only the fact's maybeConst is known.
+func compare(op ir.Op, x, y fact, t *ir.Type) (fact, bool) {
 	if x.isZero() && !y.isNumber() {
 		op, x, y = op.Swapped(), y, x
 	}
@@ -170,24 +184,24 @@ func (f frame) compare(op ir.Op, x, y fact, t *ir.Type) fact {
 	case !isWord(t) || !op.IsComparison():
 	case x.isNumber() && y.isNumber():
 		n, _ := calculate(op, x.n, y.n, t)
-		return number(n)
+		return number(n), true
 	case x.sameSymbols(y):
 		n, _ := calculate(op, truth(x.n > y.n), truth(x.n < y.n), t)
-		return number(n)
+		return number(n), true
 	case equality && y.isZero() && x.base.isObject() && (x.base.global == nil || !x.base.global.Is(ir.Weak)):
-		return number(truth(op == ir.Ne))
+		return number(truth(op == ir.Ne)), true
 	}
 	testsOverlap := x.base == y.base && x.via != y.via
 	maybeConst := x.maybeConst || y.maybeConst || x.isFixed() && y.isFixed() || testsOverlap
-	return fact{base: f.named(expression{op: op, x: x, y: y, t: t}), maybeConst: maybeConst}
+	return fact{maybeConst: maybeConst}, false
 }
 
 // takenEdge returns the edge by which an If or a Switch is sure to go, or else nil.
 func (f frame) takenEdge(branch *ir.Instr) (sure *ir.Edge, maybeConst bool) {
 	x := f.value(branch.Arg(0))
 	if branch.Op() == ir.If {
-		switch holds := f.compare(branch.Compare(), x, f.value(branch.Arg(1)), branch.Arg(0).Type()); {
-		case !holds.isNumber():
+		switch holds, known := compare(branch.Compare(), x, f.value(branch.Arg(1)), branch.Arg(0).Type()); {
+		case !known:
 			return nil, holds.maybeConst
 		case holds.n != 0:
 			return branch.Block().Succ(ir.True), false

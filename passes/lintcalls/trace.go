@@ -12,7 +12,8 @@ import (
 type trace struct {
 	*unit
 	*allowance
-	accesses []access
+	expressions map[expression]*symbol
+	accesses    []access
 }
 
 // tagged returns the arguments, with the pointers marked by their parameters.
@@ -59,7 +60,7 @@ func bytesOf(place *ir.Value) int64 {
 
 // run reports whether the function is sure to return.
 func (t *trace) run(fn *ir.Func, args []fact) (result fact, returned bool) {
-	f := t.enter(fn, args)
+	f := t.enter(fn, args, &table{sparse: map[*ir.Value]fact{}}, t.expressions)
 	for b := fn.Entry(); b != nil; b = t.next(f, b) {
 		if !t.spend(1) {
 			break
@@ -138,8 +139,8 @@ func (t *trace) step(f frame, i *ir.Instr) bool {
 		result, known = f.compute(i)
 	}
 	for _, reg := range i.Results() {
-		if delete(f.facts, reg); known && reg.Kind() == ir.Reg {
-			f.facts[reg] = result
+		if delete(f.facts.sparse, reg); known && reg.Kind() == ir.Reg {
+			f.facts.set(reg, result)
 		}
 	}
 	return true
@@ -163,7 +164,7 @@ func (t *trace) next(f frame, b *ir.Block) *ir.Block {
 		values[n] = f.value(phi.Incoming(edge))
 	}
 	for n, phi := range phis {
-		f.facts[phi.Result()] = values[n]
+		f.facts.set(phi.Result(), values[n])
 	}
 	return edge.To()
 }
@@ -180,7 +181,7 @@ func (t *trace) skip(f frame, d *branchRegion) *ir.Block {
 	t.spend(len(stale))
 	for _, i := range stale {
 		for _, reg := range i.Results() {
-			delete(f.facts, reg)
+			delete(f.facts.sparse, reg)
 		}
 	}
 	return d.join

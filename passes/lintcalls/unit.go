@@ -11,7 +11,7 @@ import (
 type unit struct {
 	module  *ir.Module
 	library map[string]routine
-	symbols map[any]*symbol // by object, or by expression
+	symbols map[any]*symbol // by object
 	flows   map[*ir.Func]*flow
 	regions map[*ir.Block]*branchRegion
 	code    map[*ir.Block][]*ir.Instr
