@@ -28,6 +28,9 @@ const GrowthCFlags = "-O2 -flto -fno-inline -fdisable-tree-early_optimizations"
 const (
 	growthFactor = 10
 	growthLimit  = 12
+
+	// Less than this is lost in the noise of the engine's start, and gives no ratio.
+	leastMeasurable = 20 * time.Millisecond
 )
 
 type growthRow struct {
@@ -41,7 +44,12 @@ type growthRow struct {
 	Failure  string        `json:"failure,omitempty"`
 }
 
-func (r growthRow) ratio() float64 { return float64(r.Large) / float64(r.Small) }
+func (r growthRow) ratio() float64 {
+	if r.Large < leastMeasurable {
+		return 0
+	}
+	return float64(r.Large) / float64(r.Small)
+}
 
 func (r growthRow) misses() bool { return r.Failure != "" || r.ratio() > growthLimit }
 
@@ -155,12 +163,12 @@ func growthSections(rows []growthRow) []section {
 				verdict = "FAILED"
 				each.Note += fmt.Sprintf("\n\n%s failed on %s: %s", r.Pass, r.Shape, strings.TrimSpace(r.Failure))
 			}
-			each.add(r.Pass, r.Shape, r.Size, r.Small, r.Large, times(r.Large, r.Small), optional(r.Changed), optional(r.Findings), verdict)
+			each.add(r.Pass, r.Shape, r.Size, r.Small, r.Large, times(r.ratio(), 1), optional(r.Changed), optional(r.Findings), verdict)
 			if top.Failure == "" && (r.Failure != "" || r.ratio() > top.ratio()) {
 				top = r
 			}
 		}
-		worst.add(top.Pass, top.Shape, times(top.Large, top.Small), cmp.Or(strings.Join(missed, ", "), "-"))
+		worst.add(top.Pass, top.Shape, times(top.ratio(), 1), cmp.Or(strings.Join(missed, ", "), "-"))
 	}
 	return []section{each, worst}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gimbal-gcc/gimbal/bench/workload"
 	"github.com/gimbal-gcc/gimbal/internal/report"
@@ -49,9 +50,11 @@ func TestGrowthHasTheChosenRows(t *testing.T) {
 }
 
 func TestWorstShapeIsNamed(t *testing.T) {
+	const ms = time.Millisecond
 	worst := growthSections([]growthRow{
-		{Pass: "a", Shape: "x", Small: 10, Large: 120}, {Pass: "a", Shape: "y", Small: 10, Large: 130},
-		{Pass: "b", Shape: "x", Failure: "timed out"}, {Pass: "b", Shape: "y", Small: 10, Large: 50},
+		{Pass: "a", Shape: "x", Small: 10 * ms, Large: 120 * ms}, {Pass: "a", Shape: "y", Small: 10 * ms, Large: 130 * ms},
+		{Pass: "a", Shape: "too quick", Small: ms / 10, Large: 5 * ms},
+		{Pass: "b", Shape: "x", Failure: "timed out"}, {Pass: "b", Shape: "y", Small: 10 * ms, Large: 50 * ms},
 	})[1].Rows
 	if want := [][]string{{"a", "y", "13.00x", "y"}, {"b", "x", "-", "x"}}; !slices.EqualFunc(worst, want, slices.Equal) {
 		t.Errorf("got %q, want %q", worst, want)
