@@ -78,6 +78,10 @@ func (s specializer) choose(fn *ir.Func) []*variant {
 		s.Notef(fn, "not specialized: no call passes a constant that it uses")
 		return nil
 	}
+	if !s.IsCalledOnce(fn) && s.MustStaySingle(fn) {
+		s.Notef(fn, "not specialized: a callee may need to be inlined at its only call")
+		return nil
+	}
 	if len(variants) > limit && s.Eager(fn) {
 		s.Notef(fn, "its calls have %d sets of constants, and the limit is %d", len(variants), limit)
 	}

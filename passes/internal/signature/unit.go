@@ -35,7 +35,8 @@ type Unit struct {
 	uses       map[*ir.Func]*useTable
 	effects    map[*ir.Func]Effects
 	sizes      map[*ir.Func]int
-	folding    map[*ir.Func]bool
+	asking     map[*ir.Func]bool
+	asserting  map[*ir.Func]bool
 	retargeted map[*ir.Func]bool // it or a caller has a target attribute
 
 	bodies      map[*ir.Instr]*ir.Func
@@ -49,7 +50,7 @@ func NewUnit(e *pass.UnitEditor, m *ir.Module) *Unit {
 	u := &Unit{
 		UnitEditor: e, Module: m, dead: map[*ir.Func]bool{}, jumps: map[*ir.Func]bool{}, callCounts: map[*ir.Func]int{},
 		params: map[*ir.Func][]*ir.Value{}, uses: map[*ir.Func]*useTable{}, effects: map[*ir.Func]Effects{},
-		sizes: map[*ir.Func]int{}, folding: map[*ir.Func]bool{}, retargeted: map[*ir.Func]bool{},
+		sizes: map[*ir.Func]int{}, asking: map[*ir.Func]bool{}, asserting: map[*ir.Func]bool{}, retargeted: map[*ir.Func]bool{},
 		bodies: map[*ir.Instr]*ir.Func{}, traced: map[*ir.Value]Address{}, captured: map[*ir.Value]bool{},
 		onlyCallees: map[*ir.Value]*ir.Global{},
 	}

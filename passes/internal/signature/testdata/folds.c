@@ -30,6 +30,8 @@ char small[4], large[8];
 // Its one call is inlined, and must stay the only one.
 static int immediate(const int *p) { int r; int n = *p; WORK; __asm__("mov %1, %0" : "=r"(r) : "i"(n)); return r; }
 static int calls_once(int mode) { int four = 4; WORK; return immediate(&four) + mode; }
+static int asserts(int a, int b) { WORK; if (a != b + 1) not_folded(); return a; }
+static int calls_asserts(int mode) { int n = any(); WORK; return asserts(n + 1, n) + mode; }
 
 __attribute__((noinline, alloc_size(1))) static char *allocate(int n) { return malloc(io(n)); }
 __attribute__((noinline, const)) static int same(int n, int k) { return io(n + k); }
@@ -37,7 +39,7 @@ __attribute__((noinline, pure)) static int peek(const int *p, int k) { return io
 __attribute__((noinline, returns_nonnull)) static char *never_null(int n) { return small + io(n); }
 
 int main(int argc, char **argv) {
-  ranges();
+  ranges(), calls_asserts(1), calls_asserts(2);
   char *first = allocate(24), *second = allocate(32);
   if (__builtin_object_size(first, 0) != 24 || __builtin_object_size(second, 0) != 32) not_folded();
   if (!never_null(1) || !never_null(2)) not_folded();
