@@ -24,7 +24,11 @@ var Pass = &pass.Pass{
 
 Reads through a pointer parameter become one request to a hook, by default a
 prefetch. It has the lowest address and the size of exactly what the loop will
-read. A loop that reads nothing makes no request.`,
+read. A loop that reads nothing makes no request.
+
+A prefetch pays only for data that is in no cache. So without all=true or hook=,
+the pass takes only the one loop of a public function, or the outer loops of a
+hot one, and makes no request for less than 256 bytes.`,
 	Options: []pass.Option{hook.Option, loopkit.All, loopkit.Explain},
 	Runtime: hookSource,
 	Rewrite: hook.Guard(func(e *pass.Editor, fn *ir.Func) error {
@@ -54,18 +58,20 @@ func (l *loop) announce(e *pass.Editor, r request) error {
 	b := e.AtEnd(test)
 	trips, _ := b.Trips(l.count)
 	repeats := trips // how often the reads run after their first time
-	if r.afterTest {
+	if least := l.leastTrips(r); least > 0 {
 		taken := e.NewBlock()
 		if _, err := e.Jump(taken, ir.To(join)); err != nil {
 			return err
 		}
-		if _, err := e.Branch(test, ir.Ne, trips, e.Zero(trips.Type()), ir.To(taken), ir.To(join)); err != nil {
+		if _, err := e.Branch(test, ir.Ge, trips, e.Uint(trips.Type(), least), ir.To(taken), ir.To(join)); err != nil {
 			return err
 		}
 		b = e.AtEnd(taken)
+	}
+	if r.afterTest {
 		repeats = b.Sub(trips, e.Uint(trips.Type(), 1))
 	}
-	travel := b.Mul(b.Convert(repeats, e.SizeType()), l.word(b, max(r.first.stride, -r.first.stride)))
+	travel := b.Mul(b.Convert(repeats, e.SizeType()), l.word(b, r.step()))
 	lowest, err := l.compute(b, r.first)
 	if err != nil {
 		return err

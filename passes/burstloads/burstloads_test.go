@@ -1,6 +1,7 @@
 package burstloads
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +28,17 @@ func TestDefaultHookPrefetches(t *testing.T) {
 		t.Errorf("the hook does not prefetch:\n%s", code)
 	}
 }
+
+func TestDefaultTakesOnlyWhatMayPay(t *testing.T) {
+	config := testenv.Passtest(t, testenv.GCC(t), "-O2")
+	config.Options = "explain=true"
+	r := config.Run(t, Pass, "testdata/costs.c")
+	if got := r.Changed(); !slices.Equal(got, []string{"hot_pair", "sum"}) {
+		t.Errorf("changed %v", got)
+	}
+}
+
+func BenchmarkRows(b *testing.B) { looptest.SpeedUp(b, Pass, "testdata/rows.c") }
 
 func TestLate(t *testing.T) {
 	r := looptest.At(t, testenv.GCC(t), Pass, "late,hook=record", "testdata/announced.c", "-O1", "-fno-ivopts")

@@ -14,10 +14,11 @@ import (
 // A loop is a counted loop, as it was before any edit.
 type loop struct {
 	count      ir.Count
-	inductions []ir.Induction
+	inductions map[*ir.Instr]ir.Induction // by phi
 	entry      *ir.Edge
-	blocks     map[*ir.Block]bool
+	source     *ir.Loop
 	wordBits   int
+	eager      bool
 	requests   []request
 
 	terms   []*ir.Value       // the invariants that sums are made of
@@ -25,7 +26,7 @@ type loop struct {
 	known   map[*ir.Value]int // indexes into terms by value, or -1 for a value that varies
 }
 
-func (l *loop) defines(v *ir.Value) bool { return v.Def() != nil && l.blocks[v.Def().Block()] }
+func (l *loop) defines(v *ir.Value) bool { return v.Def() != nil && l.source.Contains(v.Def().Block()) }
 
 // A request stands for adjoining bytes that are read in every iteration.
 type request struct {
@@ -35,12 +36,18 @@ type request struct {
 	afterTest bool // the read follows the exit test, so the iteration that exits skips it
 }
 
+// step returns how far the address moves in each iteration. It is negative if that overflows.
+func (r request) step() int64 { return max(r.first.stride, -r.first.stride) }
+
 func plan(e *pass.Editor, fn *ir.Func) []*loop {
 	var planned []*loop
-	abnormal := loopkit.HasAbnormalEdges(fn)
-	for _, l := range fn.Loops() {
-		reads := readsThroughParams(l)
-		if len(reads) == 0 {
+	abnormal, loops := loopkit.HasAbnormalEdges(fn), fn.Loops()
+	if len(loops) == 0 {
+		return nil
+	}
+	reads, leaves := readsThroughParams(fn), mayBeLeftEarly(fn)
+	for _, l := range loops {
+		if len(reads[l]) == 0 {
 			continue
 		}
 		count, counted := l.Count()
@@ -50,20 +57,31 @@ func plan(e *pass.Editor, fn *ir.Func) []*loop {
 			why = "the function has abnormal edges"
 		case !counted || !loopkit.HasUnsigned(count.Tested.Type()) || l.IsIrreducible() || l.Entries()[0].IsFixed():
 			why = "the loop is not counted"
-		case slices.ContainsFunc(loopkit.Instrs(l.Blocks()...), mayLeave):
+		case leaves[l]:
 			why = "a call, an asm or an exception may end the loop early"
 		case !e.AtStart(l.Header()).CanCall():
 			why = instrument.LiveRegister
 			instrument.Decline(e, why)
-		case l.Parent() != nil && !loopkit.All.Get(e) && !hook.IsUsers(e):
-			why = "a request in an outer loop would not pay"
+		case !isEager(e) && whyNotWorthwhile(fn, l, len(loops)) != "":
+			why = "it would not pay, as " + whyNotWorthwhile(fn, l, len(loops))
 		default:
-			planned = append(planned, planLoop(e, l, count, reads))
+			planned = append(planned, planLoop(e, l, count, reads[l]))
 			continue
 		}
-		loopkit.Notef(e, reads[0], "not announced: %s", why)
+		loopkit.Notef(e, reads[l][0], "not announced: %s", why)
 	}
 	return planned
+}
+
+// mayBeLeftEarly returns the loops that may end other than by their exits.
+func mayBeLeftEarly(fn *ir.Func) map[*ir.Loop]bool {
+	leaves := map[*ir.Loop]bool{}
+	for i := range fn.Instrs() {
+		for l := i.Block().Loop(); l != nil && !leaves[l] && mayLeave(i); l = l.Parent() {
+			leaves[l] = true
+		}
+	}
+	return leaves
 }
 
 func mayLeave(i *ir.Instr) bool {
@@ -75,44 +93,13 @@ func mayLeave(i *ir.Instr) bool {
 	return (i.Op() == ir.Call || i.Op() == ir.Asm) && i.HasSideEffects() && !wellKnown
 }
 
-// readsThroughParams returns the loads, and the copies of structs, that are in no inner loop.
-func readsThroughParams(l *ir.Loop) []*ir.Instr {
-	var reads []*ir.Instr
-	readsParam := func(a ir.Access) bool { return !a.Writes && fromParam(a.Place, map[*ir.Value]bool{}) }
-	for _, b := range l.Blocks() {
-		if b.Loop().Header() != l.Header() {
-			continue
-		}
-		for _, i := range b.Instrs() {
-			if (i.Op() == ir.Load || i.Op() == ir.Store) && slices.ContainsFunc(i.Accesses(), readsParam) {
-				reads = append(reads, i)
-			}
-		}
-	}
-	return reads
-}
-
-// fromParam reports whether a place or a pointer lies at some distance from a pointer parameter.
-func fromParam(v *ir.Value, seen map[*ir.Value]bool) bool {
-	base := ir.Trace(v).Base
-	if base.Kind() != ir.Reg || base.Type().Kind() != ir.PointerType || !base.Type().IsScalar() {
-		return false
-	}
-	def := base.Def()
-	if def == nil || seen[base] {
-		return base.IsParam() || seen[base]
-	}
-	seen[base] = true
-	return def.Op() == ir.Phi && !slices.ContainsFunc(def.Args(), func(arg *ir.Value) bool { return !fromParam(arg, seen) })
-}
-
 func planLoop(e *pass.Editor, source *ir.Loop, count ir.Count, reads []*ir.Instr) *loop {
 	l := &loop{
-		count: count, inductions: source.Inductions(), entry: source.Entries()[0], wordBits: e.SizeType().Bits(),
-		blocks: map[*ir.Block]bool{}, numbers: map[any]int{}, known: map[*ir.Value]int{},
+		count: count, source: source, entry: source.Entries()[0], wordBits: e.SizeType().Bits(), eager: isEager(e),
+		inductions: map[*ir.Instr]ir.Induction{}, numbers: map[any]int{}, known: map[*ir.Value]int{},
 	}
-	for _, b := range source.Blocks() {
-		l.blocks[b] = true
+	for _, iv := range source.Inductions() {
+		l.inductions[iv.Phi] = iv
 	}
 	latch := source.BackEdges()[0].From()
 	var single []request
@@ -126,11 +113,13 @@ func planLoop(e *pass.Editor, source *ir.Loop, count ir.Count, reads []*ir.Instr
 	}
 	trips, constant := count.Trips()
 	for _, r := range joined(single) {
-		switch step := max(r.first.stride, -r.first.stride); {
+		switch step := r.step(); {
 		case r.size < step || step < 0:
 			loopkit.Notef(e, r.at, "not announced: the reads leave gaps")
 		case constant && trips == 0:
 			loopkit.Notef(e, r.at, "not announced: the loop never goes round")
+		case !l.eager && (step < leastStep || constant && trips < l.leastTrips(r)):
+			loopkit.Notef(e, r.at, "not announced: it would not pay, as the steps or the range are short")
 		default:
 			loopkit.Notef(e, r.at, "announced: %d bytes at a time, in steps of %d", r.size, r.first.stride)
 			l.requests = append(l.requests, r)

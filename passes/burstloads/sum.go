@@ -142,15 +142,13 @@ func (r *reader) stepsCounter(i *ir.Instr, by int64) bool {
 }
 
 func (r *reader) induction(phi *ir.Instr) (sum, bool) {
-	for _, iv := range r.inductions {
-		if iv.Phi != phi {
-			continue
-		}
-		start, ok := r.value(iv.Start)
-		exact := iv.NoWrap || phi.Type().Bits() >= r.wordBits || phi == r.count.Phi && r.counterStaysInRange()
-		return r.plus(start, sum{stride: iv.Step}, 1), ok && exact
+	iv, found := r.inductions[phi]
+	if !found {
+		return sum{}, false
 	}
-	return sum{}, false
+	start, ok := r.value(iv.Start)
+	exact := iv.NoWrap || phi.Type().Bits() >= r.wordBits || phi == r.count.Phi && r.counterStaysInRange()
+	return r.plus(start, sum{stride: iv.Step}, 1), ok && exact
 }
 
 // counterStaysInRange reports whether the loop's test stops the counter before it wraps.
