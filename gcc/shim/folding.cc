@@ -142,10 +142,16 @@ class Slice {
   }
 
   void follow_branch(basic_block bb) {
-    if (!fallback_.runs(bb)) return;
+    if (!fallback_.runs(bb) || !seen_branches_.insert(bb).second) return;
     gimple* last = last_real_stmt(bb);
     if (last && (is_a<gcond*>(last) || is_a<gswitch*>(last))) demand_args(last, kValue);
-    blocks_.push_back(bb);
+    // Of `a && b`, either may be the constant. A test further out is seldom meant.
+    bool only_tests = true;
+    each_real_stmt(bb, [&](gimple* stmt) {
+      only_tests =
+          only_tests && (!gimple_vdef(stmt) || (body_called_by(stmt) && gimple_call_lhs(stmt)));
+    });
+    if (only_tests || single_succ_p(bb)) blocks_.push_back(bb);
   }
 
   void follow(tree value, Depth depth) {
@@ -244,7 +250,7 @@ class Slice {
   std::vector<std::pair<tree, Depth>> values_;
   std::vector<basic_block> blocks_;
   std::set<std::pair<tree, Depth>> seen_, seen_objects_;
-  std::unordered_set<basic_block> seen_blocks_;
+  std::unordered_set<basic_block> seen_blocks_, seen_branches_;
 };
 
 Summary summarise(function* fn, const Summaries& summaries, std::vector<cgraph_node*>& fragile) {

@@ -20,8 +20,12 @@ bool allows_only_constants(const char* constraint) {
 bool is_immediate(gcall* call, unsigned n) {
   tree arg = gimple_call_arg(call, n);
   if (TREE_CODE(arg) != SSA_NAME || !INTEGRAL_TYPE_P(TREE_TYPE(arg)) || after_ipa()) return false;
+  bool last = n + 1 == gimple_call_num_args(call);
+  // The element to insert is a const parameter too.
+  if (!last && strstr(IDENTIFIER_POINTER(DECL_NAME(gimple_call_fndecl(call))), "vec_set"))
+    return false;
   if (!DECL_IN_SYSTEM_HEADER(cfun->decl))
-    return n + 1 == gimple_call_num_args(call) && !TYPE_UNSIGNED(TREE_TYPE(arg)) &&
+    return last && !TYPE_UNSIGNED(TREE_TYPE(arg)) &&
            VECTOR_TYPE_P(TREE_TYPE(gimple_call_arg(call, 0)));
   // Through a cast or a mask.
   for (gimple* def = SSA_NAME_DEF_STMT(arg);
@@ -103,44 +107,43 @@ Fallback::Fallback() : blocks_(last_basic_block_for_fn(cfun)) {
     if (blocks_[index]) visit(BASIC_BLOCK_FOR_FN(cfun, index));
 }
 
-Fallback::Number Fallback::number(tree value) const {
-  if (integer_zerop(value) || integer_onep(value)) return integer_onep(value);
+tree Fallback::number(tree value) const {
+  if (TREE_CODE(value) == INTEGER_CST) return value;
   auto known = numbers_.find(value);
-  return known != numbers_.end() ? Number(known->second) : Number();
+  return known != numbers_.end() ? known->second : nullptr;
 }
 
-Fallback::Number Fallback::evaluate(tree_code code, tree left, tree right) const {
-  Number x = number(left), y = right ? number(right) : Number();
-  bool is_bool = TREE_CODE(TREE_TYPE(left)) == BOOLEAN_TYPE;
-  switch (code) {
-    case SSA_NAME:
-    case INTEGER_CST:
-    CASE_CONVERT:
-      return x;
-    case BIT_NOT_EXPR: return x && is_bool ? Number(!*x) : Number();
-    case BIT_AND_EXPR: return x == false || y == false ? Number(false) : x == y ? x : Number();
-    case BIT_IOR_EXPR:
-      return is_bool && (x == true || y == true) ? Number(true) : x == y ? x : Number();
-    case EQ_EXPR: return x && y ? Number(x == y) : Number();
-    case NE_EXPR:
-    case BIT_XOR_EXPR: return x && y ? Number(x != y) : Number();
-    default: return {};
+tree Fallback::evaluate(tree_code code, tree type, tree left, tree right) const {
+  tree x = number(left), y = right ? number(right) : nullptr, folded = nullptr;
+  switch (get_gimple_rhs_class(code)) {
+    case GIMPLE_SINGLE_RHS: return x;
+    case GIMPLE_UNARY_RHS: folded = x ? const_unop(code, type, x) : nullptr; break;
+    case GIMPLE_BINARY_RHS:
+      for (tree known : {x, y})
+        if (known && ((code == BIT_AND_EXPR && integer_zerop(known)) ||
+                      (code == BIT_IOR_EXPR && integer_all_onesp(known))))
+          return known;
+      folded = x && y ? const_binop(code, type, x, y) : nullptr;
+      break;
+    default: break;
   }
+  return folded && TREE_CODE(folded) == INTEGER_CST ? folded : nullptr;
 }
 
-Fallback::Number Fallback::result(gimple* stmt) const {
-  if (gimple_call_builtin_p(stmt, BUILT_IN_CONSTANT_P)) return false;
+tree Fallback::result(gimple* stmt) const {
+  if (gimple_call_builtin_p(stmt, BUILT_IN_CONSTANT_P))
+    return number(gimple_call_arg(stmt, 0)) ? integer_one_node : integer_zero_node;
   if (gimple_call_builtin_p(stmt, BUILT_IN_EXPECT)) return number(gimple_call_arg(stmt, 0));
   if (is_gimple_assign(stmt))
-    return evaluate(gimple_assign_rhs_code(stmt), gimple_assign_rhs1(stmt),
-                    gimple_assign_rhs2(stmt));
+    return evaluate(gimple_assign_rhs_code(stmt), TREE_TYPE(gimple_assign_lhs(stmt)),
+                    gimple_assign_rhs1(stmt), gimple_assign_rhs2(stmt));
   gphi* phi = dyn_cast<gphi*>(stmt);
-  if (!phi || heads_loop(gimple_bb(phi))) return {};
-  Number common;
+  if (!phi || heads_loop(gimple_bb(phi))) return nullptr;
+  tree common = nullptr;
   for (edge e : gimple_bb(phi)->preds) {
     if (!takes(e)) continue;
-    Number arg = number(PHI_ARG_DEF_FROM_EDGE(phi, e));
-    if (!arg || (common && common != arg)) return {};
+    tree arg = number(PHI_ARG_DEF_FROM_EDGE(phi, e));
+    if (!arg || (common && !tree_int_cst_equal(common, arg))) return nullptr;
     common = arg;
   }
   return common;
@@ -149,15 +152,16 @@ Fallback::Number Fallback::result(gimple* stmt) const {
 void Fallback::visit(basic_block bb) {
   auto note = [&](gimple* stmt) {
     tree name = is_a<gphi*>(stmt) ? gimple_phi_result(stmt) : gimple_get_lhs(stmt);
-    if (!name || TREE_CODE(name) != SSA_NAME) return;
-    if (Number n = result(stmt)) numbers_[name] = *n;
+    if (!name || TREE_CODE(name) != SSA_NAME || !INTEGRAL_TYPE_P(TREE_TYPE(name))) return;
+    if (tree n = result(stmt)) numbers_[name] = n;
   };
   each_real_phi(bb, note);
   each_real_stmt(bb, note);
   edge only = nullptr;
   if (gcond* test = safe_dyn_cast<gcond*>(last_real_stmt(bb)))
-    if (Number n = evaluate(gimple_cond_code(test), gimple_cond_lhs(test), gimple_cond_rhs(test)))
-      only = EDGE_SUCC(bb, bool(EDGE_SUCC(bb, 0)->flags & EDGE_TRUE_VALUE) != *n);
+    if (tree n = evaluate(gimple_cond_code(test), boolean_type_node, gimple_cond_lhs(test),
+                          gimple_cond_rhs(test)))
+      only = EDGE_SUCC(bb, bool(EDGE_SUCC(bb, 0)->flags & EDGE_TRUE_VALUE) == integer_zerop(n));
   if (only && only_fails(only->dest)) failures.push_back(std::exchange(only, nullptr)->dest);
   for (edge e : bb->succs)
     if (!only || e == only) edges_.insert(e), blocks_[e->dest->index] = true;

@@ -14,8 +14,8 @@ bool is_reported_call(gimple* stmt);
 
 inline bool heads_loop(basic_block bb) { return bb->loop_father && bb->loop_father->header == bb; }
 
-// The current function as it runs if __builtin_constant_p always says no. The rest of it is only
-// a shortcut, and has a fallback if a constant is lost.
+// The current function as it runs if __builtin_constant_p says yes only to what is plainly
+// constant. The rest of it is a shortcut, which does no harm if a constant is lost.
 class Fallback {
  public:
   Fallback();
@@ -26,15 +26,15 @@ class Fallback {
   std::vector<basic_block> failures;
 
  private:
-  using Number = std::optional<bool>;  // only 0 and 1 matter
-  Number number(tree value) const;
-  Number evaluate(tree_code code, tree x, tree y) const;
-  Number result(gimple* stmt) const;
+  // These return an INTEGER_CST, or null if it is not known.
+  tree number(tree value) const;
+  tree evaluate(tree_code code, tree type, tree left, tree right) const;
+  tree result(gimple* stmt) const;
   void visit(basic_block bb);
 
   std::vector<bool> blocks_;
   std::unordered_set<edge> edges_;
-  std::unordered_map<tree, bool> numbers_;
+  std::unordered_map<tree, tree> numbers_;
 };
 
 }  // namespace gimbal

@@ -90,7 +90,9 @@ CASE from_a_call(void) { return length_of("eleven char"); }
 // These need nothing of the optimiser that a hook could spoil.
 INLINE int either(int n) { return __builtin_constant_p(n) ? immediate(n) : n; }
 CASE sturdy(const int *p, int n) {
-  int sum = immediate(6);
+  struct field f = {n, 6};
+  int sum = immediate(6), sign = __builtin_constant_p(f.kind >= 0) && f.kind >= 0;
+  BUILD_BUG_ON(((sign + 2) & 2) == 0);
   for (int i = 0; i < n; i++) sum += either(p[i]);
   return sum;
 }
