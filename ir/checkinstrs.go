@@ -27,8 +27,9 @@ func (f *Func) checkNewOperands(i *Instr) error {
 		return checkStore(i.results[0], i.args[0])
 	}
 	result := i.Result()
-	// A phi only passes on what GCC holds in registers already, such as a _BitInt.
-	if result != nil && (result.kind != Reg || !result.typ.fitsRegister() && i.op != Phi) {
+	// These only pass on what GCC holds in registers already, such as a _BitInt.
+	passesOn := i.op == Phi || i.op == Copy && i.args[0].kind == Reg
+	if result != nil && (result.kind != Reg || !result.typ.fitsRegister() && !passesOn) {
 		return errors.New("its result must be a register")
 	}
 	switch {

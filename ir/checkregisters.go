@@ -10,34 +10,29 @@ import (
 )
 
 // A hazard is an instruction that needs registers, with a register variable that is
-// live across it. The variable is nil if it is one of a caller, or a global one.
+// live across it. The variable is the zero one if it is one of a caller, or a global one.
 type hazard struct {
 	instr    *Instr
-	variable *Value
+	variable liveVariable
 }
 
 // hazards returns them in an order that depends only on the function.
 func (f *Func) hazards() []hazard {
 	var found []hazard
-	f.eachLivePoint(func(p point, variable *Value) {
+	f.eachLivePoint(func(p point, variable liveVariable) {
 		_, i := p.previous()
-		if i != nil && f.needsRegisters(i) && !i.onlySets(variable) {
+		if i != nil && f.needsRegisters(i) && (variable.key == 0 || !slices.Contains(i.results, variable.Value)) {
 			found = append(found, hazard{i, variable})
 		}
 	})
 	if f.has(wire.Function_REGISTERS_HELD) {
 		for i := range f.Instrs() {
 			if f.needsRegisters(i) {
-				found = append(found, hazard{i, nil})
+				found = append(found, hazard{instr: i})
 			}
 		}
 	}
 	return found
-}
-
-// onlySets reports whether i gives a variable, or a part of it, its value, and so cannot lose it.
-func (i *Instr) onlySets(variable *Value) bool {
-	return slices.Contains(i.results, variable) || i.op == Store && i.results[0].Base() == variable && i.args[0].operand()
 }
 
 // checkRegisters allows only the hazards that the source has: it counts on knowing
@@ -51,18 +46,12 @@ func (v *verifier) checkRegisters() {
 		return
 	}
 	type key struct{ stmt, variable uint32 }
-	keyOf := func(h hazard) key {
-		if h.variable == nil {
-			return key{h.instr.origin, 0}
-		}
-		return key{h.instr.origin, h.variable.id}
-	}
 	allowed := map[key]bool{}
 	for _, h := range original.hazards() {
-		allowed[keyOf(h)] = true
+		allowed[key{h.instr.origin, h.variable.key}] = true
 	}
 	for _, h := range v.fn.hazards() {
-		if !allowed[keyOf(h)] || !h.instr.differsOnlyInRegs() {
+		if !allowed[key{h.instr.origin, h.variable.key}] || !h.instr.differsOnlyInRegs() {
 			v.failf("%w", h.err())
 		}
 	}
@@ -81,8 +70,8 @@ func (i *Instr) differsOnlyInRegs() bool {
 
 func (h hazard) err() error {
 	i, what := h.instr, "a global register variable, or that of a caller"
-	if h.variable != nil {
-		what = fmt.Sprintf("the register variable %v", h.variable)
+	if h.variable.Value != nil {
+		what = fmt.Sprintf("the register variable %v", h.variable.Value)
 	}
 	where := ""
 	if i.pos.Line != 0 {

@@ -165,8 +165,10 @@ func (e *Editor) Observer(fn *Value) *Value {
 	if fn.global == nil || e.globals[fn.global.name] != fn {
 		must(fmt.Errorf("%v is not a function that this editor has declared", fn))
 	}
-	fn.global.flags |= observer
-	must(checkGlobal(fn.global))
+	if !fn.global.Is(observer) {
+		fn.global.flags |= observer
+		must(checkGlobal(fn.global))
+	}
 	return fn
 }
 
@@ -179,8 +181,8 @@ func (e *Editor) Shared(name string, t *Type) *Value { return e.declare(name, t,
 
 func (e *Editor) declare(name string, t *Type, linkage Trait) *Value {
 	g := newGlobal(name, t, linkage)
-	must(checkGlobal(g))
 	if e.globals[name] == nil {
+		must(checkGlobal(g))
 		e.globals[name] = e.checked(&Value{kind: GlobalRef, typ: t, global: g})
 	}
 	if old := e.globals[name].global; old.flags&^observer != g.flags || old.typ.String() != t.String() {

@@ -155,13 +155,14 @@ func (e *Editor) SplitEdge(edge *Edge) (*Block, error) {
 
 // SplitBefore moves an instruction, all after it, and its block's outgoing
 // edges to a new block, which it returns. The old block goes on to the new one.
+// That takes time for each instruction moved, so split a long block from its end.
 func (e *Editor) SplitBefore(i *Instr) (*Block, error) {
 	mustBeLive(i)
 	if i.op == Phi || i.StartsBlock() {
 		return nil, fmt.Errorf("splitting before `%v`: %w", i, ErrNoPlace)
 	}
 	head, tail := i.block, e.NewBlock()
-	tail.first, tail.last, head.last = i, head.last, i.prev
+	tail.first, tail.last, head.last, tail.ranked = i, head.last, i.prev, head.ranked
 	if i.prev != nil {
 		i.prev.next, i.prev = nil, nil
 	} else {

@@ -32,7 +32,6 @@ func (b *Block) insert(i, before *Instr) {
 		return
 	}
 	b.fn.registers.inserting(i, before)
-	b.ranked = false
 	i.next, i.prev = before, b.last
 	if before != nil {
 		i.prev, before.prev = before.prev, i
@@ -44,6 +43,26 @@ func (b *Block) insert(i, before *Instr) {
 	} else {
 		b.first = i
 	}
+	b.ranked = b.ranked && i.rankBetweenNeighbours()
+}
+
+// Ranks leave gaps, so that a block need seldom be numbered again as code is added.
+const rankGap = 1 << 32
+
+// rankBetweenNeighbours gives a new instruction a rank, and reports whether there was room.
+func (i *Instr) rankBetweenNeighbours() bool {
+	switch {
+	case i.next == nil && i.prev == nil:
+	case i.next == nil:
+		i.rank = i.prev.rank + rankGap
+	case i.prev == nil:
+		i.rank = i.next.rank - rankGap
+	default:
+		// Near the one before, since a builder adds its next instruction after this one.
+		i.rank = i.prev.rank + min((i.next.rank-i.prev.rank)/2, 1<<16)
+		return i.rank > i.prev.rank
+	}
+	return true
 }
 
 func (i *Instr) unlink() {

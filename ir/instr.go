@@ -24,7 +24,7 @@ type Instr struct {
 
 	block      *Block // nil once deleted
 	prev, next *Instr
-	rank       int // orders a block's instructions while block.ranked
+	rank       int64 // orders a block's instructions while block.ranked
 }
 
 // A Case is an arm of a switch, taken for values from Low to High inclusive. In a
@@ -182,10 +182,10 @@ func (i *Instr) precedes(other *Instr) bool {
 		return other.op != Phi
 	}
 	if b := i.block; !b.ranked {
-		rank := 0
+		var rank int64
 		for instr := b.first; instr != nil; instr = instr.next {
 			instr.rank = rank
-			rank++
+			rank += rankGap
 		}
 		b.ranked = true
 	}

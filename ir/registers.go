@@ -42,7 +42,7 @@ func (f *Func) holdsRegister(b *Block, before *Instr) bool {
 	}
 	if f.registers.live == nil {
 		live := map[point]bool{}
-		f.eachLivePoint(func(p point, _ *Value) { live[p] = true })
+		f.eachLivePoint(func(p point, _ liveVariable) { live[p] = true })
 		f.registers.live = live
 	}
 	return f.registers.live[pointAt(b, before)]
@@ -61,33 +61,60 @@ func pointAt(b *Block, before *Instr) point {
 	return point{end: b}
 }
 
-// eachLivePoint visits each register variable once at each point where it is live.
-func (f *Func) eachLivePoint(visit func(point, *Value)) {
-	type liveAt struct {
-		point
-		variable *Value
-	}
-	seen := map[liveAt]bool{}
-	var work []liveAt
+// A liveVariable is a register variable. Those that nothing sets as a whole, unless by
+// reading them, are all live from the entry. They count as one, with the key 0, or else
+// the work would grow with their number times the function's size.
+type liveVariable struct {
+	*Value
+	key uint32
+}
+
+type liveAt struct {
+	point
+	variable liveVariable
+}
+
+// registerUses returns the points just before the reads of register variables.
+func (f *Func) registerUses() []liveAt {
+	var uses []liveAt
+	keys := map[*Value]uint32{}
 	for _, b := range f.blocks {
 		for i := b.first; i != nil; i = i.next {
-			for _, variable := range registerVariablesIn(i.args) {
-				work = append(work, liveAt{point{before: i}, variable})
+			for _, v := range registerVariablesIn(i.args) {
+				uses = append(uses, liveAt{point{before: i}, liveVariable{Value: v}})
+			}
+			for _, v := range i.results {
+				if v.IsRegisterVariable() && !slices.Contains(i.args, v) {
+					keys[v] = v.id
+				}
 			}
 		}
 	}
+	for n, use := range uses {
+		uses[n].variable.key = keys[use.variable.Value]
+	}
+	return uses
+}
+
+// eachLivePoint visits each register variable once at each point where it is live.
+func (f *Func) eachLivePoint(visit func(point, liveVariable)) {
+	type visited struct {
+		point
+		key uint32
+	}
+	seen, work := map[visited]bool{}, f.registerUses()
 	for len(work) > 0 {
 		at := work[len(work)-1]
-		if work = work[:len(work)-1]; seen[at] {
+		if work = work[:len(work)-1]; seen[visited{at.point, at.variable.key}] {
 			continue
 		}
-		seen[at] = true
+		seen[visited{at.point, at.variable.key}] = true
 		visit(at.point, at.variable)
 		if b, previous := at.previous(); previous == nil {
 			for _, e := range b.preds {
 				work = append(work, liveAt{point{end: e.from}, at.variable})
 			}
-		} else if !slices.Contains(previous.results, at.variable) {
+		} else if at.variable.key == 0 || !slices.Contains(previous.results, at.variable.Value) {
 			work = append(work, liveAt{point{before: previous}, at.variable})
 		}
 	}

@@ -2,6 +2,7 @@
 
 #include "model.h"
 #include "names.h"
+#include "patch_symbols.h"
 
 namespace gimbal {
 namespace {
@@ -163,6 +164,21 @@ class StmtBuilder {
   std::vector<gimple*> prelude_;
 };
 
+bool is_string(tree pointer) {
+  return TREE_CODE(pointer) == ADDR_EXPR && TREE_CODE(TREE_OPERAND(pointer, 0)) == STRING_CST;
+}
+
+// The user could do nothing about a warning, such as that a hook is given a freed pointer.
+void prevent_warnings(gimple* call) {
+  silence(call);
+  if (!is_observer(gimple_call_fndecl(call))) return;
+  // -Warray-bounds, which finds an address such as &a[-1] among the arguments, passes over a
+  // statement only if that has no location.
+  for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+    if (tree arg = gimple_call_arg(call, i); POINTER_TYPE_P(TREE_TYPE(arg)) && !is_string(arg))
+      gimple_set_location(call, UNKNOWN_LOCATION);
+}
+
 location_t near_location(const Patch::Stmt& spec, const Snapshot& snapshot) {
   Id near = spec.source() ? spec.source() : spec.near;
   return near ? gimple_location(snapshot.stmts[near - 1]) : UNKNOWN_LOCATION;
@@ -187,8 +203,7 @@ Prepared prepare_stmt(const Patch::Stmt& spec, const Snapshot& snapshot, Operand
   if (!prepared.stmt) operands.refuse("it has a statement that cannot be made");
   for (gimple* step : prepared.prelude) gimple_set_location(step, near_location(spec, snapshot));
   if (prepared.stmt) gimple_set_location(prepared.stmt, near_location(spec, snapshot));
-  // The user could do nothing about a warning, such as that a hook is given a freed pointer.
-  if (prepared.stmt && !source && is_gimple_call(prepared.stmt)) silence(prepared.stmt);
+  if (prepared.stmt && !source && is_gimple_call(prepared.stmt)) prevent_warnings(prepared.stmt);
   return prepared;
 }
 

@@ -35,6 +35,10 @@ void declare_observer(tree decl) {
 
 }  // namespace
 
+bool is_observer(tree decl) {
+  return DECL_ARTIFICIAL(decl) && lookup_attribute("fn spec", TYPE_ATTRIBUTES(TREE_TYPE(decl)));
+}
+
 bool accepts_new_uses(tree decl) {
   symtab_node* node = symtab_node::get(decl);
   if (DECL_EXTERNAL(decl) && TREE_PUBLIC(decl) && !DECL_COMDAT(decl) && !(node && node->definition))

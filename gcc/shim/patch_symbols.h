@@ -18,6 +18,9 @@ class Symbols {
   std::map<std::string, tree> made_;
 };
 
+// Whether a patch has declared a function with the flag OBSERVER.
+bool is_observer(tree decl);
+
 // Whether code that has not used a function or variable so far can still start to.
 bool accepts_new_uses(tree decl);
 

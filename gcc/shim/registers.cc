@@ -34,24 +34,29 @@ void each_register_variable(tree value, Visit visit) {
   for (tree* part : parts) each_register_variable(*part, visit);
 }
 
-bool sets_whole(gimple* stmt, tree variable) {
+// Whether a statement gives a variable a value that does not depend on the old one.
+bool sets_anew(gimple* stmt, tree variable) {
   Slots results, args;
   stmt_slots(stmt, results, args);
-  return std::any_of(results.begin(), results.end(), [&](tree* slot) { return *slot == variable; });
+  auto is_it = [&](tree* slot) { return *slot == variable; };
+  return std::any_of(results.begin(), results.end(), is_it) &&
+         std::none_of(args.begin(), args.end(), is_it);
 }
 
 // Walks back from the uses of register variables to where they are set.
 class LiveCalls {
  public:
-  void add_use(tree variable, gimple* user) {
+  void add_use(tree variable, gimple* user, bool ever_set) {
+    // Those that nothing sets are all live from the entry, so they share their walks.
+    tree key =
+        ever_set ? variable : constant_boolean_node(survives_calls(variable), boolean_type_node);
     std::vector<basic_block> work;
     auto walk = [&](basic_block bb, gimple_stmt_iterator at) {
       for (; !gsi_end_p(at); gsi_prev(&at)) {
-        if (sets_whole(gsi_stmt(at), variable) || !passed_.emplace(variable, gsi_stmt(at)).second)
-          return;
+        if (sets_anew(gsi_stmt(at), variable) || !passed_.emplace(key, gsi_stmt(at)).second) return;
         if (gcall* call = dyn_cast<gcall*>(gsi_stmt(at))) note(call, variable);
       }
-      if (!passed_.emplace(variable, bb).second) return;
+      if (!passed_.emplace(key, bb).second) return;
       for (edge e : bb->preds) work.push_back(e->src);
     };
     auto before = gsi_for_stmt(user);
@@ -126,16 +131,21 @@ bool has_clobbered_global() {
 
 std::vector<cgraph_node*> called_while_registers_live(function* fn) {
   if (!has_register_variables(fn)) return {};
-  LiveCalls live;
+  std::vector<std::pair<tree, gimple*>> uses;
+  std::unordered_set<tree> set;
   basic_block bb;
   FOR_EACH_BB_FN (bb, fn) {
     each_real_stmt(bb, [&](gimple* stmt) {
       Slots results, args;
       stmt_slots(stmt, results, args);
       for (tree* arg : args)
-        each_register_variable(*arg, [&](tree variable) { live.add_use(variable, stmt); });
+        each_register_variable(*arg, [&](tree variable) { uses.emplace_back(variable, stmt); });
+      for (tree* result : results)
+        if (is_register_variable(*result) && sets_anew(stmt, *result)) set.insert(*result);
     });
   }
+  LiveCalls live;
+  for (auto [variable, user] : uses) live.add_use(variable, user, set.count(variable));
   return live.callees;
 }
 

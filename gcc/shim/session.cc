@@ -123,9 +123,16 @@ void Session::run_on_each(unsigned position) {
   }
 }
 
-// Once the unit has new code, inlining may bring that into any of its functions.
+// Once the unit has new code, inlining may bring that into any of its functions. With LTO, the
+// new code may be another unit's.
 void Session::protect_registers() {
-  if (!patched_) return;
+  auto rewrites = [](const Position& position) {
+    return std::any_of(position.steps.begin(), position.steps.end(),
+                       [](auto& step) { return step.rewrites; });
+  };
+  if (!patched_ &&
+      !(flag_generate_lto && std::any_of(positions_.begin(), positions_.end(), rewrites)))
+    return;
   if (after_ipa() || std::exchange(all_protected_, true)) {
     if (is_ready(cfun)) keep_register_stores();
     return;

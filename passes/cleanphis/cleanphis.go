@@ -52,12 +52,28 @@ func clean(e *pass.Editor, edge *ir.Edge) {
 	copies := map[*ir.Value]*ir.Value{}
 	for _, phi := range tangled {
 		read := phi.Incoming(edge)
+		if why := obstacle(b, read.Type()); why != "" {
+			instrument.Decline(e, why)
+			continue
+		}
 		if copies[read] == nil {
 			copies[read] = b.Copy(read)
 		}
 		e.SetIncoming(phi, edge, copies[read])
 	}
 	e.Count("copies", len(copies))
+}
+
+// obstacle returns why a register of some type cannot be copied at a place, or "".
+func obstacle(b *ir.Builder, t *ir.Type) string {
+	if _, known := t.Size(); !known {
+		return "a value whose size is not known"
+	}
+	// A large value is copied as a struct is.
+	if !t.IsScalar() && !b.CanCall() {
+		return instrument.LiveRegister
+	}
+	return ""
 }
 
 // placeFor returns where the copies for an edge can go, if anywhere, and the

@@ -65,12 +65,16 @@ func plan(fn *ir.Func) []check {
 	var atStarts, onEdges []check
 	checked := map[*ir.Block]bool{}
 	for _, loop := range fn.Loops() {
-		pos := loop.Pos()
+		pos, met := loop.Pos(), map[*ir.Block]bool{}
 		for _, edge := range loop.BackEdges() {
 			if !edge.IsFixed() {
 				onEdges = append(onEdges, check{edge: edge, loop: pos})
 				continue
 			}
+			if met[edge.To()] {
+				continue
+			}
+			met[edge.To()] = true
 			for _, b := range realTargets(edge.To()) {
 				if loop.Contains(b) && !checked[b] {
 					checked[b] = true

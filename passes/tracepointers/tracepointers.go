@@ -144,7 +144,7 @@ func maybeUndefined(fn *ir.Func) map[*ir.Value]bool {
 		}
 		found[i.Result()] = true
 		for _, user := range i.Result().Uses() {
-			if slices.Contains(user.Args(), i.Result()) {
+			if user.Op() == ir.Phi || user.Arg(0) == i.Result() {
 				mark(user)
 			}
 		}

@@ -44,6 +44,7 @@ func TestConstantsStillFoldEverywhere(t *testing.T) {
 			checkFolding(t, c.CC, at, withHooks(), "-O2", "-g")
 			checkFolding(t, c.CC, at, builtInHooks(), "-O3")
 		}
+		checkFolding(t, c.CC, "early", append(withoutHooks(), withHooks()...), "-O2")
 	})
 }
 
@@ -73,5 +74,44 @@ func TestMappedPathsStayOutOfTheObject(t *testing.T) {
 		if objects[0] != objects[1] || !strings.Contains(objects[0], "\x00./next.h:2:") || !strings.Contains(objects[0], "./sum.c:2:") {
 			t.Errorf("with %s the objects differ, or lack the mapped names", option)
 		}
+	}
+}
+
+func TestBitIntIsPassedOver(t *testing.T) {
+	for _, c := range testenv.CondaCompilers(t) {
+		for _, at := range []string{"early", "after:einline", "before:pre", "late"} {
+			if at != "before:pre" && at != "early" && !testenv.IsLong() {
+				continue
+			}
+			d := copyOf(t, "testdata")
+			passes := slices.Concat([]string{"clean-phis", "split-critical-edges", "fail-calls,names=wide"}, builtInHooks())
+			d.Gimbal(append(run(at, passes...), c.CC, "-fchecking", "-O2", "bitint.c")...).OK()
+			if got := d.Run("./a.out").OK().Stdout; got != "2 1 10 20 7\n" {
+				t.Errorf("at %s it printed %q", at, got)
+			}
+		}
+	}
+}
+
+func TestNoNewWarning(t *testing.T) {
+	check := func(t *testing.T, c testenv.Compiler, at string, passes []string, flags ...string) {
+		command := []string{c.CC, "-fchecking", "-O2", "-Wall", "-Wextra", "-Werror", "-c", "quiet.c"}
+		copyOf(t, "testdata").Gimbal(slices.Concat(run(at, passes...), command, flags)...).OK()
+	}
+	check(t, testenv.GCC(t), "early", builtInHooks())
+	if testenv.IsLong() {
+		testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+			for _, at := range []string{"early", "before:pre", "late"} {
+				check(t, c, at, builtInHooks())
+				check(t, c, at, withHooks(), "-Wno-array-bounds")
+			}
+		})
+	}
+}
+
+func TestTraceAddsNoRace(t *testing.T) {
+	r := testenv.Passtest(t, testenv.GCC(t), "-O1", "-fsanitize=thread").Compile(t, tracepointers.Pass, "testdata/exchange.c")
+	if r.Counters["declined: result in memory that may not be read"] != 1 || r.Counters["hooks"] == 0 {
+		t.Errorf("counted %v", r.Counters)
 	}
 }

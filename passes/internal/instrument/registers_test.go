@@ -17,6 +17,14 @@ func withHooks() []string {
 	return []string{"burst-loads,hook=on_burst", "fail-calls,names=strlen+count_down,hook=on_call", "loop-checks,hook=on_loop", "trace-pointers,hook=on_pointer"}
 }
 
+// withoutHooks has the other passes that rewrite.
+func withoutHooks() []string {
+	return []string{
+		"promote-args,all=true", "return-out-args,all=true", "drop-returns,all=true", "specialize,all=true", "lower-switch,all=true", "licm,all=true",
+		"split-loops,all=true", "interchange-loops,all=true", "hoist-extends,all=true", "clean-phis", "split-critical-edges",
+	}
+}
+
 func TestSystemCallsKeepTheirArguments(t *testing.T) {
 	config := testenv.Passtest(t, testenv.GCC(t), "-O2")
 	if r := config.Run(t, tracepointers.Pass, "testdata/registers/syscall.c"); r.Output.Stdout != "hello\n6\n" || r.Counters[declinedForRegister] != 1 {
@@ -49,14 +57,10 @@ func TestRegisterVariablesEverywhere(t *testing.T) {
 	testenv.Long(t)
 	const cross, sysroot = "aarch64-linux-gnu-gcc-12", "/usr/aarch64-linux-gnu"
 	testenv.Need(t, cross, "qemu-aarch64", sysroot+"/lib/crt1.o")
-	others := []string{
-		"promote-args,all=true", "return-out-args,all=true", "drop-returns,all=true", "specialize,all=true", "lower-switch,all=true", "licm,all=true",
-		"split-loops,all=true", "interchange-loops,all=true", "hoist-extends,all=true", "clean-phis", "split-critical-edges",
-	}
 	for _, build := range []string{"early -O0", "early -O2", "early -Os -flto", "late -O0", "late -O3 -g", "before:pre -O2"} {
 		passes := withHooks()
 		if strings.HasPrefix(build, "early") {
-			passes = append(others, passes...)
+			passes = append(withoutHooks(), passes...)
 		}
 		for _, c := range testenv.Compilers(t) {
 			checkRegisterVariables(t, c.CC, build, passes)
