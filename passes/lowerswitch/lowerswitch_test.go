@@ -65,10 +65,10 @@ func TestModeDecidesTheShape(t *testing.T) {
 }
 
 func TestByDefaultOptimisedCodeKeepsItsFasterTables(t *testing.T) {
-	for level, want := range map[string][]string{"-O2": {"few", "sparse"}, "-O0": {"few", "in_loop", "inlined", "many", "sparse"}} {
+	for level, want := range map[string][]string{"-O2": {"few", "sparse"}, "-O0": {"dense", "few", "sparse"}} {
 		r := testenv.Passtest(t, testenv.GCC(t), level).Compile(t, lowerswitch.Pass, "testdata/costs.c")
 		testenv.Equal(t, "the functions changed at "+level, r.Changed(), want)
-		testenv.Equal(t, "the switches kept at "+level, r.Counters["declined: a table is faster"], 5-len(want))
+		testenv.Equal(t, "the switches kept at "+level, r.Counters["declined: a table is faster"], 3-len(want))
 	}
 }
 

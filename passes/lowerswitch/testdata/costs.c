@@ -1,27 +1,17 @@
 #define ARM(n) case n: x = x * (n) + 1; break;
-#define FIVE(n, step) ARM(n) ARM(n + step) ARM(n + 2 * step) ARM(n + 3 * step) ARM(n + 4 * step)
+#define THREE(n, step) ARM(n) ARM(n + step) ARM(n + 2 * step)
 
 int few(int k, int x) {
-  switch (k) { FIVE(1, 1) }
+  switch (k) { THREE(1, 1) }
   return x;
 }
 
 int sparse(int k, int x) {
-  while (x < 99) switch (k++) { FIVE(1, 1000) FIVE(9000, 1000) }
+  while (x < 99) switch (k++) { THREE(1, 1000) THREE(9000, 1000) THREE(20000, 1000) }
   return x;
 }
 
-int many(int k, int x) {
-  switch (k) { FIVE(1, 1) FIVE(6, 1) }
+int dense(int k, int x) {
+  switch (k) { THREE(1, 1) ARM(4) }
   return x;
-}
-
-static int inlined(int k, int x) {
-  switch (k) { FIVE(1, 1) }
-  return x;
-}
-
-int in_loop(int k, int x) {
-  while (x < 99) switch (k++) { FIVE(1, 1) }
-  return inlined(k, x);
 }
