@@ -74,6 +74,9 @@ func filterOptions(info *wire.PassInfo) []*wire.OptionInfo {
 	}, func(option *wire.OptionInfo) bool { return host.Declares(info, option.Name) })
 }
 
+// maxFormWidth keeps one long list of choices from widening the whole table.
+const maxFormWidth = 32
+
 func printOptions(w io.Writer, info *wire.PassInfo) {
 	for _, option := range info.Options {
 		form := map[wire.OptionInfo_Type]string{
@@ -85,10 +88,13 @@ func printOptions(w io.Writer, info *wire.PassInfo) {
 			wire.OptionInfo_CHOICE: strings.Join(option.Choices, "|"),
 		}[option.Type]
 		note := ""
+		if len(form) > maxFormWidth {
+			form, note = "CHOICE", ": "+strings.Join(option.Choices, ", ")
+		}
 		if option.Required {
-			note = " (required)"
+			note += " (required)"
 		} else if option.DefaultValue != "" {
-			note = " (default " + option.DefaultValue + ")"
+			note += " (default " + option.DefaultValue + ")"
 		}
 		_, _ = fmt.Fprintf(w, "  %s=%s\t%s%s\n", option.Name, cmp.Or(form, "TEXT"), option.Doc, note)
 	}
