@@ -41,7 +41,8 @@ func variantOf(t *testing.T, seed int) variant {
 		{level: "-O0", positions: "early early early late"},
 		{level: "-Os -g", positions: "early early before:pre late"},
 		{level: "-O2", target: testenv.IA32 + " -msse2 -mfpmath=sse", positions: "early early early late"},
-		{level: "-O3", positions: "early early after:copyprop#1 before:pre"},
+		// Plain GCC 12 and 16 swap a nest whose iterations write one place, as seed 792's do, and get it wrong.
+		{level: "-O3 -fno-loop-interchange", positions: "early early after:copyprop#1 before:pre"},
 		{level: "-O1 -fwrapv", positions: "early early early late"},
 		{level: "-O2 -g", positions: "after:copyprop#1 early late late"},
 	}
