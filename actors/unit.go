@@ -94,7 +94,7 @@ func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 	case messages.Unreadable:
 		err = message.Err
 	case messages.RuntimesCompiled:
-		err = u.makePlan(self, message.Symbols)
+		err = u.makePlan(self, message)
 	case messages.Ask:
 		err = u.ask(message)
 	case messages.Done:
@@ -200,19 +200,22 @@ func (u *unit) noteHello(self *supervisor.Child, hello *link.Hello) error {
 			"get the flags again from 'gimbal flags', or restart 'gimbal serve'", hello.Digest, u.digest)
 	}
 	if !u.Plan.HasRuntimes() {
-		return u.makePlan(self, nil)
+		return u.makePlan(self, messages.RuntimesCompiled{})
 	}
 	unit := u.work
-	self.GoFunc(func() { self.Send(messages.RuntimesCompiled{Symbols: u.Workers.Runtimes.Symbols(unit, u.Plan.Steps)}) })
+	self.GoFunc(func() {
+		symbols, standard := u.Workers.Runtimes.Symbols(unit, u.Plan.Steps)
+		self.Send(messages.RuntimesCompiled{Symbols: symbols, StandardFunctions: standard})
+	})
 	return nil
 }
 
-func (u *unit) makePlan(self *supervisor.Child, runtimeSymbols []string) error {
+func (u *unit) makePlan(self *supervisor.Child, runtimes messages.RuntimesCompiled) error {
 	if u.over || u.planned != nil {
 		return nil
 	}
 	u.planned = u.Plan.Message()
-	u.planned.RuntimeSymbols = runtimeSymbols
+	u.planned.RuntimeSymbols, u.planned.StandardFunctions = runtimes.Symbols, runtimes.StandardFunctions
 	if len(u.Pins) > 0 { // their hooks are part of the plan
 		return u.startPin(self)
 	}

@@ -133,7 +133,7 @@ type (
 
 // RuntimesCompiled is to a unit actor, from its goroutine that has compiled the passes'
 // runtimes for its compiler. That is waiting for its plan.
-type RuntimesCompiled struct{ Symbols []string }
+type RuntimesCompiled struct{ Symbols, StandardFunctions []string }
 
 // To a unit actor, from the goroutine of its PIN session. They are sent as pointers.
 type (

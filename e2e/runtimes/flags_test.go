@@ -8,13 +8,10 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
 )
 
-// Debian's package that puts the kernel's headers in the path for -m32 conflicts with its cross compilers.
-const m32 = "-m32 -idirafter /usr/include/x86_64-linux-gnu"
-
 func TestRuntimeHasTheUnitsABI(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, testenv.GCC(t).CC)
-	p.compile(use(t, "name=describe"), m32+" -fshort-enums -fshort-wchar -funsigned-char -D_FILE_OFFSET_BITS=64 empty.c").OK()
+	p.compile(use(t, "name=describe"), "-m32 -fshort-enums -fshort-wchar -funsigned-char -D_FILE_OFFSET_BITS=64 empty.c").OK()
 	testenv.Equal(t, "output", p.output(), "enum 1, wchar_t 2, char 200, off_t 8\n")
 }
 
@@ -60,7 +57,7 @@ func TestObjectForAPIEStillGoesIntoALibrary(t *testing.T) {
 
 func TestBuiltInHooksOnOtherTargets(t *testing.T) {
 	for _, target := range []struct{ cc, flags, emulator string }{
-		{testenv.GCC(t).CC, m32, "env"},
+		{testenv.GCC(t).CC, "-m32", "env"},
 		{"aarch64-linux-gnu-gcc-12", "-mbranch-protection=standard", "qemu-aarch64"},
 	} {
 		t.Run(target.flags, func(t *testing.T) {

@@ -61,12 +61,34 @@ func TestProgramsDefinitionReplacesAWeakOne(t *testing.T) {
 	testenv.Equal(t, "output", p.output(), "own 5\n")
 }
 
+func TestWholeProgramKeepsWhatARuntimeUses(t *testing.T) {
+	for _, build := range [][2]string{{"early", "-flto"}, {"late", "-flto"}, {"early", "-fwhole-program"}} {
+		t.Run(build[0]+" "+build[1], func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, testenv.GCC(t).CC)
+			p.Env = append(p.Env, "RUNTIME=callback")
+			p.Write("own.c", "#include <stdio.h>\nint level = 2;\nvoid report(int n) { printf(\"level %d\\n\", n); }\n")
+			sources := " own.c empty.c"
+			if build[1] != "-flto" {
+				p.Write("own.c", p.Read("own.c")+p.Read("empty.c"))
+				sources = " own.c"
+			}
+			p.compile(use(t, "name=tell_level,at="+build[0]), "-O2 "+build[1]+sources).OK().Quiet()
+			testenv.Equal(t, "output", p.output(), "level 2\n")
+		})
+	}
+}
+
 func TestNameThatAssemblyHoldsIsRefused(t *testing.T) {
 	const main = "int main(void) { return 0; }\n"
 	for text, refused := range map[string]bool{
 		`static __attribute__((used)) void write(void) {} void f(void) { __asm__("call write"); }`: true,
-		`__asm__(".text\nwrite: ret");`:                                             true,
-		`static __attribute__((used)) void write(void) { __asm__("nop # write"); }`: false,
+		`__asm__(".lcomm write, 8");`:  true,
+		`__asm__("write = 5");`:        true,
+		`__asm__(".set mine, write");`: false,
+		`static int write(void) __attribute__((weakref("other"))); void *p = write;`: true,
+		`__asm__(".text\nwrite: ret");`:                                              true,
+		`static __attribute__((used)) void write(void) { __asm__("nop # write"); }`:  false,
 	} {
 		t.Run(text, func(t *testing.T) {
 			t.Parallel()

@@ -10,7 +10,7 @@ func TestDeclarationThatFitsIsTaken(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, testenv.GCC(t).CC)
 	passes := ""
-	for _, options := range []string{"name=take,as=text-long", "name=take_more,as=variadic", "name=total,as=long", "name=table,as=4-longs"} {
+	for _, options := range []string{"name=take,as=text-long", "name=take_more,as=variadic", "name=total,as=long", "name=table,as=4-longs", "name=cell,as=long"} {
 		passes += " " + use(t, options)
 	}
 	p.compile(passes, "empty.c").OK().Quiet()
@@ -27,6 +27,7 @@ func TestDeclarationThatDoesNotFitIsRefused(t *testing.T) {
 		"name=greet,as=long":       "it is a function",
 		"name=total":               "it is a variable",
 		"name=total,as=int":        "it holds an integer of 64 bits",
+		"name=statistics,as=long":  "it holds a float of 64 bits",
 		"name=limit,as=long":       "it stores to limit, which is const",
 		"name=table,as=5-longs":    "it has 32 bytes, not 40",
 		"name=take,as=text":        "the number of its parameters is 2",

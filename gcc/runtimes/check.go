@@ -94,7 +94,7 @@ func (d *definition) readOnly() bool {
 }
 
 func (d *definition) fits(g *ir.Global) error {
-	declared, isFunction := g.Type(), d.section&elf.SHF_EXECINSTR != 0
+	declared, isFunction := g.Type(), d.isCode()
 	switch {
 	case isFunction && declared.Kind() != ir.FuncType:
 		return errors.New("it is a function")
@@ -107,12 +107,14 @@ func (d *definition) fits(g *ir.Global) error {
 	case isFunction:
 		return functionFits(declared, d.typ.(*dwarf.FuncType))
 	}
-	// A pass may use only the start of an array, and see a struct as an array of words.
+	// A pass may use only the start of an array or a struct, and see a struct as an array of words.
+	asWords := declared.Kind() == ir.ArrayType
 	for declared.Kind() == ir.ArrayType {
 		declared = declared.Elem()
 	}
-	if element := bare(d.typ); shapeOf(element) != aggregate && shapeOf(element) != declaredShape(declared) {
-		return fmt.Errorf("it holds %v", shapeOf(element))
+	free := shapeOf(bare(d.typ)) == aggregate && (asWords || declaredShape(declared) == aggregate)
+	if first := firstShapes(d.typ); !free && !slices.Contains(first, declaredShape(declared)) {
+		return fmt.Errorf("it holds %v", first[0])
 	}
 	if size, _ := g.Type().Size(); uint64(size) > d.Size {
 		return fmt.Errorf("it has %d bytes, not %d", d.Size, size)
@@ -197,6 +199,19 @@ func shapeOf(t dwarf.Type) shape {
 		return shape{ir.FloatType, t.Size()}
 	}
 	return aggregate
+}
+
+// firstShapes returns what lies at the start of a type: one thing, or for a union several.
+func firstShapes(t dwarf.Type) []shape {
+	var shapes []shape
+	if record, ok := bare(t).(*dwarf.StructType); ok {
+		for _, field := range record.Field {
+			if field.ByteOffset == 0 && field.BitSize == 0 {
+				shapes = append(shapes, firstShapes(field.Type)...)
+			}
+		}
+	}
+	return append(shapes, shapeOf(bare(t)))
 }
 
 // inside returns what a qualifier, a typedef or an array is of, or nil.

@@ -23,19 +23,46 @@ type Runtime struct {
 	// Symbols are the names that it shares with the program: those that it
 	// defines as weak, and those that it leaves to the linker.
 	Symbols []string
+	// StandardFunctions have the standard calling convention, though the unit has another.
+	StandardFunctions []string
 
 	definitions map[string]*definition
 }
 
-// Compile compiles a runtime twice. The first object tells what the source defines. With that
-// the second compile is made to give the statics names that no unit has.
+// Compile compiles a runtime so that any unit of the program can call it, unless it needs
+// the unit's extensions of the instruction set, or its calling convention.
 func Compile(ctx context.Context, target Target, source string) (*Runtime, error) {
+	flags := target.baseline
+	r, err := compile(ctx, target, append(flags.list(), target.standard.list()...), source)
+	if err != nil && target.flags != flags {
+		flags = target.flags
+		r, err = compile(ctx, target, append(flags.list(), target.standard.list()...), source)
+	}
+	if err != nil || target.standard == "" {
+		return r, err
+	}
+	// What a hosted runtime calls is the C library, but a freestanding one's is built as the unit is.
+	if target.freestanding && slices.ContainsFunc(r.Symbols, r.isForeign) {
+		return compile(ctx, target, flags.list(), source)
+	}
+	r.StandardFunctions = weakFunctions(r.definitions)
+	return r, nil
+}
+
+// isForeign reports whether the program or a library must define a symbol.
+func (r *Runtime) isForeign(name string) bool {
+	return r.definitions[name] == nil && name != "_GLOBAL_OFFSET_TABLE_"
+}
+
+// compile compiles a runtime twice. The first object tells what the source defines. With that
+// the second compile is made to give the statics names that no unit has.
+func compile(ctx context.Context, target Target, flags []string, source string) (*Runtime, error) {
 	dir, err := os.MkdirTemp("", "gimbal-runtime")
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	c := compiler{ctx, target, filepath.Join(dir, "runtime.o")}
+	c := compiler{ctx, target, flags, filepath.Join(dir, "runtime.o")}
 
 	plain, err := c.object("c", source, "-g", "-gdwarf-4")
 	if err != nil {
@@ -43,7 +70,7 @@ func Compile(ctx context.Context, target Target, source string) (*Runtime, error
 	}
 	definitions := plain.definitions()
 	suffix := ".gimbal" + cache.Key(source)
-	assembly, err := c.run("c", source+renameStatics(definitions, suffix), "-g0", "-S", "-o", "-")
+	assembly, err := c.run("c", source+renameStatics(definitions, suffix)+refuseConventions(definitions), "-g0", "-S", "-o", "-")
 	if err != nil {
 		return nil, err
 	}
@@ -90,14 +117,37 @@ func renameStatics(definitions map[string]*definition, suffix string) string {
 	return string(out)
 }
 
+// refuseConventions returns assertions that no weak function has a calling convention
+// of its own. A pass cannot declare one, and the debug data does not show it.
+func refuseConventions(definitions map[string]*definition) string {
+	out := []byte("#if defined __x86_64__ || defined __i386__\n")
+	for _, name := range weakFunctions(definitions) {
+		if !definitions[name].inSource {
+			continue
+		}
+		out = fmt.Appendf(out, "#undef %s\n", name)
+		for _, attribute := range strings.Fields("ms_abi stdcall fastcall thiscall sseregparm regparm(1) regparm(2) regparm(3)") {
+			out = fmt.Appendf(out, "_Static_assert(!__builtin_has_attribute(%[1]s, %[2]s), \"a pass cannot call %[1]s, since it is %[2]s\");\n", name, attribute)
+		}
+	}
+	return string(out) + "#endif\n"
+}
+
+func weakFunctions(definitions map[string]*definition) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(definitions)), func(name string) bool {
+		return definitions[name].private() || !definitions[name].isCode()
+	})
+}
+
 type compiler struct {
 	ctx    context.Context
 	target Target
+	flags  []string
 	output string
 }
 
 func (c compiler) run(language, text string, args ...string) (string, error) {
-	args = slices.Concat(strings.Split(c.target.flags, "\x00"),
+	args = slices.Concat(c.flags,
 		[]string{"-O2", "-fno-ident", "-fno-common", "-Wfatal-errors"}, args, []string{"-x", language, "-"})
 	out, err := toolchain.Driver{Path: c.target.driver, Env: toolchain.PlainEnv()}.Output(c.ctx, text, args...)
 	if err != nil && c.target.freestanding {

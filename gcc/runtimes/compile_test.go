@@ -102,7 +102,8 @@ func TestBadRuntimeIsRefused(t *testing.T) {
 	for source, want := range map[string]string{
 		"int total;":         "defines total, which is neither weak nor static",
 		"void hook(void) {}": "defines hook, which is neither weak nor static",
-		"void hook(void) {":  "error: expected declaration",
+		"__attribute__((weak, ms_abi)) void hook(int n) {}": "a pass cannot call hook, since it is ms_abi",
+		"void hook(void) {": "error: expected declaration",
 	} {
 		_, err := runtimes.Compile(t.Context(), target(testenv.GCC(t).CC), source)
 		if err == nil || !strings.Contains(err.Error(), want) {

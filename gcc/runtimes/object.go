@@ -20,6 +20,7 @@ type symbol struct {
 }
 
 func (s symbol) defined() bool     { return s.Section != elf.SHN_UNDEF }
+func (s symbol) isCode() bool      { return s.section&elf.SHF_EXECINSTR != 0 }
 func (s symbol) threadLocal() bool { return elf.ST_TYPE(s.Info) == elf.STT_TLS }
 
 // private is also true of GCC's own helpers, such as i386's PC thunks, which the unit may define too.

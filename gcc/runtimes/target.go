@@ -12,9 +12,20 @@ import (
 // A Target is all that a runtime takes over from a unit. Units with equal ones share a compiled runtime.
 type Target struct {
 	driver       string
-	flags        string // joined by NULs, to keep the struct comparable
-	intel        bool   // the unit's assembly is in x86's Intel syntax
+	flags        words // the unit's own
+	baseline     words // the same, without extensions of the instruction set
+	standard     words // more flags, for the standard calling convention
+	intel        bool  // the unit's assembly is in x86's Intel syntax
 	freestanding bool
+}
+
+// words are joined by NULs, to keep a Target comparable.
+type words string
+
+func join(list []string) words { return words(strings.Join(list, "\x00")) }
+
+func (w words) list() []string {
+	return strings.FieldsFunc(string(w), func(c rune) bool { return c == 0 })
 }
 
 // inherited are the options that decide the ABI, hardening, unwinding and sections, without "-f" and "no-".
@@ -69,9 +80,11 @@ func TargetOf(hello *link.Hello) Target {
 		}
 	}
 	// lto1 is not told the sysroot, but its driver is.
+	sysroot := ""
 	for _, option := range toolchain.Split(string(hello.DriverOptions)) {
 		if root, ok := strings.CutPrefix(option, "--sysroot="); ok && root != "" {
-			flags = append(flags, "--sysroot="+absolute(root))
+			sysroot = absolute(root)
+			flags = append(flags, "--sysroot="+sysroot)
 		}
 	}
 	if ownHeaders { // they are then its C library's, as with musl-gcc
@@ -83,7 +96,12 @@ func TargetOf(hello *link.Hello) Target {
 	if t.freestanding = t.freestanding || kernel; t.freestanding {
 		flags = append(flags, "-ffreestanding")
 	}
-	t.flags = strings.Join(append(flags, t.addressing(hello.Addressing)), "\x00")
+	if hello.Machine == link.Hello_I386 && !t.freestanding {
+		// The kernel's headers serve both word sizes, but Debian's -m32 finds them only with gcc-multilib.
+		flags = append(flags, "-idirafter", sysroot+"/usr/include/x86_64-linux-gnu")
+	}
+	flags = append(flags, t.addressing(hello.Addressing))
+	t.flags, t.baseline, t.standard = join(flags), join(baseline(hello, flags)), join(standardConvention(hello.Machine, flags))
 	return t
 }
 

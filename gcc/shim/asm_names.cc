@@ -5,6 +5,19 @@ namespace {
 
 bool in_name(char c) { return ISALNUM(c) || c == '_' || c == '.' || (c & 0x80); }
 
+// Whether a directive defines the first name after it.
+bool defines(std::string_view directive) {
+  for (const char* known : {".set", ".equ", ".equiv", ".eqv", ".lcomm", ".local", ".weakref"})
+    if (directive == known) return true;
+  return false;
+}
+
+// Whether what follows a name makes it a label, or gives it a value.
+bool starts_definition(std::string_view rest) {
+  size_t at = rest.find_first_not_of(" \t");
+  return at != rest.npos && (rest[at] == ':' || rest[at] == '=');
+}
+
 }  // namespace
 
 void AsmNames::read(std::string_view text) {
@@ -21,10 +34,12 @@ void AsmNames::read(std::string_view text) {
     size_t end = std::find_if_not(text.begin() + at, text.end(), in_name) - text.begin();
     std::string name(text.substr(at, end - at));
     at = end;
-    if (mnemonic.empty() && text.substr(at, 1) == ":")
+    if (mnemonic.empty() && starts_definition(text.substr(at)))
       labels_.insert(name);
     else if (mnemonic.empty())
       mnemonic = name;
+    else if (defines(mnemonic))
+      labels_.insert(name), mnemonic = name;
     else if (mnemonic == ".globl" || mnemonic == ".global" || mnemonic == ".weak")
       exported_.insert(name), operands_.insert(name);
     else

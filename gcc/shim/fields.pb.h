@@ -670,6 +670,8 @@ constexpr unsigned f_driver_options = 9;
 constexpr unsigned f_parent = 10;
 constexpr unsigned f_link = 11;
 constexpr unsigned f_addressing = 12;
+constexpr unsigned f_machine = 13;
+constexpr unsigned f_instruction_options = 15;
 constexpr unsigned f_pin = 14;
 enum Role : unsigned {
   kCOMPILE = 0,
@@ -682,10 +684,17 @@ enum Addressing : unsigned {
   kPIE = 1,
   kABSOLUTE = 2,
 };
+enum Machine : unsigned {
+  kOTHER = 0,
+  kX86_64 = 1,
+  kI386 = 2,
+  kAARCH64 = 3,
+};
 }
 namespace Plan {
 constexpr unsigned f_positions = 1;
 constexpr unsigned f_runtime_symbols = 2;
+constexpr unsigned f_standard_functions = 3;
 constexpr unsigned f_pin_hooks = 14;
 }
 namespace Position {

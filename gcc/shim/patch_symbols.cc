@@ -1,5 +1,7 @@
 #include "patch_symbols.h"
 
+#include "machine.h"
+
 namespace gimbal {
 namespace {
 
@@ -33,6 +35,13 @@ void declare_observer(tree decl) {
   DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), nullptr, DECL_ATTRIBUTES(decl));
 }
 
+// New calls write nothing that the program sees, so a transaction has nothing of theirs to undo.
+void allow_in_transactions(tree decl) {
+  tree type = TREE_TYPE(decl);
+  TREE_TYPE(decl) = build_type_attribute_variant(
+      type, tree_cons(get_identifier("transaction_pure"), nullptr, TYPE_ATTRIBUTES(type)));
+}
+
 }  // namespace
 
 bool is_observer(tree decl) {
@@ -62,6 +71,8 @@ tree Symbols::declare(const std::string& name, tree type, unsigned flags, std::s
     refusal = name + " is already a " + (is_function ? "variable" : "function");
     return nullptr;
   }
+  if (is_function && standard_.count(name) && !(known && known->definition))
+    type = with_standard_convention(type);
   tree decl = is_function ? function(name, known, type, flags) : variable(name, known, type, flags);
   bool thread_local_differs =
       !is_function && DECL_THREAD_LOCAL_P(decl) != bool(flags & pb::Global::kTHREAD_LOCAL);
@@ -89,6 +100,7 @@ tree Symbols::function(const std::string& name, symtab_node* known, tree type, u
     DECL_SOURCE_LOCATION(decl) = BUILTINS_LOCATION;
     TREE_THIS_VOLATILE(decl) = no_return;
     if (flags & pb::Global::kOBSERVER) declare_observer(decl);
+    if (flag_tm) allow_in_transactions(decl);
     name_symbol(decl, flags);
   }
   return decl;

@@ -36,10 +36,21 @@ AsmNames names_in_own_assembly(bool load) {
   return names;
 }
 
+symtab_node* first_named(const std::string& name) {
+  return symtab_node::get_for_asmname(get_identifier(name.c_str()));
+}
+
+// A `weakref` holds its name in the assembly, though it defines nothing.
+bool is_weak_reference(const std::string& name) {
+  symtab_node* node;
+  FOR_EACH_SYMBOL (node)
+    if (node->weakref && id_equal(DECL_NAME(node->decl), name.c_str())) return true;
+  return false;
+}
+
 // A symbol that LTO has made local has `unique_name`, and still is the program's one of that name.
 symtab_node* find_static(const std::string& name) {
-  symtab_node* node = symtab_node::get_for_asmname(get_identifier(name.c_str()));
-  for (; node; node = node->next_sharing_asm_name)
+  for (symtab_node* node = first_named(name); node; node = node->next_sharing_asm_name)
     if (node->definition && !TREE_PUBLIC(node->decl) && !node->unique_name &&
         !node->transparent_alias && node->real_symbol_p())
       return node;
@@ -53,13 +64,21 @@ void Runtime::free_names() {
   AsmNames own = names_in_own_assembly(std::any_of(shared_.begin(), shared_.end(), find_static));
   for (const std::string& name : shared_) {
     symtab_node* node = find_static(name);
-    if (own.defines_locally(name) || (node && own.uses(name))) {
+    if (own.defines_locally(name) || is_weak_reference(name) || (node && own.uses(name))) {
       taken_.push_back(name);
     } else if (node) {
       SET_DECL_RTL(node->decl, nullptr);
       symtab->change_decl_assembler_name(node->decl, get_identifier((name + ".local").c_str()));
     }
   }
+}
+
+void Runtime::keep_definitions() const {
+  if (in_lto_p || !(flag_generate_lto || flag_whole_program)) return;
+  for (const std::string& name : shared_)
+    for (symtab_node* node = first_named(name); node; node = node->next_sharing_asm_name)
+      if (node->definition && TREE_PUBLIC(node->decl) && !DECL_EXTERNAL(node->decl))
+        node->force_output = DECL_PRESERVE_P(node->decl) = true;
 }
 
 void Runtime::append(std::string_view assembly) {
@@ -71,7 +90,8 @@ void Runtime::append(std::string_view assembly) {
     if (needed.uses(name))
       error_at(UNKNOWN_LOCATION,
                "gimbal: the runtime of a pass needs the symbol %qs, but inline assembly in this "
-               "unit uses that name for a local one: rename it, or leave the file out with "
+               "unit uses that name for a local one, or a %<weakref%> does: rename it, or leave "
+               "the file out with "
                "%<not-in=%>",
                name.c_str());
 }

@@ -11,6 +11,8 @@ class Runtime {
   void expect(std::string symbol) { shared_.push_back(std::move(symbol)); }
   // Renames the unit's statics that have such names. It must come before any is written.
   void free_names();
+  // Keeps the unit's public definitions of such names, whose uses in a runtime GCC cannot see.
+  void keep_definitions() const;
   void add(const std::string& assembly);
   // Takes back the texts that `add` put among the top-level assembly for LTO to carry.
   void reclaim();

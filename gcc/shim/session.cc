@@ -1,6 +1,7 @@
 #include "session.h"
 
 #include "inputs.h"
+#include "machine.h"
 #include "module.h"
 #include "names.h"
 #include "patch.h"
@@ -52,7 +53,9 @@ Session::Session(Link link, const std::string& digest) : link_(std::move(link)) 
     for (size_t n = 0; n < option.canonical_option_num_elements; n++)
       text += option.canonical_option[n];
     put(out, f_options, text);
+    if (chooses_instructions(option)) put(out, f_instruction_options, text);
   }
+  put(out, f_machine, machine());
   put(out, f_addressing, flag_pie ? kPIE : flag_pic ? kPIC : kABSOLUTE);
   put(out, f_digest, digest);
   if (num_in_fnames) put(out, f_input, in_fnames[0]);
@@ -69,6 +72,8 @@ void Session::follow_plan(bool with_pin) {
   std::string plan = link_.expect(lk::ToShim::f_plan);
   positions_ = read_plan(Reader(plan));
   for (Reader in(plan); in.next(lk::Plan::f_runtime_symbols);) runtime_.expect(in.get_string());
+  for (Reader in(plan); in.next(lk::Plan::f_standard_functions);)
+    symbols_.call_as_standard(in.get_string());
   if (with_pin) pin_ = std::make_unique<pin::Hooks>(*this, Reader(plan));
   splice_passes(*this, positions_, pin_.get());
   if (with_pin) pin_->start();
@@ -80,6 +85,7 @@ void Session::start_ipa() {
   if (flag_generate_lto) tables_->remember_names();
   if (!pin_) follow_plan(false);
   runtime_.free_names();
+  runtime_.keep_definitions();
 }
 
 Id Session::function_id(tree decl) {

@@ -142,6 +142,58 @@ func (Hello_Addressing) EnumDescriptor() ([]byte, []int) {
 	return file_internal_link_link_proto_rawDescGZIP(), []int{4, 1}
 }
 
+type Hello_Machine int32
+
+const (
+	Hello_OTHER   Hello_Machine = 0
+	Hello_X86_64  Hello_Machine = 1
+	Hello_I386    Hello_Machine = 2
+	Hello_AARCH64 Hello_Machine = 3
+)
+
+// Enum value maps for Hello_Machine.
+var (
+	Hello_Machine_name = map[int32]string{
+		0: "OTHER",
+		1: "X86_64",
+		2: "I386",
+		3: "AARCH64",
+	}
+	Hello_Machine_value = map[string]int32{
+		"OTHER":   0,
+		"X86_64":  1,
+		"I386":    2,
+		"AARCH64": 3,
+	}
+)
+
+func (x Hello_Machine) Enum() *Hello_Machine {
+	p := new(Hello_Machine)
+	*p = x
+	return p
+}
+
+func (x Hello_Machine) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Hello_Machine) Descriptor() protoreflect.EnumDescriptor {
+	return file_internal_link_link_proto_enumTypes[2].Descriptor()
+}
+
+func (Hello_Machine) Type() protoreflect.EnumType {
+	return &file_internal_link_link_proto_enumTypes[2]
+}
+
+func (x Hello_Machine) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Hello_Machine.Descriptor instead.
+func (Hello_Machine) EnumDescriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{4, 2}
+}
+
 type Diagnostic_Severity int32
 
 const (
@@ -178,11 +230,11 @@ func (x Diagnostic_Severity) String() string {
 }
 
 func (Diagnostic_Severity) Descriptor() protoreflect.EnumDescriptor {
-	return file_internal_link_link_proto_enumTypes[2].Descriptor()
+	return file_internal_link_link_proto_enumTypes[3].Descriptor()
 }
 
 func (Diagnostic_Severity) Type() protoreflect.EnumType {
-	return &file_internal_link_link_proto_enumTypes[2]
+	return &file_internal_link_link_proto_enumTypes[3]
 }
 
 func (x Diagnostic_Severity) Number() protoreflect.EnumNumber {
@@ -666,22 +718,24 @@ func (x *Admitted) GetWarnings() [][]byte {
 }
 
 type Hello struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Role          Hello_Role             `protobuf:"varint,1,opt,name=role,proto3,enum=gimbal.link.Hello_Role" json:"role,omitempty"`
-	Pid           uint32                 `protobuf:"varint,2,opt,name=pid,proto3" json:"pid,omitempty"`
-	Source        []byte                 `protobuf:"bytes,3,opt,name=source,proto3" json:"source,omitempty"`
-	Directory     []byte                 `protobuf:"bytes,4,opt,name=directory,proto3" json:"directory,omitempty"`
-	Driver        []byte                 `protobuf:"bytes,5,opt,name=driver,proto3" json:"driver,omitempty"`                                    // $COLLECT_GCC
-	Options       [][]byte               `protobuf:"bytes,6,rep,name=options,proto3" json:"options,omitempty"`                                  // the compiler's own, each joined with its argument
-	Digest        string                 `protobuf:"bytes,7,opt,name=digest,proto3" json:"digest,omitempty"`                                    // the plugin argument of that name
-	Input         []byte                 `protobuf:"bytes,8,opt,name=input,proto3" json:"input,omitempty"`                                      // the file that the compiler was given; `source` differs if that is preprocessed
-	DriverOptions []byte                 `protobuf:"bytes,9,opt,name=driver_options,json=driverOptions,proto3" json:"driver_options,omitempty"` // $COLLECT_GCC_OPTIONS
-	Parent        uint32                 `protobuf:"varint,10,opt,name=parent,proto3" json:"parent,omitempty"`                                  // its process id
-	Link          string                 `protobuf:"bytes,11,opt,name=link,proto3" json:"link,omitempty"`                                       // $GIMBAL_LINK, in lto1: the link that it is a part of
-	Addressing    Hello_Addressing       `protobuf:"varint,12,opt,name=addressing,proto3,enum=gimbal.link.Hello_Addressing" json:"addressing,omitempty"`
-	Pin           *PinHello              `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"` // if the digest has "+pin"
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state              protoimpl.MessageState `protogen:"open.v1"`
+	Role               Hello_Role             `protobuf:"varint,1,opt,name=role,proto3,enum=gimbal.link.Hello_Role" json:"role,omitempty"`
+	Pid                uint32                 `protobuf:"varint,2,opt,name=pid,proto3" json:"pid,omitempty"`
+	Source             []byte                 `protobuf:"bytes,3,opt,name=source,proto3" json:"source,omitempty"`
+	Directory          []byte                 `protobuf:"bytes,4,opt,name=directory,proto3" json:"directory,omitempty"`
+	Driver             []byte                 `protobuf:"bytes,5,opt,name=driver,proto3" json:"driver,omitempty"`                                    // $COLLECT_GCC
+	Options            [][]byte               `protobuf:"bytes,6,rep,name=options,proto3" json:"options,omitempty"`                                  // the compiler's own, each joined with its argument
+	Digest             string                 `protobuf:"bytes,7,opt,name=digest,proto3" json:"digest,omitempty"`                                    // the plugin argument of that name
+	Input              []byte                 `protobuf:"bytes,8,opt,name=input,proto3" json:"input,omitempty"`                                      // the file that the compiler was given; `source` differs if that is preprocessed
+	DriverOptions      []byte                 `protobuf:"bytes,9,opt,name=driver_options,json=driverOptions,proto3" json:"driver_options,omitempty"` // $COLLECT_GCC_OPTIONS
+	Parent             uint32                 `protobuf:"varint,10,opt,name=parent,proto3" json:"parent,omitempty"`                                  // its process id
+	Link               string                 `protobuf:"bytes,11,opt,name=link,proto3" json:"link,omitempty"`                                       // $GIMBAL_LINK, in lto1: the link that it is a part of
+	Addressing         Hello_Addressing       `protobuf:"varint,12,opt,name=addressing,proto3,enum=gimbal.link.Hello_Addressing" json:"addressing,omitempty"`
+	Machine            Hello_Machine          `protobuf:"varint,13,opt,name=machine,proto3,enum=gimbal.link.Hello_Machine" json:"machine,omitempty"`
+	InstructionOptions []string               `protobuf:"bytes,15,rep,name=instruction_options,json=instructionOptions,proto3" json:"instruction_options,omitempty"` // of `options`, those that turn x86's instructions on or off
+	Pin                *PinHello              `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`                                                         // if the digest has "+pin"
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Hello) Reset() {
@@ -798,6 +852,20 @@ func (x *Hello) GetAddressing() Hello_Addressing {
 	return Hello_PIC
 }
 
+func (x *Hello) GetMachine() Hello_Machine {
+	if x != nil {
+		return x.Machine
+	}
+	return Hello_OTHER
+}
+
+func (x *Hello) GetInstructionOptions() []string {
+	if x != nil {
+		return x.InstructionOptions
+	}
+	return nil
+}
+
 func (x *Hello) GetPin() *PinHello {
 	if x != nil {
 		return x.Pin
@@ -809,10 +877,12 @@ type Plan struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Positions []*Position            `protobuf:"bytes,1,rep,name=positions,proto3" json:"positions,omitempty"`
 	// What the steps' runtimes define for the program, or expect of it. No static of the unit may keep such a name.
-	RuntimeSymbols []string   `protobuf:"bytes,2,rep,name=runtime_symbols,json=runtimeSymbols,proto3" json:"runtime_symbols,omitempty"`
-	PinHooks       []*PinHook `protobuf:"bytes,14,rep,name=pin_hooks,json=pinHooks,proto3" json:"pin_hooks,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	RuntimeSymbols []string `protobuf:"bytes,2,rep,name=runtime_symbols,json=runtimeSymbols,proto3" json:"runtime_symbols,omitempty"`
+	// The runtimes' functions that have the standard calling convention, though the unit has another.
+	StandardFunctions []string   `protobuf:"bytes,3,rep,name=standard_functions,json=standardFunctions,proto3" json:"standard_functions,omitempty"`
+	PinHooks          []*PinHook `protobuf:"bytes,14,rep,name=pin_hooks,json=pinHooks,proto3" json:"pin_hooks,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Plan) Reset() {
@@ -855,6 +925,13 @@ func (x *Plan) GetPositions() []*Position {
 func (x *Plan) GetRuntimeSymbols() []string {
 	if x != nil {
 		return x.RuntimeSymbols
+	}
+	return nil
+}
+
+func (x *Plan) GetStandardFunctions() []string {
+	if x != nil {
+		return x.StandardFunctions
 	}
 	return nil
 }
@@ -1622,7 +1699,7 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\tdirectory\x18\x01 \x01(\fR\tdirectory\x12\x1c\n" +
 	"\targuments\x18\x02 \x03(\fR\targuments\"&\n" +
 	"\bAdmitted\x12\x1a\n" +
-	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\x8e\x04\n" +
+	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\xae\x05\n" +
 	"\x05Hello\x12+\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x17.gimbal.link.Hello.RoleR\x04role\x12\x10\n" +
 	"\x03pid\x18\x02 \x01(\rR\x03pid\x12\x16\n" +
@@ -1638,7 +1715,9 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\x04link\x18\v \x01(\tR\x04link\x12=\n" +
 	"\n" +
 	"addressing\x18\f \x01(\x0e2\x1d.gimbal.link.Hello.AddressingR\n" +
-	"addressing\x12'\n" +
+	"addressing\x124\n" +
+	"\amachine\x18\r \x01(\x0e2\x1a.gimbal.link.Hello.MachineR\amachine\x12/\n" +
+	"\x13instruction_options\x18\x0f \x03(\tR\x12instructionOptions\x12'\n" +
 	"\x03pin\x18\x0e \x01(\v2\x15.gimbal.link.PinHelloR\x03pin\"G\n" +
 	"\x04Role\x12\v\n" +
 	"\aCOMPILE\x10\x00\x12\x0f\n" +
@@ -1649,10 +1728,17 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"Addressing\x12\a\n" +
 	"\x03PIC\x10\x00\x12\a\n" +
 	"\x03PIE\x10\x01\x12\f\n" +
-	"\bABSOLUTE\x10\x02\"\x97\x01\n" +
+	"\bABSOLUTE\x10\x02\"7\n" +
+	"\aMachine\x12\t\n" +
+	"\x05OTHER\x10\x00\x12\n" +
+	"\n" +
+	"\x06X86_64\x10\x01\x12\b\n" +
+	"\x04I386\x10\x02\x12\v\n" +
+	"\aAARCH64\x10\x03\"\xc6\x01\n" +
 	"\x04Plan\x123\n" +
 	"\tpositions\x18\x01 \x03(\v2\x15.gimbal.link.PositionR\tpositions\x12'\n" +
-	"\x0fruntime_symbols\x18\x02 \x03(\tR\x0eruntimeSymbols\x121\n" +
+	"\x0fruntime_symbols\x18\x02 \x03(\tR\x0eruntimeSymbols\x12-\n" +
+	"\x12standard_functions\x18\x03 \x03(\tR\x11standardFunctions\x121\n" +
 	"\tpin_hooks\x18\x0e \x03(\v2\x14.gimbal.link.PinHookR\bpinHooks\"\xb4\x01\n" +
 	"\bPosition\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12\x16\n" +
@@ -1731,66 +1817,68 @@ func file_internal_link_link_proto_rawDescGZIP() []byte {
 	return file_internal_link_link_proto_rawDescData
 }
 
-var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_internal_link_link_proto_goTypes = []any{
 	(Hello_Role)(0),          // 0: gimbal.link.Hello.Role
 	(Hello_Addressing)(0),    // 1: gimbal.link.Hello.Addressing
-	(Diagnostic_Severity)(0), // 2: gimbal.link.Diagnostic.Severity
-	(*ToEngine)(nil),         // 3: gimbal.link.ToEngine
-	(*ToShim)(nil),           // 4: gimbal.link.ToShim
-	(*Launch)(nil),           // 5: gimbal.link.Launch
-	(*Admitted)(nil),         // 6: gimbal.link.Admitted
-	(*Hello)(nil),            // 7: gimbal.link.Hello
-	(*Plan)(nil),             // 8: gimbal.link.Plan
-	(*Position)(nil),         // 9: gimbal.link.Position
-	(*Step)(nil),             // 10: gimbal.link.Step
-	(*Snapshot)(nil),         // 11: gimbal.link.Snapshot
-	(*Member)(nil),           // 12: gimbal.link.Member
-	(*Outcome)(nil),          // 13: gimbal.link.Outcome
-	(*Query)(nil),            // 14: gimbal.link.Query
-	(*Finish)(nil),           // 15: gimbal.link.Finish
-	(*Missed)(nil),           // 16: gimbal.link.Missed
-	(*Verdict)(nil),          // 17: gimbal.link.Verdict
-	(*Diagnostic)(nil),       // 18: gimbal.link.Diagnostic
-	(*PinEvent)(nil),         // 19: gimbal.link.PinEvent
-	(*PinAnswer)(nil),        // 20: gimbal.link.PinAnswer
-	(*PinQuery)(nil),         // 21: gimbal.link.PinQuery
-	(*PinResume)(nil),        // 22: gimbal.link.PinResume
-	(*PinHello)(nil),         // 23: gimbal.link.PinHello
-	(*PinHook)(nil),          // 24: gimbal.link.PinHook
-	(*PinFinish)(nil),        // 25: gimbal.link.PinFinish
+	(Hello_Machine)(0),       // 2: gimbal.link.Hello.Machine
+	(Diagnostic_Severity)(0), // 3: gimbal.link.Diagnostic.Severity
+	(*ToEngine)(nil),         // 4: gimbal.link.ToEngine
+	(*ToShim)(nil),           // 5: gimbal.link.ToShim
+	(*Launch)(nil),           // 6: gimbal.link.Launch
+	(*Admitted)(nil),         // 7: gimbal.link.Admitted
+	(*Hello)(nil),            // 8: gimbal.link.Hello
+	(*Plan)(nil),             // 9: gimbal.link.Plan
+	(*Position)(nil),         // 10: gimbal.link.Position
+	(*Step)(nil),             // 11: gimbal.link.Step
+	(*Snapshot)(nil),         // 12: gimbal.link.Snapshot
+	(*Member)(nil),           // 13: gimbal.link.Member
+	(*Outcome)(nil),          // 14: gimbal.link.Outcome
+	(*Query)(nil),            // 15: gimbal.link.Query
+	(*Finish)(nil),           // 16: gimbal.link.Finish
+	(*Missed)(nil),           // 17: gimbal.link.Missed
+	(*Verdict)(nil),          // 18: gimbal.link.Verdict
+	(*Diagnostic)(nil),       // 19: gimbal.link.Diagnostic
+	(*PinEvent)(nil),         // 20: gimbal.link.PinEvent
+	(*PinAnswer)(nil),        // 21: gimbal.link.PinAnswer
+	(*PinQuery)(nil),         // 22: gimbal.link.PinQuery
+	(*PinResume)(nil),        // 23: gimbal.link.PinResume
+	(*PinHello)(nil),         // 24: gimbal.link.PinHello
+	(*PinHook)(nil),          // 25: gimbal.link.PinHook
+	(*PinFinish)(nil),        // 26: gimbal.link.PinFinish
 }
 var file_internal_link_link_proto_depIdxs = []int32{
-	7,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
-	11, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
-	15, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
-	19, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
-	20, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
-	5,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
-	8,  // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
-	13, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
-	14, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
-	17, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
-	21, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
-	22, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
-	6,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
+	8,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
+	12, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
+	16, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
+	20, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
+	21, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
+	6,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
+	9,  // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
+	14, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
+	15, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
+	18, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
+	22, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
+	23, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
+	7,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
 	0,  // 13: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
 	1,  // 14: gimbal.link.Hello.addressing:type_name -> gimbal.link.Hello.Addressing
-	23, // 15: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
-	9,  // 16: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
-	24, // 17: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
-	10, // 18: gimbal.link.Position.steps:type_name -> gimbal.link.Step
-	12, // 19: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
-	16, // 20: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
-	25, // 21: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
-	18, // 22: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
-	2,  // 23: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	2,  // 15: gimbal.link.Hello.machine:type_name -> gimbal.link.Hello.Machine
+	24, // 16: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
+	10, // 17: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
+	25, // 18: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
+	11, // 19: gimbal.link.Position.steps:type_name -> gimbal.link.Step
+	13, // 20: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
+	17, // 21: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
+	26, // 22: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
+	19, // 23: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
+	3,  // 24: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_internal_link_link_proto_init() }
@@ -1825,7 +1913,7 @@ func file_internal_link_link_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_link_link_proto_rawDesc), len(file_internal_link_link_proto_rawDesc)),
-			NumEnums:      3,
+			NumEnums:      4,
 			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,

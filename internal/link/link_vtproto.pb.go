@@ -578,6 +578,15 @@ func (m *Hello) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if len(m.InstructionOptions) > 0 {
+		for iNdEx := len(m.InstructionOptions) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.InstructionOptions[iNdEx])
+			copy(dAtA[i:], m.InstructionOptions[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.InstructionOptions[iNdEx])))
+			i--
+			dAtA[i] = 0x7a
+		}
+	}
 	if m.Pin != nil {
 		size, err := m.Pin.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -587,6 +596,11 @@ func (m *Hello) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
 		i--
 		dAtA[i] = 0x72
+	}
+	if m.Machine != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Machine))
+		i--
+		dAtA[i] = 0x68
 	}
 	if m.Addressing != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Addressing))
@@ -709,6 +723,15 @@ func (m *Plan) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
 			i--
 			dAtA[i] = 0x72
+		}
+	}
+	if len(m.StandardFunctions) > 0 {
+		for iNdEx := len(m.StandardFunctions) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.StandardFunctions[iNdEx])
+			copy(dAtA[i:], m.StandardFunctions[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.StandardFunctions[iNdEx])))
+			i--
+			dAtA[i] = 0x1a
 		}
 	}
 	if len(m.RuntimeSymbols) > 0 {
@@ -1736,9 +1759,18 @@ func (m *Hello) SizeVT() (n int) {
 	if m.Addressing != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.Addressing))
 	}
+	if m.Machine != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.Machine))
+	}
 	if m.Pin != nil {
 		l = m.Pin.SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if len(m.InstructionOptions) > 0 {
+		for _, s := range m.InstructionOptions {
+			l = len(s)
+			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
 	}
 	n += len(m.unknownFields)
 	return n
@@ -1758,6 +1790,12 @@ func (m *Plan) SizeVT() (n int) {
 	}
 	if len(m.RuntimeSymbols) > 0 {
 		for _, s := range m.RuntimeSymbols {
+			l = len(s)
+			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
+	}
+	if len(m.StandardFunctions) > 0 {
+		for _, s := range m.StandardFunctions {
 			l = len(s)
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
@@ -3378,6 +3416,25 @@ func (m *Hello) UnmarshalVT(dAtA []byte) error {
 					break
 				}
 			}
+		case 13:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Machine", wireType)
+			}
+			m.Machine = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Machine |= Hello_Machine(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		case 14:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Pin", wireType)
@@ -3413,6 +3470,38 @@ func (m *Hello) UnmarshalVT(dAtA []byte) error {
 			if err := m.Pin.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
+			iNdEx = postIndex
+		case 15:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field InstructionOptions", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.InstructionOptions = append(m.InstructionOptions, string(dAtA[iNdEx:postIndex]))
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
@@ -3530,6 +3619,38 @@ func (m *Plan) UnmarshalVT(dAtA []byte) error {
 				return io.ErrUnexpectedEOF
 			}
 			m.RuntimeSymbols = append(m.RuntimeSymbols, string(dAtA[iNdEx:postIndex]))
+			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field StandardFunctions", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.StandardFunctions = append(m.StandardFunctions, string(dAtA[iNdEx:postIndex]))
 			iNdEx = postIndex
 		case 14:
 			if wireType != 2 {

@@ -32,19 +32,19 @@ func (r *Runtimes) compiled(unit *work.Unit, step *plan.Step) (*runtimes.Runtime
 	return once.(func() (*runtimes.Runtime, error))()
 }
 
-// Symbols returns the names that the steps' runtimes would share with a unit's program.
+// Symbols returns the names that the steps' runtimes would share with a unit's program,
+// and those of them that are functions of the standard calling convention, unlike the unit's.
 // One that does not compile is an error only once a patch needs it.
-func (r *Runtimes) Symbols(unit *work.Unit, steps []*plan.Step) []string {
-	var symbols []string
+func (r *Runtimes) Symbols(unit *work.Unit, steps []*plan.Step) (symbols, standard []string) {
 	for _, step := range steps {
 		if step.Info.Runtime == "" {
 			continue
 		}
 		if runtime, err := r.compiled(unit, step); err == nil {
-			symbols = append(symbols, runtime.Symbols...)
+			symbols, standard = append(symbols, runtime.Symbols...), append(standard, runtime.StandardFunctions...)
 		}
 	}
-	return symbols
+	return symbols, standard
 }
 
 // assembly returns the runtime that a reply needs, once that fits the functions as its patch leaves them.

@@ -2,14 +2,16 @@
 package main
 
 import (
-	_ "embed"
+	"cmp"
+	"embed"
+	"os"
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
 )
 
-//go:embed runtime/hooks.c
-var source string
+//go:embed runtime
+var runtimes embed.FS
 
 var (
 	name = pass.String("name", "", "the symbol")
@@ -52,6 +54,11 @@ func rewrite(e *pass.Editor, fn *ir.Func) error {
 	return nil
 }
 
+// The variable RUNTIME may name another of the runtimes.
 func main() {
-	pass.Serve(&pass.Pass{Name: "use", Doc: "use a symbol of the runtime", Options: []pass.Option{name, as}, Runtime: source, Rewrite: rewrite})
+	source, err := runtimes.ReadFile("runtime/" + cmp.Or(os.Getenv("RUNTIME"), "hooks") + ".c")
+	if err != nil {
+		panic(err)
+	}
+	pass.Serve(&pass.Pass{Name: "use", Doc: "use a symbol of the runtime", Options: []pass.Option{name, as}, Runtime: string(source), Rewrite: rewrite})
 }

@@ -11,6 +11,8 @@ WEAK __thread int per_thread;
 WEAK long total;
 WEAK const long limit = 3;
 WEAK long table[4];
+WEAK struct { double mean; long count; } statistics;
+WEAK struct { union { double real; long whole; } number; } cell;
 
 // printf becomes puts here, a symbol that the source does not spell.
 WEAK void greet(void) {

@@ -1,0 +1,37 @@
+#include "machine.h"
+
+namespace gimbal {
+
+lk::Hello::Machine machine() {
+#if defined(TARGET_80387)
+  return TARGET_64BIT ? lk::Hello::kX86_64 : lk::Hello::kI386;
+#elif defined(GCC_AARCH64_H)
+  return lk::Hello::kAARCH64;
+#else
+  return lk::Hello::kOTHER;
+#endif
+}
+
+bool chooses_instructions([[maybe_unused]] const cl_decoded_option& option) {
+#if defined(TARGET_80387)
+  if (option.opt_index >= cl_options_count) return false;
+  void* variable = option_flag_var(option.opt_index, &global_options);
+  return variable == &ix86_isa_flags || variable == &ix86_isa_flags2;
+#else
+  return false;
+#endif
+}
+
+tree with_standard_convention(tree function_type) {
+  tree attributes = TYPE_ATTRIBUTES(function_type);
+  if (machine() == lk::Hello::kX86_64) {
+    attributes = tree_cons(get_identifier("sysv_abi"), nullptr, attributes);
+  } else {
+    tree none = build_tree_list(nullptr, integer_zero_node);
+    attributes = tree_cons(get_identifier("regparm"), none, attributes);
+    attributes = tree_cons(get_identifier("cdecl"), nullptr, attributes);
+  }
+  return build_type_attribute_variant(function_type, attributes);
+}
+
+}  // namespace gimbal
