@@ -188,6 +188,13 @@ std::vector<Position> read_plan(Reader plan) {
   return positions;
 }
 
+bool any_rewrites(const std::vector<Position>& positions) {
+  return std::any_of(positions.begin(), positions.end(), [](const Position& position) {
+    return std::any_of(position.steps.begin(), position.steps.end(),
+                       [](auto& step) { return step.rewrites; });
+  });
+}
+
 void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin) {
   Pipeline pipeline;
   // Also when nothing is at `early`: it counts the functions that other positions may miss.

@@ -29,6 +29,8 @@ struct Position {
 
 std::vector<Position> read_plan(Reader plan);
 
+bool any_rewrites(const std::vector<Position>& positions);
+
 class Session;
 namespace pin {
 class Hooks;

@@ -43,6 +43,12 @@ bool sets_anew(gimple* stmt, tree variable) {
          std::none_of(args.begin(), args.end(), is_it);
 }
 
+struct LiveCall {
+  gcall* call;
+  tree variable;
+  bool ever_set;
+};
+
 // Walks back from the uses of register variables to where they are set.
 class LiveCalls {
  public:
@@ -54,7 +60,8 @@ class LiveCalls {
     auto walk = [&](basic_block bb, gimple_stmt_iterator at) {
       for (; !gsi_end_p(at); gsi_prev(&at)) {
         if (sets_anew(gsi_stmt(at), variable) || !passed_.emplace(key, gsi_stmt(at)).second) return;
-        if (gcall* call = dyn_cast<gcall*>(gsi_stmt(at))) note(call, variable);
+        if (gcall* call = dyn_cast<gcall*>(gsi_stmt(at)))
+          calls.push_back({call, variable, ever_set});
       }
       if (!passed_.emplace(key, bb).second) return;
       for (edge e : bb->preds) work.push_back(e->src);
@@ -68,22 +75,35 @@ class LiveCalls {
     }
   }
 
-  std::vector<cgraph_node*> callees;
+  std::vector<LiveCall> calls;
 
  private:
-  void note(gcall* call, tree variable) {
-    tree callee = gimple_call_fndecl(call);
-    cgraph_node* node = callee ? cgraph_node::get(callee) : nullptr;
-    if (node && (DECL_DISREGARD_INLINE_LIMITS(callee) || !survives_calls(variable)))
-      callees.push_back(node);
-  }
-
   std::set<std::pair<tree, void*>> passed_;  // statements, and the starts of blocks
 };
 
 bool has_register_variables(function* fn) {
   return fn->local_decls &&
          std::any_of(fn->local_decls->begin(), fn->local_decls->end(), is_register_variable);
+}
+
+std::vector<LiveCall> live_calls(function* fn) {
+  if (!has_register_variables(fn)) return {};
+  std::vector<std::pair<tree, gimple*>> uses;
+  std::unordered_set<tree> set;
+  basic_block bb;
+  FOR_EACH_BB_FN (bb, fn) {
+    each_real_stmt(bb, [&](gimple* stmt) {
+      Slots results, args;
+      stmt_slots(stmt, results, args);
+      for (tree* arg : args)
+        each_register_variable(*arg, [&](tree variable) { uses.emplace_back(variable, stmt); });
+      for (tree* result : results)
+        if (is_register_variable(*result) && sets_anew(stmt, *result)) set.insert(*result);
+    });
+  }
+  LiveCalls live;
+  for (auto [variable, user] : uses) live.add_use(variable, user, set.count(variable));
+  return live.calls;
 }
 
 tree asm_operand(const char* constraint, tree value) {
@@ -129,24 +149,50 @@ bool has_clobbered_global() {
   return hard_reg_set_intersect_p(global_reg_set, call_clobbered_registers());
 }
 
-std::vector<cgraph_node*> called_while_registers_live(function* fn) {
-  if (!has_register_variables(fn)) return {};
-  std::vector<std::pair<tree, gimple*>> uses;
-  std::unordered_set<tree> set;
-  basic_block bb;
-  FOR_EACH_BB_FN (bb, fn) {
-    each_real_stmt(bb, [&](gimple* stmt) {
-      Slots results, args;
-      stmt_slots(stmt, results, args);
-      for (tree* arg : args)
-        each_register_variable(*arg, [&](tree variable) { uses.emplace_back(variable, stmt); });
-      for (tree* result : results)
-        if (is_register_variable(*result) && sets_anew(stmt, *result)) set.insert(*result);
-    });
+void called_while_registers_live(function* fn, Callees& clobbered, Callees& kept) {
+  for (auto [call, variable, ever_set] : live_calls(fn)) {
+    if (gimple_call_internal_p(call)) continue;
+    bool survives = survives_calls(variable);
+    Callees& callees = survives ? kept : clobbered;
+    tree callee = gimple_call_fndecl(call);
+    cgraph_node* node = callee ? cgraph_node::get(callee) : nullptr;
+    if (node && (!survives || DECL_DISREGARD_INLINE_LIMITS(callee))) callees.direct.push_back(node);
+    callees.indirect |= !callee;
   }
-  LiveCalls live;
-  for (auto [variable, user] : uses) live.add_use(variable, user, set.count(variable));
-  return live.callees;
+}
+
+void save_registers_around_calls() {
+  if (!optimize) return;
+  bool changed = false;
+  for (auto [call, variable, ever_set] : live_calls(cfun)) {
+    edge next = stmt_ends_bb_p(call) ? find_fallthru_edge(gimple_bb(call)->succs) : nullptr;
+    if (!ever_set || survives_calls(variable) || !is_gimple_reg_type(TREE_TYPE(variable)) ||
+        gimple_call_internal_p(call) || gimple_call_builtin_p(call) ||
+        (gimple_call_flags(call) & ECF_RETURNS_TWICE) || (stmt_ends_bb_p(call) && !next))
+      continue;
+    tree saved = make_ssa_name(TYPE_MAIN_VARIANT(TREE_TYPE(variable)));
+    gimple *save = gimple_build_assign(saved, variable),
+           *restore = gimple_build_assign(variable, saved);
+    silence(save);
+    auto at = gsi_for_stmt(call);
+    gsi_insert_before(&at, save, GSI_SAME_STMT);
+    if (next)
+      gsi_insert_on_edge_immediate(next, restore);
+    else
+      gsi_insert_after(&at, restore, GSI_SAME_STMT);
+    hide_stored_value(restore);
+    changed = true;
+  }
+  if (!changed) return;
+  mark_virtual_operands_for_renaming(cfun);
+  update_ssa(TODO_update_ssa_only_virtuals);
+  free_dominance_info(CDI_DOMINATORS);
+}
+
+void reserve_global_registers() {
+  varpool_node* node;
+  FOR_EACH_VARIABLE(node)
+  if (DECL_HARD_REGISTER(node->decl) && !DECL_RTL_SET_P(node->decl)) make_decl_rtl(node->decl);
 }
 
 // GCC 11 and 12 take a register variable for memory that no call can reach. In

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gcc.h"
+#include "registers.h"
 
 namespace gimbal {
 
@@ -14,7 +15,9 @@ class Restrictions {
 
  private:
   void find();
-  void spread(std::vector<cgraph_node*> nodes, unsigned flag);
+  void hold_registers(const Callees& callees, const std::vector<cgraph_node*>& nodes,
+                      bool only_forced);
+  bool spread(std::vector<cgraph_node*> nodes, unsigned flag);
 
   bool known_ = false;
   std::unordered_map<unsigned, unsigned> flags_;  // by DECL_UID

@@ -84,6 +84,7 @@ void Session::start_ipa() {
   tables_ = std::make_unique<Tables>(folded_calls);
   if (flag_generate_lto) tables_->remember_names();
   if (!pin_) follow_plan(false);
+  if (in_lto_p && any_rewrites(positions_)) reserve_global_registers();
   runtime_.free_names();
   runtime_.keep_definitions();
 }
@@ -132,19 +133,14 @@ void Session::run_on_each(unsigned position) {
 // Once the unit has new code, inlining may bring that into any of its functions. With LTO, the
 // new code may be another unit's.
 void Session::protect_registers() {
-  auto rewrites = [](const Position& position) {
-    return std::any_of(position.steps.begin(), position.steps.end(),
-                       [](auto& step) { return step.rewrites; });
-  };
-  if (!patched_ &&
-      !(flag_generate_lto && std::any_of(positions_.begin(), positions_.end(), rewrites)))
-    return;
+  if (!patched_ && !(flag_generate_lto && any_rewrites(positions_))) return;
   if (after_ipa() || std::exchange(all_protected_, true)) {
     if (is_ready(cfun)) keep_register_stores();
     return;
   }
   for (cgraph_node* node : ready_functions()) {
     InFunction scope(DECL_STRUCT_FUNCTION(node->decl));
+    if (flag_generate_lto) save_registers_around_calls();
     keep_register_stores();
   }
 }

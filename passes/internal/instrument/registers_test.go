@@ -40,7 +40,7 @@ func checkRegisterVariables(t *testing.T, cc, build string, passes []string, run
 		t.Parallel()
 		d, words := copyOf(t, "testdata/registers"), strings.Fields(build)
 		d.Gimbal(slices.Concat(run(words[0], passes...), []string{cc, "-fchecking", "kinds.c"}, words[1:])...).OK().Says(declinedForRegister)
-		const want = "3 2 10 6 11 27 39 40 42 6\n"
+		const want = "3 2 10 6 11 27 39 40 42 9 6\n"
 		if got := d.Run("env", slices.Concat([]string{"HOOKS=1"}, runner, []string{"./a.out"})...).OK().Stdout; got != want {
 			t.Errorf("printed %q, want %q", got, want)
 		}
@@ -68,6 +68,12 @@ func TestRegisterVariablesEverywhere(t *testing.T) {
 		checkRegisterVariables(t, testenv.GCC(t).CC, build+" -m32", passes)
 		checkRegisterVariables(t, cross, build, passes, "qemu-aarch64", "-L", sysroot)
 	}
+}
+
+func TestRegisterVariablesUnderLTO(t *testing.T) {
+	d := copyOf(t, "testdata/registers")
+	d.Gimbal(append(run("early", "trace-pointers"), testenv.GCC(t).CC, "-fchecking", "-O2", "-flto", "-fexceptions", "linked.c", "linked_callee.c")...).OK()
+	testenv.Equal(t, "output", d.Run("./a.out").OK().Stdout, "7 7 320\n")
 }
 
 func TestGlobalRegisterVariable(t *testing.T) {

@@ -106,6 +106,28 @@ CASE around_helpers(char *p, int n) {
   return a;
 }
 
+// GCC finds the callee only once it has inlined these.
+INLINE long second(const long *p) {
+  const long *next = p + 1;
+  return *next;
+}
+INLINE long apply(long (*get)(const long *), const long *p) { return get(p); }
+
+INLINE long add_to(long (*get)(const long *), const long *p) {
+  register long a __asm__(A) = 5;
+  register long b __asm__(B) = get(p) + apply(get, p);
+  __asm__(ADD : "+r"(a) : "r"(b));
+  return a;
+}
+
+CASE through_a_pointer(const long *p) {
+#ifdef __OPTIMIZE__
+  return add_to(second, p);
+#else
+  return 9;
+#endif
+}
+
 INLINE long wrapper(long x) {
   register long a __asm__(A) = x;
   long r;
@@ -136,6 +158,7 @@ int main(void) {
   static const long numbers[] = {1, 2, 3};
   printf("%ld %ld %ld %ld %ld ", inputs(2, text), outputs(text), unread_outputs(text), round_a_loop(numbers, 3), across_a_loop(numbers, 3));
   printf("%ld %ld %ld %ld ", on_one_branch(text, 1), past_a_goto(text), around_helpers(text, 3), set_twice(21));
+  printf("%ld ", through_a_pointer(numbers));
   int before = hooks;
   printf("%ld\n", between(numbers, 3));
   if (getenv("HOOKS") && hooks == before) puts("no hook ran");

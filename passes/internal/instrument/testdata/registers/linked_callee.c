@@ -1,0 +1,4 @@
+long second(long *v) {
+  long *next = v + 1;
+  return *next;
+}
