@@ -88,6 +88,10 @@ func (f *Func) Optimized() bool { return f.has(wire.Function_OPTIMIZED) }
 // OptimizedForSize reports whether the function is compiled with -Os, or is declared cold.
 func (f *Func) OptimizedForSize() bool { return f.has(wire.Function_FOR_SIZE) }
 
+// OptimizesTailCalls reports whether GCC may turn a call before a return into a jump, as it does
+// from -O2 on. New code after such a call prevents that, and the program may run out of stack.
+func (f *Func) OptimizesTailCalls() bool { return f.has(wire.Function_TAIL_CALLS) }
+
 // Sanitized reports whether the function is compiled with any -fsanitize=. A read
 // that the source does not make may then be reported, even if it cannot fault.
 func (f *Func) Sanitized() bool { return f.has(wire.Function_SANITIZED) }

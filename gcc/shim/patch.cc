@@ -182,7 +182,9 @@ class Surgery {
         DECL_NONSHAREABLE(base) = true;
     }
     update_stmt(stmt);
-    adds_effects_ |= is_gimple_call(stmt) || gimple_vdef(stmt);
+    Id source = prepared.spec->source();
+    adds_effects_ |=
+        may_pass_on_address(stmt) && !(source && repeats_call(stmt, snapshot_.stmts[source - 1]));
   }
 
   bool has_next_edge(basic_block bb) const {

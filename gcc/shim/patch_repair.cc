@@ -62,6 +62,45 @@ void purge_dead_exceptions() {
   if (purged) delete_unreachable_blocks();
 }
 
+template <typename Visit>
+void each_tail_call(Visit visit) {
+  basic_block bb;
+  FOR_EACH_BB_FN (bb, cfun) {
+    each_real_stmt(bb, [&](gimple* stmt) {
+      gcall* call = dyn_cast<gcall*>(stmt);
+      if (call && gimple_call_tail_p(call) && !gimple_call_must_tail_p(call)) visit(call);
+    });
+  }
+}
+
+// Whether nothing follows a call but the return of its result.
+bool is_only_returned(gcall* call) {
+  tree value = gimple_call_lhs(call);
+  if (value && TREE_CODE(value) != SSA_NAME) return false;
+  basic_block bb = gimple_bb(call);
+  auto at = gsi_for_stmt(call);
+  gsi_next(&at);
+  // GCC leaves a way of two or three blocks. The bound is for a patch that has made it a cycle.
+  for (int left = 16; left > 0; left--) {
+    for (; !gsi_end_p(at); gsi_next(&at)) {
+      gimple* stmt = gsi_stmt(at);
+      if (greturn* exit = dyn_cast<greturn*>(stmt))
+        return !gimple_return_retval(exit) || gimple_return_retval(exit) == value;
+      if (is_gimple_debug(stmt) || gimple_clobber_p(stmt)) continue;
+      if (!gimple_assign_ssa_name_copy_p(stmt) || gimple_assign_rhs1(stmt) != value) return false;
+      value = gimple_assign_lhs(stmt);
+    }
+    if (!single_succ_p(bb) || single_succ(bb)->index == EXIT_BLOCK) break;
+    edge e = single_succ_edge(bb);
+    bb = e->dest;
+    each_real_phi(bb, [&, before = value](gphi* phi) {
+      if (PHI_ARG_DEF_FROM_EDGE(phi, e) == before) value = gimple_phi_result(phi);
+    });
+    at = gsi_after_labels(bb);
+  }
+  return false;
+}
+
 }  // namespace
 
 void clear_cliques(gimple* stmt) {
@@ -83,14 +122,7 @@ Repair::Repair()
       had_exits_(loops_state_satisfies_p(LOOPS_HAVE_RECORDED_EXITS)) {
   cgraph_node* node = cgraph_node::get(cfun->decl);
   had_call_graph_ = !after_ipa() || node->callees || node->indirect_calls;
-  basic_block bb;
-  FOR_EACH_BB_FN (bb, cfun) {
-    each_real_stmt(bb, [&](gimple* stmt) {
-      gcall* call = dyn_cast<gcall*>(stmt);
-      if (call && gimple_call_tail_p(call) && !gimple_call_must_tail_p(call))
-        tail_calls_.emplace_back(call, trail(call));
-    });
-  }
+  each_tail_call([&](gcall* call) { tail_calls_.emplace(call, trail(call)); });
   free_dominance_info(CDI_DOMINATORS);
   free_dominance_info(CDI_POST_DOMINATORS);
   if (had_exits_) release_recorded_exits(cfun);
@@ -121,9 +153,12 @@ Repair::Trail Repair::trail(gcall* call) {
 
 // Nothing after a tail call runs, and the caller's frame is gone during it.
 void Repair::check_tail_calls(bool may_leak_locals) {
-  for (auto& [call, before] : tail_calls_)
-    if (gimple_bb(call) && (may_leak_locals || trail(call) != before))
+  each_tail_call([&](gcall* call) {
+    auto before = tail_calls_.find(call);
+    bool as_before = before != tail_calls_.end() && trail(call) == before->second;
+    if (may_leak_locals || !(as_before || is_only_returned(call)))
       gimple_call_set_tail(call, false);
+  });
 }
 
 void Repair::rebuild_loops() {

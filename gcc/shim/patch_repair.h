@@ -22,7 +22,7 @@ class Repair {
   void rebuild_loops();
   void rebuild_call_graph();
 
-  std::vector<std::pair<gcall*, Trail>> tail_calls_;
+  std::unordered_map<gcall*, Trail> tail_calls_;
   bool had_dominators_, had_exits_, had_call_graph_;
 };
 

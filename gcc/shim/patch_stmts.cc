@@ -31,6 +31,10 @@ class StmtBuilder {
     if (results.length() != results_.length() || args.length() != args_.length()) return nullptr;
     for (unsigned i = 0; i < results.length(); i++) *results[i] = results_[i];
     for (unsigned i = 0; i < args.length(); i++) *args[i] = args_[i];
+    // Repair checks what follows one that is still a tail call.
+    if (gcall* call = dyn_cast<gcall*>(stmt);
+        call && !gimple_call_must_tail_p(call) && !repeats_call(call, origin))
+      gimple_call_set_tail(call, false);
 
     if (gimple_assign_single_p(stmt))
       gimple_assign_set_rhs_code(stmt, TREE_CODE(gimple_assign_rhs1(stmt)));
@@ -86,7 +90,6 @@ class StmtBuilder {
       gimple_call_set_return_slot_opt(call, false);
     gimple_set_op(call, 0, results_.is_empty() ? nullptr : results_[0]);
     gimple_call_set_chain(call, chain_);
-    if (!gimple_call_must_tail_p(call)) gimple_call_set_tail(call, false);
     if (callee_ && TREE_CODE(callee_) == FUNCTION_DECL)
       gimple_call_set_fndecl(call, callee_);
     else if (callee_)
@@ -185,6 +188,32 @@ location_t near_location(const Patch::Stmt& spec, const Snapshot& snapshot) {
 }
 
 }  // namespace
+
+bool repeats_call(gimple* call, gimple* origin) {
+  if (!is_gimple_call(call) || !is_gimple_call(origin) ||
+      gimple_num_ops(call) != gimple_num_ops(origin))
+    return false;
+  // The first operand is the result.
+  for (unsigned i = 0; i < gimple_num_ops(call); i++) {
+    tree now = gimple_op(call, i), old = gimple_op(origin, i);
+    if (now == old) continue;
+    if (!now || !old) return false;
+    bool renamed = i == 0 && TREE_CODE(now) == SSA_NAME && TREE_CODE(old) == SSA_NAME;
+    if (!renamed && !operand_equal_p(now, old)) return false;
+  }
+  return true;
+}
+
+bool may_pass_on_address(gimple* stmt) {
+  if (is_gimple_assign(stmt) && TREE_CODE(gimple_assign_rhs1(stmt)) == ADDR_EXPR)
+    if (tree base = get_base_address(TREE_OPERAND(gimple_assign_rhs1(stmt), 0)))
+      if (auto_var_in_fn_p(base, cfun->decl)) return true;
+  if (!is_gimple_call(stmt)) return gimple_vdef(stmt);
+  if (tree callee = gimple_call_fndecl(stmt); callee && is_observer(callee)) return false;
+  for (unsigned i = 0; i < gimple_call_num_args(stmt); i++)
+    if (tree arg = gimple_call_arg(stmt, i); !CONSTANT_CLASS_P(arg) && !is_string(arg)) return true;
+  return gimple_call_chain(stmt) || gimple_store_p(stmt);
+}
 
 bool is_phi(const Patch::Stmt& spec, const Snapshot& snapshot) {
   return spec.source() ? is_a<gphi*>(snapshot.stmts[spec.source() - 1]) : spec.op == pb::kOP_PHI;

@@ -25,6 +25,12 @@ struct PreparedPhi {
   std::vector<Arg> args;
 };
 
+// Whether two statements are the same call, though perhaps with another register for the result.
+bool repeats_call(gimple* call, gimple* origin);
+
+// Whether a new statement could let the address of a local out.
+bool may_pass_on_address(gimple* stmt);
+
 bool is_phi(const Patch::Stmt& spec, const Snapshot& snapshot);
 
 Prepared prepare_stmt(const Patch::Stmt& spec, const Snapshot& snapshot, Operands& operands);

@@ -217,7 +217,8 @@ unsigned function_flags() {
          flag_if(lacks_float_registers(), kNO_FLOAT_REGISTERS) |
          flag_if(optimize_size || (cfun && lookup_attribute("cold", DECL_ATTRIBUTES(cfun->decl))),
                  kFOR_SIZE) |
-         flag_if(flag_sanitize, kSANITIZED);
+         flag_if(flag_sanitize, kSANITIZED) |
+         flag_if(optimize && flag_optimize_sibling_calls, kTAIL_CALLS);
 }
 
 uint64_t ops_used() {

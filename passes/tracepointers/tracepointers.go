@@ -31,7 +31,8 @@ each, such as "0x5581c0a012a0 list.c:12:5 in append".`,
 type tracer struct {
 	e         *pass.Editor
 	fn        *ir.Func
-	tail      map[*ir.Instr]bool
+	mustTail  map[*ir.Instr]bool
+	tail      tailCalls
 	undefined map[*ir.Value]bool
 }
 
@@ -42,7 +43,7 @@ type pointer struct {
 }
 
 func rewrite(e *pass.Editor, fn *ir.Func) error {
-	t := tracer{e, fn, instrument.TailPaths(fn), maybeUndefined(fn)}
+	t := tracer{e, fn, instrument.TailPaths(fn), findTailCalls(fn), maybeUndefined(fn)}
 	// Planned first, since hooks split edges and move the places where phis' hooks go.
 	var groups [][]*ir.Instr
 	for _, b := range fn.Blocks() {
@@ -72,8 +73,10 @@ func (t *tracer) pointersOf(instrs []*ir.Instr) []pointer {
 			case v.Type().Kind() != ir.PointerType:
 			case !v.Type().IsScalar():
 				instrument.Decline(t.e, "pointer into another address space")
-			case t.tail[i]:
+			case t.mustTail[i]:
 				instrument.Decline(t.e, "result of a musttail call")
+			case t.tail[i]:
+				instrument.Decline(t.e, "pointer after a tail call")
 			case t.undefined[v]:
 				instrument.Decline(t.e, "pointer that may be uninitialised")
 			case v.IsPlace() && !t.mayReadBack(i, v):

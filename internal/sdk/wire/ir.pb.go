@@ -445,7 +445,8 @@ const (
 	Function_REGISTERS_HELD Function_Flag = 8192
 	// It may compile only if GCC works out a constant through its memory, loops or
 	// calls, as for an asm's "i" operand. New calls may prevent that.
-	Function_MUST_FOLD Function_Flag = 16384
+	Function_MUST_FOLD  Function_Flag = 16384
+	Function_TAIL_CALLS Function_Flag = 32768 // GCC may turn a call before a return into a jump
 	// These are set only in a Module.
 	Function_ALL_CALLS_KNOWN Function_Flag = 64 // only the module's direct calls can reach it
 	Function_CLONEABLE       Function_Flag = 128
@@ -468,6 +469,7 @@ var (
 		4096:  "SANITIZED",
 		8192:  "REGISTERS_HELD",
 		16384: "MUST_FOLD",
+		32768: "TAIL_CALLS",
 		64:    "ALL_CALLS_KNOWN",
 		128:   "CLONEABLE",
 		256:   "INTERPOSABLE",
@@ -486,6 +488,7 @@ var (
 		"SANITIZED":           4096,
 		"REGISTERS_HELD":      8192,
 		"MUST_FOLD":           16384,
+		"TAIL_CALLS":          32768,
 		"ALL_CALLS_KNOWN":     64,
 		"CLONEABLE":           128,
 		"INTERPOSABLE":        256,
@@ -3199,7 +3202,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"ARTIFICIAL\x10\x80\x80\x02\x12\f\n" +
 	"\x06SYSTEM\x10\x80\x80\x04\x12\x13\n" +
 	"\rADDRESS_TAKEN\x10\x80\x80\b\x12\x0e\n" +
-	"\bOBSERVER\x10\x80\x80\x10\"\xf1\x04\n" +
+	"\bOBSERVER\x10\x80\x80\x10\"\x83\x05\n" +
 	"\bFunction\x12\x12\n" +
 	"\x04self\x18\x01 \x01(\rR\x04self\x12\x14\n" +
 	"\x05flags\x18\x02 \x01(\rR\x05flags\x12\x16\n" +
@@ -3210,7 +3213,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"type_count\x18\a \x01(\rR\ttypeCount\x12!\n" +
 	"\fglobal_count\x18\b \x01(\rR\vglobalCount\x128\n" +
-	"\ffolded_calls\x18\x10 \x03(\v2\x15.gimbal.v1.FoldedCallR\vfoldedCalls\"\x9f\x02\n" +
+	"\ffolded_calls\x18\x10 \x03(\v2\x15.gimbal.v1.FoldedCallR\vfoldedCalls\"\xb1\x02\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05WRAPV\x10\x01\x12\t\n" +
@@ -3224,7 +3227,9 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\bFOR_SIZE\x10\x80\x10\x12\x0e\n" +
 	"\tSANITIZED\x10\x80 \x12\x13\n" +
 	"\x0eREGISTERS_HELD\x10\x80@\x12\x0f\n" +
-	"\tMUST_FOLD\x10\x80\x80\x01\x12\x13\n" +
+	"\tMUST_FOLD\x10\x80\x80\x01\x12\x10\n" +
+	"\n" +
+	"TAIL_CALLS\x10\x80\x80\x02\x12\x13\n" +
 	"\x0fALL_CALLS_KNOWN\x10@\x12\x0e\n" +
 	"\tCLONEABLE\x10\x80\x01\x12\x11\n" +
 	"\fINTERPOSABLE\x10\x80\x02\"F\n" +

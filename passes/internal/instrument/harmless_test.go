@@ -60,6 +60,16 @@ func TestFortifiedCodeKeepsItsChecks(t *testing.T) {
 	}
 }
 
+func TestTailCallsStayJumps(t *testing.T) {
+	for _, at := range []string{"early", "late"} {
+		d := copyOf(t, "testdata/tail")
+		passes := run(at, "fail-calls,names=odd+even", "loop-checks", "trace-pointers")
+		d.Gimbal(append(passes, testenv.GCC(t).CC, "-fchecking", "-O2", "even.c", "odd.c")...).OK().Says("declined: pointer after a tail call")
+		d.Run("./a.out").OK()
+		d.Run("env", "GIMBAL_FAIL=2", "./a.out").Fails().Says("fails the call to")
+	}
+}
+
 func TestMappedPathsStayOutOfTheObject(t *testing.T) {
 	for _, option := range []string{"-ffile-prefix-map", "-fmacro-prefix-map"} {
 		var objects []string
