@@ -28,6 +28,8 @@ the last word.`,
 		var chosen []*lowering
 		for sw := range fn.InstrsOf(ir.Switch) {
 			switch l := plan(e, sw); {
+			case fn.MustFold():
+				e.Count("declined: function that must fold to a constant", 1)
 			case l == nil:
 				e.Count("declined: its type cannot be compared", 1)
 			case !all.Get(e) && l.tableIsFaster():

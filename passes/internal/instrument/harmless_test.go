@@ -60,6 +60,12 @@ func TestFortifiedCodeKeepsItsChecks(t *testing.T) {
 	}
 }
 
+func TestSwitchStillFolds(t *testing.T) {
+	passes := run("early", "lower-switch,all=true", "split-critical-edges", "clean-phis")
+	copyOf(t, "testdata/folding").Gimbal(append(passes, testenv.GCC(t).CC, "-fchecking", "-Os", "-c", "switch.c")...).OK().
+		Says("declined: function that must fold to a constant")
+}
+
 func TestTailCallsStayJumps(t *testing.T) {
 	for _, at := range []string{"early", "late"} {
 		d := copyOf(t, "testdata/tail")
