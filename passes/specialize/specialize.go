@@ -82,6 +82,10 @@ func (s specializer) choose(fn *ir.Func) []*variant {
 		s.Notef(fn, "not specialized: a callee may need to be inlined at its only call")
 		return nil
 	}
+	if s.MayLoseMember(fn) {
+		s.Notef(fn, "not specialized: a caller may ask for the size of what it returns")
+		return nil
+	}
 	if len(variants) > limit && s.Eager(fn) {
 		s.Notef(fn, "its calls have %d sets of constants, and the limit is %d", len(variants), limit)
 	}

@@ -17,6 +17,14 @@ func isQuestion(call *ir.Instr) bool {
 		slices.Contains([]string{"__builtin_constant_p", "__builtin_object_size", "__builtin_dynamic_object_size"}, g.Name()))
 }
 
+// MayLoseMember reports whether a caller may ask for the size of what a function returns, as
+// _FORTIFY_SOURCE does. GCC folds a constant address in the function to a base and an offset before
+// it inlines that, and then no longer knows which member it was.
+func (u *Unit) MayLoseMember(fn *ir.Func) bool {
+	return fn.Optimized() && fn.Type().Elem().Kind() == ir.PointerType && !fn.HasAttribute("noinline") &&
+		slices.ContainsFunc(u.CallsOf(fn), func(call *ir.Instr) bool { return u.asksForConstants(call.Block().Func()) })
+}
+
 // MustStaySingle reports whether two copies of a function could break the link. They could if it
 // has the only call to another, which GCC inlines for that reason, and an assertion there then folds.
 func (u *Unit) MustStaySingle(fn *ir.Func) bool {

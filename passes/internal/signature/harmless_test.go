@@ -53,6 +53,22 @@ func TestWhatMustFoldStillFolds(t *testing.T) {
 	})
 }
 
+func TestFortifiedMemberKeepsItsSize(t *testing.T) {
+	d := testenv.NewDir(t, map[string]string{"input.c": `#include <string.h>
+struct record { char name[8], rest[32]; } one, many[3];
+volatile int length = 12;
+static char *name_of(struct record *r) { return r->name; }
+static char *name_at(int n) { return many[n].name; }
+int main(int argc, char **argv) {
+  if (argc > 1) strncpy(name_at(1), "x", length);
+  else strncpy(name_of(&one), "x", length);
+}
+`})
+	d.Gimbal(eagerly(all(), testenv.GCC(t).CC, "-O2", "-D_FORTIFY_SOURCE=2", "input.c")...).OK()
+	d.Run("./a.out").Fails().Says("buffer overflow detected")
+	d.Run("./a.out", "element").Fails().Says("buffer overflow detected")
+}
+
 func TestNoNewLibraryFunction(t *testing.T) {
 	d := testenv.NewDir(t, map[string]string{"input.c": `int printf(const char *, ...);
 __attribute__((noinline)) static void say(const char *text) { printf(text); }
