@@ -1,5 +1,6 @@
 #include "positions.h"
 
+#include "new_calls.h"
 #include "session.h"
 
 namespace gimbal {
@@ -8,6 +9,7 @@ namespace {
 // A name with a star gets no dump file, so the numbers of GCC's own dumps stay as they are.
 constexpr pass_data kEarlyPassData = {SIMPLE_IPA_PASS, "*gimbal", OPTGROUP_NONE, TV_PLUGIN_RUN};
 constexpr pass_data kFunctionPassData = {GIMPLE_PASS, "*gimbal", OPTGROUP_NONE, TV_PLUGIN_RUN};
+constexpr pass_data kSummaryPassData = {IPA_PASS, "*gimbal", OPTGROUP_NONE, TV_PLUGIN_RUN};
 
 class EarlyPass : public simple_ipa_opt_pass {
  public:
@@ -40,6 +42,38 @@ class FunctionPass : public gimple_opt_pass {
   unsigned position_;
 };
 
+// Does some of the shim's own work on each function.
+class Chore : public gimple_opt_pass {
+ public:
+  explicit Chore(void (*work)()) : gimple_opt_pass(kFunctionPassData, g), work_(work) {
+    static_pass_number = -1;
+  }
+  bool gate(function* fn) override { return is_ready(fn); }
+  unsigned execute(function*) override {
+    work_();
+    return 0;
+  }
+
+ private:
+  void (*work_)();
+};
+
+// Runs when GCC has estimated all functions anew, and before it writes the estimates out for LTO.
+class SummaryPass : public ipa_opt_pass_d {
+ public:
+  SummaryPass()
+      : ipa_opt_pass_d(kSummaryPassData, g, summarise, nullptr, nullptr, nullptr, nullptr, nullptr,
+                       0, nullptr, nullptr) {
+    static_pass_number = -1;
+  }
+
+ private:
+  static void summarise() {
+    cgraph_node* node;
+    FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) discount_new_calls(node);
+  }
+};
+
 // One of GCC's passes, and where it stands.
 struct Anchor {
   opt_pass* pass;
@@ -60,9 +94,9 @@ class Pipeline {
     collect(&passes->all_passes, true);
   }
 
-  Anchor& ssa_builder() {
+  Anchor& named(const char* name) {
     return *std::find_if(anchors_.begin(), anchors_.end(),
-                         [](const Anchor& anchor) { return anchor.name == "build_ssa_passes"; });
+                         [&](const Anchor& anchor) { return anchor.name == name; });
   }
 
   // The GIMPLE passes of a name; with no name, the first of the late IPA passes.
@@ -157,6 +191,18 @@ void splice_pin(Pipeline& pipeline, pin::Hooks& pin, unsigned follows) {
   }
 }
 
+void splice_chores(Pipeline& pipeline) {
+  for (Anchor* anchor : pipeline.instances("uninit"))
+    insert_pass(*anchor, true, new Chore(silence_doubtful_paths));
+  if (in_lto_p) return;
+  for (Anchor* anchor : pipeline.instances("local-fnsummary"))
+    insert_pass(*anchor, false, new Chore([] {
+      discount_new_calls(cgraph_node::get(cfun->decl));
+      silence_dead_code();
+    }));
+  insert_pass(pipeline.named("fnsummary"), false, new SummaryPass);
+}
+
 Step read_step(Reader in) {
   Step step;
   while (in.next()) switch (in.tag()) {
@@ -198,7 +244,7 @@ bool any_rewrites(const std::vector<Position>& positions) {
 void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin) {
   Pipeline pipeline;
   // Also when nothing is at `early`: it counts the functions that other positions may miss.
-  insert_pass(pipeline.ssa_builder(), false, new EarlyPass(session));
+  insert_pass(pipeline.named("build_ssa_passes"), false, new EarlyPass(session));
   for (unsigned i = 0; i < positions.size(); i++) {
     if (pin) splice_pin(pipeline, *pin, i);
     Position& position = positions[i];
@@ -209,6 +255,7 @@ void splice_passes(Session& session, std::vector<Position>& positions, pin::Hook
       insert_pass(anchor, position.before, new FunctionPass(session, i));
   }
   if (pin) splice_pin(pipeline, *pin, positions.size());
+  if (any_rewrites(positions)) splice_chores(pipeline);
 }
 
 }  // namespace gimbal

@@ -1,6 +1,7 @@
 package instrument_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -57,6 +58,29 @@ func TestFortifiedCodeKeepsItsChecks(t *testing.T) {
 	d.Run("./a.out", strings.Repeat("x", 20)).Fails().Says("buffer overflow detected")
 	if out := d.Run("env", "GIMBAL_FAIL=2", "./a.out").Says("fails the call to calloc"); out.Status != 3 {
 		t.Errorf("the failed call was not seen: status %d", out.Status)
+	}
+}
+
+func TestFortifiedWrappersAreStillInlined(t *testing.T) {
+	for _, flags := range [][]string{{"-Os"}, {"-Os", "-flto"}} {
+		d := copyOf(t, "testdata/folding")
+		d.Gimbal(slices.Concat(run("early", builtInHooks()...), []string{testenv.GCC(t).CC, "-fchecking", "-D_FORTIFY_SOURCE=2", "wrappers.c"}, flags)...).OK()
+		for _, wrapper := range []string{"allocate", "copy"} {
+			d.Run("./a.out", wrapper).Fails().Says("buffer overflow detected")
+		}
+		d.Run("env", "GIMBAL_FAIL=1", "./a.out", "allocate").Says("fails the call to malloc")
+	}
+}
+
+func TestInliningDoesNotMultiplyHooks(t *testing.T) {
+	source := "static inline void f0(char *p) { char *next = p + 1; (void)next; }\n"
+	for n := range 24 {
+		source += fmt.Sprintf("static inline void f%d(char *p) { f%d(p), f%[2]d(p); }\n", n+1, n)
+	}
+	d := testenv.NewDir(t, map[string]string{"twice.c": source + "void top(char *p) { f24(p); }\n"})
+	d.Gimbal(append(run("early", "trace-pointers"), testenv.GCC(t).CC, "-O2", "-S", "twice.c")...).OK()
+	if calls := strings.Count(d.Read("twice.s"), "__gimbal_trace_pointer"); calls > 2000 {
+		t.Errorf("%d calls of the hook", calls)
 	}
 }
 
@@ -123,6 +147,12 @@ func TestNoNewWarning(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestNoNewWarningFromCostOrDeadCode(t *testing.T) {
+	passes := run("early", "fail-calls,names=step", "loop-checks", "trace-pointers")
+	command := strings.Fields("-fchecking -Os -Wall -Wextra -Winline -Werror -c small.c")
+	copyOf(t, "testdata").Gimbal(slices.Concat(passes, []string{testenv.GCC(t).CC}, command)...).OK()
 }
 
 func TestTraceAddsNoRace(t *testing.T) {
