@@ -19,55 +19,6 @@ struct Summary {
 
 using Summaries = std::unordered_map<cgraph_node*, Summary>;
 
-cgraph_node* body_called_by(gimple* stmt) {
-  tree callee = is_gimple_call(stmt) ? gimple_call_fndecl(stmt) : nullptr;
-  cgraph_node* node = callee ? cgraph_node::get(callee) : nullptr;
-  if (node) node = node->ultimate_alias_target();
-  return node && node->has_gimple_body_p() ? node : nullptr;
-}
-
-// The variable that a place or a pointer leads into, or else the first pointer that is known.
-tree root(tree value) {
-  for (int steps = 0; steps < 32; steps++) {
-    if (handled_component_p(value) || TREE_CODE(value) == ADDR_EXPR ||
-        TREE_CODE(value) == MEM_REF) {
-      value = TREE_OPERAND(value, 0);
-      continue;
-    }
-    gimple* def = TREE_CODE(value) == SSA_NAME ? SSA_NAME_DEF_STMT(value) : nullptr;
-    if (!def || !is_gimple_assign(def) || gimple_vuse(def) ||
-        !POINTER_TYPE_P(TREE_TYPE(gimple_assign_rhs1(def))))
-      break;
-    value = gimple_assign_rhs1(def);
-  }
-  return value;
-}
-
-// Which branches decide whether a block of the current function runs.
-class Branches {
- public:
-  Branches() : had_(dom_info_available_p(CDI_POST_DOMINATORS)) {
-    calculate_dominance_info(CDI_POST_DOMINATORS);
-    dependences_.emplace();
-    if (!had_) free_dominance_info(CDI_POST_DOMINATORS);
-  }
-
-  std::vector<basic_block> deciding(basic_block bb) {
-    std::vector<basic_block> blocks;
-    unsigned n;
-    bitmap_iterator at;
-    EXECUTE_IF_SET_IN_BITMAP(dependences_->get_edges_dependent_on(bb->index), 0, n, at) {
-      basic_block source = dependences_->get_edge_src(n);
-      if (source->index != ENTRY_BLOCK) blocks.push_back(source);
-    }
-    return blocks;
-  }
-
- private:
-  bool had_;
-  std::optional<control_dependences> dependences_;
-};
-
 // All that the demands in the current function depend on.
 class Slice {
  public:

@@ -66,14 +66,6 @@ bool must_be_constant(gcall* call, unsigned n) {
   }
 }
 
-// Before there was the attribute `error`, programs called a function that nothing defines.
-bool only_fails(basic_block bb) {
-  gimple* first = gsi_stmt(gsi_start_nondebug_after_labels_bb(bb));
-  tree callee = first && is_gimple_call(first) ? gimple_call_fndecl(first) : nullptr;
-  return callee && (is_reported_call(first) || (DECL_EXTERNAL(callee) && !gimple_call_lhs(first) &&
-                                                gimple_call_num_args(first) == 0));
-}
-
 }  // namespace
 
 std::vector<tree> constant_operands(gimple* stmt) {
@@ -97,6 +89,36 @@ bool is_reported_call(gimple* stmt) {
   tree callee = is_gimple_call(stmt) ? gimple_call_fndecl(stmt) : nullptr;
   return callee && (lookup_attribute("error", DECL_ATTRIBUTES(callee)) ||
                     lookup_attribute("warning", DECL_ATTRIBUTES(callee)));
+}
+
+bool only_fails(basic_block bb) {
+  gimple* first = gsi_stmt(gsi_start_nondebug_after_labels_bb(bb));
+  tree callee = first && is_gimple_call(first) ? gimple_call_fndecl(first) : nullptr;
+  return callee && (is_reported_call(first) || (DECL_EXTERNAL(callee) && !gimple_call_lhs(first) &&
+                                                gimple_call_num_args(first) == 0));
+}
+
+cgraph_node* body_called_by(gimple* stmt) {
+  tree callee = is_gimple_call(stmt) ? gimple_call_fndecl(stmt) : nullptr;
+  cgraph_node* node = callee ? cgraph_node::get(callee) : nullptr;
+  if (node) node = node->ultimate_alias_target();
+  return node && node->has_gimple_body_p() ? node : nullptr;
+}
+
+tree root(tree value) {
+  for (int steps = 0; steps < 32; steps++) {
+    if (handled_component_p(value) || TREE_CODE(value) == ADDR_EXPR ||
+        TREE_CODE(value) == MEM_REF) {
+      value = TREE_OPERAND(value, 0);
+      continue;
+    }
+    gimple* def = TREE_CODE(value) == SSA_NAME ? SSA_NAME_DEF_STMT(value) : nullptr;
+    if (!def || !is_gimple_assign(def) || gimple_vuse(def) ||
+        !POINTER_TYPE_P(TREE_TYPE(gimple_assign_rhs1(def))))
+      break;
+    value = gimple_assign_rhs1(def);
+  }
+  return value;
 }
 
 Fallback::Fallback() : blocks_(last_basic_block_for_fn(cfun)) {

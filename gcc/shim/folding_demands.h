@@ -1,4 +1,4 @@
-// The statements that demand a constant. See folding.h.
+// The statements that demand a constant, and the means to follow a demand. See folding.h.
 #pragma once
 
 #include "gcc.h"
@@ -11,6 +11,40 @@ std::vector<tree> constant_operands(gimple* stmt);
 
 // Whether a statement is a call that GCC reports unless it is optimised away.
 bool is_reported_call(gimple* stmt);
+
+// Whether a block starts with such a call. Before there was the attribute `error`, programs called
+// a function that nothing defines, so any call without arguments or a result may be one.
+bool only_fails(basic_block bb);
+
+cgraph_node* body_called_by(gimple* stmt);
+
+// The variable that a place or a pointer leads into, or else the first pointer that is known.
+tree root(tree value);
+
+// Which branches decide whether a block of the current function runs.
+class Branches {
+ public:
+  Branches() : had_(dom_info_available_p(CDI_POST_DOMINATORS)) {
+    calculate_dominance_info(CDI_POST_DOMINATORS);
+    dependences_.emplace();
+    if (!had_) free_dominance_info(CDI_POST_DOMINATORS);
+  }
+
+  std::vector<basic_block> deciding(basic_block bb) {
+    std::vector<basic_block> blocks;
+    unsigned n;
+    bitmap_iterator at;
+    EXECUTE_IF_SET_IN_BITMAP(dependences_->get_edges_dependent_on(bb->index), 0, n, at) {
+      basic_block source = dependences_->get_edge_src(n);
+      if (source->index != ENTRY_BLOCK) blocks.push_back(source);
+    }
+    return blocks;
+  }
+
+ private:
+  bool had_;
+  std::optional<control_dependences> dependences_;
+};
 
 inline bool heads_loop(basic_block bb) { return bb->loop_father && bb->loop_father->header == bb; }
 

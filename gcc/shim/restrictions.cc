@@ -1,13 +1,14 @@
 #include "restrictions.h"
 
 #include "folding.h"
+#include "folding_loops.h"
 
 namespace gimbal {
 
 unsigned Restrictions::flags() {
   using namespace pb::Function;
   // What was to be inlined has been.
-  if (after_ipa()) return flag_if(is_fragile_alone(), kMUST_FOLD);
+  if (after_ipa()) return flag_if(is_fragile_alone() || must_unroll_alone(), kMUST_FOLD);
   if (!std::exchange(known_, true)) find();
   // GCC may since have split or cloned the function.
   return flags_[DECL_UID(cfun->decl)] | flags_[DECL_UID(DECL_ORIGIN(cfun->decl))];
@@ -27,6 +28,7 @@ void Restrictions::find() {
   hold_registers(clobbered, nodes, false);
   hold_registers(kept, nodes, true);
   spread(fragile_functions(nodes), pb::Function::kMUST_FOLD);
+  spread(functions_that_must_unroll(nodes), pb::Function::kMUST_FOLD);
 }
 
 // GCC may find where a pointer leads, and inline that too.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
+	"github.com/gimbal-gcc/gimbal/passes/loopchecks"
 	"github.com/gimbal-gcc/gimbal/passes/tracepointers"
 )
 
@@ -81,6 +82,30 @@ func TestInliningDoesNotMultiplyHooks(t *testing.T) {
 	d.Gimbal(append(run("early", "trace-pointers"), testenv.GCC(t).CC, "-O2", "-S", "twice.c")...).OK()
 	if calls := strings.Count(d.Read("twice.s"), "__gimbal_trace_pointer"); calls > 2000 {
 		t.Errorf("%d calls of the hook", calls)
+	}
+}
+
+func TestLoopsThatSpareASymbolStillUnroll(t *testing.T) {
+	testenv.NeedIA32(t)
+	for _, flags := range []string{"-O2 -fno-pic " + testenv.IA32, "-Os"} {
+		d := copyOf(t, "testdata/folding")
+		command := slices.Concat([]string{testenv.GCC(t).CC, "-fchecking", "-c", "unrolled.c"}, strings.Fields(flags))
+		d.Run(command[0], command[1:]...).OK()
+		plain := strings.Fields(d.Run("nm", "-uj", "unrolled.o").OK().Stdout)
+		d.Gimbal(append(run("early", "loop-checks", "trace-pointers"), command...)...).OK()
+		hooked := strings.Fields(d.Run("nm", "-uj", "unrolled.o").OK().Stdout)
+		for _, symbol := range []string{"__udivdi3", "pow", "sqrt", "bad_sum"} {
+			if slices.Contains(hooked, symbol) && !slices.Contains(plain, symbol) {
+				t.Errorf("with %s the object needs %s", flags, symbol)
+			}
+		}
+	}
+}
+
+func TestOrdinaryLoopsNeedNotFold(t *testing.T) {
+	r := testenv.Passtest(t, testenv.GCC(t), "-O2").Compile(t, loopchecks.Pass, "testdata/folding/ordinary.c")
+	if len(r.Counters) != 1 || r.Counters["checks on a back edge"] != 11 {
+		t.Errorf("counted %v", r.Counters)
 	}
 }
 
