@@ -24,6 +24,11 @@ is split in halves. In a nest it splits the innermost loops that it can.`,
 		if len(fn.Loops()) == 0 || loopkit.Declines(e, fn) {
 			return nil
 		}
+		// New counters would live across setjmp, and -Wclobbered would name them.
+		if loopkit.HasAbnormalEdges(fn) {
+			loopkit.Notef(e, nil, "nothing split: the function has abnormal edges")
+			return nil
+		}
 		// All loops are judged before any is changed, so that the function is analysed once.
 		p := planner{e: e, undefined: loopkit.FindUndefined(fn), needsConstants: loopkit.MayNeedConstants(fn), holdsSplit: map[*ir.Loop]bool{}}
 		var splits []split

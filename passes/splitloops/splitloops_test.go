@@ -38,6 +38,18 @@ func TestExceptions(t *testing.T) {
 	looptest.Explained(t, testenv.GCC(t), Pass, "testdata/throws.cpp", "-O0")
 }
 
+func TestSetjmpIsDeclined(t *testing.T) {
+	d := testenv.NewDir(t, map[string]string{"jump.c": `#include <setjmp.h>
+jmp_buf back;
+int sum(int n, int *p) { if (setjmp(back)) return 0; int s = 0; while (n--) s += *p++; return s; }
+`})
+	config := testenv.Passtest(t, testenv.GCC(t), "-O2")
+	config.Options = "all=true"
+	if changed := config.Compile(t, Pass, d.Join("jump.c")).Changed(); len(changed) > 0 {
+		t.Errorf("split a loop in %v", changed)
+	}
+}
+
 func TestLate(t *testing.T) {
 	for _, level := range []string{"-O0", "-O2", "-O3"} {
 		r := looptest.At(t, testenv.GCC(t), Pass, "late,all=true", "testdata/loops.c", level, "-g")

@@ -55,6 +55,12 @@ func SkipCopies(v *ir.Value) *ir.Value {
 
 // HasAbnormalEdges reports whether a function uses setjmp, or a computed or non-local goto.
 func HasAbnormalEdges(fn *ir.Func) bool {
+	// Where nothing else is called, no edge leads back to setjmp, and GCC still treats it specially.
+	for call := range fn.InstrsOf(ir.Call) {
+		if g := call.Callee(); g != nil && g.Is(ir.ReturnsTwice) {
+			return true
+		}
+	}
 	return slices.ContainsFunc(fn.Blocks(), (*ir.Block).HasAbnormalPred)
 }
 
