@@ -185,10 +185,16 @@ func (e *Editor) declare(name string, t *Type, linkage Trait) *Value {
 		must(checkGlobal(g))
 		e.globals[name] = e.checked(&Value{kind: GlobalRef, typ: t, global: g})
 	}
-	if old := e.globals[name].global; old.flags&^observer != g.flags || old.typ.String() != t.String() {
+	if old := e.globals[name].global; old.flags&^observer != g.flags || !printsAlike(old.typ, t) {
 		must(fmt.Errorf("%s is declared twice, in different ways", name))
 	}
 	return e.globals[name]
+}
+
+// printsAlike spares the printing where a pass declares one function at each of many calls.
+func printsAlike(a, b *Type) bool {
+	sameParts := a.kind == FuncType && b.kind == FuncType && a.flags == b.flags && a.elem == b.elem && slices.Equal(a.params, b.params)
+	return a == b || sameParts || a.String() == b.String()
 }
 
 func newGlobal(name string, t *Type, linkage Trait) *Global {

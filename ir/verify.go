@@ -26,7 +26,7 @@ const maxProblems = 5
 // every patch; calling Verify in a pass helps to find the edit that went wrong.
 func (f *Func) Verify() error {
 	f.prune()
-	v := verifier{fn: f, defs: map[*Value]*Instr{}, checked: map[*Value]bool{}, instances: map[uint32]int{}}
+	v := verifier{fn: f, defs: make(map[*Value]*Instr, f.regCount), checked: map[*Value]bool{}, instances: map[uint32]int{}}
 	if len(f.Entry().preds) > 0 {
 		v.failf("an edge leads to the entry block")
 	}
@@ -112,10 +112,16 @@ func (v *verifier) checkInstr(i *Instr) {
 }
 
 func (v *verifier) checkParts(value *Value) {
-	if value == nil || v.checked[value] {
+	if value == nil {
 		return
 	}
-	v.checked[value] = true
+	// Parts may be shared. Checking a value without any costs less than remembering it.
+	if len(value.args) > 0 {
+		if v.checked[value] {
+			return
+		}
+		v.checked[value] = true
+	}
 	if value.id != 0 {
 		if at(v.fn.values, int(value.id)-1) != value {
 			v.failf("%v belongs to another function", value)

@@ -56,7 +56,7 @@ func (c checker) instr(i *ir.Instr) error {
 
 func (c checker) values(values []*ir.Value) error {
 	for _, v := range values {
-		if v == nil || c.seen[v] {
+		if v == nil || v.Kind() != ir.GlobalRef && len(v.Args()) == 0 || c.seen[v] {
 			continue
 		}
 		c.seen[v] = true
