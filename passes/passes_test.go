@@ -55,6 +55,8 @@ func TestEveryPassTakesUnusualTypes(t *testing.T) {
 		if !testenv.IsLong() {
 			continue
 		}
+		d.Run(c.CC, "-O2", "types.c").OK()
+		testenv.Equal(t, "the output with plain "+c.Name+" at -O2", d.Run("./a.out").OK().Stdout, want)
 		check("-O2", "early", passes.All()...)
 		check("-O2", "late", passes.All()...)
 		check("-O2", "after:einline", passes.All()...)
