@@ -39,7 +39,7 @@ void AsmNames::read(std::string_view text) {
     else if (mnemonic.empty())
       mnemonic = name;
     else if (defines(mnemonic))
-      labels_.insert(name), mnemonic = name;
+      labels_.insert(name), mnemonic = name;  // so that further names count as operands
     else if (mnemonic == ".globl" || mnemonic == ".global" || mnemonic == ".weak")
       exported_.insert(name), operands_.insert(name);
     else

@@ -152,6 +152,17 @@ inline gimple* last_real_stmt(basic_block bb) {
   return last && gimple_code(last) != GIMPLE_LABEL ? last : nullptr;
 }
 
+// The first of the symbols that have a name; `next_sharing_asm_name` leads to the others.
+inline symtab_node* first_named(const std::string& name) {
+  return symtab_node::get_for_asmname(get_identifier(name.c_str()));
+}
+
+// A type with one more attribute.
+inline tree with_attribute(tree type, const char* name, tree args = nullptr) {
+  return build_type_attribute_variant(type,
+                                      tree_cons(get_identifier(name), args, TYPE_ATTRIBUTES(type)));
+}
+
 // Keeps GCC from warning about a statement.
 inline void silence(gimple* stmt) {
 #if GCCPLUGIN_VERSION_MAJOR >= 12

@@ -23,15 +23,9 @@ bool chooses_instructions([[maybe_unused]] const cl_decoded_option& option) {
 }
 
 tree with_standard_convention(tree function_type) {
-  tree attributes = TYPE_ATTRIBUTES(function_type);
-  if (machine() == lk::Hello::kX86_64) {
-    attributes = tree_cons(get_identifier("sysv_abi"), nullptr, attributes);
-  } else {
-    tree none = build_tree_list(nullptr, integer_zero_node);
-    attributes = tree_cons(get_identifier("regparm"), none, attributes);
-    attributes = tree_cons(get_identifier("cdecl"), nullptr, attributes);
-  }
-  return build_type_attribute_variant(function_type, attributes);
+  if (machine() == lk::Hello::kX86_64) return with_attribute(function_type, "sysv_abi");
+  tree none = build_tree_list(nullptr, integer_zero_node);
+  return with_attribute(with_attribute(function_type, "regparm", none), "cdecl");
 }
 
 }  // namespace gimbal

@@ -7,7 +7,7 @@ namespace {
 
 // The symbol of that name, and of several its definition.
 symtab_node* find_symbol(const std::string& name) {
-  symtab_node* first = symtab_node::get_for_asmname(get_identifier(name.c_str()));
+  symtab_node* first = first_named(name);
   for (symtab_node* node = first; node; node = node->next_sharing_asm_name) {
     cgraph_node* function = dyn_cast<cgraph_node*>(node);
     if (node->definition && !(function && function->inlined_to)) return node;
@@ -30,16 +30,8 @@ void declare_observer(tree decl) {
        param = TREE_CHAIN(param))
     spec += POINTER_TYPE_P(TREE_VALUE(param)) ? "X " : ". ";
   tree text = build_tree_list(nullptr, build_string(spec.size(), spec.c_str()));
-  TREE_TYPE(decl) = build_type_attribute_variant(
-      type, tree_cons(get_identifier("fn spec"), text, TYPE_ATTRIBUTES(type)));
+  TREE_TYPE(decl) = with_attribute(type, "fn spec", text);
   DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), nullptr, DECL_ATTRIBUTES(decl));
-}
-
-// New calls write nothing that the program sees, so a transaction has nothing of theirs to undo.
-void allow_in_transactions(tree decl) {
-  tree type = TREE_TYPE(decl);
-  TREE_TYPE(decl) = build_type_attribute_variant(
-      type, tree_cons(get_identifier("transaction_pure"), nullptr, TYPE_ATTRIBUTES(type)));
 }
 
 }  // namespace
@@ -100,7 +92,9 @@ tree Symbols::function(const std::string& name, symtab_node* known, tree type, u
     DECL_SOURCE_LOCATION(decl) = BUILTINS_LOCATION;
     TREE_THIS_VOLATILE(decl) = no_return;
     if (flags & pb::Global::kOBSERVER) declare_observer(decl);
-    if (flag_tm) allow_in_transactions(decl);
+    // New calls write nothing that the program sees, so a transaction has nothing of theirs to
+    // undo.
+    if (flag_tm) TREE_TYPE(decl) = with_attribute(TREE_TYPE(decl), "transaction_pure");
     name_symbol(decl, flags);
   }
   return decl;

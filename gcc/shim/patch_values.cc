@@ -20,8 +20,7 @@ tree integer_type(unsigned bits, bool is_unsigned) {
 tree with_alloc_size(tree function, const Ids& params) {
   tree args = nullptr;
   for (Id n : params) args = tree_cons(nullptr, build_int_cst(integer_type_node, n), args);
-  return build_type_attribute_variant(
-      function, tree_cons(get_identifier("alloc_size"), nreverse(args), nullptr));
+  return with_attribute(function, "alloc_size", nreverse(args));
 }
 
 tree make_integer(tree type, const Patch::Value& spec) {

@@ -36,16 +36,13 @@ AsmNames names_in_own_assembly(bool load) {
   return names;
 }
 
-symtab_node* first_named(const std::string& name) {
-  return symtab_node::get_for_asmname(get_identifier(name.c_str()));
-}
-
 // A `weakref` holds its name in the assembly, though it defines nothing.
-bool is_weak_reference(const std::string& name) {
+std::set<std::string> weak_references() {
+  std::set<std::string> names;
   symtab_node* node;
   FOR_EACH_SYMBOL (node)
-    if (node->weakref && id_equal(DECL_NAME(node->decl), name.c_str())) return true;
-  return false;
+    if (node->weakref) names.insert(IDENTIFIER_POINTER(DECL_NAME(node->decl)));
+  return names;
 }
 
 // A symbol that LTO has made local has `unique_name`, and still is the program's one of that name.
@@ -62,9 +59,10 @@ symtab_node* find_static(const std::string& name) {
 void Runtime::free_names() {
   if (shared_.empty() || seen_error()) return;
   AsmNames own = names_in_own_assembly(std::any_of(shared_.begin(), shared_.end(), find_static));
+  std::set<std::string> weak = weak_references();
   for (const std::string& name : shared_) {
     symtab_node* node = find_static(name);
-    if (own.defines_locally(name) || is_weak_reference(name) || (node && own.uses(name))) {
+    if (own.defines_locally(name) || weak.count(name) || (node && own.uses(name))) {
       taken_.push_back(name);
     } else if (node) {
       SET_DECL_RTL(node->decl, nullptr);
@@ -91,8 +89,7 @@ void Runtime::append(std::string_view assembly) {
       error_at(UNKNOWN_LOCATION,
                "gimbal: the runtime of a pass needs the symbol %qs, but inline assembly in this "
                "unit uses that name for a local one, or a %<weakref%> does: rename it, or leave "
-               "the file out with "
-               "%<not-in=%>",
+               "the file out with %<not-in=%>",
                name.c_str());
 }
 
