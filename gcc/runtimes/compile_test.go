@@ -98,6 +98,12 @@ __attribute__((weak)) int hook(unsigned x) { __sync_fetch_and_add(&lock, x0 + w1
 	}
 }
 
+func TestRuntimeSeesTheUnitsLastHeaders(t *testing.T) {
+	d := testenv.NewDir(t, map[string]string{"name.h": "#define NAME from_header\n"})
+	const source = "#include <name.h>\n__attribute__((weak)) int NAME;"
+	testenv.Contains(t, compileRuntime(t, testenv.GCC(t).CC, source, "-idirafter"+d.Path), "from_header:")
+}
+
 func TestBadRuntimeIsRefused(t *testing.T) {
 	for source, want := range map[string]string{
 		"int total;":         "defines total, which is neither weak nor static",
