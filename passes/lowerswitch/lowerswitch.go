@@ -24,7 +24,7 @@ the last word.`,
 	Options: []pass.Option{mode, all},
 	Wants:   []ir.Op{ir.Switch},
 	Rewrite: func(e *pass.Editor, fn *ir.Func) error {
-		// All are judged first, since each edit makes the function find its loops again.
+		// All are judged first, on the function as it came.
 		var chosen []*lowering
 		for sw := range fn.InstrsOf(ir.Switch) {
 			switch l := plan(e, sw); {
