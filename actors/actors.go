@@ -14,6 +14,9 @@ package actors
 // Directory is the run's own, for sockets and wrappers. Only its owner may enter.
 type Directory string
 
+// Root is gimbal's working directory, with links resolved.
+type Root string
+
 // offer answers on a one-slot channel, and never waits. A message that is
 // delivered twice may find the slot full.
 func offer[T any](reply chan<- T, answer T) (taken bool) {

@@ -54,6 +54,9 @@ func (l launch) run(*supervisor.Goroutine) error {
 		if l.number > 1 && (l.first != nil || !l.firstStartMayFail) {
 			l.needs.Starts.Restarts.Add(1)
 		}
+		if fault.OnSocket(l.needs.Settings.Faults, fault.ServerSocket) {
+			server.Process().Shaper = &transport.Shaper{}
+		}
 		err = l.greet(starting, server)
 	}
 	if stop(); err != nil {

@@ -47,8 +47,9 @@ func (c *jobCaller) Ask(ctx context.Context, seq uint32, query *wire.Query) ([]b
 	return deadline.Await(ctx, reply)
 }
 
-func (c *jobCaller) InjectPanic(hit *fault.Hit, server runner.ServerActor) {
-	if hit.Actor != supervisor.Unit.String() || c.Job.Gather == nil { // no unit is left at a whole-build step
-		c.handlers.injectPanic(hit, c.Unit, server)
+func (c *jobCaller) Inject(hit *fault.Hit, server runner.ServerActor) {
+	needsUnit := hit.Actor == supervisor.Unit.String() || hit.Socket == fault.CompilerSocket
+	if !needsUnit || c.Job.Gather == nil { // no unit is left at a whole-build step
+		c.handlers.inject(hit, c.Unit, server)
 	}
 }

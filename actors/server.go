@@ -111,6 +111,7 @@ func (s *server) Handle(self *supervisor.Child, _ actor.Context, message any) {
 		}
 	case *actor.Restarting:
 		if s.stateless && s.current != nil { // the failed actor may have left it in any state
+			s.current.Process().Explain("killed after its actor panicked")
 			s.current.Process().KillWithoutBlame()
 		}
 		return
@@ -142,6 +143,7 @@ func (s *server) noteEnd(startErr error) {
 // advance answers those who wait, or starts a process for them.
 func (s *server) advance(self *supervisor.Child) {
 	if s.startFault != nil && s.current != nil {
+		s.current.Process().Explain("replaced for the injected fault " + s.startFault.Name())
 		s.current.Process().KillWithoutBlame()
 	}
 	switch {

@@ -10,10 +10,12 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"go.uber.org/fx"
 
+	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/engine/journal"
 	"github.com/gimbal-gcc/gimbal/internal/engine/ledger"
 	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
+	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
@@ -27,6 +29,7 @@ import (
 type Units struct {
 	fx.In
 	Tree     *supervisor.Tree
+	Root     Root
 	Log      *slog.Logger
 	Hops     *report.Hops
 	Plan     *plan.Plan
@@ -42,6 +45,9 @@ type Units struct {
 func (s Units) Admit(conn *transport.Conn, digest string) <-chan struct{} {
 	u := &unit{Units: s, conn: conn, digest: digest, runtimes: map[string]bool{}}
 	u.context, u.cancel = context.WithCancel(context.Background())
+	if s.Workers.Policy.Faults.OnSocket(fault.CompilerSocket) {
+		conn.AllowImpairments()
+	}
 	child, err := s.Tree.Spawn(supervisor.Unit, u)
 	if err != nil { // the compiler fails, as it does when it cannot connect
 		conn.Close()
@@ -80,6 +86,7 @@ type unit struct {
 	unsent   []messages.Submit // jobs that the journal has made
 	asked    []messages.Ask    // unanswered, oldest first
 	runtimes map[string]bool   // already sent
+	impaired *fault.Hit        // the last that has acted on conn
 }
 
 func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
@@ -97,6 +104,8 @@ func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 		err = u.makePlan(self, message)
 	case messages.Ask:
 		err = u.ask(message)
+	case messages.Impair:
+		err = u.impair(message.Hit)
 	case messages.Done:
 		job := message.Job
 		if arrived, ok := u.journal.TakeBack(job); ok && u.Hops != nil {
@@ -193,7 +202,7 @@ func (u *unit) noteFrame(self *supervisor.Child, frame *link.ToEngine, at time.T
 }
 
 func (u *unit) noteHello(self *supervisor.Child, hello *link.Hello) error {
-	u.work = &work.Unit{Context: u.context, Hello: hello}
+	u.work = &work.Unit{Context: u.context, Hello: hello, Root: string(u.Root)}
 	u.ledger = u.Ledgers.Open(u.work)
 	if u.digest != "" && hello.Digest != u.digest {
 		return fmt.Errorf("gimbal: this compiler's flags are for other passes, or another gimbal, than the engine runs (digest %q, not %q): "+
@@ -260,6 +269,19 @@ func (u *unit) ask(message messages.Ask) error {
 	}
 	u.asked = append(u.asked, message)
 	return u.conn.Queue(&link.ToShim{Message: &link.ToShim_Query{Query: &link.Query{Seq: message.Seq, Query: query}}})
+}
+
+func (u *unit) impair(hit *fault.Hit) error {
+	if u.impaired == hit || u.over {
+		return nil
+	}
+	u.impaired = hit
+	hit.Injected()
+	u.conn.Impair(attempt.Impairment(hit), hit.Recovered)
+	if hit.Cut { // the frame that says so is the one to be torn
+		return fmt.Errorf("the injected fault %s has cut its connection", hit.Name())
+	}
+	return nil
 }
 
 func (u *unit) abort(cause error) {

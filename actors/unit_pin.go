@@ -147,7 +147,7 @@ func (p *pinSession) Query(ctx context.Context, query *link.PinQuery) (*link.Pin
 	return frame.GetPinAnswer(), frame.tables, err
 }
 
-// InjectPanic implements session.Caller.
-func (p *pinSession) InjectPanic(hit *fault.Hit, server runner.ServerActor) {
-	p.Handlers.injectPanic(hit, p.owner, server)
+// Inject implements session.Caller.
+func (p *pinSession) Inject(hit *fault.Hit, server runner.ServerActor) {
+	p.Handlers.inject(hit, p.owner, server)
 }

@@ -44,7 +44,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		Command:       command.Args,
 		Distcc:        e.options.Distcc,
 		ReadOnlyCache: settings.OnFailure == config.Skip,
-		Recache:       e.options.EveryUnit || len(settings.Faults) > 0 || noRecords != "" || e.options.Resident && e.NeedsEveryUnit(),
+		Recache:       e.options.EveryUnit || settings.WatchesRequests() || noRecords != "" || e.options.Resident && e.NeedsEveryUnit(),
 		ByDirectory:   e.passes.plan.Filters(),
 		Account:       e.accounts(),
 		Late:          len(e.passes.pins) > 0 || !e.passes.plan.OnlyEarly(),
@@ -101,7 +101,7 @@ func (e *Engine) start(build *exec.Cmd) (stopWatching func() ([]strict.Unhooked,
 func (e *Engine) NeedsEveryUnit() bool {
 	settings := e.options.Settings
 	return e.options.EveryUnit || settings.Report != "" || settings.Sarif != "" || settings.Narrow.Bisect != nil ||
-		len(settings.Faults) > 0 || e.passes.sumsUp()
+		settings.WatchesRequests() || e.passes.sumsUp()
 }
 
 func wait(build *exec.Cmd, signals <-chan os.Signal) error {

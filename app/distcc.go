@@ -20,7 +20,7 @@ func (e *Engine) checkDistcc() error {
 	case len(e.options.Settings.Trees) > 0 || e.options.Settings.Strict:
 		return errors.New("--distcc cannot go with --tree or --strict, since the workers keep no records here; --pass grpc:// keeps every unit in one engine")
 	case e.options.Distcc == gcc.DistccClient && e.NeedsEveryUnit():
-		return errors.New("--distcc cannot go with --report, --sarif, --bisect or --fault, which would miss the workers' units; " +
+		return errors.New("--distcc cannot go with --report, --sarif, --bisect, --fault, --twice or --capture, which would miss the workers' units; " +
 			"--pass grpc:// keeps every unit in one engine")
 	}
 	return nil

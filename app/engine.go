@@ -28,7 +28,7 @@ type Options struct {
 	Settings config.Settings
 	Self     string // gimbal's executable
 	Hops     bool   // time each hop of a request
-	Census   bool   // count goroutines and descriptors, to find leaks
+	Census   bool   // count goroutines and descriptors, to find leaks, and list each injected fault
 	// EveryUnit is for a caller whose passes must really run, so that neither a
 	// compiler cache nor a record may stand in for a compile.
 	EveryUnit bool
@@ -120,7 +120,7 @@ func (e *Engine) Stop() (Result, error) {
 	}
 	stats := &result.Stats
 	stats.Faults, stats.Hops, stats.PeakRSS = e.policy.Faults.Scores(), e.policy.Hops.Times(), peakRSS()
-	stats.CPU = cpuTime()
+	stats.Hits, stats.CPU = e.policy.Faults.TakeRecords(), cpuTime()
 	stats.ColdStart, stats.FailedUnits = e.units.Servers.Starts.ColdStart(), result.Report.FailedUnits
 	for _, score := range stats.Faults {
 		result.Report.Faults += score.Injected

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -32,6 +33,9 @@ func (e *Engine) addEvidence(result *Result) {
 	// These point at a mistyped glob, and leave the results as the user has asked for them.
 	sums.Bisect = evidence.Narrowed.Bisection(settings.Narrow)
 	result.Warnings = append(result.Warnings, evidence.Narrowed.Warnings(settings.Narrow)...)
+	for _, spec := range e.policy.Faults.Missed() {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("--fault %s has hit nothing", spec))
+	}
 	for i, step := range e.passes.plan.Steps {
 		if pass := sums.Passes[i]; !settings.Narrow.Active() && !e.options.Resident {
 			result.Warnings = append(result.Warnings, step.Filter.Warnings(pass.Name, pass.Functions+pass.Skipped, pass.Excluded)...)

@@ -56,7 +56,7 @@ func expectRecovery(t *testing.T, result app.Result) {
 
 func TestEachFaultHitsAndChangesNothing(t *testing.T) {
 	clean, _ := compileUnits(t, faulty(t, 0), 2, 3, 2)
-	restarting := []string{"crash", "hang", "slow-start", "drop", "disconnect", "port-taken", "panic:server"}
+	restarting := []string{"crash", "hang", "slow-start", "drop", "disconnect", "port-taken", "panic:server", "torn-frame:server"}
 	for _, spec := range fault.All() {
 		t.Run(spec.Name(), func(t *testing.T) {
 			settings := faulty(t, 0.25, spec)
@@ -112,7 +112,7 @@ func mixFaults(t *testing.T, units, functions, parallel int) {
 
 func TestFaultOnEveryAttemptSpendsTheRetries(t *testing.T) {
 	for kind, cause := range map[fault.Kind]string{
-		fault.Crash:    "signal: killed",
+		fault.Crash:    "killed after the injected fault crash",
 		fault.Drop:     "timed out after 300ms",
 		fault.Garbage:  "cannot be decoded",
 		fault.BadPatch: "invalid patch",

@@ -15,6 +15,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/engine/ledger"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
+	"github.com/gimbal-gcc/gimbal/internal/outfile"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
@@ -158,7 +159,7 @@ func (g *gathering) write(path string, contents []byte) error {
 	if path == "" {
 		return nil
 	}
-	if err := writeOutput(path, contents); err != nil {
+	if err := outfile.Write(path, contents); err != nil {
 		g.failsRun = true // not the pass's fault, so not for --on-failure to excuse
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}

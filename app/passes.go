@@ -102,7 +102,21 @@ func (p *passSet) load(ctx context.Context) error {
 		}
 	}
 	_, _ = fmt.Fprintln(p.digest, p.options.Settings.Narrow.Key())
-	return p.checkGathering()
+	return errors.Join(p.checkAims(), p.checkGathering())
+}
+
+// checkAims refuses a fault that is aimed at a pass which is not in the run.
+func (p *passSet) checkAims() error {
+	var names []string
+	for _, step := range p.plan.Steps {
+		names = append(names, step.Info.Name)
+	}
+	for _, spec := range p.options.Settings.Faults {
+		if name := spec.Aim.Pass; name != "" && names != nil && !slices.Contains(names, name) {
+			return fmt.Errorf("--fault %s: this run has no pass %q%s", spec, name, suggest.Hint(name, names))
+		}
+	}
+	return nil
 }
 
 func (p *passSet) open(ctx context.Context, pass config.Pass) (*source, error) {

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -21,7 +20,9 @@ func (p *passSet) shared(ctx context.Context, pass config.Pass) (*source, error)
 		return nil, err
 	}
 	for _, spec := range p.options.Settings.Faults {
-		if slices.Contains([]fault.Kind{fault.Crash, fault.Hang, fault.SlowStart, fault.PortTaken}, spec.Kind) {
+		if spec.Cut && spec.NeedsProcess() {
+			return nil, fmt.Errorf("the fault %s needs cut=false with %s, where a cut would be held against other requests", spec.Kind, pass.Source)
+		} else if spec.NeedsProcess() {
 			return nil, fmt.Errorf("the fault %s acts on a server's process, and gimbal has not started those of %s", spec.Kind, pass.Source)
 		}
 	}
@@ -43,7 +44,11 @@ func (p *passSet) shared(ctx context.Context, pass config.Pass) (*source, error)
 func (p *passSet) join(ctx context.Context, addresses []string) (*source, error) {
 	name := "grpc://" + strings.Join(addresses, "+")
 	if p.sources[name] == nil {
-		servers, err := transport.NewFleet(addresses, p.options.Settings.Security)
+		var shaper *transport.Shaper
+		if fault.OnSocket(p.options.Settings.Faults, fault.ServerSocket) {
+			shaper = &transport.Shaper{}
+		}
+		servers, err := transport.NewFleet(addresses, p.options.Settings.Security, shaper)
 		if err != nil {
 			return nil, err
 		}

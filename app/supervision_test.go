@@ -79,7 +79,7 @@ func TestHalfHandledMessagesAreFinished(t *testing.T) {
 				t.Errorf("no panic landed in the middle of %v", messages)
 			}
 			if actor == "log" {
-				testenv.Equal(t, "lines that were each sent once", strings.Count(log, `msg="panic injected"`), result.Report.Faults)
+				testenv.Equal(t, "lines that were each sent once", strings.Count(log, `msg="the log actor is to panic at this record"`), result.Report.Faults)
 			}
 		})
 	}

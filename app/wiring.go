@@ -23,6 +23,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
 
@@ -30,7 +31,7 @@ func parts() fx.Option {
 	return fx.Options(
 		fx.Supply(&report.ServerStarts{}),
 		fx.Provide(
-			newDirectory, startTree, actors.NewPorts, actors.NewWatchdog,
+			newDirectory, findRoot, startTree, actors.NewPorts, actors.NewWatchdog,
 			loadPasses, // starts the server actors, since the plan depends on what their passes declare
 			func(p *passSet) (*plan.Plan, []*session.Pass) { return &p.plan, p.pins },
 			report.NewTally, account.NewBook, newHops, newPolicy, newWorkerConfig, newLedgerConfig,
@@ -48,6 +49,11 @@ func newDirectory() (actors.Directory, error) {
 	}
 	path := filepath.Join(parent, "gimbal-"+rand.Text()[:10])
 	return actors.Directory(path), os.Mkdir(path, 0o700)
+}
+
+func findRoot() actors.Root {
+	here, _ := os.Getwd() // if it is gone, sources keep the names that their compilers have
+	return actors.Root(facts.Resolve(here))
 }
 
 func startTree(settings config.Settings, private actors.Directory) (*supervisor.Tree, *actors.Log, *slog.Logger, error) {
@@ -72,8 +78,9 @@ func newHops(options Options) *report.Hops {
 	return report.NewHops()
 }
 
-func newPolicy(settings config.Settings, log *slog.Logger, hops *report.Hops) *attempt.Policy {
-	return &attempt.Policy{Retries: settings.Retries, Faults: fault.NewInjector(settings.Faults, settings.Seed), Log: log, Hops: hops}
+func newPolicy(options Options, log *slog.Logger, hops *report.Hops) *attempt.Policy {
+	settings := options.Settings
+	return &attempt.Policy{Retries: settings.Retries, Faults: fault.NewInjector(settings.Faults, settings.Seed, options.Census), Log: log, Hops: hops}
 }
 
 func newWorkerConfig(settings config.Settings, passes *passSet, policy *attempt.Policy, watchdog actors.Watchdog) *runner.Config {

@@ -190,7 +190,11 @@ func (c *campaign) buildWithFaults(ctx context.Context, row *chaosRow, specs ...
 	for _, score := range reports.stats.Faults {
 		row.Injected += score.Injected
 		row.Recovered += score.Recovered
-		row.recovery = append(row.recovery, score.Recovery...)
+	}
+	for _, hit := range reports.stats.Hits {
+		if hit.Recovery > 0 {
+			row.recovery = append(row.recovery, hit.Recovery)
+		}
 	}
 	row.P50, row.P99 = percentile(row.recovery, 50), percentile(row.recovery, 99)
 	c.harness.progressf("%s: %d injected", row.Fault, row.Injected)

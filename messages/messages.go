@@ -127,6 +127,8 @@ type (
 		Query *wire.Query
 		Reply chan<- []byte // an encoded wire.Answers
 	}
+	// Impair has an injected fault act on the compiler's socket.
+	Impair struct{ Hit *fault.Hit }
 	// Done hands a job's tasks back.
 	Done struct{ Job *work.Job }
 )

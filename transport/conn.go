@@ -30,14 +30,19 @@ const (
 // A Conn is the engine's end of a compiler's connection. One goroutine reads;
 // another may write, and is never kept waiting.
 type Conn struct {
-	socket *net.UnixConn
+	socket net.Conn
+	shaper *Shaper // nil unless faults may hit this socket
 	raw    syscall.RawConn
 	reader *bufio.Reader
 
 	mu       sync.Mutex
 	out      []byte
 	draining bool // a goroutine is writing what the socket would not take
+	// An impairment lasts until the next write is done, and then one more read.
+	untilWritten, untilRead []impaired
 }
+
+type impaired struct{ end, overcome func() }
 
 // NewConn takes over the socket.
 func NewConn(socket *net.UnixConn) (*Conn, error) {
@@ -48,9 +53,41 @@ func NewConn(socket *net.UnixConn) (*Conn, error) {
 	return &Conn{socket: socket, raw: raw, reader: bufio.NewReaderSize(socket, readBuffer)}, nil
 }
 
+// AllowImpairments prepares for Impair. It must come before the first Read.
+func (c *Conn) AllowImpairments() {
+	c.shaper = &Shaper{}
+	c.socket = c.shaper.Wrap(c.socket)
+	c.reader.Reset(c.socket)
+}
+
+// Impair acts on the next frames in both directions, and calls overcome once the compiler has its frame.
+func (c *Conn) Impair(how Impairment, overcome func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	torn := []direction{outward, inward}
+	if how.Cut {
+		torn = torn[:1]
+	}
+	c.untilWritten = append(c.untilWritten, impaired{c.shaper.impair(&how, torn...), overcome})
+}
+
+func (c *Conn) takeImpairments(from *[]impaired) (taken []impaired) {
+	if c.shaper != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		taken, *from = *from, nil
+	}
+	return taken
+}
+
 // Read waits for a frame, and returns it with all that have arrived behind it.
 // The error is io.EOF if the connection ended between frames.
 func (c *Conn) Read() ([]*link.ToEngine, error) {
+	defer func() {
+		for _, over := range c.takeImpairments(&c.untilRead) {
+			over.end()
+		}
+	}()
 	var frames []*link.ToEngine
 	for {
 		frame, err := c.readFrame()
@@ -137,10 +174,12 @@ func (c *Conn) Flush(start Go) {
 		return
 	}
 	written := 0
-	_ = c.raw.Write(func(fd uintptr) bool {
-		written, _ = syscall.Write(int(fd), c.out)
-		return true
-	})
+	if len(c.untilWritten)+len(c.untilRead) == 0 {
+		_ = c.raw.Write(func(fd uintptr) bool {
+			written, _ = syscall.Write(int(fd), c.out)
+			return true
+		})
+	}
 	if written == len(c.out) {
 		c.out = c.out[:0]
 		return
@@ -160,11 +199,16 @@ func (c *Conn) drain() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for len(c.out) > 0 {
-		out := c.out
-		c.out = nil
+		out, hit := c.out, c.untilWritten
+		c.out, c.untilWritten = nil, nil
 		c.mu.Unlock()
-		_, _ = c.socket.Write(out)
+		if _, err := c.socket.Write(out); err == nil {
+			for _, each := range hit {
+				each.overcome()
+			}
+		}
 		c.mu.Lock()
+		c.untilRead = append(c.untilRead, hit...)
 	}
 	c.draining = false
 }

@@ -35,13 +35,14 @@ type Fleet struct {
 	// Set by Describe.
 	Passes []*wire.PassInfo
 	Code   string
+	Shaper *Shaper // of all its connections, or nil
 
 	first  net.Addr // the server that gave those
 	client *grpc.ClientConn
 }
 
 // NewFleet prepares the connections. A single address stands for all that DNS gives for it.
-func NewFleet(addresses []string, security host.Security) (*Fleet, error) {
+func NewFleet(addresses []string, security host.Security, shaper *Shaper) (*Fleet, error) {
 	credentials, err := security.Credentials(addresses...)
 	if err != nil {
 		return nil, err
@@ -55,6 +56,15 @@ func NewFleet(addresses []string, security host.Security) (*Fleet, error) {
 		grpc.WithDefaultServiceConfig(balancing),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: redial, MinConnectTimeout: Silence}),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: host.PingInterval, Timeout: Silence, PermitWithoutStream: true}))
+	if shaper != nil {
+		options = append(options, grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) {
+			conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+			if err != nil {
+				return nil, err
+			}
+			return shaper.Wrap(conn), nil
+		}))
+	}
 	target := "dns:///" + addresses[0]
 	if len(addresses) > 1 {
 		var state resolver.State
@@ -66,7 +76,7 @@ func NewFleet(addresses []string, security host.Security) (*Fleet, error) {
 		target, options = "list:///servers", append(options, grpc.WithResolvers(list))
 	}
 	client, err := grpc.NewClient(target, options...)
-	return &Fleet{client: client}, err
+	return &Fleet{client: client, Shaper: shaper}, err
 }
 
 // Describe asks one server for its passes and its code, which all must then have.

@@ -40,8 +40,11 @@ type Process struct {
 	exited  chan struct{}
 	socket  net.Conn
 	client  *grpc.ClientConn
+	// Shaper, if it is set before Dial, gets the connection's bytes.
+	Shaper *Shaper
 
 	answered, ending, blameless atomic.Bool
+	whyKilled                   atomic.Pointer[string]
 
 	mu     sync.Mutex
 	reaped bool // so its id may belong to another process
@@ -91,6 +94,9 @@ func (p *Process) reap() {
 func (p *Process) Dial(ctx context.Context, network, address string) (_ *grpc.ClientConn, err error) {
 	if p.socket, err = new(net.Dialer).DialContext(ctx, network, address); err != nil {
 		return nil, err
+	}
+	if p.Shaper != nil {
+		p.socket = p.Shaper.Wrap(p.socket)
 	}
 	var used atomic.Bool
 	p.client, err = grpc.NewClient("passthrough:///localhost", append(clientOptions(),
@@ -149,8 +155,17 @@ func (p *Process) Ending() bool { return p.ending.Load() }
 // Exited is closed once the process has been reaped.
 func (p *Process) Exited() <-chan struct{} { return p.exited }
 
+// Explain gives the words for the process's end, should it be killed. The first ones hold.
+func (p *Process) Explain(killed string) { p.whyKilled.CompareAndSwap(nil, &killed) }
+
 // Status says how a process that has exited ended.
-func (p *Process) Status() string { return p.command.ProcessState.String() }
+func (p *Process) Status() string {
+	state := p.command.ProcessState
+	if why := p.whyKilled.Load(); why != nil && state.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL {
+		return *why
+	}
+	return state.String()
+}
 
 // NoteAnswer records that the process has answered a request.
 func (p *Process) NoteAnswer() { p.answered.Store(true) }

@@ -674,6 +674,7 @@ constexpr unsigned f_addressing = 12;
 constexpr unsigned f_machine = 13;
 constexpr unsigned f_instruction_options = 15;
 constexpr unsigned f_pin = 14;
+constexpr unsigned f_replay = 16;
 enum Role : unsigned {
   kCOMPILE = 0,
   kLTO_COMPILE = 1,
@@ -691,6 +692,10 @@ enum Machine : unsigned {
   kI386 = 2,
   kAARCH64 = 3,
 };
+}
+namespace Replay {
+constexpr unsigned f_path = 1;
+constexpr unsigned f_round = 2;
 }
 namespace Plan {
 constexpr unsigned f_positions = 1;

@@ -23,6 +23,9 @@ type Settings struct {
 	OnFailure OnFailure
 	Faults    []fault.Spec
 	Seed      uint64
+	Twice     bool
+	Trace     string
+	Capture   string
 	Narrow    narrow.Rule
 	Report    string
 	Sarif     string
@@ -38,6 +41,9 @@ type Settings struct {
 func Default() Settings {
 	return Settings{Timeout: 30 * time.Second, Retries: 2, OnFailure: Error}
 }
+
+// WatchesRequests reports whether the run is about its requests, so that no compiler cache may spare it one.
+func (s *Settings) WatchesRequests() bool { return len(s.Faults) > 0 || s.Twice || s.Capture != "" }
 
 // OnFailure is what happens after a request's last retry has failed.
 type OnFailure string

@@ -3,14 +3,8 @@
 package fault
 
 import (
-	"errors"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
-
-	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 )
 
 // A Kind is a way to go wrong.
@@ -28,112 +22,91 @@ const (
 	BadPatch   Kind = "bad-patch"
 	Disconnect Kind = "disconnect"
 	PortTaken  Kind = "port-taken"
+	SlowLink   Kind = "slow-link"
+	TornFrame  Kind = "torn-frame"
 	Panic      Kind = "panic"
 )
 
 func kinds() []Kind {
-	return []Kind{Crash, Hang, SlowStart, Delay, Drop, Duplicate, Garbage, BadPatch, Disconnect, PortTaken, Panic}
+	return []Kind{Crash, Hang, SlowStart, Delay, Drop, Duplicate, Garbage, BadPatch, Disconnect, PortTaken, SlowLink, TornFrame, Panic}
 }
 
 func actors() []string { return []string{"ports", "server", "watchdog", "handlers", "log", "unit"} }
 
+// The sockets that SlowLink and TornFrame act on.
 const (
-	defaultRate  = 0.02
-	defaultDelay = 50 * time.Millisecond
+	ServerSocket   = "server"
+	CompilerSocket = "compiler"
+)
+
+func sockets() []string { return []string{ServerSocket, CompilerSocket} }
+
+const (
+	defaultRate      = 0.02
+	defaultDelay     = 50 * time.Millisecond
+	defaultBandwidth = 100_000
 )
 
 // A Spec is one --fault.
 type Spec struct {
-	Kind  Kind
-	Rate  float64       // the chance that it hits an attempt
-	Delay time.Duration // of Delay and SlowStart
-	Actor string        // of Panic
+	Kind Kind
+	Rate float64 // the chance that it hits an attempt that it is aimed at
+	Aim  Aim
+
+	Delay     time.Duration // of Delay and SlowStart, and the pause in a TornFrame
+	Jitter    time.Duration // of Delay: the most that it differs from that, either way
+	Actor     string        // of Panic
+	Socket    string        // of SlowLink and TornFrame
+	Bandwidth uint64        // of SlowLink, in bytes a second
+	Cut       bool          // of TornFrame: the socket is closed, so the rest never comes
+}
+
+// withDefaults returns a fault that has been given no option but its socket, if it has one.
+func withDefaults(kind Kind, socket string) Spec {
+	spec := Spec{Kind: kind, Rate: defaultRate, Delay: defaultDelay}
+	switch kind {
+	case SlowLink:
+		spec.Socket, spec.Bandwidth = socket, defaultBandwidth
+	case TornFrame: // a compiler cannot connect again, so a cut would fail its unit
+		spec.Socket, spec.Cut = socket, socket == ServerSocket
+	}
+	return spec
 }
 
 // Name tells the fault from the others in statistics.
 func (s Spec) Name() string {
-	if s.Kind == Panic {
-		return string(s.Kind) + ":" + s.Actor
+	if variant := s.Actor + s.Socket; variant != "" {
+		return string(s.Kind) + ":" + variant
 	}
 	return string(s.Kind)
 }
 
-// String is the text that Parse reads.
-func (s Spec) String() string {
-	text := fmt.Sprintf("%s,rate=%g", s.Kind, s.Rate)
-	switch s.Kind {
-	case Delay, SlowStart:
-		return text + ",delay=" + s.Delay.String()
-	case Panic:
-		return text + ",actor=" + s.Actor
-	default:
-		return text
-	}
+// NeedsProcess reports whether the fault acts on a server's process, or on a connection that ends with it.
+func (s Spec) NeedsProcess() bool {
+	return slices.Contains([]Kind{Crash, Hang, SlowStart, PortTaken}, s.Kind) || s.Cut && s.Socket == ServerSocket
 }
 
-// All returns every fault with its defaults, and Panic once for each actor.
+// OnSocket reports whether one of the faults acts on that socket's bytes.
+func OnSocket(specs []Spec, socket string) bool {
+	return slices.ContainsFunc(specs, func(s Spec) bool { return s.Socket == socket })
+}
+
+// All returns every fault with its defaults, once for each actor or socket that it can hit.
 func All() []Spec {
 	var all []Spec
 	for _, kind := range kinds() {
-		spec := Spec{Kind: kind, Rate: defaultRate, Delay: defaultDelay}
-		if kind != Panic {
-			all = append(all, spec)
-			continue
-		}
-		for _, spec.Actor = range actors() {
+		switch spec := withDefaults(kind, ""); kind {
+		case Panic:
+			for _, spec.Actor = range actors() {
+				all = append(all, spec)
+			}
+		case SlowLink, TornFrame:
+			for _, socket := range sockets() {
+				all = append(all, withDefaults(kind, socket))
+			}
+		default:
 			all = append(all, spec)
 		}
 	}
 	return all
-}
-
-// Parse reads KIND[,key=value]...
-func Parse(text string) (Spec, error) {
-	fields := strings.Split(text, ",")
-	spec := Spec{Kind: Kind(strings.TrimSpace(fields[0])), Rate: defaultRate, Delay: defaultDelay}
-	if !slices.Contains(kinds(), spec.Kind) {
-		var names []string
-		for _, kind := range kinds() {
-			names = append(names, string(kind))
-		}
-		return spec, fmt.Errorf("unknown fault %q%s", spec.Kind, suggest.Hint(string(spec.Kind), names))
-	}
-	for _, field := range fields[1:] {
-		key, value, _ := strings.Cut(field, "=")
-		if err := spec.set(strings.TrimSpace(key), strings.TrimSpace(value)); err != nil {
-			return spec, err
-		}
-	}
-	if spec.Kind == Panic && spec.Actor == "" {
-		return spec, errors.New("panic needs actor=NAME, one of " + strings.Join(actors(), ", "))
-	}
-	return spec, nil
-}
-
-func (s *Spec) set(key, value string) (err error) {
-	keys := []string{"rate"}
-	if s.Kind == Delay || s.Kind == SlowStart {
-		keys = append(keys, "delay")
-	}
-	if s.Kind == Panic {
-		keys = append(keys, "actor")
-	}
-	switch {
-	case !slices.Contains(keys, key):
-		return fmt.Errorf("the fault %s has no option %q%s", s.Kind, key, suggest.Hint(key, keys))
-	case key == "rate":
-		s.Rate, err = strconv.ParseFloat(value, 64)
-		if inRange := s.Rate >= 0 && s.Rate <= 1; err != nil || !inRange {
-			return fmt.Errorf("rate is a chance from 0 to 1, not %q", value)
-		}
-	case key == "delay":
-		if s.Delay, err = time.ParseDuration(value); err != nil || s.Delay < 0 {
-			return fmt.Errorf("delay is a time such as 50ms, not %q", value)
-		}
-	case !slices.Contains(actors(), value):
-		return fmt.Errorf("unknown actor %q%s", value, suggest.Hint(value, actors()))
-	default:
-		s.Actor = value
-	}
-	return nil
 }

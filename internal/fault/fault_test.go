@@ -8,7 +8,7 @@ import (
 )
 
 func TestEveryFaultParsesFromItsText(t *testing.T) {
-	if got := len(All()); got != 10+6 {
+	if got := len(All()); got != 10+2*2+6 {
 		t.Errorf("got %d faults", got)
 	}
 	for _, spec := range All() {
@@ -37,7 +37,7 @@ func TestBadFaultsAreExplained(t *testing.T) {
 
 func TestRateIsTheChanceOfEachAttempt(t *testing.T) {
 	const functions, rate = 20_000, 0.1
-	in := NewInjector([]Spec{{Kind: Crash, Rate: rate}}, 1)
+	in := NewInjector([]Spec{{Kind: Crash, Rate: rate}}, 1, false)
 	var first, both float64
 	for i := range functions {
 		if attempt := (Attempt{Unit: "a.c", Function: fmt.Sprint("f", i)}); in.Roll(attempt) != nil {

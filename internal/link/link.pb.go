@@ -243,7 +243,7 @@ func (x Diagnostic_Severity) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Diagnostic_Severity.Descriptor instead.
 func (Diagnostic_Severity) EnumDescriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{15, 0}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{16, 0}
 }
 
 type ToEngine struct {
@@ -734,6 +734,7 @@ type Hello struct {
 	Machine            Hello_Machine          `protobuf:"varint,13,opt,name=machine,proto3,enum=gimbal.link.Hello_Machine" json:"machine,omitempty"`
 	InstructionOptions []string               `protobuf:"bytes,15,rep,name=instruction_options,json=instructionOptions,proto3" json:"instruction_options,omitempty"` // of `options`, those that turn x86's instructions on or off
 	Pin                *PinHello              `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`                                                         // if the digest has "+pin"
+	Replay             *Replay                `protobuf:"bytes,16,opt,name=replay,proto3" json:"replay,omitempty"`                                                   // from the player of a capture, never from the shim
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -873,6 +874,65 @@ func (x *Hello) GetPin() *PinHello {
 	return nil
 }
 
+func (x *Hello) GetReplay() *Replay {
+	if x != nil {
+		return x.Replay
+	}
+	return nil
+}
+
+type Replay struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          []byte                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`    // the source, from gimbal's directory when it was captured
+	Round         uint64                 `protobuf:"varint,2,opt,name=round,proto3" json:"round,omitempty"` // it is added to the seed, so that each play meets other faults
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Replay) Reset() {
+	*x = Replay{}
+	mi := &file_internal_link_link_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Replay) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Replay) ProtoMessage() {}
+
+func (x *Replay) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Replay.ProtoReflect.Descriptor instead.
+func (*Replay) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Replay) GetPath() []byte {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *Replay) GetRound() uint64 {
+	if x != nil {
+		return x.Round
+	}
+	return 0
+}
+
 type Plan struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Positions []*Position            `protobuf:"bytes,1,rep,name=positions,proto3" json:"positions,omitempty"`
@@ -887,7 +947,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_internal_link_link_proto_msgTypes[5]
+	mi := &file_internal_link_link_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -899,7 +959,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[5]
+	mi := &file_internal_link_link_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -912,7 +972,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{5}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Plan) GetPositions() []*Position {
@@ -958,7 +1018,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_internal_link_link_proto_msgTypes[6]
+	mi := &file_internal_link_link_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -970,7 +1030,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[6]
+	mi := &file_internal_link_link_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -983,7 +1043,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{6}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Position) GetLabel() string {
@@ -1041,7 +1101,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_internal_link_link_proto_msgTypes[7]
+	mi := &file_internal_link_link_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1053,7 +1113,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[7]
+	mi := &file_internal_link_link_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1066,7 +1126,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{7}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Step) GetName() string {
@@ -1119,7 +1179,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_internal_link_link_proto_msgTypes[8]
+	mi := &file_internal_link_link_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1131,7 +1191,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[8]
+	mi := &file_internal_link_link_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1144,7 +1204,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{8}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Snapshot) GetSeq() uint32 {
@@ -1235,7 +1295,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_internal_link_link_proto_msgTypes[9]
+	mi := &file_internal_link_link_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1247,7 +1307,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[9]
+	mi := &file_internal_link_link_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1260,7 +1320,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{9}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Member) GetFunction() uint32 {
@@ -1298,7 +1358,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_internal_link_link_proto_msgTypes[10]
+	mi := &file_internal_link_link_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1310,7 +1370,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[10]
+	mi := &file_internal_link_link_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1323,7 +1383,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{10}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Outcome) GetSeq() uint32 {
@@ -1364,7 +1424,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_internal_link_link_proto_msgTypes[11]
+	mi := &file_internal_link_link_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1376,7 +1436,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[11]
+	mi := &file_internal_link_link_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1389,7 +1449,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{11}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Query) GetSeq() uint32 {
@@ -1420,7 +1480,7 @@ type Finish struct {
 
 func (x *Finish) Reset() {
 	*x = Finish{}
-	mi := &file_internal_link_link_proto_msgTypes[12]
+	mi := &file_internal_link_link_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1432,7 +1492,7 @@ func (x *Finish) String() string {
 func (*Finish) ProtoMessage() {}
 
 func (x *Finish) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[12]
+	mi := &file_internal_link_link_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1445,7 +1505,7 @@ func (x *Finish) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finish.ProtoReflect.Descriptor instead.
 func (*Finish) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{12}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Finish) GetMissed() []*Missed {
@@ -1495,7 +1555,7 @@ type Missed struct {
 
 func (x *Missed) Reset() {
 	*x = Missed{}
-	mi := &file_internal_link_link_proto_msgTypes[13]
+	mi := &file_internal_link_link_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1507,7 +1567,7 @@ func (x *Missed) String() string {
 func (*Missed) ProtoMessage() {}
 
 func (x *Missed) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[13]
+	mi := &file_internal_link_link_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1520,7 +1580,7 @@ func (x *Missed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Missed.ProtoReflect.Descriptor instead.
 func (*Missed) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{13}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Missed) GetPosition() uint32 {
@@ -1555,7 +1615,7 @@ type Verdict struct {
 
 func (x *Verdict) Reset() {
 	*x = Verdict{}
-	mi := &file_internal_link_link_proto_msgTypes[14]
+	mi := &file_internal_link_link_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1567,7 +1627,7 @@ func (x *Verdict) String() string {
 func (*Verdict) ProtoMessage() {}
 
 func (x *Verdict) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[14]
+	mi := &file_internal_link_link_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1580,7 +1640,7 @@ func (x *Verdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Verdict.ProtoReflect.Descriptor instead.
 func (*Verdict) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{14}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Verdict) GetDiagnostics() []*Diagnostic {
@@ -1603,7 +1663,7 @@ type Diagnostic struct {
 
 func (x *Diagnostic) Reset() {
 	*x = Diagnostic{}
-	mi := &file_internal_link_link_proto_msgTypes[15]
+	mi := &file_internal_link_link_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1615,7 +1675,7 @@ func (x *Diagnostic) String() string {
 func (*Diagnostic) ProtoMessage() {}
 
 func (x *Diagnostic) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[15]
+	mi := &file_internal_link_link_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1628,7 +1688,7 @@ func (x *Diagnostic) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Diagnostic.ProtoReflect.Descriptor instead.
 func (*Diagnostic) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{15}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Diagnostic) GetSeverity() Diagnostic_Severity {
@@ -1699,7 +1759,7 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\tdirectory\x18\x01 \x01(\fR\tdirectory\x12\x1c\n" +
 	"\targuments\x18\x02 \x03(\fR\targuments\"&\n" +
 	"\bAdmitted\x12\x1a\n" +
-	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\xae\x05\n" +
+	"\bwarnings\x18\x01 \x03(\fR\bwarnings\"\xdb\x05\n" +
 	"\x05Hello\x12+\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x17.gimbal.link.Hello.RoleR\x04role\x12\x10\n" +
 	"\x03pid\x18\x02 \x01(\rR\x03pid\x12\x16\n" +
@@ -1718,7 +1778,8 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"addressing\x124\n" +
 	"\amachine\x18\r \x01(\x0e2\x1a.gimbal.link.Hello.MachineR\amachine\x12/\n" +
 	"\x13instruction_options\x18\x0f \x03(\tR\x12instructionOptions\x12'\n" +
-	"\x03pin\x18\x0e \x01(\v2\x15.gimbal.link.PinHelloR\x03pin\"G\n" +
+	"\x03pin\x18\x0e \x01(\v2\x15.gimbal.link.PinHelloR\x03pin\x12+\n" +
+	"\x06replay\x18\x10 \x01(\v2\x13.gimbal.link.ReplayR\x06replay\"G\n" +
 	"\x04Role\x12\v\n" +
 	"\aCOMPILE\x10\x00\x12\x0f\n" +
 	"\vLTO_COMPILE\x10\x01\x12\f\n" +
@@ -1734,7 +1795,10 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\n" +
 	"\x06X86_64\x10\x01\x12\b\n" +
 	"\x04I386\x10\x02\x12\v\n" +
-	"\aAARCH64\x10\x03\"\xc6\x01\n" +
+	"\aAARCH64\x10\x03\"2\n" +
+	"\x06Replay\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\fR\x04path\x12\x14\n" +
+	"\x05round\x18\x02 \x01(\x04R\x05round\"\xc6\x01\n" +
 	"\x04Plan\x123\n" +
 	"\tpositions\x18\x01 \x03(\v2\x15.gimbal.link.PositionR\tpositions\x12'\n" +
 	"\x0fruntime_symbols\x18\x02 \x03(\tR\x0eruntimeSymbols\x12-\n" +
@@ -1818,7 +1882,7 @@ func file_internal_link_link_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_internal_link_link_proto_goTypes = []any{
 	(Hello_Role)(0),          // 0: gimbal.link.Hello.Role
 	(Hello_Addressing)(0),    // 1: gimbal.link.Hello.Addressing
@@ -1829,56 +1893,58 @@ var file_internal_link_link_proto_goTypes = []any{
 	(*Launch)(nil),           // 6: gimbal.link.Launch
 	(*Admitted)(nil),         // 7: gimbal.link.Admitted
 	(*Hello)(nil),            // 8: gimbal.link.Hello
-	(*Plan)(nil),             // 9: gimbal.link.Plan
-	(*Position)(nil),         // 10: gimbal.link.Position
-	(*Step)(nil),             // 11: gimbal.link.Step
-	(*Snapshot)(nil),         // 12: gimbal.link.Snapshot
-	(*Member)(nil),           // 13: gimbal.link.Member
-	(*Outcome)(nil),          // 14: gimbal.link.Outcome
-	(*Query)(nil),            // 15: gimbal.link.Query
-	(*Finish)(nil),           // 16: gimbal.link.Finish
-	(*Missed)(nil),           // 17: gimbal.link.Missed
-	(*Verdict)(nil),          // 18: gimbal.link.Verdict
-	(*Diagnostic)(nil),       // 19: gimbal.link.Diagnostic
-	(*PinEvent)(nil),         // 20: gimbal.link.PinEvent
-	(*PinAnswer)(nil),        // 21: gimbal.link.PinAnswer
-	(*PinQuery)(nil),         // 22: gimbal.link.PinQuery
-	(*PinResume)(nil),        // 23: gimbal.link.PinResume
-	(*PinHello)(nil),         // 24: gimbal.link.PinHello
-	(*PinHook)(nil),          // 25: gimbal.link.PinHook
-	(*PinFinish)(nil),        // 26: gimbal.link.PinFinish
+	(*Replay)(nil),           // 9: gimbal.link.Replay
+	(*Plan)(nil),             // 10: gimbal.link.Plan
+	(*Position)(nil),         // 11: gimbal.link.Position
+	(*Step)(nil),             // 12: gimbal.link.Step
+	(*Snapshot)(nil),         // 13: gimbal.link.Snapshot
+	(*Member)(nil),           // 14: gimbal.link.Member
+	(*Outcome)(nil),          // 15: gimbal.link.Outcome
+	(*Query)(nil),            // 16: gimbal.link.Query
+	(*Finish)(nil),           // 17: gimbal.link.Finish
+	(*Missed)(nil),           // 18: gimbal.link.Missed
+	(*Verdict)(nil),          // 19: gimbal.link.Verdict
+	(*Diagnostic)(nil),       // 20: gimbal.link.Diagnostic
+	(*PinEvent)(nil),         // 21: gimbal.link.PinEvent
+	(*PinAnswer)(nil),        // 22: gimbal.link.PinAnswer
+	(*PinQuery)(nil),         // 23: gimbal.link.PinQuery
+	(*PinResume)(nil),        // 24: gimbal.link.PinResume
+	(*PinHello)(nil),         // 25: gimbal.link.PinHello
+	(*PinHook)(nil),          // 26: gimbal.link.PinHook
+	(*PinFinish)(nil),        // 27: gimbal.link.PinFinish
 }
 var file_internal_link_link_proto_depIdxs = []int32{
 	8,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
-	12, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
-	16, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
-	20, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
-	21, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
+	13, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
+	17, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
+	21, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
+	22, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
 	6,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
-	9,  // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
-	14, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
-	15, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
-	18, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
-	22, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
-	23, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
+	10, // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
+	15, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
+	16, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
+	19, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
+	23, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
+	24, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
 	7,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
 	0,  // 13: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
 	1,  // 14: gimbal.link.Hello.addressing:type_name -> gimbal.link.Hello.Addressing
 	2,  // 15: gimbal.link.Hello.machine:type_name -> gimbal.link.Hello.Machine
-	24, // 16: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
-	10, // 17: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
-	25, // 18: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
-	11, // 19: gimbal.link.Position.steps:type_name -> gimbal.link.Step
-	13, // 20: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
-	17, // 21: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
-	26, // 22: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
-	19, // 23: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
-	3,  // 24: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	25, // 16: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
+	9,  // 17: gimbal.link.Hello.replay:type_name -> gimbal.link.Replay
+	11, // 18: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
+	26, // 19: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
+	12, // 20: gimbal.link.Position.steps:type_name -> gimbal.link.Step
+	14, // 21: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
+	18, // 22: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
+	27, // 23: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
+	20, // 24: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
+	3,  // 25: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_internal_link_link_proto_init() }
@@ -1914,7 +1980,7 @@ func file_internal_link_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_link_link_proto_rawDesc), len(file_internal_link_link_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"text/tabwriter"
 
+	"github.com/gimbal-gcc/gimbal/internal/outfile"
 	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
 )
 
@@ -99,5 +99,5 @@ func WriteJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, append(data, '\n'), 0o666)
+	return outfile.Write(path, append(data, '\n'))
 }

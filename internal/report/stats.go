@@ -13,14 +13,15 @@ import (
 // Stats is what the engine measures of itself, for benchmarks. Unlike a Report, it
 // depends on timing, and its form is not promised.
 type Stats struct {
-	Faults      []fault.Score `json:"faults"`
-	ColdStart   time.Duration `json:"cold_start_ns"` // of the first server, until it has described its passes
-	FailedUnits int           `json:"failed_units"`
-	Goroutines  Count         `json:"goroutines"`
-	Descriptors Count         `json:"descriptors"`
-	PeakRSS     uint64        `json:"peak_rss_bytes"`
-	CPU         time.Duration `json:"cpu_ns"` // the engine's own, without its children's
-	Hops        []HopTime     `json:"hops"`
+	Faults      []fault.Score  `json:"faults"`
+	Hits        []fault.Record `json:"hits"`
+	ColdStart   time.Duration  `json:"cold_start_ns"` // of the first server, until it has described its passes
+	FailedUnits int            `json:"failed_units"`
+	Goroutines  Count          `json:"goroutines"`
+	Descriptors Count          `json:"descriptors"`
+	PeakRSS     uint64         `json:"peak_rss_bytes"`
+	CPU         time.Duration  `json:"cpu_ns"` // the engine's own, without its children's
+	Hops        []HopTime      `json:"hops"`
 }
 
 // A Count is taken before the first unit and after the last, with the servers

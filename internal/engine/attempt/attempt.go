@@ -12,12 +12,12 @@ package attempt
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
-	"path/filepath"
 	"slices"
 
+	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
-	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/transport"
@@ -38,7 +38,8 @@ type Request interface {
 // A Subject names a request for the log and for the fault injector.
 type Subject struct {
 	Step     *plan.Step
-	Unit     *link.Hello // nil for the whole build
+	Unit     *work.Unit // nil for the whole build
+	Task     *work.Task // nil for that, and for a PIN hook
 	Function string
 	Instance string // tells apart requests that agree in all else
 }
@@ -129,7 +130,10 @@ func (p *Policy) conclude(ctx context.Context, r Request) {
 // Fail charges the request with a failed attempt. It then has another, or is given up.
 func (p *Policy) Fail(r Request, cause error) {
 	s, subject := r.AttemptState(), r.Subject()
-	p.Log.Warn("attempt failed", "source", subject.Unit.GetSource(), "function", subject.Function,
+	if n := len(s.injected); n > 0 && s.injected[n-1].Attempt.Number == s.Retries+1 {
+		cause = fmt.Errorf("under the injected fault %s, %w", s.injected[n-1].Name(), cause)
+	}
+	p.Log.Warn("attempt failed", "source", subject.Unit.Path(), "function", subject.Function,
 		"pass", subject.Step.Info.Name, "attempt", s.Retries+1, "cause", cause)
 	if s.Retries >= p.Retries || transport.IsPermanent(cause) {
 		s.Err, s.over = cause, true
@@ -139,21 +143,4 @@ func (p *Policy) Fail(r Request, cause error) {
 	s.Retries++
 	s.Answered, s.Err, s.FailedByInjection = false, nil, false
 	p.chooseFault(r)
-}
-
-// chooseFault chooses the fault, if any, for the request's next attempt.
-func (p *Policy) chooseFault(r Request) {
-	if !p.Faults.Active() {
-		return
-	}
-	s, subject := r.AttemptState(), r.Subject()
-	id := fault.Attempt{Step: subject.Step.Index, Number: s.Retries}
-	if subject.Unit != nil {
-		id.Function = subject.Function + " " + subject.Instance
-		// A seed must repeat in another directory, and a link's partitions have temporary names.
-		if subject.Unit.Role != link.Hello_LTO_LINK {
-			id.Unit = filepath.Base(string(subject.Unit.Source))
-		}
-	}
-	s.pending = p.Faults.Roll(id)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"net"
+	"slices"
 	"syscall"
 
 	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
@@ -19,9 +20,37 @@ import (
 type Target struct {
 	Process    *transport.Process // nil for a shared server, where faults that need one are refused
 	Disconnect func()
-	Panic      func(*fault.Hit)
+	Shaper     *transport.Shaper // of the server's socket
+	Actors     func(*fault.Hit)  // inflicts a fault that only an actor can
 	// These three spoil the reply, in its own protocol.
 	Duplicate, Garble, BadPatch func()
+}
+
+// Impair comes before the request is sent. If the attempt's fault is on the server's
+// socket, it acts from now until end is called.
+func (s *State) Impair(t Target) (end func()) {
+	hit := s.pending
+	if hit == nil || hit.Socket != fault.ServerSocket {
+		return func() {}
+	}
+	if hit.Cut {
+		s.FailedByInjection = true
+		explainEnd(t, hit)
+	}
+	s.markInjected()
+	return t.Shaper.Impair(Impairment(hit))
+}
+
+// Impairment says what a fault on a socket does.
+func Impairment(hit *fault.Hit) transport.Impairment {
+	return transport.Impairment{Bandwidth: hit.Bandwidth, Share: hit.Share, Pause: hit.Delay, Cut: hit.Cut}
+}
+
+// explainEnd keeps the end of a server from looking like an accident.
+func explainEnd(t Target, hit *fault.Hit) {
+	if t.Process != nil {
+		t.Process.Explain("killed after the injected fault " + hit.Name())
+	}
 }
 
 // Inflict inflicts the attempt's fault, if it has one. It is called at the worst
@@ -29,8 +58,15 @@ type Target struct {
 // reply. An error says that the reply is lost.
 func (s *State) Inflict(ctx context.Context, t Target) error {
 	hit := s.pending
+	if s.FailedByInjection { // the cut came behind this reply, which must not change what it costs
+		t.Disconnect()
+		return transport.ErrLost
+	}
 	if hit == nil {
 		return nil
+	}
+	if slices.Contains([]fault.Kind{fault.Crash, fault.Disconnect, fault.Hang, fault.Drop}, hit.Kind) {
+		explainEnd(t, hit)
 	}
 	switch hit.Kind {
 	case fault.Crash:
@@ -50,16 +86,16 @@ func (s *State) Inflict(ctx context.Context, t Target) error {
 		return s.failWith(awaitTimeout(ctx, t.Process))
 	case fault.Delay:
 		s.markInjected()
-		return s.failWith(deadline.Sleep(ctx, hit.Delay))
+		return s.failWith(deadline.Sleep(ctx, hit.Pause()))
 	case fault.Duplicate:
 		s.spoil(t.Duplicate)
 	case fault.Garbage:
 		s.spoil(t.Garble)
 	case fault.BadPatch:
 		s.spoil(t.BadPatch)
-	case fault.Panic: // it is over when the actor has restarted, whatever becomes of the request
+	case fault.Panic, fault.SlowLink, fault.TornFrame: // the actor says when it is over, whatever becomes of the request
 		s.pending = nil
-		t.Panic(hit)
+		t.Actors(hit)
 	}
 	return nil
 }

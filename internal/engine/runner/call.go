@@ -23,7 +23,7 @@ type call struct {
 
 func (c *call) Subject() attempt.Subject {
 	snapshot := c.task.Snapshot
-	return attempt.Subject{Step: c.step, Unit: c.job.Unit.Hello, Function: snapshot.Name, Instance: string(snapshot.Symbol)}
+	return attempt.Subject{Step: c.step, Unit: c.job.Unit, Task: c.task, Function: snapshot.Name, Instance: string(snapshot.Symbol)}
 }
 
 func (c *call) Wanted() bool { return !c.job.Unit.FailedBefore(c.task) }

@@ -40,6 +40,7 @@ func (b *callBatch) exchange(ctx context.Context, service transport.Service, tar
 	solo := b.calls[0].Solo()
 	if solo {
 		b.stream.Tamper = func(reply []byte) ([][]byte, error) { return b.inflict(ctx, reply, target) }
+		defer b.calls[0].Impair(target)()
 	}
 	cancelClose := context.AfterFunc(ctx, b.stream.Close)
 	err := b.converse(ctx)

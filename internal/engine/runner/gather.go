@@ -52,6 +52,7 @@ func (g *gatherCall) exchange(ctx context.Context, service transport.Service, ta
 	if err != nil {
 		return transport.Permanent(err)
 	}
+	defer g.Impair(target)()
 	data, err := service.Gather(ctx, request)
 	if err != nil {
 		return err

@@ -49,8 +49,8 @@ func (r *owned) attempt(j *job, b batch) {
 			}
 		}
 		return b.exchange(ctx, server, attempt.Target{
-			Process: process, Disconnect: process.Disconnect,
-			Panic: func(hit *fault.Hit) { j.caller.InjectPanic(hit, r.actor) },
+			Process: process, Disconnect: process.Disconnect, Shaper: process.Shaper,
+			Actors: func(hit *fault.Hit) { j.caller.Inject(hit, r.actor) },
 		})
 	})
 	if first.Answered {
@@ -63,6 +63,9 @@ func (r *owned) attempt(j *job, b batch) {
 	if !serverMayBeGone(err) {
 		unanswered[0].Err = err
 		return
+	}
+	if deadline.Missed(err) {
+		process.Explain("killed, since a request " + err.Error())
 	}
 	process.Kill() // nothing else stops a hung pass
 	onlyCause := len(unanswered) == 1 && use.alone() && !process.KilledWithoutBlame()

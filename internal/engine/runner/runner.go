@@ -51,8 +51,8 @@ type ServerActor interface {
 type Caller interface {
 	// Ask has the compiler answer a verified query, and returns an encoded wire.Answers.
 	Ask(ctx context.Context, seq uint32, query *wire.Query) ([]byte, error)
-	// InjectPanic makes the actor panic that the fault names.
-	InjectPanic(hit *fault.Hit, server ServerActor)
+	// Inject inflicts a fault that acts on an actor, or on the compiler's socket.
+	Inject(hit *fault.Hit, server ServerActor)
 	// Stuck is called, on another goroutine, if a pass in the engine does not give
 	// the worker's goroutine back. The job is then over, and Do never returns.
 	Stuck()

@@ -45,7 +45,8 @@ func (r *Shared) attempt(j *job, b batch) {
 	err := j.deadline.Run(j.Unit.Context, func(ctx context.Context) error {
 		return b.exchange(ctx, r.Servers, attempt.Target{
 			Disconnect: func() {}, // a failed exchange closes its stream, and the connection is not this request's
-			Panic:      func(hit *fault.Hit) { j.caller.InjectPanic(hit, r.Actor) },
+			Shaper:     r.Servers.Shaper,
+			Actors:     func(hit *fault.Hit) { j.caller.Inject(hit, r.Actor) },
 		})
 	})
 	if err == nil || j.Unit.Context.Err() != nil {

@@ -1,9 +1,11 @@
 package work
 
-// The source files that a unit's functions belong to, for in= and not-in=.
+// The source files that a unit's functions belong to, for in= and not-in=, and the unit's own.
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -49,6 +51,33 @@ func (u *Unit) Takes(by *filter.Filter, file string) bool {
 // an LTO link, whose functions come from many sources.
 func (u *Unit) TakesWhole(by *filter.Filter) bool {
 	return u.Hello.Role == link.Hello_LTO_LINK || u.Takes(by, "")
+}
+
+// Path names the unit's source from gimbal's directory, so it is the same in a copy of
+// the project. It is empty for a part of an LTO link, and for no unit.
+func (u *Unit) Path() string {
+	if u == nil {
+		return ""
+	}
+	u.path.once.Do(func() {
+		u.path.relative = u.source()
+		// A build may name its sources through a link to gimbal's directory.
+		for _, name := range slices.Backward(u.locate(u.source())) {
+			if relative, err := filepath.Rel(u.Root, name); err == nil && (u.path.absolute == "" || filepath.IsLocal(relative)) {
+				u.path.relative, u.path.absolute = relative, name
+			}
+		}
+		if replay := u.Hello.Replay; replay != nil {
+			u.path.relative = string(replay.Path)
+		}
+	})
+	return u.path.relative
+}
+
+// AbsolutePath is Path from the root.
+func (u *Unit) AbsolutePath() string {
+	u.Path()
+	return u.path.absolute
 }
 
 func (u *Unit) source() string {

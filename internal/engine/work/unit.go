@@ -15,10 +15,15 @@ import (
 type Unit struct {
 	Context context.Context // ends once the compiler needs nothing more
 	Hello   *link.Hello
+	Root    string // gimbal's directory, with links resolved
 
 	failedAt atomic.Uint32 // the first snapshot that failed the unit
 
 	files files
+	path  struct {
+		once               sync.Once
+		relative, absolute string
+	}
 
 	decoding sync.Mutex
 	decoded  *ir.Unit

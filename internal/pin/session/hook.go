@@ -31,7 +31,7 @@ type request struct {
 }
 
 func (r *request) Subject() attempt.Subject {
-	return attempt.Subject{Step: r.pass.Step, Unit: r.unit.Hello, Function: r.event.Name, Instance: strconv.Itoa(r.events)}
+	return attempt.Subject{Step: r.pass.Step, Unit: r.unit, Function: r.event.Name, Instance: strconv.Itoa(r.events)}
 }
 
 // try makes one attempt.
@@ -64,7 +64,16 @@ func (r *request) run() error {
 		}
 		r.deadline.Renew()
 	}
+	defer r.Impair(r.target())()
 	return r.explain(ctx, r.converse(ctx))
+}
+
+func (r *request) target() attempt.Target {
+	process := r.server.Process()
+	return attempt.Target{
+		Process: process, Disconnect: process.Disconnect, Shaper: process.Shaper,
+		Actors: func(hit *fault.Hit) { r.caller.Inject(hit, r.actor) },
+	}
 }
 
 // converse fires the hook, and answers the server's calls until it says that the hook is complete.
@@ -112,13 +121,9 @@ func (r *request) complete(ctx context.Context, firing *model.Firing, last *turn
 	if resume(); err != nil {
 		return transport.Permanent(err)
 	}
-	process := r.server.Process()
 	// PIN's messages have no ids to tell a duplicate by, so converse sends one to the server instead.
-	target := attempt.Target{
-		Process: process, Disconnect: process.Disconnect,
-		Panic:  func(hit *fault.Hit) { r.caller.InjectPanic(hit, r.actor) },
-		Garble: func() { last.received = pin.Message{Attribute: attempt.Garbage} },
-	}
+	target := r.target()
+	target.Garble = func() { last.received = pin.Message{Attribute: attempt.Garbage} }
 	if len(r.edits) > 0 {
 		target.BadPatch = func() { r.edits[0].Patch, _ = attempt.InvalidPatch().MarshalVT() }
 	}

@@ -37,7 +37,7 @@ type Pass struct {
 type Caller interface {
 	// Query has the compiler answer. It also returns all the tables that the compiler has sent.
 	Query(ctx context.Context, query *link.PinQuery) (_ *link.PinAnswer, tables [][]byte, _ error)
-	InjectPanic(hit *fault.Hit, server runner.ServerActor)
+	Inject(hit *fault.Hit, server runner.ServerActor)
 }
 
 // A Session is one unit's conversations with its PIN servers.

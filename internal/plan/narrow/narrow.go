@@ -4,10 +4,11 @@ package narrow
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gimbal-gcc/gimbal/internal/wildcard"
 )
 
 // A Rule selects functions. Its zero value includes all of them.
@@ -32,8 +33,8 @@ func (r *Rule) AddOnly(glob string) error {
 		return errors.New("it must be NAME or NAME@FILE, where * stands for any text")
 	}
 	for _, part := range []string{name, file} {
-		if _, err := path.Match(part, ""); err != nil {
-			return fmt.Errorf(`%w; a backslash makes [ plain text`, err)
+		if err := wildcard.Check(part); err != nil {
+			return err
 		}
 	}
 	r.Only = append(r.Only, glob)
@@ -72,14 +73,8 @@ func (r Rule) Key() string {
 // Matches reports whether one --only names the function.
 func (f Function) Matches(glob string) bool {
 	name, file, hasFile := strings.Cut(glob, "@")
-	if hasFile && !match(file, f.Source) && !match("*/"+file, f.Source) {
+	if hasFile && !wildcard.Match(file, f.Source) && !wildcard.Match("*/"+file, f.Source) {
 		return false
 	}
-	return match(name, f.Name) || match(name, f.Symbol)
-}
-
-// match hides slashes from path.Match, so that * matches them too, as in operator/.
-func match(glob, text string) bool {
-	matched, _ := path.Match(strings.ReplaceAll(glob, "/", "\x00"), strings.ReplaceAll(text, "/", "\x00"))
-	return matched
+	return wildcard.Match(name, f.Name) || wildcard.Match(name, f.Symbol)
 }

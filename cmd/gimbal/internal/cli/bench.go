@@ -18,6 +18,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/bench"
 	"github.com/gimbal-gcc/gimbal/bench/workload"
+	"github.com/gimbal-gcc/gimbal/internal/outfile"
 )
 
 func benchCommand() *cobra.Command {
@@ -184,7 +185,7 @@ func writeFile(path string, write func(io.Writer) error) error {
 	if err := write(&text); err != nil {
 		return err
 	}
-	return os.WriteFile(path, text.Bytes(), 0o666)
+	return outfile.Write(path, text.Bytes())
 }
 
 func floorCommand() *cobra.Command {

@@ -148,6 +148,7 @@ func (s *session) checkOutputs() error {
 	taken := map[string]string{}
 	for _, output := range []struct{ what, path string }{
 		{"the report", settings.Report}, {"the SARIF file", settings.Sarif}, {"the log", settings.Log}, {"the statistics", s.stats},
+		{"the trace", settings.Trace}, {"the capture", settings.Capture},
 	} {
 		if err := checkWritable(output.path); err != nil {
 			return fmt.Errorf("cannot write %s: %w", output.what, err)

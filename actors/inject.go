@@ -18,12 +18,21 @@ type victims struct {
 	watchdog Watchdog
 }
 
+// inject inflicts a fault that needs an actor: a panic, or one on the compiler's socket.
+func (h Handlers) inject(hit *fault.Hit, unit messages.Address, server runner.ServerActor) {
+	if hit.Kind == fault.Panic {
+		h.injectPanic(hit, unit, server)
+	} else {
+		unit.Send(messages.Impair{Hit: hit})
+	}
+}
+
 // injectPanic makes the fault's actor panic in the middle of its next message.
 // The unit is about to get the request's result. Any other actor might wait long
 // for a message, so it is also sent one that changes nothing.
 func (h Handlers) injectPanic(hit *fault.Hit, unit messages.Address, server runner.ServerActor) {
 	hit.Injected()
-	v, arm := h.victims, supervisor.Panic{Skip: hit.Skip, Recovered: hit.Recovered}
+	v, arm := h.victims, supervisor.Panic{Skip: hit.Skip(), Recovered: hit.Recovered}
 	switch hit.Actor {
 	case supervisor.Unit.String():
 		unit.Send(arm)
@@ -43,6 +52,6 @@ func (h Handlers) injectPanic(hit *fault.Hit, unit messages.Address, server runn
 		}
 	case supervisor.Log.String():
 		v.log.self.Load().Send(arm)
-		v.logger.Info("panic injected", "actor", hit.Actor)
+		v.logger.Info("the log actor is to panic at this record")
 	}
 }
