@@ -9,7 +9,7 @@ linters:
       # to every file outside that layer and the ones above it, so a new folder starts at the bottom.
       rules:
         layer-2:
-          files: [$all, "!$test", "!${base-path}/{internal/cache,internal/fault,internal/link,internal/proc,supervisor,gcc,transport,internal/plan,internal/config,internal/report,internal/account,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
+          files: [$all, "!$test", "!${base-path}/{internal/cache,internal/fault,internal/link,internal/proc,supervisor,gcc,transport,internal/plan,internal/config,internal/report,internal/account,internal/capture,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
           deny:
             - pkg: github.com/gimbal-gcc/gimbal/internal/cache
             - pkg: github.com/gimbal-gcc/gimbal/internal/fault
@@ -17,20 +17,21 @@ linters:
             - pkg: github.com/gimbal-gcc/gimbal/internal/proc
             - pkg: github.com/gimbal-gcc/gimbal/supervisor
         layer-3:
-          files: [$all, "!$test", "!${base-path}/{gcc,transport,internal/plan,internal/config,internal/report,internal/account,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
+          files: [$all, "!$test", "!${base-path}/{gcc,transport,internal/plan,internal/config,internal/report,internal/account,internal/capture,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
           deny:
             - pkg: github.com/gimbal-gcc/gimbal/gcc
             - pkg: github.com/gimbal-gcc/gimbal/transport
             - pkg: github.com/gimbal-gcc/gimbal/internal/plan
         layer-4:
-          files: [$all, "!$test", "!${base-path}/{internal/config,internal/report,internal/account,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
+          files: [$all, "!$test", "!${base-path}/{internal/config,internal/report,internal/account,internal/capture,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
           deny:
             - pkg: github.com/gimbal-gcc/gimbal/internal/config
             - pkg: github.com/gimbal-gcc/gimbal/internal/report
         layer-5:
-          files: [$all, "!$test", "!${base-path}/{internal/account,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
+          files: [$all, "!$test", "!${base-path}/{internal/account,internal/capture,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
           deny:
             - pkg: github.com/gimbal-gcc/gimbal/internal/account
+            - pkg: github.com/gimbal-gcc/gimbal/internal/capture
             - pkg: github.com/gimbal-gcc/gimbal/internal/engine
         layer-6:
           files: [$all, "!$test", "!${base-path}/{internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]

@@ -10,6 +10,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"go.uber.org/fx"
 
+	"github.com/gimbal-gcc/gimbal/internal/capture"
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/engine/journal"
 	"github.com/gimbal-gcc/gimbal/internal/engine/ledger"
@@ -37,7 +38,8 @@ type Units struct {
 	Handlers Handlers
 	Workers  *runner.Config
 	Pins     []*session.Pass
-	Servers  Servers // starts the processes of those
+	Servers  Servers         // starts the processes of those
+	Capture  *capture.Writer // nil without --capture
 }
 
 // Admit starts a unit actor for a compiler, and returns a channel that is closed
@@ -76,7 +78,11 @@ type unit struct {
 	pin        *pinSession // nil without a PIN server
 	finish     *link.Finish
 	earlyDone  bool // and no pass runs later, so no more snapshots will come
+	verdict    *link.Verdict
 	over       bool // the verdict or an abort has been queued
+
+	recording *capture.Recording    // nil unless the unit is captured or played
+	saver     *supervisor.Goroutine // while it writes that to the capture
 
 	reader      *supervisor.Goroutine
 	next        chan<- messages.Order // of the last Frames
@@ -140,6 +146,8 @@ func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 // noteEnd takes the end of the reader, or of another of the unit's goroutines.
 func (u *unit) noteEnd(self *supervisor.Child, ended supervisor.Ended) error {
 	switch abandoned := errors.Is(ended.Err, supervisor.ErrAbandoned); {
+	case ended.Goroutine == u.saver:
+		u.saver = nil
 	case ended.Goroutine != u.reader && abandoned: // a second delivery
 		return nil
 	case ended.Goroutine != u.reader:
@@ -178,6 +186,7 @@ func (u *unit) noteFrame(self *supervisor.Child, frame *link.ToEngine, at time.T
 	if u.work == nil || u.finish != nil {
 		return errOutOfTurn
 	}
+	u.recording.Frame(frame)
 	switch body := frame.Message.(type) {
 	case *link.ToEngine_Snapshot:
 		return u.noteSnapshot(body.Snapshot, at)
@@ -193,6 +202,7 @@ func (u *unit) noteFrame(self *supervisor.Child, frame *link.ToEngine, at time.T
 		if len(u.asked) == 0 {
 			return errOutOfTurn
 		}
+		u.recording.Answers(u.asked[0].Seq, u.asked[0].Query, body.Answers)
 		offer(u.asked[0].Reply, body.Answers)
 		u.asked = u.asked[1:]
 	default:
@@ -203,7 +213,7 @@ func (u *unit) noteFrame(self *supervisor.Child, frame *link.ToEngine, at time.T
 
 func (u *unit) noteHello(self *supervisor.Child, hello *link.Hello) error {
 	u.work = &work.Unit{Context: u.context, Hello: hello, Root: string(u.Root)}
-	u.ledger = u.Ledgers.Open(u.work)
+	u.ledger, u.recording = u.Ledgers.Open(u.work), capture.Begin(u.Capture, u.work)
 	if u.digest != "" && hello.Digest != u.digest {
 		return fmt.Errorf("gimbal: this compiler's flags are for other passes, or another gimbal, than the engine runs (digest %q, not %q): "+
 			"get the flags again from 'gimbal flags', or restart 'gimbal serve'", hello.Digest, u.digest)

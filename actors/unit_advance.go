@@ -28,6 +28,7 @@ func (u *unit) advance(self *supervisor.Child) error {
 	u.journal.RemoveFinished(func(task *work.Task) {
 		self.FaultPoint()
 		u.ledger.Enter(task)
+		u.recording.Enter(task)
 	})
 	u.conn.Flush(self.GoFunc) // before the jobs, since the compiler is waiting
 	u.submitJobs(self)
@@ -45,7 +46,7 @@ func (u *unit) advance(self *supervisor.Child) error {
 	if u.finish == nil || !u.journal.Empty() {
 		return nil
 	}
-	return u.sendVerdict()
+	return u.sendVerdict(self)
 }
 
 func (u *unit) sendOutcome(task *work.Task) error {
@@ -59,6 +60,7 @@ func (u *unit) sendOutcome(task *work.Task) error {
 	if err := u.conn.Queue(&link.ToShim{Message: &link.ToShim_Outcome{Outcome: outcome}}); err != nil {
 		return err
 	}
+	u.recording.Outcome(outcome)
 	if outcome.Runtime != nil {
 		u.runtimes[string(outcome.Runtime)] = true
 	}
@@ -89,12 +91,22 @@ func (u *unit) readerCanDo(job *work.Job) bool {
 }
 
 // sendVerdict counts the unit before the verdict is flushed, so that a build never outruns its report.
-func (u *unit) sendVerdict() error {
-	verdict, err := u.ledger.Close(u.finish)
-	if err == nil {
-		err = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Verdict{Verdict: verdict}})
+func (u *unit) sendVerdict(self *supervisor.Child) (err error) {
+	if u.verdict == nil {
+		if u.verdict, err = u.ledger.Close(u.finish); err != nil {
+			return err
+		}
+		if u.recording.Close(u.verdict) {
+			u.saver = self.Go(func(*supervisor.Goroutine) error {
+				u.recording.Save(u.Workers.Runtimes.Stored(u.work, u.Plan.Steps))
+				return nil
+			})
+		}
 	}
-	if err == nil {
+	if u.saver != nil { // a slow disk holds the compilers back, so that recordings do not pile up
+		return nil
+	}
+	if err = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Verdict{Verdict: u.verdict}}); err == nil {
 		u.end()
 		u.ledger.Commit()
 	}

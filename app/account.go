@@ -34,7 +34,7 @@ func (e *Engine) whyNoRecords() string {
 
 // settle finds the build's units, once, and has the tally count those.
 func (e *Engine) settle() {
-	if e.account != nil || e.options.Resident {
+	if e.account != nil || e.options.Resident || e.options.Played != nil {
 		return
 	}
 	build := e.build

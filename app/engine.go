@@ -16,6 +16,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/actors"
 	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/internal/account"
+	"github.com/gimbal-gcc/gimbal/internal/capture"
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/report"
@@ -36,6 +37,8 @@ type Options struct {
 	Snapshots bool // save what a pass fails on, for gimbal replay
 	Resident  bool // the engine outlives builds, so it gives its warnings through the compilers
 	Distcc    gcc.DistccRole
+	// Played is set for an engine that is to be played a capture. It keeps no records, and has no whole-build steps.
+	Played *capture.Header
 	// Observer, if set, makes the passes that run just before and after each of the user's.
 	Observer func(label string, after bool) host.Pass
 }
@@ -52,6 +55,7 @@ type Engine struct {
 	tally     *report.Tally
 	book      *account.Book
 	policy    *attempt.Policy
+	capture   *capture.Writer // nil without --capture
 	ballast   []byte
 
 	stats    report.Stats
@@ -72,6 +76,9 @@ type Result struct {
 
 // Start checks the passes, starts their servers, and listens for compilers.
 func Start(ctx context.Context, options Options) (*Engine, error) {
+	if err := errors.Join(options.checkCapture(), options.adoptPlayed()); err != nil {
+		return nil, err
+	}
 	e := &Engine{options: options, ballast: host.Ballast()}
 	wiring := fx.New(
 		fx.NopLogger,
@@ -81,9 +88,11 @@ func Start(ctx context.Context, options Options) (*Engine, error) {
 		// fx undoes nothing if a part cannot be made, so what release needs is taken out first.
 		fx.Populate(&e.directory),
 		fx.Populate(&e.tree, &e.log),
+		fx.Populate(&e.capture),
 		fx.Populate(&e.passes, &e.units, &e.listener, &e.tally, &e.book, &e.policy),
 	)
 	if err := wiring.Err(); err != nil {
+		e.capture.Discard()
 		return nil, errors.Join(dig.RootCause(err), e.release())
 	}
 	e.stats.Goroutines.Start, e.stats.Descriptors.Start = countResources()
@@ -115,6 +124,7 @@ func (e *Engine) Stop() (Result, error) {
 	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.tally.Warnings(e.expectsUnits()), e.warnings...)}
 	e.addAccount(&result)
 	e.addEvidence(&result)
+	err = errors.Join(err, e.closeCapture(&result))
 	if logErr := e.log.Err(); logErr != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the log is incomplete: %v", logErr))
 	}

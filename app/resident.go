@@ -12,9 +12,9 @@ import (
 )
 
 // Digest stands for all that decides what the engine's passes do.
-func (e *Engine) Digest() string {
-	return fmt.Sprintf("%016x%s", e.passes.digest.Sum64(), e.passes.pinMark())
-}
+func (e *Engine) Digest() string { return e.passes.digestText() }
+
+func (p *passSet) digestText() string { return fmt.Sprintf("%016x%s", p.digest.Sum64(), p.pinMark()) }
 
 // Admit serves a compiler that has connected to another socket than the engine's
 // own, until it hangs up or the engine stops. Unless digest is empty, the

@@ -34,7 +34,7 @@ func parts() fx.Option {
 			newDirectory, findRoot, startTree, actors.NewPorts, actors.NewWatchdog,
 			loadPasses, // starts the server actors, since the plan depends on what their passes declare
 			func(p *passSet) (*plan.Plan, []*session.Pass) { return &p.plan, p.pins },
-			report.NewTally, account.NewBook, newHops, newPolicy, newWorkerConfig, newLedgerConfig,
+			report.NewTally, account.NewBook, newHops, newPolicy, newWorkerConfig, newLedgerConfig, newCapture,
 			actors.NewHandlers, actors.NewRecords, actors.NewListener,
 		))
 }
@@ -92,10 +92,10 @@ func newWorkerConfig(settings config.Settings, passes *passSet, policy *attempt.
 
 func newLedgerConfig(options Options, passes *passSet, tally *report.Tally, book *account.Book, records actors.Records) *ledger.Config {
 	ledgers := &ledger.Config{Plan: &passes.plan, Settings: options.Settings, Tally: tally, Resident: options.Resident}
-	if !options.Resident {
+	if !options.Resident && options.Played == nil {
 		ledgers.Book, ledgers.Keep = book, records.Keep
 	}
-	if options.Snapshots {
+	if options.Snapshots && options.Played == nil {
 		ledgers.SaveFailure = passes.saveFailure
 	}
 	return ledgers

@@ -26,6 +26,7 @@ type Runtime struct {
 	// StandardFunctions have the standard calling convention, though the unit has another.
 	StandardFunctions []string
 
+	object      []byte // that the definitions were read from
 	definitions map[string]*definition
 }
 
@@ -81,7 +82,7 @@ func compile(ctx context.Context, target Target, flags []string, source string) 
 
 	text := fragment{suffix: suffix, private: map[string]bool{}, intel: target.intel}
 	text.x86 = renamed.machine == elf.EM_X86_64 || renamed.machine == elf.EM_386
-	r := &Runtime{definitions: definitions}
+	r := &Runtime{object: plain.data, definitions: definitions}
 	for _, s := range renamed.symbols {
 		switch old := definitions[s.Name]; {
 		case strings.Contains(s.Name, suffix):

@@ -9,6 +9,7 @@ import (
 
 // An object is an assembled runtime.
 type object struct {
+	data    []byte
 	machine elf.Machine
 	symbols []symbol
 	debug   *dwarf.Data // nil if there is none that Go can read
@@ -37,7 +38,7 @@ func readObject(data []byte) (*object, error) {
 	if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
 		return nil, err
 	}
-	o := &object{machine: file.Machine}
+	o := &object{data: data, machine: file.Machine}
 	o.debug, _ = file.DWARF()
 	for _, s := range symbols {
 		if kind := elf.ST_TYPE(s.Info); s.Name == "" || kind == elf.STT_FILE || kind == elf.STT_SECTION {

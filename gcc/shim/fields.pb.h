@@ -696,6 +696,14 @@ enum Machine : unsigned {
 namespace Replay {
 constexpr unsigned f_path = 1;
 constexpr unsigned f_round = 2;
+constexpr unsigned f_runtimes = 3;
+}
+namespace Runtime {
+constexpr unsigned f_step = 1;
+constexpr unsigned f_assembly = 2;
+constexpr unsigned f_symbols = 3;
+constexpr unsigned f_standard_functions = 4;
+constexpr unsigned f_object = 5;
 }
 namespace Plan {
 constexpr unsigned f_positions = 1;
@@ -759,6 +767,13 @@ constexpr unsigned f_example = 3;
 }
 namespace Verdict {
 constexpr unsigned f_diagnostics = 1;
+constexpr unsigned f_results = 2;
+}
+namespace Result {
+constexpr unsigned f_seq = 1;
+constexpr unsigned f_step = 2;
+constexpr unsigned f_counters = 3;
+constexpr unsigned f_facts = 4;
 }
 namespace Diagnostic {
 constexpr unsigned f_severity = 1;

@@ -1,5 +1,8 @@
 // The conversation between the shim in one compiler process and the engine.
-// Both come from one binary, so this is private and free to change.
+// Both come from one binary, so this is private. But a capture stores ToEngine,
+// Hello, Snapshot, Member, Finish, Missed, Query, Outcome, Verdict, Diagnostic,
+// Result and Runtime, and every later release must play it. So in those a field may
+// be added, and none may change its number or meaning. The rest is free to change.
 //
 // A frame is a 4-byte little-endian length, at most 256 MiB, and one message.
 //
@@ -243,7 +246,7 @@ func (x Diagnostic_Severity) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Diagnostic_Severity.Descriptor instead.
 func (Diagnostic_Severity) EnumDescriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{16, 0}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{18, 0}
 }
 
 type ToEngine struct {
@@ -883,8 +886,9 @@ func (x *Hello) GetReplay() *Replay {
 
 type Replay struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Path          []byte                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`    // the source, from gimbal's directory when it was captured
-	Round         uint64                 `protobuf:"varint,2,opt,name=round,proto3" json:"round,omitempty"` // it is added to the seed, so that each play meets other faults
+	Path          []byte                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`         // the source, from gimbal's directory when it was captured
+	Round         uint64                 `protobuf:"varint,2,opt,name=round,proto3" json:"round,omitempty"`      // it is added to the seed, so that each play meets other faults
+	Runtimes      []*Runtime             `protobuf:"bytes,3,rep,name=runtimes,proto3" json:"runtimes,omitempty"` // so that the engine needs no GCC for them
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -933,6 +937,90 @@ func (x *Replay) GetRound() uint64 {
 	return 0
 }
 
+func (x *Replay) GetRuntimes() []*Runtime {
+	if x != nil {
+		return x.Runtimes
+	}
+	return nil
+}
+
+// Runtime is a step's C source, compiled for one unit's target.
+type Runtime struct {
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	Step              uint32                 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"` // among all of the run's
+	Assembly          []byte                 `protobuf:"bytes,2,opt,name=assembly,proto3" json:"assembly,omitempty"`
+	Symbols           []string               `protobuf:"bytes,3,rep,name=symbols,proto3" json:"symbols,omitempty"`
+	StandardFunctions []string               `protobuf:"bytes,4,rep,name=standard_functions,json=standardFunctions,proto3" json:"standard_functions,omitempty"`
+	Object            []byte                 `protobuf:"bytes,5,opt,name=object,proto3" json:"object,omitempty"` // ELF with debug data, which patches are checked against
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *Runtime) Reset() {
+	*x = Runtime{}
+	mi := &file_internal_link_link_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Runtime) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Runtime) ProtoMessage() {}
+
+func (x *Runtime) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Runtime.ProtoReflect.Descriptor instead.
+func (*Runtime) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Runtime) GetStep() uint32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Runtime) GetAssembly() []byte {
+	if x != nil {
+		return x.Assembly
+	}
+	return nil
+}
+
+func (x *Runtime) GetSymbols() []string {
+	if x != nil {
+		return x.Symbols
+	}
+	return nil
+}
+
+func (x *Runtime) GetStandardFunctions() []string {
+	if x != nil {
+		return x.StandardFunctions
+	}
+	return nil
+}
+
+func (x *Runtime) GetObject() []byte {
+	if x != nil {
+		return x.Object
+	}
+	return nil
+}
+
 type Plan struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Positions []*Position            `protobuf:"bytes,1,rep,name=positions,proto3" json:"positions,omitempty"`
@@ -947,7 +1035,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_internal_link_link_proto_msgTypes[6]
+	mi := &file_internal_link_link_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -959,7 +1047,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[6]
+	mi := &file_internal_link_link_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -972,7 +1060,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{6}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Plan) GetPositions() []*Position {
@@ -1018,7 +1106,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_internal_link_link_proto_msgTypes[7]
+	mi := &file_internal_link_link_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1030,7 +1118,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[7]
+	mi := &file_internal_link_link_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1043,7 +1131,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{7}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Position) GetLabel() string {
@@ -1101,7 +1189,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_internal_link_link_proto_msgTypes[8]
+	mi := &file_internal_link_link_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1201,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[8]
+	mi := &file_internal_link_link_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1214,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{8}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Step) GetName() string {
@@ -1179,7 +1267,7 @@ type Snapshot struct {
 
 func (x *Snapshot) Reset() {
 	*x = Snapshot{}
-	mi := &file_internal_link_link_proto_msgTypes[9]
+	mi := &file_internal_link_link_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1191,7 +1279,7 @@ func (x *Snapshot) String() string {
 func (*Snapshot) ProtoMessage() {}
 
 func (x *Snapshot) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[9]
+	mi := &file_internal_link_link_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1204,7 +1292,7 @@ func (x *Snapshot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshot.ProtoReflect.Descriptor instead.
 func (*Snapshot) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{9}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Snapshot) GetSeq() uint32 {
@@ -1295,7 +1383,7 @@ type Member struct {
 
 func (x *Member) Reset() {
 	*x = Member{}
-	mi := &file_internal_link_link_proto_msgTypes[10]
+	mi := &file_internal_link_link_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1307,7 +1395,7 @@ func (x *Member) String() string {
 func (*Member) ProtoMessage() {}
 
 func (x *Member) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[10]
+	mi := &file_internal_link_link_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1320,7 +1408,7 @@ func (x *Member) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Member.ProtoReflect.Descriptor instead.
 func (*Member) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{10}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Member) GetFunction() uint32 {
@@ -1358,7 +1446,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_internal_link_link_proto_msgTypes[11]
+	mi := &file_internal_link_link_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1370,7 +1458,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[11]
+	mi := &file_internal_link_link_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1383,7 +1471,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{11}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Outcome) GetSeq() uint32 {
@@ -1424,7 +1512,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_internal_link_link_proto_msgTypes[12]
+	mi := &file_internal_link_link_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1524,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[12]
+	mi := &file_internal_link_link_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1537,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{12}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Query) GetSeq() uint32 {
@@ -1480,7 +1568,7 @@ type Finish struct {
 
 func (x *Finish) Reset() {
 	*x = Finish{}
-	mi := &file_internal_link_link_proto_msgTypes[13]
+	mi := &file_internal_link_link_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1492,7 +1580,7 @@ func (x *Finish) String() string {
 func (*Finish) ProtoMessage() {}
 
 func (x *Finish) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[13]
+	mi := &file_internal_link_link_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1505,7 +1593,7 @@ func (x *Finish) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finish.ProtoReflect.Descriptor instead.
 func (*Finish) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{13}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Finish) GetMissed() []*Missed {
@@ -1555,7 +1643,7 @@ type Missed struct {
 
 func (x *Missed) Reset() {
 	*x = Missed{}
-	mi := &file_internal_link_link_proto_msgTypes[14]
+	mi := &file_internal_link_link_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1567,7 +1655,7 @@ func (x *Missed) String() string {
 func (*Missed) ProtoMessage() {}
 
 func (x *Missed) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[14]
+	mi := &file_internal_link_link_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1580,7 +1668,7 @@ func (x *Missed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Missed.ProtoReflect.Descriptor instead.
 func (*Missed) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{14}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Missed) GetPosition() uint32 {
@@ -1609,13 +1697,14 @@ func (x *Missed) GetExample() string {
 type Verdict struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Diagnostics   []*Diagnostic          `protobuf:"bytes,1,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	Results       []*Result              `protobuf:"bytes,2,rep,name=results,proto3" json:"results,omitempty"` // for a capture and its player, never for the shim
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Verdict) Reset() {
 	*x = Verdict{}
-	mi := &file_internal_link_link_proto_msgTypes[15]
+	mi := &file_internal_link_link_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1627,7 +1716,7 @@ func (x *Verdict) String() string {
 func (*Verdict) ProtoMessage() {}
 
 func (x *Verdict) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[15]
+	mi := &file_internal_link_link_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1640,7 +1729,7 @@ func (x *Verdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Verdict.ProtoReflect.Descriptor instead.
 func (*Verdict) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{15}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Verdict) GetDiagnostics() []*Diagnostic {
@@ -1648,6 +1737,82 @@ func (x *Verdict) GetDiagnostics() []*Diagnostic {
 		return x.Diagnostics
 	}
 	return nil
+}
+
+func (x *Verdict) GetResults() []*Result {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+// Result is what a step has made of a snapshot that no compiler sees.
+type Result struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Seq           uint32                 `protobuf:"varint,1,opt,name=seq,proto3" json:"seq,omitempty"`
+	Step          uint32                 `protobuf:"varint,2,opt,name=step,proto3" json:"step,omitempty"` // among all of the run's
+	Counters      map[string]int64       `protobuf:"bytes,3,rep,name=counters,proto3" json:"counters,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"zigzag64,2,opt,name=value"`
+	Facts         uint64                 `protobuf:"fixed64,4,opt,name=facts,proto3" json:"facts,omitempty"` // their XXH64, each behind its length as a varint; 0 for none
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Result) Reset() {
+	*x = Result{}
+	mi := &file_internal_link_link_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Result) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Result) ProtoMessage() {}
+
+func (x *Result) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Result.ProtoReflect.Descriptor instead.
+func (*Result) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Result) GetSeq() uint32 {
+	if x != nil {
+		return x.Seq
+	}
+	return 0
+}
+
+func (x *Result) GetStep() uint32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
+func (x *Result) GetCounters() map[string]int64 {
+	if x != nil {
+		return x.Counters
+	}
+	return nil
+}
+
+func (x *Result) GetFacts() uint64 {
+	if x != nil {
+		return x.Facts
+	}
+	return 0
 }
 
 type Diagnostic struct {
@@ -1663,7 +1828,7 @@ type Diagnostic struct {
 
 func (x *Diagnostic) Reset() {
 	*x = Diagnostic{}
-	mi := &file_internal_link_link_proto_msgTypes[16]
+	mi := &file_internal_link_link_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1675,7 +1840,7 @@ func (x *Diagnostic) String() string {
 func (*Diagnostic) ProtoMessage() {}
 
 func (x *Diagnostic) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[16]
+	mi := &file_internal_link_link_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1688,7 +1853,7 @@ func (x *Diagnostic) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Diagnostic.ProtoReflect.Descriptor instead.
 func (*Diagnostic) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{16}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Diagnostic) GetSeverity() Diagnostic_Severity {
@@ -1795,10 +1960,17 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\n" +
 	"\x06X86_64\x10\x01\x12\b\n" +
 	"\x04I386\x10\x02\x12\v\n" +
-	"\aAARCH64\x10\x03\"2\n" +
+	"\aAARCH64\x10\x03\"d\n" +
 	"\x06Replay\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\fR\x04path\x12\x14\n" +
-	"\x05round\x18\x02 \x01(\x04R\x05round\"\xc6\x01\n" +
+	"\x05round\x18\x02 \x01(\x04R\x05round\x120\n" +
+	"\bruntimes\x18\x03 \x03(\v2\x14.gimbal.link.RuntimeR\bruntimes\"\x9a\x01\n" +
+	"\aRuntime\x12\x12\n" +
+	"\x04step\x18\x01 \x01(\rR\x04step\x12\x1a\n" +
+	"\bassembly\x18\x02 \x01(\fR\bassembly\x12\x18\n" +
+	"\asymbols\x18\x03 \x03(\tR\asymbols\x12-\n" +
+	"\x12standard_functions\x18\x04 \x03(\tR\x11standardFunctions\x12\x16\n" +
+	"\x06object\x18\x05 \x01(\fR\x06object\"\xc6\x01\n" +
 	"\x04Plan\x123\n" +
 	"\tpositions\x18\x01 \x03(\v2\x15.gimbal.link.PositionR\tpositions\x12'\n" +
 	"\x0fruntime_symbols\x18\x02 \x03(\tR\x0eruntimeSymbols\x12-\n" +
@@ -1852,9 +2024,18 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\x06Missed\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\rR\bposition\x12\x1c\n" +
 	"\tfunctions\x18\x02 \x01(\rR\tfunctions\x12\x18\n" +
-	"\aexample\x18\x03 \x01(\tR\aexample\"D\n" +
+	"\aexample\x18\x03 \x01(\tR\aexample\"s\n" +
 	"\aVerdict\x129\n" +
-	"\vdiagnostics\x18\x01 \x03(\v2\x17.gimbal.link.DiagnosticR\vdiagnostics\"\xd6\x01\n" +
+	"\vdiagnostics\x18\x01 \x03(\v2\x17.gimbal.link.DiagnosticR\vdiagnostics\x12-\n" +
+	"\aresults\x18\x02 \x03(\v2\x13.gimbal.link.ResultR\aresults\"\xc0\x01\n" +
+	"\x06Result\x12\x10\n" +
+	"\x03seq\x18\x01 \x01(\rR\x03seq\x12\x12\n" +
+	"\x04step\x18\x02 \x01(\rR\x04step\x12=\n" +
+	"\bcounters\x18\x03 \x03(\v2!.gimbal.link.Result.CountersEntryR\bcounters\x12\x14\n" +
+	"\x05facts\x18\x04 \x01(\x06R\x05facts\x1a;\n" +
+	"\rCountersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x12R\x05value:\x028\x01\"\xd6\x01\n" +
 	"\n" +
 	"Diagnostic\x12<\n" +
 	"\bseverity\x18\x01 \x01(\x0e2 .gimbal.link.Diagnostic.SeverityR\bseverity\x12\x10\n" +
@@ -1882,7 +2063,7 @@ func file_internal_link_link_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_internal_link_link_proto_goTypes = []any{
 	(Hello_Role)(0),          // 0: gimbal.link.Hello.Role
 	(Hello_Addressing)(0),    // 1: gimbal.link.Hello.Addressing
@@ -1894,57 +2075,63 @@ var file_internal_link_link_proto_goTypes = []any{
 	(*Admitted)(nil),         // 7: gimbal.link.Admitted
 	(*Hello)(nil),            // 8: gimbal.link.Hello
 	(*Replay)(nil),           // 9: gimbal.link.Replay
-	(*Plan)(nil),             // 10: gimbal.link.Plan
-	(*Position)(nil),         // 11: gimbal.link.Position
-	(*Step)(nil),             // 12: gimbal.link.Step
-	(*Snapshot)(nil),         // 13: gimbal.link.Snapshot
-	(*Member)(nil),           // 14: gimbal.link.Member
-	(*Outcome)(nil),          // 15: gimbal.link.Outcome
-	(*Query)(nil),            // 16: gimbal.link.Query
-	(*Finish)(nil),           // 17: gimbal.link.Finish
-	(*Missed)(nil),           // 18: gimbal.link.Missed
-	(*Verdict)(nil),          // 19: gimbal.link.Verdict
-	(*Diagnostic)(nil),       // 20: gimbal.link.Diagnostic
-	(*PinEvent)(nil),         // 21: gimbal.link.PinEvent
-	(*PinAnswer)(nil),        // 22: gimbal.link.PinAnswer
-	(*PinQuery)(nil),         // 23: gimbal.link.PinQuery
-	(*PinResume)(nil),        // 24: gimbal.link.PinResume
-	(*PinHello)(nil),         // 25: gimbal.link.PinHello
-	(*PinHook)(nil),          // 26: gimbal.link.PinHook
-	(*PinFinish)(nil),        // 27: gimbal.link.PinFinish
+	(*Runtime)(nil),          // 10: gimbal.link.Runtime
+	(*Plan)(nil),             // 11: gimbal.link.Plan
+	(*Position)(nil),         // 12: gimbal.link.Position
+	(*Step)(nil),             // 13: gimbal.link.Step
+	(*Snapshot)(nil),         // 14: gimbal.link.Snapshot
+	(*Member)(nil),           // 15: gimbal.link.Member
+	(*Outcome)(nil),          // 16: gimbal.link.Outcome
+	(*Query)(nil),            // 17: gimbal.link.Query
+	(*Finish)(nil),           // 18: gimbal.link.Finish
+	(*Missed)(nil),           // 19: gimbal.link.Missed
+	(*Verdict)(nil),          // 20: gimbal.link.Verdict
+	(*Result)(nil),           // 21: gimbal.link.Result
+	(*Diagnostic)(nil),       // 22: gimbal.link.Diagnostic
+	nil,                      // 23: gimbal.link.Result.CountersEntry
+	(*PinEvent)(nil),         // 24: gimbal.link.PinEvent
+	(*PinAnswer)(nil),        // 25: gimbal.link.PinAnswer
+	(*PinQuery)(nil),         // 26: gimbal.link.PinQuery
+	(*PinResume)(nil),        // 27: gimbal.link.PinResume
+	(*PinHello)(nil),         // 28: gimbal.link.PinHello
+	(*PinHook)(nil),          // 29: gimbal.link.PinHook
+	(*PinFinish)(nil),        // 30: gimbal.link.PinFinish
 }
 var file_internal_link_link_proto_depIdxs = []int32{
 	8,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
-	13, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
-	17, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
-	21, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
-	22, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
+	14, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
+	18, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
+	24, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
+	25, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
 	6,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
-	10, // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
-	15, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
-	16, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
-	19, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
-	23, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
-	24, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
+	11, // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
+	16, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
+	17, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
+	20, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
+	26, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
+	27, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
 	7,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
 	0,  // 13: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
 	1,  // 14: gimbal.link.Hello.addressing:type_name -> gimbal.link.Hello.Addressing
 	2,  // 15: gimbal.link.Hello.machine:type_name -> gimbal.link.Hello.Machine
-	25, // 16: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
+	28, // 16: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
 	9,  // 17: gimbal.link.Hello.replay:type_name -> gimbal.link.Replay
-	11, // 18: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
-	26, // 19: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
-	12, // 20: gimbal.link.Position.steps:type_name -> gimbal.link.Step
-	14, // 21: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
-	18, // 22: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
-	27, // 23: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
-	20, // 24: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
-	3,  // 25: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	10, // 18: gimbal.link.Replay.runtimes:type_name -> gimbal.link.Runtime
+	12, // 19: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
+	29, // 20: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
+	13, // 21: gimbal.link.Position.steps:type_name -> gimbal.link.Step
+	15, // 22: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
+	19, // 23: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
+	30, // 24: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
+	22, // 25: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
+	21, // 26: gimbal.link.Verdict.results:type_name -> gimbal.link.Result
+	23, // 27: gimbal.link.Result.counters:type_name -> gimbal.link.Result.CountersEntry
+	3,  // 28: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_internal_link_link_proto_init() }
@@ -1980,7 +2167,7 @@ func file_internal_link_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_link_link_proto_rawDesc), len(file_internal_link_link_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   17,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

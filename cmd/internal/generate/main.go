@@ -33,7 +33,10 @@ func generate() error {
 		SourceInfoMode: protocompile.SourceInfoStandard,
 	}
 	// A file comes after those that it imports.
-	names := []string{"gimbal/v1/ir.proto", "gimbal/v1/pass.proto", "internal/link/pin.proto", "internal/link/link.proto", "internal/account/record/record.proto"}
+	names := []string{
+		"gimbal/v1/ir.proto", "gimbal/v1/pass.proto", "internal/link/pin.proto", "internal/link/link.proto",
+		"internal/account/record/record.proto", "internal/capture/capture.proto",
+	}
 	files, err := compiler.Compile(context.Background(), names...)
 	if err != nil {
 		return err

@@ -21,6 +21,7 @@ const (
 type Filter struct {
 	in, notIn []glob
 	given     string // the options, for messages
+	arguments [3]string
 }
 
 // A glob is split where its wildcards start, so that those in the name of the
@@ -39,7 +40,7 @@ func New(in, notIn, dir string) (_ *Filter, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
-	f := &Filter{}
+	f := &Filter{arguments: [3]string{in, notIn, dir}}
 	if f.in, err = f.parse(In, in, dir); err != nil {
 		return nil, err
 	}
@@ -122,6 +123,11 @@ func (g glob) matches(path Path) bool {
 func (f *Filter) Takes(files ...Path) bool {
 	matches := func(g glob) bool { return slices.ContainsFunc(files, g.matches) }
 	return f == nil || (f.in == nil || slices.ContainsFunc(f.in, matches)) && !slices.ContainsFunc(f.notIn, matches)
+}
+
+// Arguments returns what New needs to make the same filter in any directory.
+func (f *Filter) Arguments() (in, notIn, dir string) {
+	return f.arguments[0], f.arguments[1], f.arguments[2]
 }
 
 // HasIn reports whether in= is given.
