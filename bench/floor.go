@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"net"
+	"net/url"
 	"os"
 
 	"google.golang.org/grpc"
@@ -85,7 +86,8 @@ func acknowledgeStream(_ any, stream grpc.ServerStream) error {
 
 // dialGRPC makes the one connection that all the floor's streams share.
 func dialGRPC(socket string) (*grpc.ClientConn, error) {
-	return grpc.NewClient("unix://"+socket, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(),
+	target := url.URL{Scheme: "unix", Path: socket}
+	return grpc.NewClient(target.String(), grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(),
 		grpc.WithDisableRetry(), grpc.WithStaticStreamWindowSize(streamWindow), grpc.WithStaticConnWindowSize(connectionWindow))
 }
 

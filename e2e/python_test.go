@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -20,6 +21,12 @@ func TestPythonExample(t *testing.T) {
 	t.Parallel()
 	d := testenv.NewDir(t, nil)
 	addPython(t, d)
+	temporary, err := os.MkdirTemp("/tmp", "%41 ?#") // short enough for gimbal's sockets, and unfit for a URL
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(temporary) })
+	d.Env = []string{"TMPDIR=" + temporary}
 	result := d.Run("make", "-sC", "python", "PROTO="+testenv.Root()+"/proto", "GIMBAL="+testenv.Binary(t)).OK()
 	result.Says("example.c:8:3: warning: the result of fclose is not used [unused-result]")
 	if result.Stdout != "4 12\n" {

@@ -8,6 +8,7 @@ import sys
 import traceback
 from collections.abc import AsyncIterator
 from pathlib import Path
+from urllib.parse import quote
 
 import grpc
 
@@ -52,7 +53,7 @@ async def serve(socket: str) -> None:
     # Every compiler holds a stream open, which would exhaust a pool of threads.
     server = grpc.aio.server(options=[("grpc.max_receive_message_length", MAX_MESSAGE)])
     pass_pb2_grpc.add_PassServiceServicer_to_server(Service(), server)
-    server.add_insecure_port("unix:" + socket)
+    server.add_insecure_port("unix:" + quote(os.fsencode(socket)))  # gRPC reads this as a URL
     await server.start()
     print("gimbal: ready", flush=True)
     await asyncio.to_thread(sys.stdin.read)
