@@ -161,7 +161,7 @@ func (g *gathering) write(path string, contents []byte) error {
 	}
 	if err := outfile.Write(path, contents); err != nil {
 		g.failsRun = true // not the pass's fault, so not for --on-failure to excuse
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return fmt.Errorf("cannot write %w", err)
 	}
 	g.outcome.Files = append(g.outcome.Files, path)
 	return nil

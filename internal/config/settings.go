@@ -45,6 +45,20 @@ func Default() Settings {
 // WatchesRequests reports whether the run is about its requests, so that no compiler cache may spare it one.
 func (s *Settings) WatchesRequests() bool { return len(s.Faults) > 0 || s.Twice || s.Capture != "" }
 
+// An Output is a file that a run writes.
+type Output struct {
+	Flag, Title string
+	Path        string // empty if it is not asked for
+}
+
+// Outputs lists the files that flags can ask for.
+func (s *Settings) Outputs() []Output {
+	return []Output{
+		{"--report", "the report", s.Report}, {"--sarif", "the SARIF file", s.Sarif}, {"--log", "the log", s.Log},
+		{"--trace", "the trace", s.Trace}, {"--capture", "the capture", s.Capture},
+	}
+}
+
 // OnFailure is what happens after a request's last retry has failed.
 type OnFailure string
 

@@ -5,8 +5,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -23,6 +26,9 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // Main runs gimbal with the given arguments, and returns its exit status.
 func Main(args []string) int {
+	// By default, a write to an output whose reader has gone would end gimbal before it has
+	// written its files. Unlike an ignored signal, a caught one is not handed down to the build.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	root := &cobra.Command{
 		Use:           "gimbal",
 		Short:         "Run GCC passes, written in Go or any language with gRPC, over a whole parallel build",
@@ -61,11 +67,20 @@ func Main(args []string) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
+	if isBrokenStdout(err) {
+		return 128 + int(syscall.SIGPIPE)
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "gimbal:", err)
 		return usageErrorStatus
 	}
 	return 0
+}
+
+// isBrokenStdout recognizes the end of a reader such as head, which needs no message.
+func isBrokenStdout(err error) bool {
+	write, is := errors.AsType[*fs.PathError](err)
+	return is && write.Path == os.Stdout.Name() && errors.Is(write, syscall.EPIPE)
 }
 
 func suggestFlag(command *cobra.Command, err error) error {

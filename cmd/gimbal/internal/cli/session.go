@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime/pprof"
 	"syscall"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/app"
 	"github.com/gimbal-gcc/gimbal/internal/config"
+	"github.com/gimbal-gcc/gimbal/internal/outfile"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 )
 
@@ -129,70 +129,42 @@ func (s *session) writeResults(result app.Result) error {
 	if s.summarizes && !s.options.Settings.Quiet {
 		fmt.Fprintln(os.Stderr, "gimbal:", totals.Summary())
 	}
-	var err error
-	if path := s.options.Settings.Report; path != "" {
-		err = report.WriteJSON(path, totals)
-	}
-	if path := s.options.Settings.Sarif; path != "" {
-		err = errors.Join(err, report.WriteJSON(path, result.Sarif))
-	}
-	if s.stats != "" {
-		err = errors.Join(err, report.WriteJSON(s.stats, result.Stats))
-	}
-	return err
+	return errors.Join(writeJSON(s.options.Settings.Report, totals), writeJSON(s.options.Settings.Sarif, result.Sarif), writeJSON(s.stats, result.Stats))
 }
 
-// checkOutputs fails before the build if an output file could not be written after it.
-func (s *session) checkOutputs() error {
-	settings := s.options.Settings
-	taken := map[string]string{}
-	for _, output := range []struct{ what, path string }{
-		{"the report", settings.Report}, {"the SARIF file", settings.Sarif}, {"the log", settings.Log}, {"the statistics", s.stats},
-		{"the trace", settings.Trace}, {"the capture", settings.Capture},
-	} {
-		if err := checkWritable(output.path); err != nil {
-			return fmt.Errorf("cannot write %s: %w", output.what, err)
-		}
-		if info, err := os.Stat(output.path); output.path == "" || err == nil && !info.Mode().IsRegular() {
-			continue
-		}
-		path, _ := filepath.Abs(output.path)
-		if other, twice := taken[path]; twice {
-			return fmt.Errorf("%s cannot be both %s and %s", output.path, other, output.what)
-		}
-		taken[path] = output.what
+func writeJSON(path string, value any) error {
+	if path == "" {
+		return nil
+	}
+	if err := report.WriteJSON(path, value); err != nil {
+		return fmt.Errorf("cannot write %w", err)
 	}
 	return nil
 }
 
-func checkWritable(path string) error {
-	if path == "" {
-		return nil
+// checkOutputs fails before the build if an output file could not be written after it.
+func (s *session) checkOutputs() error {
+	claims := outfile.Claims{}
+	for _, output := range append(s.options.Settings.Outputs(), config.Output{Title: "the statistics", Path: s.stats}) {
+		if other, err := claims.Add(output.Title, output.Path); err != nil {
+			return fmt.Errorf("cannot write %s: %w", output.Title, err)
+		} else if other != "" {
+			return fmt.Errorf("%s cannot be both %s and %s", output.Path, other, output.Title)
+		}
 	}
-	info, missing := os.Stat(path)
-	if missing == nil && info.Mode()&os.ModeNamedPipe != 0 {
-		return nil // opening it would end its reader's input
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	if missing != nil {
-		_ = os.Remove(path)
-	}
-	return file.Close()
+	return nil
 }
 
 func startProfile(path string) (stop func(), err error) {
 	if path == "" {
 		return func() {}, nil
 	}
-	file, err := os.Create(path)
+	file, err := outfile.Create(path)
 	if err != nil {
 		return nil, err
 	}
 	return func() {
 		pprof.StopCPUProfile()
-		_ = file.Close()
+		_ = file.Commit()
 	}, pprof.StartCPUProfile(file)
 }

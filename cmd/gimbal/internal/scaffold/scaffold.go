@@ -52,6 +52,16 @@ func Write(dir string) error {
 	if err != nil {
 		return err
 	}
+	if err = writeAll(dir, files); err != nil { // half a pass would not build, and would be in the way of another try
+		for name := range files {
+			top, _, _ := strings.Cut(name, "/")
+			_ = os.RemoveAll(filepath.Join(dir, top))
+		}
+	}
+	return err
+}
+
+func writeAll(dir string, files map[string][]byte) error {
 	for name, data := range files {
 		name = filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
