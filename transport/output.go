@@ -2,13 +2,11 @@ package transport
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 )
 
 const (
 	maxLine      = 4 << 10 // a longer one is split
-	keptLines    = 200
 	excerptLines = 12
 )
 
@@ -17,6 +15,7 @@ type output struct {
 	line    func(string)
 	partial []byte
 	kept    []string
+	crash   goCrash
 }
 
 func (o *output) Write(data []byte) (int, error) {
@@ -34,22 +33,20 @@ func (o *output) flush() {
 	o.partial = o.partial[:0]
 	if line != "" {
 		o.line(line)
-		o.kept = append(o.kept[max(0, len(o.kept)+1-keptLines):], line)
+		o.kept = append(o.kept[max(0, len(o.kept)+1-excerptLines):], line)
+		o.crash.read(line)
 	}
 }
 
-// excerpt is the part most likely to say why the server died: its last lines,
-// or the first ones of a Go crash, whose stacks come after the cause.
-func (o *output) excerpt() string {
-	first := slices.IndexFunc(o.kept, func(line string) bool {
-		return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
-	})
-	if first < 0 {
-		first = max(0, len(o.kept)-excerptLines)
+// excerpt is the part most likely to say why the server died: its last lines, or
+// if it may have crashed as a Go program does, the cause of that and the pass's frames.
+func (o *output) excerpt(mayHaveCrashed bool) string {
+	lines := o.crash.lines()
+	if lines == nil || !mayHaveCrashed {
+		lines = o.kept
 	}
-	var lines []string
-	for _, line := range o.kept[first:min(first+excerptLines, len(o.kept))] {
-		lines = append(lines, "    "+line)
+	if lines == nil {
+		return ""
 	}
-	return strings.Join(lines, "\n")
+	return "    " + strings.Join(lines, "\n    ")
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
@@ -93,7 +94,9 @@ func (s *PassServer) Dismiss() { _ = s.stdin.Close() }
 
 // LastOutput implements Server.
 func (s *PassServer) LastOutput() string {
-	if text := s.stderr.excerpt(); text != "" {
+	// Go exits with status 2, or aborts if GOTRACEBACK says so. A script around it may be killed before it passes that on.
+	exit := s.process.exit
+	if text := s.stderr.excerpt(exit.ExitStatus() == 2 || exit.Signal() == syscall.SIGABRT || exit.Signal() == syscall.SIGKILL); text != "" {
 		return "; its stderr:\n" + text
 	}
 	return ""

@@ -2,17 +2,15 @@ package transport
 
 import (
 	"context"
-	"errors"
 	"net"
 	"os/exec"
-	"runtime"
-	"sync"
 	"sync/atomic"
 	"syscall"
 
-	"golang.org/x/sys/unix"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+
+	"github.com/gimbal-gcc/gimbal/internal/proc/keeper"
 )
 
 // A Server is a child process that speaks some protocol: a pass server or a PIN server.
@@ -33,40 +31,33 @@ func DescribeExit(server Server) string { return server.Process().Status() + ser
 // goroutines that this package needs.
 type Go func(work func())
 
-// A Process is a child process with its own process group, and the one
-// connection to it. Any goroutine may call its methods, once Dial has returned.
+// A Process is a server's process, which takes all its descendants with it when it ends,
+// and the one connection to it. Any goroutine may call its methods, once Dial has returned.
 type Process struct {
-	command *exec.Cmd
-	exited  chan struct{}
-	socket  net.Conn
-	client  *grpc.ClientConn
+	kept   *keeper.Server
+	exit   keeper.Exit // set before exited is closed
+	exited chan struct{}
+	socket net.Conn
+	client *grpc.ClientConn
 	// Shaper, if it is set before Dial, gets the connection's bytes.
 	Shaper *Shaper
 
 	answered, ending, blameless atomic.Bool
 	whyKilled                   atomic.Pointer[string]
-
-	mu     sync.Mutex
-	reaped bool // so its id may belong to another process
 }
 
 // StartProcess starts the command. Once that has ended or failed to start, and
 // before Exited is closed, it calls cleanUp.
 func StartProcess(command *exec.Cmd, start Go, cleanUp func()) (*Process, error) {
-	// In a group of its own it is spared Ctrl-C, and its children die with it.
-	// The signal ends it if the engine is killed.
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
-	p := &Process{command: command, exited: make(chan struct{})}
+	p := &Process{exited: make(chan struct{})}
 	started := make(chan error, 1)
 	start(func() {
-		// Pdeathsig is sent when the parent thread ends, so keep that thread.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
 		defer close(p.exited)
 		defer cleanUp()
-		err := command.Start()
+		var err error
+		p.kept, err = keeper.Start(command)
 		if started <- err; err == nil {
-			p.reap()
+			p.exit = p.kept.Wait(p.Kill)
 		}
 	})
 	if err := <-started; err != nil {
@@ -74,19 +65,6 @@ func StartProcess(command *exec.Cmd, start Go, cleanUp func()) (*Process, error)
 		return nil, err
 	}
 	return p, nil
-}
-
-// reap waits for the process to exit. It then kills the rest of its group before
-// it reaps the process, since only until then does its id name the group.
-func (p *Process) reap() {
-	var info unix.Siginfo
-	for errors.Is(unix.Waitid(unix.P_PID, p.command.Process.Pid, &info, unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
-	}
-	p.Kill()
-	p.mu.Lock()
-	p.reaped = true
-	p.mu.Unlock()
-	_ = p.command.Wait()
 }
 
 // Dial makes a client that connects only once: if the connection breaks, the
@@ -110,14 +88,8 @@ func (p *Process) Dial(ctx context.Context, network, address string) (_ *grpc.Cl
 	return p.client, err
 }
 
-// Signal signals the process and its children.
-func (p *Process) Signal(signal syscall.Signal) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.reaped {
-		_ = syscall.Kill(-p.command.Process.Pid, signal)
-	}
-}
+// Signal signals the process and its group.
+func (p *Process) Signal(signal syscall.Signal) { p.kept.Signal(signal) }
 
 // Kill ends the process. From now on Ending is true.
 func (p *Process) Kill() {
@@ -160,11 +132,10 @@ func (p *Process) Explain(killed string) { p.whyKilled.CompareAndSwap(nil, &kill
 
 // Status says how a process that has exited ended.
 func (p *Process) Status() string {
-	state := p.command.ProcessState
-	if why := p.whyKilled.Load(); why != nil && state.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL {
+	if why := p.whyKilled.Load(); why != nil && p.exit.Signal() == syscall.SIGKILL {
 		return *why
 	}
-	return state.String()
+	return p.exit.String()
 }
 
 // NoteAnswer records that the process has answered a request.

@@ -1,6 +1,6 @@
 // Command pinecho is the least of PIN servers. Before IPA it prints one line
 // with all that it was given: the text of its libpin_user.so, the plugin's
-// arguments, the log level, its directory, $PIN_ECHO and its parent.
+// arguments, the log level, its directory, $PIN_ECHO and its engine's id.
 package main
 
 import (
@@ -14,6 +14,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/gimbal-gcc/gimbal/internal/proc"
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
 
@@ -44,8 +45,9 @@ func talk(_ any, stream grpc.ServerStream) error {
 			self, _ := os.Executable()
 			passes, _ := os.ReadFile(filepath.Join(filepath.Dir(self), "libpin_user.so"))
 			directory, _ := os.Getwd()
+			engine, _ := proc.Parent(os.Getppid()) // the parent is its keeper
 			fmt.Printf("pass=%s args=%s level=%s in=%s env=%s engine=%d\n",
-				passes, arguments, os.Args[1], filepath.Base(directory), os.Getenv("PIN_ECHO"), os.Getppid())
+				passes, arguments, os.Args[1], filepath.Base(directory), os.Getenv("PIN_ECHO"), engine)
 			send("userFunc", "execution completed")
 		case "stop":
 			send("stop", "ok")
