@@ -50,7 +50,7 @@ int main(void) {
 		fmt.Fprintf(&makefile, "all: p%d\np%[1]d:\n\t%s -O%d -g -fchecking divide.c -o $@ && ./$@\n", i, compilers[i/copies].CC, i%copies)
 	}
 	d.Write("Makefile", makefile.String())
-	_, r := run(t, d, "--pass python/server.py,names=close --retries 9 --fault crash,rate=0.3 --seed 3", "make", "-j")
+	_, r := run(t, d, "--pass python/server.py,names=close --retries 9 --fault crash,attempt=1", "make", "-j")
 	if units := copies * len(compilers); r.Passes[0].Findings != units || r.changed("guard-division") != units || r.Restarts == 0 {
 		t.Errorf("want one finding and one change in each of %d units, and a restart: %+v", units, r)
 	}
