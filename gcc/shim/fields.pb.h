@@ -736,6 +736,7 @@ constexpr unsigned f_ops = 7;
 constexpr unsigned f_waits = 8;
 constexpr unsigned f_tables = 9;
 constexpr unsigned f_body = 10;
+constexpr unsigned f_timed = 11;
 constexpr unsigned f_members = 20;
 }
 namespace Member {

@@ -1258,6 +1258,7 @@ type Snapshot struct {
 	Waits     bool                   `protobuf:"varint,8,opt,name=waits,proto3" json:"waits,omitempty"`  // a step that wants it rewrites or asks: an Outcome is due
 	Tables    []byte                 `protobuf:"bytes,9,opt,name=tables,proto3" json:"tables,omitempty"` // gimbal.v1.Tables: what is new; may be empty
 	Body      []byte                 `protobuf:"bytes,10,opt,name=body,proto3" json:"body,omitempty"`    // gimbal.v1.Function; empty if no step wants it
+	Timed     bool                   `protobuf:"varint,11,opt,name=timed,proto3" json:"timed,omitempty"` // with waits, from a benchmark: the Outcome also waits for the steps that only look
 	// At a position with whole_unit, `body` is a gimbal.v1.Module, and these take
 	// the place of function, name and symbol.
 	Members       []*Member `protobuf:"bytes,20,rep,name=members,proto3" json:"members,omitempty"`
@@ -1363,6 +1364,13 @@ func (x *Snapshot) GetBody() []byte {
 		return x.Body
 	}
 	return nil
+}
+
+func (x *Snapshot) GetTimed() bool {
+	if x != nil {
+		return x.Timed
+	}
+	return false
 }
 
 func (x *Snapshot) GetMembers() []*Member {
@@ -1988,7 +1996,7 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\brewrites\x18\x02 \x01(\bR\brewrites\x12\x12\n" +
 	"\x04asks\x18\x03 \x01(\bR\x04asks\x12\x14\n" +
-	"\x05wants\x18\x04 \x01(\x04R\x05wants\"\xa2\x02\n" +
+	"\x05wants\x18\x04 \x01(\x04R\x05wants\"\xb8\x02\n" +
 	"\bSnapshot\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\rR\x03seq\x12\x1a\n" +
 	"\bposition\x18\x02 \x01(\rR\bposition\x12\x1d\n" +
@@ -2001,7 +2009,8 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\x05waits\x18\b \x01(\bR\x05waits\x12\x16\n" +
 	"\x06tables\x18\t \x01(\fR\x06tables\x12\x12\n" +
 	"\x04body\x18\n" +
-	" \x01(\fR\x04body\x12-\n" +
+	" \x01(\fR\x04body\x12\x14\n" +
+	"\x05timed\x18\v \x01(\bR\x05timed\x12-\n" +
 	"\amembers\x18\x14 \x03(\v2\x13.gimbal.link.MemberR\amembers\"P\n" +
 	"\x06Member\x12\x1a\n" +
 	"\bfunction\x18\x01 \x01(\rR\bfunction\x12\x12\n" +

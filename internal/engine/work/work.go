@@ -68,7 +68,9 @@ func (t *Task) Size() int { return max(len(t.Snapshot.Members), 1) }
 func (t *Task) Ended() bool { return t.Patch != nil || t.Failed || t.Next == len(t.Position.Steps) }
 
 // Blocks reports whether the compiler still has to wait for the task.
-func (t *Task) Blocks() bool { return !t.Ended() && t.Position.Blocks(t.Snapshot, t.Next) }
+func (t *Task) Blocks() bool {
+	return !t.Ended() && (t.Snapshot.Timed || t.Position.Blocks(t.Snapshot, t.Next))
+}
 
 // Record notes the result of the next step, and moves on.
 func (t *Task) Record(result Result) {
