@@ -17,6 +17,6 @@ func (p *passSet) observe(pass config.Pass, side, name, at string) error {
 	if err := p.plan.Add(&plan.Step{Info: observer.Info}, at); err != nil {
 		return fmt.Errorf("pass %s: %w", name, err)
 	}
-	p.given, p.runners = append(p.given, config.Pass{Local: &observer}), append(p.runners, runner.InEngine(observer))
+	p.place(config.Pass{Local: &observer}, runner.InEngine(observer), nil)
 	return nil
 }

@@ -58,8 +58,9 @@ type passSet struct {
 	servers actors.Servers
 
 	plan             plan.Plan
-	runners          []runner.Runner // for each step; nil for a PIN server's
-	given            []config.Pass   // for each step
+	runners          []runner.Runner   // for each step; nil for a PIN server's
+	controls         []*runner.Control // likewise, and where --twice runs them again
+	given            []config.Pass     // for each step
 	pins             []*session.Pass
 	owned            []*actors.Server
 	files            map[string]*checksum.File
@@ -71,9 +72,24 @@ type passSet struct {
 
 // A source is what one --pass names.
 type source struct {
-	passes []*wire.PassInfo
-	code   uint64 // the checksum of their executable
-	runner runner.Runner
+	passes  []*wire.PassInfo
+	code    uint64 // the checksum of their executable
+	runner  runner.Runner
+	control runner.Runner // for --twice: a second process, or else the same as runner
+}
+
+// place notes where the step runs that was last added to the plan.
+func (p *passSet) place(pass config.Pass, at, control runner.Runner) {
+	p.given, p.runners = append(p.given, pass), append(p.runners, at)
+	p.controls = append(p.controls, nil)
+	if p.options.Settings.Twice && pass.Local == nil { // the passes that gimbal's own commands add have effects
+		p.controls[len(p.controls)-1] = &runner.Control{Runner: control}
+	}
+}
+
+// only returns the source with one of its passes.
+func (s *source) only(info *wire.PassInfo) *source {
+	return &source{[]*wire.PassInfo{info}, s.code, s.runner, s.control}
 }
 
 func loadPasses(ctx context.Context, options Options, servers actors.Servers) (*passSet, error) {
@@ -144,7 +160,7 @@ func (p *passSet) open(ctx context.Context, pass config.Pass) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &source{[]*wire.PassInfo{builtin.Info}, all.code, all.runner}, nil
+	return all.only(builtin.Info), nil
 }
 
 func (p *passSet) inEngine(pass host.Pass) (*source, error) {
@@ -152,7 +168,8 @@ func (p *passSet) inEngine(pass host.Pass) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &source{[]*wire.PassInfo{pass.Info}, self.Sum, runner.InEngine(pass)}, nil
+	here := runner.InEngine(pass)
+	return &source{[]*wire.PassInfo{pass.Info}, self.Sum, here, here}, nil
 }
 
 // serve starts a server, unless an earlier pass has started the same.
@@ -171,7 +188,14 @@ func (p *passSet) serve(ctx context.Context, name, path string, args ...string) 
 		}
 		p.digestIncomplete = p.digestIncomplete || executable.Script && slices.ContainsFunc(offered, func(info *wire.PassInfo) bool { return info.Digest == "" })
 		p.owned = append(p.owned, server)
-		p.sources[executable.Path] = &source{offered, executable.Sum, runner.Owned(name, server)}
+		from := &source{passes: offered, code: executable.Sum, runner: runner.Owned(name, server)}
+		if p.options.Settings.Twice {
+			if server, _, err = p.servers.StartPassServer(ctx, name, executable, args...); err != nil {
+				return nil, err
+			}
+			p.owned, from.control = append(p.owned, server), runner.Owned(name, server)
+		}
+		p.sources[executable.Path] = from
 	}
 	return p.sources[executable.Path], nil
 }
@@ -226,7 +250,7 @@ func (p *passSet) add(pass config.Pass, from *source) error {
 		if err := p.plan.Add(step, at); err != nil {
 			return fmt.Errorf("pass %s: %w", info.Name, err)
 		}
-		p.given, p.runners = append(p.given, pass), append(p.runners, from.runner)
+		p.place(pass, from.runner, from.control)
 		_, _ = fmt.Fprintf(p.digest, "%x %q %q %q %q\n", from.code, info.Digest, info.Name, at, step.UnitOptions)
 		p.digestInputs(step)
 		if err := p.observe(pass, "after", info.Name, at); err != nil {

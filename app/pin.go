@@ -59,7 +59,8 @@ func (p *passSet) addPin(pass config.Pass, server string) error {
 	_, _ = fmt.Fprintf(p.digest, "pin %d %q\n", settings.LogLevel, settings.Forwarded)
 	added.Step = p.plan.AddPin("pin:" + filepath.Base(settings.Server))
 	added.Step.Filter = chosen
-	p.given, p.runners, p.pins = append(p.given, pass), append(p.runners, nil), append(p.pins, added)
+	p.pins = append(p.pins, added)
+	p.place(pass, nil, nil)
 	return nil
 }
 

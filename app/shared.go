@@ -31,9 +31,9 @@ func (p *passSet) shared(ctx context.Context, pass config.Pass) (*source, error)
 		return all, err
 	}
 	var names []string
-	for i, info := range all.passes {
+	for _, info := range all.passes {
 		if info.Name == name {
-			return &source{all.passes[i : i+1], all.code, all.runner}, nil
+			return all.only(info), nil
 		}
 		names = append(names, info.Name)
 	}
@@ -59,7 +59,7 @@ func (p *passSet) join(ctx context.Context, addresses []string) (*source, error)
 		if err := checkOffer(servers.Passes); err != nil {
 			return nil, fmt.Errorf("the server %s %w", name, err)
 		}
-		p.sources[name] = &source{servers.Passes, xxhash.Sum64String(servers.Code), fleet}
+		p.sources[name] = &source{servers.Passes, xxhash.Sum64String(servers.Code), fleet, fleet}
 	}
 	return p.sources[name], nil
 }

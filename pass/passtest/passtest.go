@@ -14,6 +14,8 @@
 // A missing finding fails the test, and so does a surplus one.
 //
 // The pass runs inside the test's process, so breakpoints and coverage work.
+// It runs more than once on each function, as under gimbal's --twice, and the
+// test fails if the replies differ.
 // GCC always runs with -fchecking, which verifies the code that it gets back.
 package passtest
 
@@ -127,7 +129,7 @@ func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Re
 	report := filepath.Join(dir, "report.json")
 	// The time limit leaves room for a debugger; go test has its own.
 	out := execute(t, c.Env, slices.Concat(
-		[]string{gimbal, "run", "--config", os.DevNull, "--retries", "0", "--timeout", "24h", "--report", report},
+		[]string{gimbal, "run", "--config", os.DevNull, "--twice", "--retries", "0", "--timeout", "24h", "--report", report},
 		c.Args, []string{"--pass", server, "--"}, c.compiler(files, r.File))...)
 	out.Stderr = notForTests.ReplaceAllString(out.Stderr, "")
 	r.Stderr = out.Stderr

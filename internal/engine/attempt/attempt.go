@@ -42,6 +42,12 @@ type Subject struct {
 	Task     *work.Task // nil for that, and for a PIN hook
 	Function string
 	Instance string // tells apart requests that agree in all else
+	Control  bool   // it is the copy that --twice compares a request with
+}
+
+// Disagreement is the failure of a request under --twice.
+func Disagreement(difference string) error {
+	return transport.Permanent(fmt.Errorf("it is not deterministic, since two runs gave different replies: %s", difference))
 }
 
 // A State is how far a request has come.

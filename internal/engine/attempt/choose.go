@@ -14,6 +14,9 @@ func (p *Policy) chooseFault(r Request) {
 		return
 	}
 	s, subject := r.AttemptState(), r.Subject()
+	if subject.Control {
+		return
+	}
 	if s.pending = p.Faults.Roll(subject.identify(s.Retries + 1)); s.pending != nil {
 		s.pending.Observer = faultRecorder{p}
 	}

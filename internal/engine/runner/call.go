@@ -19,11 +19,15 @@ type call struct {
 	step  *plan.Step
 	task  *work.Task
 	reply *wire.Reply
+
+	// With --twice a copy of the call runs first, and only gives its original a reply to agree with.
+	original *call
+	controls []*wire.Reply
 }
 
 func (c *call) Subject() attempt.Subject {
 	snapshot := c.task.Snapshot
-	return attempt.Subject{Step: c.step, Unit: c.job.Unit, Task: c.task, Function: snapshot.Name, Instance: string(snapshot.Symbol)}
+	return attempt.Subject{Step: c.step, Unit: c.job.Unit, Task: c.task, Function: snapshot.Name, Instance: string(snapshot.Symbol), Control: c.original != nil}
 }
 
 func (c *call) Wanted() bool { return !c.job.Unit.FailedBefore(c.task) }
@@ -35,6 +39,10 @@ func (c *call) Accept() error {
 	if reply.Error != "" {
 		return transport.Permanent(errors.New(reply.Error))
 	}
+	if c.original != nil {
+		c.original.controls = append(c.original.controls, reply)
+		return nil
+	}
 	if len(reply.Facts) > 0 && !c.step.Info.Gathers {
 		return errors.New("it returned facts, but does not declare that it gathers")
 	}
@@ -43,6 +51,9 @@ func (c *call) Accept() error {
 	}
 	patch, patched, err := checkPatch(unit, c.step, task, reply)
 	if err != nil {
+		return err
+	}
+	if err := c.agrees(); err != nil {
 		return err
 	}
 	if patch != nil && reply.NeedsRuntime {

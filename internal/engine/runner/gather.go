@@ -16,22 +16,43 @@ type gatherCall struct {
 	attempt.State
 	step  *work.Gather
 	reply *wire.GatherReply
+
+	isControl bool              // it runs first, for --twice
+	control   *wire.GatherReply // that one's reply
 }
 
 func (j *job) gather() {
-	g := &gatherCall{step: j.Gather}
+	g, index := &gatherCall{step: j.Gather}, j.Gather.Step.Index
 	g.step.Request.Inputs = g.step.Step.Inputs
-	attempt.Run(j.Unit.Context, j.Policy, []*gatherCall{g}, func([]*gatherCall) { j.Runners[g.step.Step.Index].attempt(j, g) })
+	if j.Controls[index] != nil {
+		control := &gatherCall{step: j.Gather, isControl: true}
+		if control.run(j, j.Controls[index]); !control.Answered || control.Err != nil {
+			return
+		}
+		g.control = control.reply
+	}
+	g.run(j, j.Runners[index])
 }
 
-func (g *gatherCall) Subject() attempt.Subject { return attempt.Subject{Step: g.step.Step} }
+func (g *gatherCall) run(j *job, runner Runner) {
+	attempt.Run(j.Unit.Context, j.Policy, []*gatherCall{g}, func([]*gatherCall) { runner.attempt(j, g) })
+}
+
+func (g *gatherCall) Subject() attempt.Subject {
+	return attempt.Subject{Step: g.step.Step, Control: g.isControl}
+}
 
 func (g *gatherCall) Accept() error {
-	err := checkGathered(g.step.Step, g.reply)
-	if err == nil {
-		g.step.Reply, g.step.Retries = g.reply, g.Retries
+	if err := checkGathered(g.step.Step, g.reply); err != nil || g.isControl {
+		return err
 	}
-	return err
+	if g.control != nil {
+		if difference := gatheredDifference(g.reply, g.control); difference != "" {
+			return attempt.Disagreement(difference)
+		}
+	}
+	g.step.Reply, g.step.Retries = g.reply, g.Retries
+	return nil
 }
 
 func (g *gatherCall) GiveUp() { g.step.Failure, g.step.Retries = g.Err, g.Retries }

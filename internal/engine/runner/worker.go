@@ -9,13 +9,13 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
-	"github.com/gimbal-gcc/gimbal/internal/plan"
 )
 
 // A Config is what all workers have in common.
 type Config struct {
 	Policy       *attempt.Policy
-	Runners      []Runner // by the step's index; nil for a PIN server's
+	Runners      []Runner   // by the step's index; nil for a PIN server's
+	Controls     []*Control // likewise; nil without --twice
 	Runtimes     *Runtimes
 	Watchdog     deadline.Watchdog
 	Timeout      time.Duration
@@ -55,12 +55,16 @@ func (w *Worker) Do(given *work.Job, caller Caller) {
 				calls = append(calls, &call{job: j, step: step, task: task})
 			}
 		}
-		j.runStep(step, calls)
+		if j.Controls[step.Index] != nil {
+			calls = j.runControls(step, calls)
+		}
+		j.runCalls(j.Runners[step.Index], calls)
 	}
 }
 
-func (j *job) runStep(step *plan.Step, calls []*call) {
-	runner, size := j.Runners[step.Index], max(len(calls), 1)
+// runCalls takes calls of one step through their attempts.
+func (j *job) runCalls(runner Runner, calls []*call) {
+	size := max(len(calls), 1)
 	if _, inEngine := runner.(*inEngine); inEngine {
 		size = 1 // so that no other call is half done if the pass gets stuck
 	}
