@@ -11,6 +11,8 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/engine/runner"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
+	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
@@ -20,22 +22,26 @@ import (
 type Handlers struct {
 	*supervisor.Child
 	victims victims
+	tracer  *trace.Tracer
 }
 
 // NewHandlers starts the actor and its pool. Injected panics are all that it needs the other actors for.
 func NewHandlers(tree *supervisor.Tree, config *runner.Config, log *Log, logger *slog.Logger, ports Ports, watchdog Watchdog) (Handlers, error) {
 	state := &handlers{victims: victims{log, logger, ports, watchdog}}
-	for range work.Workers() {
-		state.slots = append(state.slots, &slot{worker: config.NewWorker(), inbox: make(chan messages.Order, 1)})
+	for i := range work.Workers() {
+		state.slots = append(state.slots, &slot{worker: config.NewWorker(i + 1), inbox: make(chan messages.Order, 1)})
 	}
 	child, err := tree.Spawn(supervisor.Handlers, state)
-	return Handlers{child, state.victims}, err
+	return Handlers{child, state.victims, config.Policy.Tracer}, err
 }
 
 // Gather has a worker run a whole-build step, and waits for it.
 func (h Handlers) Gather(ctx context.Context, step *work.Gather) error {
 	done := make(doneSignal, 1)
-	h.Send(messages.Submit{Job: &work.Job{Unit: &work.Unit{Context: ctx}, Gather: step}, Unit: done})
+	track := h.tracer.Unit()
+	track.Name(fault.WholeBuild)
+	defer track.End(trace.Details{Pass: step.Step.Info.Name})
+	h.Send(messages.Submit{Job: &work.Job{Unit: &work.Unit{Context: ctx, Track: track}, Gather: step}, Unit: done})
 	select {
 	case <-done:
 	case <-h.Context().Done():
@@ -115,7 +121,7 @@ func (h *handlers) startGoroutines(self *supervisor.Child, ended *supervisor.Gor
 		}
 		slot.goroutine = self.Go(func(g *supervisor.Goroutine) error {
 			for order := range slot.inbox {
-				Handlers{self, h.victims}.carryOut(order, g)
+				Handlers{Child: self, victims: h.victims}.carryOut(order, g)
 			}
 			return nil
 		})

@@ -9,6 +9,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport"
@@ -18,6 +19,7 @@ import (
 type launch struct {
 	needs Servers
 	program
+	track   *trace.Track
 	owner   *supervisor.Child
 	number  int
 	backoff time.Duration
@@ -53,18 +55,25 @@ func (l launch) run(*supervisor.Goroutine) error {
 		defer server.Process().Kill() // in case of a panic
 		if l.number > 1 && (l.first != nil || !l.firstStartMayFail) {
 			l.needs.Starts.Restarts.Add(1)
+			l.track.Add(trace.Event{Name: "restart", Began: began})
 		}
 		if fault.OnSocket(l.needs.Settings.Faults, fault.ServerSocket) {
 			server.Process().Shaper = &transport.Shaper{}
 		}
 		err = l.greet(starting, server)
 	}
+	ready := time.Now()
 	if stop(); err != nil {
+		l.track.Add(trace.Event{Name: "start", Began: began, Ended: ready, Details: trace.Details{Outcome: "failed", Cause: err.Error()}})
 		log.Warn("server did not start", "cause", err)
 		return err
 	}
-	log.Info("server ready", "took", time.Since(began))
-	l.needs.Starts.Ready(time.Since(began))
+	log.Info("server ready", "took", ready.Sub(began))
+	l.needs.Starts.Ready(ready.Sub(began))
+	l.track.Add(trace.Event{Name: "start", Began: began, Ended: ready})
+	defer func() {
+		l.track.Add(trace.Event{Name: "up", Began: ready, Ended: time.Now(), Details: trace.Details{Cause: server.Process().Status()}})
+	}()
 	l.owner.Send(messages.Ready{Server: server})
 
 	if _, stopping := deadline.Await(ctx, server.Process().Exited()); stopping == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"gopkg.in/natefinch/lumberjack.v2"
 
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
@@ -35,7 +36,7 @@ type Log struct {
 
 // StartTree starts an actor tree with its first actor, which writes the log to
 // path. The two come together, since the tree itself logs. The logger never waits for the disk.
-func StartTree(path string) (*supervisor.Tree, *Log, *slog.Logger, error) {
+func StartTree(path string, tracer *trace.Tracer) (*supervisor.Tree, *Log, *slog.Logger, error) {
 	l := &Log{file: &lumberjack.Logger{Filename: path, MaxSize: logMegabytes, MaxBackups: logBackups}}
 	format := slog.NewTextHandler(l.file, nil).WithAttrs([]slog.Attr{slog.Int("run", os.Getpid())})
 	first := slog.NewRecord(time.Now(), slog.LevelInfo, "engine started", 0)
@@ -44,6 +45,7 @@ func StartTree(path string) (*supervisor.Tree, *Log, *slog.Logger, error) {
 
 	logger := slog.New(logSender{l, format})
 	tree := supervisor.New(logger)
+	tree.Observe = observe(tracer)
 	self, err := tree.Spawn(supervisor.Log, l)
 	l.self.Store(self)
 	return tree, l, logger, err

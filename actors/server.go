@@ -11,6 +11,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport"
@@ -26,7 +27,7 @@ type Server struct {
 
 func (s Servers) start(p program) (_ *Server, err error) {
 	handle := &Server{}
-	handle.Child, err = s.Tree.Spawn(supervisor.Server, &server{needs: s, program: p})
+	handle.Child, err = s.Tree.Spawn(supervisor.Server, &server{needs: s, program: p, track: s.Tracer.Track(trace.Servers, "server "+p.title)})
 	return handle, err
 }
 
@@ -80,6 +81,7 @@ func (w *waiters) answer(self *supervisor.Child, answer messages.Connected) {
 type server struct {
 	needs Servers
 	program
+	track *trace.Track // of its processes
 
 	launch     *supervisor.Goroutine // of the present process, from its start until it is reaped
 	current    transport.Server      // that process, once it is ready
@@ -154,7 +156,7 @@ func (s *server) advance(self *supervisor.Child) {
 		// Somebody waits, or it is the first, or a stateless one has died after useful work.
 		s.starts++
 		next := launch{
-			needs: s.needs, program: s.program, owner: self, number: s.starts,
+			needs: s.needs, program: s.program, track: s.track, owner: self, number: s.starts,
 			backoff: supervisor.ProcessBackoff(s.idleExits), fault: s.startFault, first: s.first,
 		}
 		s.launch, s.startFault = self.Go(next.run), nil

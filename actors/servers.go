@@ -19,6 +19,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport"
 	"github.com/gimbal-gcc/gimbal/transport/pin"
@@ -33,6 +34,7 @@ type Servers struct {
 	Log      *slog.Logger
 	Starts   *report.ServerStarts
 	Settings config.Settings
+	Tracer   *trace.Tracer
 }
 
 // startTime is the limit for a server to become ready. A short --timeout suits

@@ -21,6 +21,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport"
@@ -33,6 +34,7 @@ type Units struct {
 	Root     Root
 	Log      *slog.Logger
 	Hops     *report.Hops
+	Tracer   *trace.Tracer
 	Plan     *plan.Plan
 	Ledgers  *ledger.Config
 	Handlers Handlers
@@ -45,7 +47,7 @@ type Units struct {
 // Admit starts a unit actor for a compiler, and returns a channel that is closed
 // when it has ended. Unless digest is empty, the compiler must bring the same.
 func (s Units) Admit(conn *transport.Conn, digest string) <-chan struct{} {
-	u := &unit{Units: s, conn: conn, digest: digest, runtimes: map[string]bool{}}
+	u := &unit{Units: s, conn: conn, digest: digest, runtimes: map[string]bool{}, track: s.Tracer.Unit()}
 	u.context, u.cancel = context.WithCancel(context.Background())
 	if s.Workers.Policy.Faults.OnSocket(fault.CompilerSocket) {
 		conn.AllowImpairments()
@@ -66,6 +68,8 @@ type unit struct {
 	Units
 	conn    *transport.Conn
 	digest  string
+	track   *trace.Track
+	outcome trace.Details   // for the end of that
 	context context.Context // ends with the unit's work, which is before the compiler hangs up
 	cancel  context.CancelFunc
 
@@ -114,7 +118,11 @@ func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 		err = u.impair(message.Hit)
 	case messages.Done:
 		job := message.Job
-		if arrived, ok := u.journal.TakeBack(job); ok && u.Hops != nil {
+		arrived, ok := u.journal.TakeBack(job)
+		if ok {
+			u.traceQueue(job)
+		}
+		if ok && u.Hops != nil {
 			u.Hops.Record(report.HopQueue, job.Began.Sub(arrived))
 			defer u.Hops.Since(report.HopReply, job.Began.Add(job.Took))
 		}
@@ -129,6 +137,7 @@ func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 		u.abort(errors.New("the engine stopped before this unit was done"))
 		u.conn.Flush(self.GoFunc)
 		u.conn.Close()
+		u.track.End(u.outcome)
 		return
 	default:
 		return
@@ -212,7 +221,8 @@ func (u *unit) noteFrame(self *supervisor.Child, frame *link.ToEngine, at time.T
 }
 
 func (u *unit) noteHello(self *supervisor.Child, hello *link.Hello) error {
-	u.work = &work.Unit{Context: u.context, Hello: hello, Root: string(u.Root)}
+	u.work = &work.Unit{Context: u.context, Hello: hello, Root: string(u.Root), Track: u.track}
+	u.nameTrack()
 	u.ledger, u.recording = u.Ledgers.Open(u.work), capture.Begin(u.Capture, u.work)
 	if u.digest != "" && hello.Digest != u.digest {
 		return fmt.Errorf("gimbal: this compiler's flags are for other passes, or another gimbal, than the engine runs (digest %q, not %q): "+
@@ -250,7 +260,7 @@ func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {
 		return fmt.Errorf("snapshot %d comes after the last", snapshot.Seq)
 	}
 	u.noteTables(snapshot.Tables)
-	task := &work.Task{Snapshot: snapshot, Position: positions[snapshot.Position], Tables: u.tables, Next: int(snapshot.FirstStep)}
+	task := &work.Task{Snapshot: snapshot, Position: positions[snapshot.Position], Tables: u.tables, Next: int(snapshot.FirstStep), WaitsSince: at}
 	if task.Blocks() && !snapshot.Waits {
 		return fmt.Errorf("the compiler does not wait for snapshot %d, as its passes require", snapshot.Seq)
 	}
@@ -300,6 +310,7 @@ func (u *unit) abort(cause error) {
 	}
 	u.end()
 	u.Ledgers.Tally.Aborted()
+	u.outcome = trace.Details{Outcome: "failed", Cause: cause.Error()}
 	var source []byte
 	if u.work != nil {
 		source = u.work.Hello.Source

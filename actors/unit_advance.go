@@ -21,6 +21,7 @@ func (u *unit) advance(self *supervisor.Child) error {
 	u.journal.DropAfterFailure(u.work)
 	if err := u.journal.SendOutcomes(func(task *work.Task) error {
 		self.FaultPoint()
+		defer u.traceReply(task)
 		return u.sendOutcome(task)
 	}); err != nil {
 		return err
@@ -29,6 +30,7 @@ func (u *unit) advance(self *supervisor.Child) error {
 		self.FaultPoint()
 		u.ledger.Enter(task)
 		u.recording.Enter(task)
+		u.traceReply(task)
 	})
 	u.conn.Flush(self.GoFunc) // before the jobs, since the compiler is waiting
 	u.submitJobs(self)

@@ -86,22 +86,24 @@ func (p *pinSession) run(*supervisor.Goroutine) error {
 	hooks := session.New(p.unit, p, p.Workers)
 	var servers []*Server
 	defer func() { p.stopServers(servers, hooks) }()
-	running := map[*session.Pass]*Server{}
+	running := map[*session.Pass][]runner.ServerActor{}
 	for _, pass := range p.Pins { // all start at once
 		if !p.unit.TakesWhole(pass.Step.Filter) {
 			continue
 		}
-		server, err := p.Servers.startPinServer(pass, p.unit.Hello)
-		if err != nil {
-			return err
+		for len(running[pass]) == 0 || len(running[pass]) == 1 && p.Servers.Settings.Twice {
+			server, err := p.Servers.startPinServer(pass, p.unit.Hello)
+			if err != nil {
+				return err
+			}
+			servers, running[pass] = append(servers, server), append(running[pass], server)
 		}
-		servers, running[pass] = append(servers, server), server
 	}
 	started := &messages.PinStarted{}
 	for _, pass := range p.Pins {
 		registration := work.Registration{Step: pass.Step, Excluded: true}
-		if server := running[pass]; server != nil {
-			registration = hooks.Add(pass, server)
+		if running[pass] != nil {
+			registration = hooks.Add(pass, running[pass])
 		}
 		started.Servers = append(started.Servers, registration)
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
 
@@ -36,6 +37,7 @@ type Options struct {
 	NoAccount bool // count only the compiles that are seen, so that a benchmark can tell what the rest costs
 	Snapshots bool // save what a pass fails on, for gimbal replay
 	Resident  bool // the engine outlives builds, so it gives its warnings through the compilers
+	Untraced  bool // the engine is only asked about its passes, and must not replace a run's trace
 	Distcc    gcc.DistccRole
 	// Played is set for an engine that is to be played a capture. It keeps no records, and has no whole-build steps.
 	Played *capture.Header
@@ -56,6 +58,7 @@ type Engine struct {
 	book      *account.Book
 	policy    *attempt.Policy
 	capture   *capture.Writer // nil without --capture
+	tracer    *trace.Tracer
 	ballast   []byte
 
 	stats    report.Stats
@@ -87,12 +90,14 @@ func Start(ctx context.Context, options Options) (*Engine, error) {
 		parts(),
 		// fx undoes nothing if a part cannot be made, so what release needs is taken out first.
 		fx.Populate(&e.directory),
+		fx.Populate(&e.tracer),
 		fx.Populate(&e.tree, &e.log),
 		fx.Populate(&e.capture),
 		fx.Populate(&e.passes, &e.units, &e.listener, &e.tally, &e.book, &e.policy),
 	)
 	if err := wiring.Err(); err != nil {
 		e.capture.Discard()
+		_, _ = e.tracer.Stop(false)
 		return nil, errors.Join(dig.RootCause(err), e.release())
 	}
 	e.stats.Goroutines.Start, e.stats.Descriptors.Start = countResources()
@@ -124,7 +129,10 @@ func (e *Engine) Stop() (Result, error) {
 	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.tally.Warnings(e.expectsUnits()), e.warnings...)}
 	e.addAccount(&result)
 	e.addEvidence(&result)
-	err = errors.Join(err, e.closeCapture(&result))
+	lost, unwritten := e.tracer.Stop(true)
+	if err = errors.Join(err, unwritten, e.closeCapture(&result)); lost != nil {
+		result.Warnings = append(result.Warnings, lost.Error())
+	}
 	if logErr := e.log.Err(); logErr != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the log is incomplete: %v", logErr))
 	}

@@ -291,7 +291,7 @@ func (p *passSet) sumsUp() bool {
 
 // Describe returns the passes that a --pass source stands for.
 func Describe(ctx context.Context, options Options, source string) ([]*wire.PassInfo, error) {
-	options.Settings.Passes = nil
+	options.Settings.Passes, options.Settings.Capture, options.Untraced = nil, "", true
 	engine, err := Start(ctx, options)
 	if err != nil {
 		return nil, err

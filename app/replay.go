@@ -129,7 +129,7 @@ func request(ctx context.Context, server *transport.PassServer, name string, tab
 		return nil, err
 	}
 	defer stream.Close()
-	stream.Send(transport.NewHeading(name, call.Options, call.Inputs), tables, call.Function)
+	stream.Send(transport.NewHeading(name, call.Options, call.Inputs), tables, call.Function, "")
 	return stream.Result(func(query *wire.Query) ([]byte, error) {
 		answers, err := call.Ask(query)
 		if err != nil {

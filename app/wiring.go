@@ -24,6 +24,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
 
@@ -31,7 +32,7 @@ func parts() fx.Option {
 	return fx.Options(
 		fx.Supply(&report.ServerStarts{}),
 		fx.Provide(
-			newDirectory, findRoot, startTree, actors.NewPorts, actors.NewWatchdog,
+			newDirectory, findRoot, newTracer, startTree, actors.NewPorts, actors.NewWatchdog,
 			loadPasses, // starts the server actors, since the plan depends on what their passes declare
 			func(p *passSet) (*plan.Plan, []*session.Pass) { return &p.plan, p.pins },
 			report.NewTally, account.NewBook, newHops, newPolicy, newWorkerConfig, newLedgerConfig, newCapture,
@@ -56,7 +57,14 @@ func findRoot() actors.Root {
 	return actors.Root(facts.Resolve(here))
 }
 
-func startTree(settings config.Settings, private actors.Directory) (*supervisor.Tree, *actors.Log, *slog.Logger, error) {
+func newTracer(options Options) (*trace.Tracer, error) {
+	if options.Untraced {
+		return nil, nil
+	}
+	return trace.Start(options.Settings.Trace)
+}
+
+func startTree(settings config.Settings, private actors.Directory, tracer *trace.Tracer) (*supervisor.Tree, *actors.Log, *slog.Logger, error) {
 	path := settings.Log
 	if path == "" {
 		var err error
@@ -68,7 +76,7 @@ func startTree(settings config.Settings, private actors.Directory) (*supervisor.
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, nil, nil, fmt.Errorf("the log must be a regular file, and %s is not", path)
 	}
-	return actors.StartTree(path)
+	return actors.StartTree(path, tracer)
 }
 
 func newHops(options Options) *report.Hops {
@@ -78,9 +86,12 @@ func newHops(options Options) *report.Hops {
 	return report.NewHops()
 }
 
-func newPolicy(options Options, log *slog.Logger, hops *report.Hops) *attempt.Policy {
+func newPolicy(options Options, log *slog.Logger, hops *report.Hops, tracer *trace.Tracer) *attempt.Policy {
 	settings := options.Settings
-	return &attempt.Policy{Retries: settings.Retries, Faults: fault.NewInjector(settings.Faults, settings.Seed, options.Census), Log: log, Hops: hops}
+	return &attempt.Policy{
+		Retries: settings.Retries, Faults: fault.NewInjector(settings.Faults, settings.Seed, options.Census), Log: log, Hops: hops,
+		Tracer: tracer, Recoveries: tracer.Track(trace.Faults, "recoveries"),
+	}
 }
 
 func newWorkerConfig(settings config.Settings, passes *passSet, policy *attempt.Policy, watchdog actors.Watchdog) *runner.Config {

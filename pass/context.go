@@ -40,6 +40,10 @@ type Editor struct {
 // Done returns a channel that is closed once nobody waits for the result.
 func (c *Context) Done() <-chan struct{} { return c.ctx.Done() }
 
+// TraceContext holds the OpenTelemetry span of this run of the pass, so that the pass
+// can add attributes, or spans of its own. docs/tracing.md has an example.
+func (c *Context) TraceContext() context.Context { return c.ctx }
+
 // Warnf has GCC print a warning at an instruction, or at the function if that is
 // nil or new. -Werror makes it an error.
 func (c *Context) Warnf(at *ir.Instr, format string, args ...any) {

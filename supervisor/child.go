@@ -20,11 +20,18 @@ type Behavior interface {
 // Gone says that an actor has ended which the receiver has asked to watch.
 type Gone struct{ PID *actor.PID }
 
+// An Observer hears what one actor does, on that actor's goroutine.
+type Observer interface {
+	Handled(message any, began time.Time) // whether or not the handler has panicked
+	Panicked(reason any)
+}
+
 // A Child is an actor in the tree.
 type Child struct {
 	tree     *Tree
 	role     Role
 	behavior Behavior
+	observer Observer // may be nil
 	pid      *actor.PID
 	mailbox  actor.Mailbox
 	context  context.Context
@@ -73,7 +80,7 @@ func (c *Child) receive(ctx actor.Context) {
 		defer c.reportPanic()
 		c.behavior.Handle(c, ctx, message)
 		if c.unfinished != nil {
-			c.behavior.Handle(c, ctx, c.unfinished)
+			c.deliver(ctx, c.unfinished)
 		}
 		c.unfinished, c.failures = nil, 0
 		c.injection.recovered()
@@ -89,10 +96,17 @@ func (c *Child) receive(ctx actor.Context) {
 	default:
 		defer c.reportPanic()
 		c.unfinished = message
-		c.behavior.Handle(c, ctx, message)
+		c.deliver(ctx, message)
 		c.injection.fireIfArmed("at the end of", message)
 		c.unfinished, c.failures = nil, 0
 	}
+}
+
+func (c *Child) deliver(ctx actor.Context, message any) {
+	if c.observer != nil {
+		defer c.observer.Handled(message, time.Now())
+	}
+	c.behavior.Handle(c, ctx, message)
 }
 
 // handleLifeCycle contains a panic, which here would bring a stopped actor back to life.
@@ -120,6 +134,9 @@ func (c *Child) reportPanic() {
 	reason := recover()
 	if reason == nil {
 		return
+	}
+	if c.observer != nil {
+		c.observer.Panicked(reason)
 	}
 	c.restarts.Add(1)
 	c.tree.restarts.Add(1)

@@ -23,6 +23,8 @@ type Tree struct {
 	system *actor.ActorSystem
 	top    *actor.PID
 	log    *slog.Logger
+	// Observe, if it is set before the first Spawn, gives each actor its observer, or nil.
+	Observe func(Role, Behavior) Observer
 
 	failed   context.Context // ends, with the cause, when the engine gives up
 	giveUp   context.CancelCauseFunc
@@ -61,6 +63,9 @@ func (t *Tree) Spawn(role Role, behavior Behavior) (*Child, error) {
 		return nil, ErrStopping
 	}
 	child := &Child{tree: t, role: role, behavior: behavior, mailbox: actor.Unbounded()(), stopped: make(chan struct{})}
+	if t.Observe != nil {
+		child.observer = t.Observe(role, behavior)
+	}
 	child.context, child.cancel = context.WithCancel(context.Background())
 	// The second count keeps a child that ends at once from leaving the list before it is in it.
 	child.running.Store(2)

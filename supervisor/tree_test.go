@@ -186,3 +186,22 @@ func TestProcessBackoffDoublesUpToItsCap(t *testing.T) {
 		t.Errorf("got %d, want %d", got, want)
 	}
 }
+
+func TestRestartsBackOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for panics, want := range []time.Duration{0, 0, time.Millisecond, 3 * time.Millisecond} {
+			began := time.Now()
+			_, handled := spawnFlaky(t, newTree(t), Ports, panics)
+			if got := <-handled + <-handled + <-handled; got != "abc" || time.Since(began) != want {
+				t.Errorf("after %d panics it handled %s in %v, want %v", panics, got, time.Since(began), want)
+			}
+		}
+	})
+	var pauses []time.Duration
+	for _, failures := range []int{2, 3, 4, 7, 8, 1000} {
+		pauses = append(pauses, ProcessBackoff(failures))
+	}
+	if got, want := fmt.Sprint(pauses), "[0s 5ms 10ms 80ms 100ms 100ms]"; got != want {
+		t.Errorf("a server's pauses are %s, want %s", got, want)
+	}
+}

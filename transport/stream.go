@@ -30,6 +30,7 @@ const (
 	fieldAnswers
 	fieldModule
 	fieldInputs
+	fieldTraceparent
 )
 
 // A Stream carries one unit's requests to a server, for one goroutine at a time.
@@ -113,11 +114,11 @@ func (s *Stream) HasRoom() bool { return s.ahead < sendAhead }
 
 // Send sends a request, with those of the unit's tables that the stream lacks.
 // If the stream is broken, Result says so.
-func (s *Stream) Send(h Heading, tables [][]byte, function []byte) {
+func (s *Stream) Send(h Heading, tables [][]byte, function []byte, traceparent string) {
 	const overhead = 16 // at least a field's tag and length, or gRPC's prefix
 	heading, fresh := s.encode(h), tables[min(s.tables, len(tables)):]
 	s.tables += len(fresh)
-	size := len(heading) + len(function) + 3*overhead
+	size := len(heading) + len(function) + len(traceparent) + 3*overhead
 	for _, table := range fresh {
 		size += len(table) + overhead
 	}
@@ -125,6 +126,9 @@ func (s *Stream) Send(h Heading, tables [][]byte, function []byte) {
 	request := appendID(make([]byte, 0, size), s.sent)
 	for _, table := range fresh {
 		request = appendField(request, fieldTables, table)
+	}
+	if traceparent != "" {
+		request = appendField(request, fieldTraceparent, []byte(traceparent))
 	}
 	field := fieldFunction
 	if wire.IsModule(function) {

@@ -73,7 +73,7 @@ func TestAFailedStepLeavesNoResult(t *testing.T) {
 func TestInjectedFaultsHitTheStep(t *testing.T) {
 	for kind, failure := range map[string]string{
 		"crash": "crashed", "disconnect": "crashed", "hang": "timed out", "drop": "timed out", "garbage": "cannot be decoded", "bad-patch": "invalid output",
-		"delay": "", "duplicate": "", "slow-start": "", "port-taken": "", "panic,actor=watchdog": "",
+		"delay": "", "duplicate": "", "slow-start": "", "port-taken": "", "slow-link": "", "torn-frame": "crashed", "panic,actor=watchdog": "",
 	} {
 		t.Run(kind, func(t *testing.T) {
 			dir := project(t, map[string]string{"a.c": "int a;"})

@@ -156,7 +156,7 @@ func TestAPassThatFailsInSharedServers(t *testing.T) {
 func TestUnhealthyServersGetNothing(t *testing.T) {
 	t.Parallel()
 	dir := testenv.NewDir(t, nil)
-	server, err := host.NewServer([]host.Pass{subtract().Host()}) // it names no code
+	server, err := host.NewServer([]host.Pass{subtract().Host()}, nil) // it names no code
 	if err != nil {
 		t.Fatal(err)
 	}

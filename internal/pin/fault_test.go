@@ -66,6 +66,11 @@ func faultScripts() map[string]script {
 			firstTime()
 			os.Exit(1)
 		}},
+		"asks once": {hooks: hooks, run: func(c *caller) {
+			if count(c); c.firings == 1 && firstTime() {
+				c.call("IsLtoOptimize")
+			}
+		}},
 		"cannot start":   {before: func() { die("libpin_user.so is missing") }},
 		"registers late": {hooks: hooks, run: count, late: 3},
 		"slow":           {hooks: hooks, run: func(*caller) { time.Sleep(100 * time.Millisecond) }},
@@ -206,7 +211,8 @@ func TestCompilerDoesNotWaitForTheExit(t *testing.T) {
 }
 
 func TestInjectedFaults(t *testing.T) {
-	kinds := []string{"crash", "slow-start", "delay", "duplicate", "garbage", "bad-patch", "disconnect", "port-taken", "hang", "drop"}
+	kinds := []string{"crash", "slow-start", "delay", "duplicate", "garbage", "bad-patch", "disconnect", "port-taken", "hang", "drop",
+		"slow-link", "slow-link,socket=compiler", "torn-frame", "torn-frame,socket=compiler"}
 	for _, actor := range []string{"ports", "server", "watchdog", "handlers", "log", "unit"} {
 		kinds = append(kinds, "panic,actor="+actor)
 	}
@@ -234,6 +240,13 @@ func TestDuplicateSparesAResultThatTheServerWouldAppend(t *testing.T) {
 	r := small(t, "fetch and name", "--fault", "duplicate,rate=1", "--retries", "0")
 	r.compile("-c", "a.c").OK().Says(counted)
 	testenv.Equal(t, "the faults", r.Report().Faults, 2)
+}
+
+func TestTwiceComparesTheCallsOfTwoProcesses(t *testing.T) {
+	t.Parallel()
+	got := small(t, "count", "--twice", "--fault", "crash,function=main,attempt=1").compile("-c", "a.c").OK().Says(counted)
+	testenv.Equal(t, "what the servers printed", strings.Count(got.Stderr, "function 0"), 1)
+	small(t, "asks once", "--twice").compile("-c", "a.c").Fails().Says("on function 'main': it is not deterministic", "IsLtoOptimize")
 }
 
 // No process is started on the port that is taken.

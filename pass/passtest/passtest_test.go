@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
@@ -151,4 +152,14 @@ func TestRunLinksCWithCxxUnderLTO(t *testing.T) {
 	if !slices.Equal(r.Changed(), []string{"sum"}) || r.Output.Status != 42 {
 		t.Errorf("changed %v, and the program gave %v", r.Changed(), r.Output)
 	}
+}
+
+func TestAPassThatKeepsStateFails(t *testing.T) {
+	var serial atomic.Int32
+	numbering := &pass.Pass{Name: "numbering", Run: func(c *pass.Context, _ *ir.Func) error {
+		c.Count("probe", int(serial.Add(1)))
+		return nil
+	}}
+	config := testenv.Passtest(t, testenv.GCC(t))
+	expectFailures(t, func(t testing.TB) { config.Compile(t, numbering, "testdata/mask.c") }, `it is not deterministic, since two runs gave different replies: the counter "probe"`)
 }

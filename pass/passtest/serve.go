@@ -16,7 +16,7 @@ ln -sf "${0%/*}/socket" "$` + host.SocketVariable + `" && echo '` + host.ReadyLi
 
 // serve serves passes from this process, and returns what to give to --pass.
 func serve(passes []host.Pass) (source string, stop func(), err error) {
-	server, err := host.NewServer(passes)
+	server, err := host.NewServer(passes, nil)
 	if err != nil {
 		return "", nil, err
 	}

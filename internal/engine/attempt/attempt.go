@@ -15,11 +15,13 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
 
@@ -41,8 +43,11 @@ type Subject struct {
 	Unit     *work.Unit // nil for the whole build
 	Task     *work.Task // nil for that, and for a PIN hook
 	Function string
-	Instance string // tells apart requests that agree in all else
+	Instance string // tells apart the PIN hooks of one function
 	Control  bool   // it is the copy that --twice compares a request with
+
+	Track   *trace.Track // where its attempts show: a worker's, or else its unit's
+	Request trace.Request
 }
 
 // Disagreement is the failure of a request under --twice.
@@ -66,6 +71,7 @@ type State struct {
 	pending  *fault.Hit   // chosen for the present attempt, and not yet inflicted
 	injected []*fault.Hit // which a good answer will have overcome
 	over     bool
+	traced
 }
 
 // AttemptState implements Request for the type that embeds s.
@@ -86,6 +92,9 @@ type Policy struct {
 	Faults  *fault.Injector
 	Log     *slog.Logger
 	Hops    *report.Hops // nil unless hops are timed
+	// These are nil unless the run is traced. A span on Recoveries lasts from a fault until it is overcome.
+	Tracer     *trace.Tracer
+	Recoveries *trace.Track
 }
 
 // Run takes the requests through their attempts, until all are over or ctx ends.
@@ -105,8 +114,11 @@ func Run[R Request](ctx context.Context, p *Policy, requests []R, try func(batch
 		}
 		batch := requests[:max(size, 1)]
 
-		began := p.Hops.Now()
+		began := p.now()
 		try(batch)
+		if p.Tracer != nil {
+			traceAttempts(batch, began, time.Now())
+		}
 		began = p.Hops.Since(report.HopPass, began)
 		for _, r := range batch {
 			p.conclude(ctx, r)
@@ -119,7 +131,7 @@ func Run[R Request](ctx context.Context, p *Policy, requests []R, try func(batch
 func (p *Policy) conclude(ctx context.Context, r Request) {
 	s := r.AttemptState()
 	if s.Answered {
-		s.Err = r.Accept()
+		s.Err = p.verify(r)
 	}
 	switch {
 	case s.Answered && s.Err == nil:
@@ -129,8 +141,10 @@ func (p *Policy) conclude(ctx context.Context, r Request) {
 		}
 	case s.Err != nil && ctx.Err() == nil:
 		p.Fail(r, s.Err)
-	default: // it was interrupted, and is tried again at no cost
+	case s.sent && ctx.Err() == nil: // it was interrupted, and is tried again at no cost
+		p.mark(r, "retry", "its server was lost, which is not held against it")
 	}
+	s.sent = false
 }
 
 // Fail charges the request with a failed attempt. It then has another, or is given up.
@@ -143,10 +157,12 @@ func (p *Policy) Fail(r Request, cause error) {
 		"pass", subject.Step.Info.Name, "attempt", s.Retries+1, "cause", cause)
 	if s.Retries >= p.Retries || transport.IsPermanent(cause) {
 		s.Err, s.over = cause, true
+		p.mark(r, "given up", cause.Error())
 		r.GiveUp()
 		return
 	}
 	s.Retries++
+	p.mark(r, "retry", cause.Error())
 	s.Answered, s.Err, s.FailedByInjection = false, nil, false
 	p.chooseFault(r)
 }

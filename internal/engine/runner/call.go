@@ -9,6 +9,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
 
@@ -27,7 +28,10 @@ type call struct {
 
 func (c *call) Subject() attempt.Subject {
 	snapshot := c.task.Snapshot
-	return attempt.Subject{Step: c.step, Unit: c.job.Unit, Task: c.task, Function: snapshot.Name, Instance: string(snapshot.Symbol), Control: c.original != nil}
+	return attempt.Subject{
+		Step: c.step, Unit: c.job.Unit, Task: c.task, Function: snapshot.Name, Control: c.original != nil,
+		Track: c.job.worker.track, Request: trace.Request{Unit: c.job.Unit.Track, Number: snapshot.Seq},
+	}
 }
 
 func (c *call) Wanted() bool { return !c.job.Unit.FailedBefore(c.task) }

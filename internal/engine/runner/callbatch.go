@@ -61,8 +61,8 @@ func (b *callBatch) converse(ctx context.Context) error {
 	for end := len(b.calls); b.answered < end; {
 		// A pass that asks needs the stream for its answers, so it gets one call at a time.
 		for b.sent < end && b.stream.HasRoom() && (b.sent == b.answered || !step.Info.Asks) {
-			task := b.calls[b.sent].task
-			b.stream.Send(heading, task.Tables, task.Snapshot.Body)
+			next := b.calls[b.sent]
+			b.stream.Send(heading, next.task.Tables, next.task.Snapshot.Body, b.job.Policy.Sending(next))
 			b.sent++
 		}
 		c := b.calls[b.answered]
@@ -70,7 +70,7 @@ func (b *callBatch) converse(ctx context.Context) error {
 		if c.reply, err = b.stream.Result(func(query *wire.Query) ([]byte, error) { return c.ask(ctx, query) }); err != nil {
 			return err
 		}
-		c.Answered = true
+		b.job.Policy.Received(c)
 		b.answered++
 		b.job.deadline.Renew()
 		if c.reply.Error != "" {
@@ -94,11 +94,11 @@ func (b *callBatch) inflict(ctx context.Context, data []byte, target attempt.Tar
 }
 
 // unanswered returns at least one call, even if none was sent.
-func (b *callBatch) unanswered() (states []*attempt.State) {
+func (b *callBatch) unanswered() (requests []attempt.Request) {
 	for _, c := range b.calls[b.answered:max(b.sent, b.answered+1)] {
-		states = append(states, &c.State)
+		requests = append(requests, c)
 	}
-	return states
+	return requests
 }
 
 func (b *callBatch) locate(err error) error { return fmt.Errorf("at %s, %w", b.stream.Server(), err) }

@@ -46,7 +46,7 @@ func (c *call) patched(patch []byte) (lines []string) {
 	}
 	for _, fn := range funcs {
 		for line := range strings.Lines(fn.String()) {
-			lines = append(lines, strings.TrimSpace(line))
+			lines = append(lines, strings.Join(strings.Fields(line), " "))
 		}
 	}
 	return lines

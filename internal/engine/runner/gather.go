@@ -8,12 +8,14 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
 
 // A gatherCall is the request for a whole-build step. It is its own batch, and needs no stream.
 type gatherCall struct {
 	attempt.State
+	job   *job
 	step  *work.Gather
 	reply *wire.GatherReply
 
@@ -22,24 +24,25 @@ type gatherCall struct {
 }
 
 func (j *job) gather() {
-	g, index := &gatherCall{step: j.Gather}, j.Gather.Step.Index
+	g, index := &gatherCall{job: j, step: j.Gather}, j.Gather.Step.Index
 	g.step.Request.Inputs = g.step.Step.Inputs
 	if j.Controls[index] != nil {
-		control := &gatherCall{step: j.Gather, isControl: true}
-		if control.run(j, j.Controls[index]); !control.Answered || control.Err != nil {
+		control := &gatherCall{job: j, step: j.Gather, isControl: true}
+		if control.run(j.Controls[index]); !control.Answered || control.Err != nil {
 			return
 		}
 		g.control = control.reply
 	}
-	g.run(j, j.Runners[index])
+	g.run(j.Runners[index])
 }
 
-func (g *gatherCall) run(j *job, runner Runner) {
+func (g *gatherCall) run(runner Runner) {
+	j := g.job
 	attempt.Run(j.Unit.Context, j.Policy, []*gatherCall{g}, func([]*gatherCall) { runner.attempt(j, g) })
 }
 
 func (g *gatherCall) Subject() attempt.Subject {
-	return attempt.Subject{Step: g.step.Step, Control: g.isControl}
+	return attempt.Subject{Step: g.step.Step, Control: g.isControl, Track: g.job.worker.track, Request: trace.Request{Unit: g.job.Unit.Track, Number: 1}}
 }
 
 func (g *gatherCall) Accept() error {
@@ -58,7 +61,7 @@ func (g *gatherCall) Accept() error {
 func (g *gatherCall) GiveUp() { g.step.Failure, g.step.Retries = g.Err, g.Retries }
 
 func (g *gatherCall) first() attempt.Request                      { return g }
-func (g *gatherCall) unanswered() []*attempt.State                { return []*attempt.State{&g.State} }
+func (g *gatherCall) unanswered() []attempt.Request               { return []attempt.Request{g} }
 func (*gatherCall) reuse(transport.Service) bool                  { return false }
 func (*gatherCall) open(context.Context, transport.Service) error { return nil }
 func (*gatherCall) locate(err error) error                        { return err }
@@ -69,6 +72,7 @@ func (g *gatherCall) runInEngine(ctx context.Context, pass host.Pass) (func(), e
 }
 
 func (g *gatherCall) exchange(ctx context.Context, service transport.Service, target attempt.Target) error {
+	g.step.Request.Traceparent = g.job.Policy.Sending(g)
 	request, err := g.step.Request.MarshalVT()
 	if err != nil {
 		return transport.Permanent(err)

@@ -45,6 +45,7 @@ func (r *inEngine) attempt(j *job, b batch) {
 		stop()
 		j.worker.deadline = deadline.New(j.Watchdog, j.Timeout) // the pass may yet pause the old one
 		if j.Unit.Context.Err() == nil {
+			j.Policy.NoteTimeout(b.first(), cause)
 			j.Policy.Fail(b.first(), transport.Permanent(cause))
 		}
 		j.caller.Stuck()
@@ -63,6 +64,7 @@ func (r *inEngine) attempt(j *job, b batch) {
 	}
 	if ctx.Err() != nil {
 		err = context.Cause(ctx) // the pass may have cut its work short
+		j.Policy.NoteTimeout(b.first(), err)
 	}
 	stop()
 	if err != nil {

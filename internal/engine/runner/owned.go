@@ -60,8 +60,10 @@ func (r *owned) attempt(j *job, b batch) {
 		return
 	}
 	unanswered := b.unanswered()
+	oldest := unanswered[0].AttemptState()
+	j.Policy.NoteTimeout(unanswered[0], err)
 	if !serverMayBeGone(err) {
-		unanswered[0].Err = err
+		oldest.Err = err
 		return
 	}
 	if deadline.Missed(err) {
@@ -70,10 +72,11 @@ func (r *owned) attempt(j *job, b batch) {
 	process.Kill() // nothing else stops a hung pass
 	onlyCause := len(unanswered) == 1 && use.alone() && !process.KilledWithoutBlame()
 	if onlyCause || first.FailedByInjection { // otherwise Err stays unset, and all are tried again at no cost
-		unanswered[0].Err = r.explain(j.Unit.Context, server, err)
+		oldest.Err = r.explain(j.Unit.Context, server, err)
 	}
 	for _, request := range unanswered {
-		request.Suspect = !request.FailedByInjection // an injected fault says nothing about the request
+		state := request.AttemptState()
+		state.Suspect = !state.FailedByInjection // an injected fault says nothing about the request
 	}
 }
 

@@ -34,7 +34,7 @@ type batch interface {
 	// exchange sends the requests, and reads their replies.
 	exchange(ctx context.Context, service transport.Service, target attempt.Target) error
 	// unanswered lists the requests that were in the server when exchange failed.
-	unanswered() []*attempt.State
+	unanswered() []attempt.Request
 	// locate adds to an error which of the shared servers it came from, if that is known.
 	locate(err error) error
 }

@@ -53,13 +53,14 @@ func (r *Shared) attempt(j *job, b batch) {
 		return
 	}
 	unanswered := b.unanswered()
+	j.Policy.NoteTimeout(unanswered[0], err)
 	if !serverMayBeGone(err) || first.Suspect || first.FailedByInjection {
-		unanswered[0].Err = b.locate(err)
+		unanswered[0].AttemptState().Err = b.locate(err)
 		return
 	}
 	r.Log.Warn("shared server lost", "source", r.Name, "cause", b.locate(err))
 	for _, request := range unanswered {
-		request.Suspect = true
+		request.AttemptState().Suspect = true
 	}
 }
 

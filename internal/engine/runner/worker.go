@@ -9,6 +9,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 )
 
 // A Config is what all workers have in common.
@@ -26,10 +27,13 @@ type Config struct {
 type Worker struct {
 	*Config
 	deadline *deadline.Deadline
+	track    *trace.Track
 }
 
 // NewWorker returns a worker with a deadline of its own, which serves all its requests in turn.
-func (c *Config) NewWorker() *Worker { return &Worker{c, deadline.New(c.Watchdog, c.Timeout)} }
+func (c *Config) NewWorker(number int) *Worker {
+	return &Worker{c, deadline.New(c.Watchdog, c.Timeout), c.Policy.Tracer.Track(trace.Workers, fmt.Sprint("worker ", number))}
+}
 
 // A job is a work.Job while a worker has it.
 type job struct {

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
@@ -16,6 +17,7 @@ type Unit struct {
 	Context context.Context // ends once the compiler needs nothing more
 	Hello   *link.Hello
 	Root    string // gimbal's directory, with links resolved
+	Track   *trace.Track
 
 	failedAt atomic.Uint32 // the first snapshot that failed the unit
 

@@ -25,6 +25,9 @@ type Task struct {
 	Excluded []Exclusion // for each step of the position; nil if nothing can be excluded
 	Asked    replay.Transcript
 	outlines outlines
+	// For a trace: when its present wait began, and whether that is for its reply.
+	WaitsSince time.Time
+	HasRun     bool
 
 	Next    int      // the step that it has come to
 	Results []Result // one for each step from Snapshot.FirstStep up to Next
@@ -111,7 +114,7 @@ type Gather struct {
 // A Job is what one worker does at a time: consecutive tasks of one unit at one
 // position, or a whole-build step.
 type Job struct {
-	Unit   *Unit // of a whole-build step, only its Context is set
+	Unit   *Unit // of a whole-build step, only its Context and Track are set
 	Tasks  []*Task
 	Gather *Gather
 	// Urgent marks tasks that the compiler waits for. The worker then stops

@@ -27,12 +27,13 @@ const maxHistory = 64 << 20
 // A conversation is what one unit says to one server, through all of the server's processes.
 type conversation struct {
 	*Session
-	pass   *Pass
-	actor  runner.ServerActor
-	client model.Client
-	server *pin.Server // nil while there is no process
-	broken error       // why there can be no more
-	warned bool        // of a slow reply
+	pass    *Pass
+	actor   runner.ServerActor
+	client  model.Client
+	server  *pin.Server   // nil while there is no process
+	broken  error         // why there can be no more
+	warned  bool          // of a slow reply
+	control *conversation // with a second process, for --twice
 
 	history      []turn // of the completed hooks
 	historyBytes int

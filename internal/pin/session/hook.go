@@ -11,6 +11,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/pin/model"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
+	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/transport"
 	"github.com/gimbal-gcc/gimbal/transport/pin"
 )
@@ -31,7 +32,10 @@ type request struct {
 }
 
 func (r *request) Subject() attempt.Subject {
-	return attempt.Subject{Step: r.pass.Step, Unit: r.unit, Function: r.event.Name, Instance: strconv.Itoa(r.events)}
+	return attempt.Subject{
+		Step: r.pass.Step, Unit: r.unit, Function: r.event.Name, Instance: strconv.Itoa(r.events),
+		Track: r.unit.Track, Request: trace.Request{Unit: r.unit.Track, Number: uint32(r.events), Hook: true},
+	}
 }
 
 // try makes one attempt.
@@ -57,6 +61,7 @@ func (r *request) run() error {
 	}
 	ctx, stop := r.deadline.Start(r.unit.Context)
 	defer stop()
+	defer func() { r.policy.NoteTimeout(r, context.Cause(ctx)) }()
 	defer context.AfterFunc(ctx, r.server.Process().Kill)() // nothing else ends a wait for the server
 	if isNew {
 		if err := r.repeatHistory(); err != nil {
@@ -87,7 +92,7 @@ func (r *request) converse(ctx context.Context) (err error) {
 			return err
 		}
 		// Past this size the history is dropped anyway.
-		if size += len(now.result.Value) + len(now.received.Value); size <= 2*maxHistory {
+		if size += len(now.result.Value) + len(now.received.Value); size <= 2*maxHistory || r.control != nil {
 			r.turns = append(r.turns, now)
 		}
 		if now.received.Completes() {
@@ -143,6 +148,9 @@ func (r *request) Accept() error {
 		if err != nil {
 			return fmt.Errorf("its edits leave '%s' invalid: %w", edit.Name, err)
 		}
+	}
+	if err := r.agrees(r.turns); err != nil {
+		return err
 	}
 	r.server.Process().NoteAnswer()
 	r.client = r.nextClient

@@ -67,8 +67,12 @@ func New(unit *work.Unit, caller Caller, config *runner.Config) *Session {
 }
 
 // Add waits for the first process of a server, whose hooks are numbered after those of earlier ones.
-func (s *Session) Add(pass *Pass, actor runner.ServerActor) work.Registration {
-	c := &conversation{Session: s, pass: pass, actor: actor}
+// With --twice it has a second actor.
+func (s *Session) Add(pass *Pass, actors []runner.ServerActor) work.Registration {
+	c := &conversation{Session: s, pass: pass, actor: actors[0]}
+	if len(actors) > 1 {
+		c.control = &conversation{Session: s, pass: pass, actor: actors[1], warned: true}
+	}
 	c.client = model.Client{Compiler: c, Dialect: pass.Program.Dialect}
 	s.servers = append(s.servers, c)
 	if pass.Config.LogLevel >= pinconfig.Info {

@@ -30,5 +30,7 @@ func (s *service) Gather(ctx context.Context, request *wire.GatherRequest) (*wir
 	if !p.Info.GetGathers() {
 		return &wire.GatherReply{Error: "this server has no whole-build step for " + request.Pass}, nil
 	}
+	ctx, end := s.spans.Continue(ctx, request.Traceparent, request.Pass)
+	defer end()
 	return Gather(ctx, p, request), nil
 }

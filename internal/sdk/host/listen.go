@@ -62,7 +62,9 @@ func Listen(address string, security Security, passes []Pass) error {
 	if err != nil {
 		return err
 	}
-	server, err := NewServer(passes, append(sendCodeHeader(code), grpc.Creds(credentials),
+	spans := startSpans()
+	defer stopSpans(spans)
+	server, err := NewServer(passes, spans, append(sendCodeHeader(code), grpc.Creds(credentials),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: PingInterval / 2, PermitWithoutStream: true}),
 		// This frees the tables of engines that have vanished.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: time.Minute}))...)

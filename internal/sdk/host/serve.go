@@ -9,9 +9,11 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"time"
 
 	"google.golang.org/grpc"
 
+	"github.com/gimbal-gcc/gimbal/internal/sdk/telemetry"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 )
@@ -34,7 +36,9 @@ func Ballast() []byte { return make([]byte, 16<<20) }
 
 // Serve serves passes to the engine that started this process, until that ends.
 func Serve(passes ...Pass) error {
-	server, err := NewServer(passes)
+	spans := startSpans()
+	defer stopSpans(spans)
+	server, err := NewServer(passes, spans)
 	if err != nil {
 		return err
 	}
@@ -58,9 +62,24 @@ func Serve(passes ...Pass) error {
 	return nil
 }
 
-// NewServer returns a gRPC server that offers the passes.
-func NewServer(passes []Pass, options ...grpc.ServerOption) (*grpc.Server, error) {
-	s := &service{passes: map[string]Pass{}}
+func startSpans() *telemetry.Provider {
+	spans, err := telemetry.Start("gimbal-pass")
+	warn(err)
+	return spans
+}
+
+// stopSpans takes less than the second that the engine gives a server to exit.
+func stopSpans(spans *telemetry.Provider) { warn(spans.Stop(800 * time.Millisecond)) }
+
+func warn(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "gimbal: warning:", err)
+	}
+}
+
+// NewServer returns a gRPC server that offers the passes. Spans may be nil.
+func NewServer(passes []Pass, spans *telemetry.Provider, options ...grpc.ServerOption) (*grpc.Server, error) {
+	s := &service{passes: map[string]Pass{}, spans: spans}
 	for _, p := range passes {
 		if err := Check(p.Info); err != nil {
 			return nil, err
@@ -84,6 +103,7 @@ type service struct {
 	passes map[string]Pass
 	infos  []*wire.PassInfo
 	inputs recentInputs
+	spans  *telemetry.Provider
 }
 
 func (s *service) Describe(context.Context, *wire.DescribeRequest) (*wire.DescribeReply, error) {
@@ -108,7 +128,9 @@ func (s *service) Run(stream wire.PassService_RunServer) error {
 		if p, ok := s.passes[r.Pass]; ok {
 			call := Call{Options: r.Options, Function: r.function, Ask: asker(stream, r.Id)}
 			call.Inputs, call.Memo = inputs.of(&r)
-			reply = Run(stream.Context(), p, unit, call)
+			ctx, end := s.spans.Continue(stream.Context(), r.Traceparent, r.Pass)
+			reply = Run(ctx, p, unit, call)
+			end()
 		}
 		reply.Id = r.Id
 		if err := stream.Send(reply); err != nil {

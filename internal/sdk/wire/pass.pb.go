@@ -531,7 +531,9 @@ type Request struct {
 	Module   *Module                `protobuf:"bytes,7,opt,name=module,proto3" json:"module,omitempty"`   // in place of `function`, for a pass with whole_unit
 	// The contents of INPUT options, by name. They come with a stream's first request
 	// for this pass and these options, and hold for its later ones.
-	Inputs        map[string][]byte `protobuf:"bytes,8,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Inputs map[string][]byte `protobuf:"bytes,8,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// If the engine exports to OpenTelemetry: the W3C trace context of this attempt.
+	Traceparent   string `protobuf:"bytes,9,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -620,6 +622,13 @@ func (x *Request) GetInputs() map[string][]byte {
 		return x.Inputs
 	}
 	return nil
+}
+
+func (x *Request) GetTraceparent() string {
+	if x != nil {
+		return x.Traceparent
+	}
+	return ""
 }
 
 // Reply ends a request, unless it holds a Query.
@@ -875,6 +884,7 @@ type GatherRequest struct {
 	Incomplete    bool              `protobuf:"varint,5,opt,name=incomplete,proto3" json:"incomplete,omitempty"`                                                                  // the build failed, or the pass has missed some of it
 	Programs      []*Program        `protobuf:"bytes,6,rep,name=programs,proto3" json:"programs,omitempty"`                                                                       // the links that gimbal has seen, ordered by path
 	Inputs        map[string][]byte `protobuf:"bytes,7,rep,name=inputs,proto3" json:"inputs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"` // the contents of INPUT options, by name
+	Traceparent   string            `protobuf:"bytes,8,opt,name=traceparent,proto3" json:"traceparent,omitempty"`                                                                 // as in Request
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -956,6 +966,13 @@ func (x *GatherRequest) GetInputs() map[string][]byte {
 		return x.Inputs
 	}
 	return nil
+}
+
+func (x *GatherRequest) GetTraceparent() string {
+	if x != nil {
+		return x.Traceparent
+	}
+	return ""
 }
 
 // Program is the output of one link: an executable or a shared library.
@@ -1332,7 +1349,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x06CHOICE\x10\x04\x12\n" +
 	"\n" +
 	"\x06OUTPUT\x10\x05\x12\t\n" +
-	"\x05INPUT\x10\x06\"\xcc\x03\n" +
+	"\x05INPUT\x10\x06\"\xee\x03\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12)\n" +
 	"\x06tables\x18\x02 \x03(\v2\x11.gimbal.v1.TablesR\x06tables\x12\x12\n" +
@@ -1341,7 +1358,8 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bfunction\x18\x05 \x01(\v2\x13.gimbal.v1.FunctionR\bfunction\x12,\n" +
 	"\aanswers\x18\x06 \x01(\v2\x12.gimbal.v1.AnswersR\aanswers\x12)\n" +
 	"\x06module\x18\a \x01(\v2\x11.gimbal.v1.ModuleR\x06module\x126\n" +
-	"\x06inputs\x18\b \x03(\v2\x1e.gimbal.v1.Request.InputsEntryR\x06inputs\x1a:\n" +
+	"\x06inputs\x18\b \x03(\v2\x1e.gimbal.v1.Request.InputsEntryR\x06inputs\x12 \n" +
+	"\vtraceparent\x18\t \x01(\tR\vtraceparent\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
@@ -1371,7 +1389,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x04NOTE\x10\x02\"/\n" +
 	"\aCounter\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
-	"\x03add\x18\x02 \x01(\x12R\x03add\"\xb3\x03\n" +
+	"\x03add\x18\x02 \x01(\x12R\x03add\"\xd5\x03\n" +
 	"\rGatherRequest\x12\x12\n" +
 	"\x04pass\x18\x01 \x01(\tR\x04pass\x12?\n" +
 	"\aoptions\x18\x02 \x03(\v2%.gimbal.v1.GatherRequest.OptionsEntryR\aoptions\x12*\n" +
@@ -1381,7 +1399,8 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"incomplete\x18\x05 \x01(\bR\n" +
 	"incomplete\x12.\n" +
 	"\bprograms\x18\x06 \x03(\v2\x12.gimbal.v1.ProgramR\bprograms\x12<\n" +
-	"\x06inputs\x18\a \x03(\v2$.gimbal.v1.GatherRequest.InputsEntryR\x06inputs\x1a:\n" +
+	"\x06inputs\x18\a \x03(\v2$.gimbal.v1.GatherRequest.InputsEntryR\x06inputs\x12 \n" +
+	"\vtraceparent\x18\b \x01(\tR\vtraceparent\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +

@@ -84,6 +84,7 @@ func passDigest(ctx context.Context, options app.Options, socket string) (string
 		}
 		return status.Engines[0].Digest, nil
 	}
+	options.Untraced = true
 	engine, err := app.Start(ctx, options)
 	if err != nil {
 		return "", err

@@ -30,6 +30,11 @@ func sdkNeeds(module string) bool {
 	return slices.Contains([]string{
 		"github.com/agnivade/levenshtein", "github.com/aymanbagabas/go-udiff", "github.com/google/renameio/v2",
 		"github.com/planetscale/vtprotobuf",
+		"github.com/cenkalti/backoff/v5", "github.com/cespare/xxhash/v2", "github.com/go-logr/logr", "github.com/go-logr/stdr",
+		"github.com/google/uuid", "github.com/grpc-ecosystem/grpc-gateway/v2", "go.opentelemetry.io/auto/sdk", "go.opentelemetry.io/otel",
+		"go.opentelemetry.io/otel/exporters/otlp/otlptrace", "go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc",
+		"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp", "go.opentelemetry.io/otel/metric", "go.opentelemetry.io/otel/sdk",
+		"go.opentelemetry.io/otel/trace", "go.opentelemetry.io/proto/otlp", "google.golang.org/genproto/googleapis/api",
 		"golang.org/x/net", "golang.org/x/sys", "golang.org/x/text",
 		"google.golang.org/genproto/googleapis/rpc", "google.golang.org/grpc", "google.golang.org/protobuf",
 	}, module)

@@ -1,0 +1,3 @@
+// Package lab tests the means of an experiment on real builds: aimed faults,
+// traces, OpenTelemetry and --twice.
+package lab
