@@ -8,6 +8,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/internal/capture"
+	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 )
 
@@ -65,6 +66,15 @@ func newCapture(options Options, passes *passSet) (*capture.Writer, error) {
 	}
 	return writer, nil
 }
+
+// Progress is what the player of a capture asks an engine between rounds.
+type Progress struct {
+	Digest string         `json:"digest"`
+	Hits   []fault.Record `json:"hits"` // since it last asked, so that the engine need not keep them
+}
+
+// Progress needs Options.Census for the hits.
+func (e *Engine) Progress() Progress { return Progress{e.Digest(), e.policy.Faults.TakeRecords()} }
 
 // closeCapture comes after the units have stopped.
 func (e *Engine) closeCapture(result *Result) error {

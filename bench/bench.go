@@ -11,7 +11,6 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,6 +26,7 @@ import (
 	"github.com/prometheus/procfs"
 
 	"github.com/gimbal-gcc/gimbal/bench/workload"
+	"github.com/gimbal-gcc/gimbal/internal/capture"
 	"github.com/gimbal-gcc/gimbal/internal/report"
 )
 
@@ -71,26 +71,21 @@ func Run(ctx context.Context, setup Setup, b Benchmark) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
 	result := &Result{Format: 1, Date: time.Now().Truncate(time.Second), Machine: machine()}
-	if err := b.run(ctx, &harness{Setup: setup, dir: dir}, result); err != nil {
+	h := &harness{Setup: setup, dir: dir}
+	defer h.close()
+	if err := b.run(ctx, h, result); err != nil {
 		return nil, err
 	}
 	return result, nil
 }
 
-// Err says whether a fault campaign did harm.
+// Err says whether a fault campaign did harm, or could not tell.
 func (r *Result) Err() error {
 	if r.Chaos == nil {
 		return nil
 	}
-	var harm []error
-	for _, row := range r.Chaos.Rows {
-		if row.harmed() {
-			harm = append(harm, fmt.Errorf("the fault %s did harm: %s", row.Fault, cmp.Or(row.Failure, "see the table")))
-		}
-	}
-	return errors.Join(harm...)
+	return r.Chaos.err()
 }
 
 func (r *Result) sections() []section {
@@ -114,7 +109,7 @@ func (r *Result) sections() []section {
 		sections = append(sections, r.Records.sections()...)
 	}
 	if r.Chaos != nil {
-		sections = append(sections, r.Chaos.section())
+		sections = append(sections, r.Chaos.sections()...)
 	}
 	return sections
 }
@@ -135,8 +130,16 @@ func machine() string {
 // A harness holds a running benchmark's setup and scratch directory.
 type harness struct {
 	Setup
-	dir string
-	env []string // added for `gimbal run`
+	dir     string
+	env     []string         // added for `gimbal run`
+	capture *capture.Capture // if one is open
+}
+
+func (h *harness) close() {
+	if h.capture != nil {
+		_ = h.capture.Close()
+	}
+	_ = os.RemoveAll(h.dir)
 }
 
 func (h *harness) path(name string) string { return filepath.Join(h.dir, name) }
@@ -182,6 +185,7 @@ func (w Work) builds(ctx context.Context, h *harness) ([]workload.Build, error) 
 type runReports struct {
 	report report.Report
 	stats  report.Stats
+	began  time.Time // of a build
 }
 
 // reportFlags returns the flags that make gimbal write its runReports.
@@ -208,6 +212,7 @@ func (h *harness) underGimbal(ctx context.Context, b workload.Build, flags []str
 	b.Command = slices.Concat([]string{h.Gimbal, "run"}, h.reportFlags("run"), flags, []string{"--"}, b.Command)
 	used, err := measure(ctx, b, h.env)
 	reports, unread := h.takeReports("run")
+	reports.began = time.Now().Add(-used.Wall)
 	used.EngineRSS, used.EngineCPU = int64(reports.stats.PeakRSS), reports.stats.CPU
 	switch {
 	case err != nil:

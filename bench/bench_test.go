@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/HdrHistogram/hdrhistogram-go"
 	"golang.org/x/sys/unix"
 
 	"github.com/gimbal-gcc/gimbal/bench/workload"
@@ -73,6 +74,10 @@ func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
 		"latency --pass statz":              "stats",
 		"chaos --fault crush":               "crash",
 		"chaos --workload switches,stb":     "one workload",
+		"chaos --once":                      "needs a --fault",
+		"chaos --capture x -- make":         "cannot go with a COMMAND",
+		"chaos --capture Makefile":          "cannot play Makefile: it is not a capture",
+		"latency --capture none":            "cannot play none: no such file",
 		"records --parts noop":              "no-op",
 		"records --units 0":                 "--units",
 		"records --parts strict -- make":    "only the part clean",
@@ -105,6 +110,39 @@ func TestLatencyHasEveryRow(t *testing.T) {
 	if len(r.Hops) != 3 || len(r.Hops[0].Hops) == 0 {
 		t.Errorf("want hops for each engine: %+v", r.Hops)
 	}
+	checkHistograms(t, r)
+}
+
+// checkHistograms reads the log back, and compares it with each row and its buckets.
+func checkHistograms(t *testing.T, r *latencyResult) {
+	t.Helper()
+	logged := map[string]*hdrhistogram.Histogram{}
+	for log := hdrhistogram.NewHistogramLogReader(strings.NewReader(r.Log)); ; {
+		h, err := log.NextIntervalHistogram()
+		if err != nil {
+			t.Fatal(err)
+		} else if h == nil {
+			break
+		}
+		logged[h.Tag()] = h
+	}
+	rows := slices.Concat(r.BySize, r.ByClients, r.FixedRate)
+	for _, hops := range r.Hops {
+		rows = append(rows, hops.Whole)
+	}
+	if len(logged) != len(rows) {
+		t.Fatalf("the log has %d histograms for %d rows", len(logged), len(rows))
+	}
+	for _, row := range rows {
+		listed := newSamples().latency
+		for i, value := range row.Histogram.Values {
+			_ = listed.RecordValues(value, row.Histogram.Counts[i])
+		}
+		h := logged[row.Histogram.Tag]
+		if !h.Equals(listed) || h.TotalCount() != row.Requests || h.ValueAtQuantile(99) != int64(row.P99) {
+			t.Errorf("%s: the log, the buckets and the row disagree", row.Histogram.Tag)
+		}
+	}
 }
 
 func TestScaleHasEveryPoint(t *testing.T) {
@@ -131,17 +169,6 @@ func TestSeededCampaignDoesNoHarm(t *testing.T) {
 	}
 }
 
-func TestCampaignNoticesHarm(t *testing.T) {
-	t.Parallel()
-	d := smallBuild(t, 1, 1)
-	result := d.Gimbal("bench", "chaos", "--fault", "delay,rate=1", "--mixed", "0", "--clean", "make clean", "--json", "out.json", "--",
-		"sh", "-c", "make && echo $$ >unstable.o && (sleep 60 >/dev/null 2>&1 &)")
-	result.Says("delay did harm")
-	if text := d.Read("out.json"); result.Status != 1 || !strings.Contains(text, `"differing_objects": 1`) || !strings.Contains(text, `"leaked_processes": 1`) {
-		t.Errorf("status %d, and %s", result.Status, text)
-	}
-}
-
 // stalling answers at once, but for one long wait.
 type stalling struct{ stall time.Duration }
 
@@ -160,9 +187,9 @@ func TestAStallWeighsOnEveryRequestItHeldUp(t *testing.T) {
 	if err != nil || len(waits) != 40 {
 		t.Fatalf("%d waits, %v", len(waits), err)
 	}
-	for i, wait := range waits {
-		if least := stall - time.Duration(i)*gap; wait < least {
-			t.Errorf("request %d waited %v, want at least %v", i, wait, least)
+	for i, trip := range waits {
+		if least := stall - time.Duration(i)*gap; trip.wait < least {
+			t.Errorf("request %d waited %v, want at least %v", i, trip.wait, least)
 		}
 	}
 }

@@ -1,30 +1,34 @@
 package bench
 
 import (
-	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
-	"slices"
-	"syscall"
 
+	"github.com/gimbal-gcc/gimbal/bench/player"
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// A client makes round trips with one payload, one at a time.
+// A client makes round trips, one at a time.
 type client interface {
 	roundTrip() error
 	close() error
 }
 
-// A payload is a valid function of some size, encoded.
+// A preparer is a client with another payload for each trip.
+type preparer interface {
+	// prepare does all that comes before the next trip and is not timed, and returns the payload's size.
+	prepare() (bytes int, err error)
+}
+
+// A payload is a valid function of some size, encoded, or all the functions of a capture.
 type payload struct {
 	statements   int
+	bytes        int
 	tables, body []byte
+	capture      *captureFile
 }
 
 // newPayload makes `unsigned f(unsigned x)` with a chain of arithmetic.
@@ -53,38 +57,29 @@ func newPayload(statements int) (p payload, err error) {
 	if p.tables, err = tables.MarshalVT(); err == nil {
 		p.body, err = function.MarshalVT()
 	}
+	p.bytes = len(p.body)
 	return p, err
 }
 
 // A fakeCompiler plays the shim: it sends a snapshot over a blocking
 // socket, and waits for the outcome.
 type fakeCompiler struct {
-	socket      *os.File
-	reader      *bufio.Reader
-	frame       []byte
-	snapshot    link.Snapshot
+	conn        *player.Conn
+	snapshot    *link.Snapshot
 	needsFinish bool
 }
 
 func dialFakeCompiler(path string, p payload) (*fakeCompiler, error) {
-	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	c := &fakeCompiler{socket: os.NewFile(uintptr(fd), path)}
-	if err := syscall.Connect(fd, &syscall.SockaddrUnix{Name: path}); err != nil {
-		return nil, errors.Join(fmt.Errorf("connect to %s: %w", path, err), c.socket.Close())
-	}
-	c.reader = bufio.NewReader(c.socket)
+	conn, err := player.DialBlocking(path)
 	// It claims every kind of statement, so that no pass's filter skips the function.
-	c.snapshot = link.Snapshot{Name: "f", Symbol: []byte("f"), Ops: math.MaxUint64, Waits: true, Tables: p.tables, Body: p.body}
-	return c, nil
+	snapshot := &link.Snapshot{Name: "f", Symbol: []byte("f"), Ops: math.MaxUint64, Waits: true, Timed: true, Tables: p.tables, Body: p.body}
+	return &fakeCompiler{conn: conn, snapshot: snapshot}, err
 }
 
 // sendHello opens the conversation with an engine.
 func (c *fakeCompiler) sendHello() error {
 	hello := &link.Hello{Pid: uint32(os.Getpid()), Source: []byte("bench.c"), Directory: []byte("/")}
-	_, err := c.exchange(&link.ToEngine{Message: &link.ToEngine_Hello{Hello: hello}})
+	_, err := c.conn.Exchange(&link.ToEngine{Message: &link.ToEngine_Hello{Hello: hello}})
 	c.needsFinish = err == nil
 	return err
 }
@@ -92,10 +87,10 @@ func (c *fakeCompiler) sendHello() error {
 func (c *fakeCompiler) roundTrip() error {
 	c.snapshot.Seq++
 	c.snapshot.Function++
-	reply, err := c.exchange(&link.ToEngine{Message: &link.ToEngine_Snapshot{Snapshot: &c.snapshot}})
+	reply, err := c.conn.Exchange(&link.ToEngine{Message: &link.ToEngine_Snapshot{Snapshot: c.snapshot}})
 	c.snapshot.Tables = nil
 	if err == nil && reply.GetQuery() != nil {
-		err = errors.New("the pass asks GCC questions, which only a real compiler can answer: use 'gimbal bench build'")
+		err = errors.New("the pass asks GCC questions, so it needs real functions: give --capture")
 	}
 	if err == nil && reply.GetOutcome() == nil {
 		err = fmt.Errorf("expected an outcome, got %v", reply)
@@ -106,51 +101,15 @@ func (c *fakeCompiler) roundTrip() error {
 
 // close fails if the engine's verdict shows that the pass did not do its work.
 func (c *fakeCompiler) close() error {
-	defer func() { _ = c.socket.Close() }()
+	defer c.conn.Close()
 	if !c.needsFinish {
 		return nil
 	}
-	reply, err := c.exchange(&link.ToEngine{Message: &link.ToEngine_Finish{Finish: &link.Finish{}}})
+	reply, err := c.conn.Exchange(&link.ToEngine{Message: &link.ToEngine_Finish{Finish: &link.Finish{}}})
 	for _, d := range reply.GetVerdict().GetDiagnostics() {
 		if d.Severity == link.Diagnostic_ERROR {
 			return errors.New(d.Text)
 		}
 	}
 	return err
-}
-
-func (c *fakeCompiler) exchange(message *link.ToEngine) (*link.ToShim, error) {
-	size := message.SizeVT()
-	c.frame = binary.LittleEndian.AppendUint32(slices.Grow(c.frame[:0], 4+size), uint32(size))[:4+size]
-	if _, err := message.MarshalToSizedBufferVT(c.frame[4:]); err != nil {
-		return nil, err
-	}
-	if _, err := c.socket.Write(c.frame); err != nil {
-		return nil, err
-	}
-	data, err := readFrame(c.reader, c.frame)
-	if err != nil {
-		return nil, err
-	}
-	reply := &link.ToShim{}
-	if err := reply.UnmarshalVT(data); err != nil {
-		return nil, err
-	}
-	if text := reply.GetAbort(); text != "" {
-		return nil, errors.New(text)
-	}
-	return reply, nil
-}
-
-// readFrame reads into buffer, if that is large enough.
-func readFrame(r *bufio.Reader, buffer []byte) ([]byte, error) {
-	header, err := r.Peek(4)
-	if err != nil {
-		return nil, err
-	}
-	size := int(binary.LittleEndian.Uint32(header))
-	_, _ = r.Discard(4)
-	buffer = slices.Grow(buffer[:0], size)[:size]
-	_, err = io.ReadFull(r, buffer)
-	return buffer, err
 }

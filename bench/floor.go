@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
+	"github.com/gimbal-gcc/gimbal/bench/player"
 	"github.com/gimbal-gcc/gimbal/internal/link"
 )
 
@@ -65,7 +66,7 @@ func acknowledgeFrames(listener net.Listener) {
 			var frame []byte
 			var err error
 			for reader := bufio.NewReaderSize(conn, 64<<10); err == nil; {
-				if frame, err = readFrame(reader, frame); err == nil {
+				if frame, err = player.ReadFrame(reader, frame); err == nil {
 					_, err = conn.Write(reply)
 				}
 			}

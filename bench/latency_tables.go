@@ -6,10 +6,12 @@ import (
 )
 
 func (r *latencyResult) sections() []section {
-	first := r.BySize[0]
-	bySize := latencySection("Round trip by size", "One client, closed loop.", "bytes", r.BySize)
-	byClients := latencySection("Round trip by clients",
-		fmt.Sprintf("Closed loop, %d statements.", first.Statements), "clients", r.ByClients)
+	payload, sizes := fmt.Sprintf("%d statements", r.BySize[0].Statements), ""
+	if r.Capture != "" {
+		payload, sizes = "the functions of "+r.Capture, " The functions of "+r.Capture+" are grouped by powers of ten in size."
+	}
+	bySize := latencySection("Round trip by size", "One client, closed loop."+sizes, "bytes", r.BySize)
+	byClients := latencySection("Round trip by clients", "Closed loop, "+payload+".", "clients", r.ByClients)
 	sections := []section{bySize, byClients, r.throughput()}
 	if len(r.FixedRate) > 0 {
 		note := fmt.Sprintf("%d requests a second in all, each timed from when it was due.", r.FixedRate[0].Rate)
@@ -18,7 +20,7 @@ func (r *latencyResult) sections() []section {
 
 	hops := section{
 		Title:  "Hops",
-		Note:   fmt.Sprintf("One client, %d statements. The rest of the round trip is spent in the socket and the client.", first.Statements),
+		Note:   "One client, " + payload + ". The rest of the round trip is spent in the socket and the client.",
 		Header: []string{"target", "hop", "p50", "p99"},
 	}
 	for _, h := range r.Hops {
@@ -39,7 +41,7 @@ func latencySection(title, note, axis string, rows []latencyRow) section {
 	p50 := plot{Title: "p50", X: axis, Y: "microseconds", LogX: true, LogY: true}
 	p99 := plot{Title: "p99", X: axis, Y: "microseconds", LogX: true, LogY: true}
 	for _, row := range rows {
-		s.add(row.Target, row.Statements, row.Bytes, row.Clients, int(row.PerSecond), row.P50, row.P90, row.P99, row.P999, times(row.P50, row.Floor))
+		s.add(row.Target, optional(row.Statements), row.Bytes, row.Clients, int(row.PerSecond), row.P50, row.P90, row.P99, row.P999, times(row.P50, row.Floor))
 		x := float64(row.Clients)
 		if axis == "bytes" {
 			x = float64(row.Bytes)

@@ -51,7 +51,7 @@ func TestRecordsHaveEachTreeAndStrict(t *testing.T) {
 func TestARunThatCompilesIsNoNoOp(t *testing.T) {
 	t.Parallel()
 	_, build := smallTree(t)
-	h := &harness{Setup{Gimbal: testenv.Binary(t), Progress: io.Discard}, t.TempDir(), []string{"GIMBAL_CACHE=" + testenv.Cache()}}
+	h := &harness{Setup: Setup{Gimbal: testenv.Binary(t), Progress: io.Discard}, dir: t.TempDir(), env: []string{"GIMBAL_CACHE=" + testenv.Cache()}}
 	_, _, err := checkedVariant(h, []string{"--pass", "stats", "--tree", "."}, 2, report.Reused).run(t.Context(), build)
 	if err == nil {
 		t.Fatal("a clean build passed for a no-op")

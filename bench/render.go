@@ -12,12 +12,14 @@ import (
 	"time"
 )
 
-// A section is a table, with the plots that the HTML page adds to it.
+// A section is a table, with the pictures that the HTML page adds to it.
 type section struct {
 	Title, Note string
 	Header      []string
 	Rows        [][]string
 	Plots       []plot
+	Timelines   []*timeline
+	Code        []string // what the command says on standard error
 }
 
 func (s *section) add(values ...any) {
@@ -73,7 +75,9 @@ func (r *Result) WriteText(w io.Writer) error {
 		fmt.Fprintf(&text, "\n%s\n%s\n\n", s.Title, s.Note)
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		for _, row := range slices.Concat([][]string{s.Header}, s.Rows) {
-			_, _ = fmt.Fprintln(table, strings.Join(row, "\t"))
+			if row != nil {
+				_, _ = fmt.Fprintln(table, strings.Join(row, "\t"))
+			}
 		}
 		_ = table.Flush()
 	}

@@ -1,18 +1,16 @@
 package bench
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
-	"os/exec"
 	"slices"
-	"strings"
-	"syscall"
-	"time"
+
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/gimbal-gcc/gimbal/internal/link"
 )
 
-// A target is a process that answers round trips.
+// A target is a process that answers round trips. With a capture, each has a feed of its own.
 type target struct {
 	name   string
 	floors []string // the targets whose sum is the least it could take
@@ -20,77 +18,66 @@ type target struct {
 	stop   func() error
 }
 
-// serve starts gimbal as a server that prints its socket's path, and ends with
-// its standard input.
-func (h *harness) serve(ctx context.Context, args ...string) (socket string, stop func() error, err error) {
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, h.Gimbal, args...)
-	cmd.Stderr, cmd.WaitDelay = &stderr, 5*time.Second
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // on Ctrl-C it is stopped in order
-	stdin, err := cmd.StdinPipe()
-	if err != nil {
-		return "", nil, err
-	}
-	cmd.Cancel = stdin.Close
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
-		return "", nil, err
-	}
-	if err := cmd.Start(); err != nil {
-		return "", nil, err
-	}
-	stop = func() error {
-		_ = stdin.Close()
-		if err := cmd.Wait(); err != nil && ctx.Err() == nil {
-			return fmt.Errorf("%w\n%s", err, strings.TrimSpace(stderr.String()))
-		}
-		return nil
-	}
-	line, err := bufio.NewReader(stdout).ReadString('\n')
-	if err != nil {
-		return "", nil, errors.Join(fmt.Errorf("%s did not start", cmd), stop())
-	}
-	return strings.TrimSuffix(line, "\n"), stop, nil
-}
-
-func (h *harness) startSocketFloor(ctx context.Context) (target, error) {
-	socket, stop, err := h.serve(ctx, "__floor", socketFloor, h.path("socket"))
-	return target{name: socketFloor, stop: stop, dial: func(p payload) (client, error) { return dialFakeCompiler(socket, p) }}, err
-}
-
-func (h *harness) startGRPCFloor(ctx context.Context) (target, error) {
-	socket, stop, err := h.serve(ctx, "__floor", grpcFloor, h.path("grpc"))
+func (h *harness) startSocketFloor(ctx context.Context, file *captureFile) (target, error) {
+	floor, err := h.serve(ctx, "__floor", socketFloor, h.path("socket"))
 	if err != nil {
 		return target{}, err
 	}
-	conn, err := dialGRPC(socket)
-	if err != nil {
-		return target{}, errors.Join(err, stop())
-	}
-	return target{
-		name: grpcFloor,
-		dial: func(p payload) (client, error) { return openStream(ctx, conn, p) },
-		stop: func() error { return errors.Join(conn.Close(), stop()) },
-	}, nil
+	units := &feed{file: file}
+	return target{name: socketFloor, stop: floor.stop, dial: func(p payload) (client, error) {
+		c, err := dialFakeCompiler(floor.socket, p)
+		if file == nil {
+			return c, err
+		}
+		return &floorClient{client: c, feed: units, load: func(s *link.Snapshot) { c.snapshot = s }}, err
+	}}, nil
 }
 
-// An engineTarget is an engine with one pass.
+func (h *harness) startGRPCFloor(ctx context.Context, file *captureFile) (target, error) {
+	floor, err := h.serve(ctx, "__floor", grpcFloor, h.path("grpc"))
+	if err != nil {
+		return target{}, err
+	}
+	conn, err := dialGRPC(floor.socket)
+	if err != nil {
+		return target{}, errors.Join(err, floor.stop())
+	}
+	units := &feed{file: file}
+	dial := func(p payload) (client, error) {
+		c, err := openStream(ctx, conn, p)
+		if file == nil {
+			return c, err
+		}
+		load := func(s *link.Snapshot) { c.(*streamClient).request = wrapperspb.Bytes(slices.Concat(s.Tables, s.Body)) }
+		return &floorClient{client: c, feed: units, load: load}, err
+	}
+	return target{name: grpcFloor, dial: dial, stop: func() error { return errors.Join(conn.Close(), floor.stop()) }}, nil
+}
+
+// An engineTarget is an engine with its passes.
 type engineTarget struct {
 	name    string
-	pass    string
+	flags   []string
 	isolate bool
 }
 
 // startEngine starts an engine that writes its reports under reportName.
-func (h *harness) startEngine(ctx context.Context, e engineTarget, reportName string, flags ...string) (target, error) {
+func (h *harness) startEngine(ctx context.Context, e engineTarget, file *captureFile, reportName string, flags ...string) (target, error) {
 	t := target{name: e.name, floors: []string{socketFloor}}
 	if e.isolate {
 		t.floors, flags = append(t.floors, grpcFloor), append(flags, "--isolate")
 	}
-	socket, stop, err := h.serve(ctx, slices.Concat([]string{"__engine", "--pass", e.pass}, h.reportFlags(reportName), flags)...)
-	t.stop = stop
+	engine, err := h.serve(ctx, slices.Concat([]string{"__engine"}, e.flags, h.reportFlags(reportName), flags)...)
+	if err != nil {
+		return t, err
+	}
+	units := &feed{file: file}
+	t.stop = engine.stop
 	t.dial = func(p payload) (client, error) {
-		c, err := dialFakeCompiler(socket, p)
+		if file != nil {
+			return &engineClient{socket: engine.socket, feed: units}, nil
+		}
+		c, err := dialFakeCompiler(engine.socket, p)
 		if err != nil {
 			return nil, err
 		}
@@ -99,5 +86,5 @@ func (h *harness) startEngine(ctx context.Context, e engineTarget, reportName st
 		}
 		return c, nil
 	}
-	return t, err
+	return t, nil
 }

@@ -38,3 +38,10 @@ func wantAtLeast(t *testing.T, path string, got, want any) {
 		t.Errorf("%s is %v, want %v", path, got, want)
 	}
 }
+
+// Every release must play this file as it is, and give the replies that it holds.
+func TestCaptureOfVersion1(t *testing.T) {
+	t.Parallel()
+	d := testenv.NewDir(t, map[string]string{"capture": testenv.ReadFile(t, "testdata/v1.capture")})
+	d.Gimbal("bench", "chaos", "--capture", "capture", "--once", "--fault", "crash,function=copy,attempt=1").OK().Prints("1 unit", "2 faults in 1 round")
+}

@@ -65,12 +65,13 @@ func benchLatencyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "latency [flags]",
 		Short:   "Time the round trip from a compiler to a pass, beside a bare socket and bare gRPC",
-		Example: "  gimbal bench latency --pass ./mylint --html latency.html",
+		Example: "  gimbal bench latency --pass ./mylint --html latency.html\n  gimbal bench latency --capture build.capture",
 		Args:    cobra.NoArgs,
 	}
 	var b bench.Latency
 	flags := command.Flags()
 	flags.StringArrayVar(&b.Passes, "pass", nil, "also measure this pass or server, `SOURCE[,key=value]...`; repeatable")
+	flags.StringVar(&b.Capture, "capture", "", "send the functions in this `FILE` of 'gimbal run --capture'; --pass then gives its passes, unless they are built in")
 	flags.IntSliceVar(&b.Statements, "statements", []int{10, 100, 1000, 10000}, "sizes of function; the first is used when clients vary")
 	flags.IntSliceVar(&b.Clients, "clients", []int{1, 2, 4, 8, 16, 32, 64, 128, 256}, "numbers of clients")
 	flags.IntVar(&b.Rate, "rate", 2000, "requests a second for the fixed-rate table; 0 leaves it out")
@@ -80,6 +81,8 @@ func benchLatencyCommand() *cobra.Command {
 	command.MarkFlagsMutuallyExclusive("pin-server", "pass")
 	command.MarkFlagsMutuallyExclusive("pin-server", "clients")
 	command.MarkFlagsMutuallyExclusive("pin-server", "rate")
+	command.MarkFlagsMutuallyExclusive("pin-server", "capture")
+	command.MarkFlagsMutuallyExclusive("statements", "capture")
 	return benchmark(command, func([]string) bench.Benchmark {
 		if pin != (bench.PIN{}) {
 			return pinLatency(flags, pin, b)
@@ -90,10 +93,12 @@ func benchLatencyCommand() *cobra.Command {
 
 func benchChaosCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "chaos [flags] [-- COMMAND...]",
-		Short:   "Build under every kind of fault, and look for harm",
-		Long:    "Build under every kind of fault, and look for harm.\nThe exit status is 1 if a unit failed, an object differed, a build hung or anything leaked.",
-		Example: "  gimbal bench chaos --mixed 10000\n  gimbal bench chaos --pass ./mylint --fault crash,rate=0.05 -- make -j8",
+		Use:   "chaos [flags] [-- COMMAND...]",
+		Short: "Build under every kind of fault, and look for harm",
+		Long: "Build under every kind of fault, and look for harm. Any harm is shrunk to the fewest faults that repeat it.\n" +
+			"The exit status is 1 if a unit failed, an object, a finding or a counter differed, a build hung or anything leaked.",
+		Example: "  gimbal bench chaos --mixed 10000\n  gimbal bench chaos --pass ./mylint --fault crash,rate=0.05 -- make -j8\n" +
+			"  gimbal bench chaos --capture build.capture --mixed 1000000",
 	}
 	var b bench.Chaos
 	flags := command.Flags()
@@ -101,11 +106,29 @@ func benchChaosCommand() *cobra.Command {
 	passes := bindPasses(flags, "stats", "lower-switch")
 	flags.StringArrayVar(&b.Faults, "fault", nil, "inject only this, `KIND[,key=value]...`; repeatable (default every kind, at rates that suit the build)")
 	flags.IntVar(&b.Mixed, "mixed", 1, "build with all kinds at once until this many faults are injected")
+	flags.BoolVar(&b.Once, "once", false, "only build once, with every --fault and at --seed")
+	flags.StringVar(&b.Capture, "capture", "", "play this `FILE` of 'gimbal run --capture' in place of a build; --pass then gives its passes, unless they are built in")
 	flags.Uint64Var(&b.Seed, "seed", 1, "decides which attempts are hit")
-	flags.DurationVar(&b.Timeout, "timeout", time.Second, "for each request")
+	flags.DurationVar(&b.Timeout, "timeout", 0, "for each request (default 1s, or for a capture what its slowest function needs)")
 	flags.DurationVar(&b.Limit, "limit", 30*time.Minute, "a build that takes longer has hung")
+	command.MarkFlagsMutuallyExclusive("once", "mixed")
+	command.MarkFlagsMutuallyExclusive("capture", "workload")
+	command.MarkFlagsMutuallyExclusive("capture", "clean")
+	command.Args = func(_ *cobra.Command, args []string) error {
+		switch {
+		case b.Capture != "" && len(args) > 0:
+			return errors.New("--capture takes the place of a build, so it cannot go with a COMMAND")
+		case b.Once && len(b.Faults) == 0:
+			return errors.New("--once needs a --fault")
+		case flags.Changed("timeout") && b.Timeout <= 0:
+			return errors.New("--timeout must be more than zero")
+		}
+		return nil
+	}
 	return benchmark(command, func(args []string) bench.Benchmark {
-		b.Command, b.Flags = args, passes()
+		if b.Command = args; b.Capture == "" || flags.Changed("pass") {
+			b.Flags = passes()
+		}
 		return b
 	})
 }

@@ -3,9 +3,10 @@ package cli
 // The commands in this file are for gimbal's own use.
 
 import (
+	"bufio"
 	"cmp"
+	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/gcc/strict"
 	"github.com/gimbal-gcc/gimbal/internal/account/linker"
+	"github.com/gimbal-gcc/gimbal/internal/capture"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
 
@@ -66,20 +68,30 @@ func serveBuiltinsCommand() *cobra.Command {
 func engineCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:    "__engine",
-		Short:  "Print the socket of an engine without a build, and serve until the input ends",
+		Short:  "Print the socket of an engine without a build, answer each line with its progress, and serve until the input ends",
 		Hidden: true,
 		Args:   cobra.NoArgs,
 	}
 	s := newSession(command)
+	played := command.Flags().String("played", "", "expect the units of the capture whose header is in `FILE`")
 	command.RunE = func(*cobra.Command, []string) error {
 		if err := s.load(); err != nil {
 			return err
+		}
+		if *played != "" {
+			s.options.Played = &capture.Header{}
+			header, err := os.ReadFile(*played)
+			if err = cmp.Or(err, s.options.Played.UnmarshalVT(header)); err != nil {
+				return err
+			}
 		}
 		return s.with(func(engine *app.Engine) (int, error) {
 			fmt.Println(engine.Socket())
 			ended := make(chan struct{})
 			go func() {
-				_, _ = io.Copy(io.Discard, os.Stdin)
+				for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+					_ = json.NewEncoder(os.Stdout).Encode(engine.Progress())
+				}
 				close(ended)
 			}()
 			select {
