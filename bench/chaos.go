@@ -80,7 +80,10 @@ type campaign struct {
 	result  *chaosResult
 }
 
-const maxBuildsWithoutFault = 200
+const (
+	maxBuildsWithoutFault = 200
+	usualTimeout          = time.Second
+)
 
 var errHung = errors.New("the build hung")
 
@@ -116,7 +119,9 @@ func (b Chaos) run(ctx context.Context, h *harness, into *Result) error {
 		return nil
 	}
 	if c.Timeout == 0 {
-		c.Timeout = base.timeout
+		if c.Timeout = base.timeout; len(chosen) > 0 { // the user's delays and bandwidths may not suit a short one
+			c.Timeout = max(c.Timeout, usualTimeout)
+		}
 	}
 	c.result.Timeout = c.Timeout
 	alone, together := chosen, chosen
@@ -154,11 +159,10 @@ func (c *campaign) injectAll(ctx context.Context, alone, together []fault.Spec) 
 // inject adds a row. It does rounds until the given number of faults is injected, or one does harm.
 func (c *campaign) inject(ctx context.Context, name string, faults int, specs ...fault.Spec) error {
 	row, hits := newChaosRow(name), 0
-	under := conditions{seed: c.Seed, timeout: c.Timeout}
 	for _, spec := range specs {
-		under.faults = append(under.faults, spec.String())
+		row.faults = append(row.faults, spec.String())
 	}
-	last, err := c.subject.rounds(ctx, under, func(t trial) bool {
+	last, err := c.subject.rounds(ctx, conditions{c.Seed, c.Timeout, row.faults}, func(t trial) bool {
 		row.Builds++
 		row.add(t)
 		row.seed, row.last = c.Seed, t

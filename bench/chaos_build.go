@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/gimbal-gcc/gimbal/bench/workload"
 )
@@ -64,7 +63,7 @@ func (b *realBuild) baseline(ctx context.Context) (baseline, error) {
 	}
 	b.expected = first.products
 	b.result.Objects, b.result.Units, b.result.ColdStart = len(first.objects), first.report.Units, first.stats.ColdStart
-	base := baseline{requests: requestsOf(first.report), timeout: time.Second}
+	base := baseline{requests: requestsOf(first.report), timeout: usualTimeout}
 	second, err := b.buildOnce(ctx)
 	if err != nil {
 		return base, err

@@ -41,8 +41,9 @@ type chaosRow struct {
 	Memory *memoryUse    `json:"engine_memory,omitempty"`
 	Repeat *repeat       `json:"repeat,omitempty"` // of a row with harm
 
-	last trial // the round that did the harm, if any did
-	seed uint64
+	faults []string // as for --fault
+	last   trial    // the round that did the harm, if any did
+	seed   uint64   // of that
 }
 
 type faultCount struct {

@@ -43,10 +43,10 @@ func (c *campaign) shrinkAll(ctx context.Context) {
 	defer cancel()
 	for i := range c.result.Rows {
 		if row := &c.result.Rows[i]; row.harmed() {
-			s := shrinker{campaign: c, row: row}
-			row.Repeat = &s.repeat
+			row.Repeat = &repeat{}
+			s := shrinker{c, row, row.Repeat}
 			if err := s.shrink(ctx); err != nil {
-				s.Note = strings.TrimSpace(fmt.Sprintf("Shrinking has stopped: %v. %s", err, s.Note))
+				s.repeat.Note = strings.TrimSpace(fmt.Sprintf("Shrinking has stopped: %v. %s", err, s.repeat.Note))
 			}
 		}
 	}
@@ -54,8 +54,8 @@ func (c *campaign) shrinkAll(ctx context.Context) {
 
 type shrinker struct {
 	*campaign
-	row *chaosRow
-	repeat
+	row    *chaosRow
+	repeat *repeat
 }
 
 func (s *shrinker) shrink(ctx context.Context) error {
@@ -70,6 +70,9 @@ func (s *shrinker) shrink(ctx context.Context) error {
 		return err
 	}
 	all, inHarmedUnits := aimedFaults(s.row.last)
+	if len(all) == 0 { // an engine that has died cannot say what hit it, but the seed repeats that
+		all = s.row.faults
+	}
 	for _, faults := range slices.CompactFunc([][]string{inHarmedUnits, all}, slices.Equal) {
 		if len(faults) == 0 {
 			continue
@@ -91,16 +94,16 @@ func (s *shrinker) shrink(ctx context.Context) error {
 			return err
 		}
 	}
-	s.Note = fmt.Sprintf("The harm did not repeat under the same %s, at --seed %d. It depends on %s.", report.Plural(len(all), "fault"), s.row.seed, cause)
+	s.repeat.Note = fmt.Sprintf("The harm did not repeat under the same %s, at --seed %d. It depends on %s.", report.Plural(len(all), "fault"), s.row.seed, cause)
 	return nil
 }
 
 // needsNoFault tries so many rounds without faults, and gives the reason if they do the harm.
 func (s *shrinker) needsNoFault(ctx context.Context, rounds int, reason string) (_ bool, err error) {
-	if s.WithoutFaults, err = s.harms(ctx, nil, rounds); s.WithoutFaults {
-		s.Note = "No fault is needed for that: " + reason + "."
+	if s.repeat.WithoutFaults, err = s.harms(ctx, nil, rounds); s.repeat.WithoutFaults {
+		s.repeat.Note = "No fault is needed for that: " + reason + "."
 	}
-	return s.WithoutFaults, err
+	return s.repeat.WithoutFaults, err
 }
 
 // aimedFaults returns a fault for each hit of a round, in an order that does not depend on timing.
@@ -129,7 +132,7 @@ func (s *shrinker) harms(ctx context.Context, faults []string, rounds int) (bool
 	var found harm
 	last, err := s.subject.rounds(ctx, s.under(faults), func(t trial) bool {
 		found.add(t.harm)
-		s.Rounds++
+		s.repeat.Rounds++
 		rounds--
 		return rounds > 0
 	})
@@ -144,7 +147,7 @@ func (s *shrinker) found(faults []string) {
 		words = append(words, "--limit", s.Limit.String())
 	}
 	s.repeat.Faults, s.repeat.Command = faults, shellCommand(append(words, s.subject.arguments()...))
-	s.Note = fmt.Sprintf("This repeats it with %s, and fewer may do:", report.Plural(len(faults), "fault"))
+	s.repeat.Note = fmt.Sprintf("This repeats it with %s, and fewer may do:", report.Plural(len(faults), "fault"))
 }
 
 func (s *shrinker) confirm(ctx context.Context) error {
@@ -157,10 +160,13 @@ func (s *shrinker) confirm(ctx context.Context) error {
 		}
 	}
 	count := report.Plural(len(s.repeat.Faults), "fault")
-	if s.Minimal = again == confirmations; s.Minimal {
-		s.Note = fmt.Sprintf("This repeats it with %s of the round's %d:", count, len(s.row.last.hits))
-	} else {
-		s.Note = fmt.Sprintf("This did it with %s, but then only in %d of %d more tries, so it also depends on timing:", count, again, confirmations)
+	switch s.repeat.Minimal = again == confirmations; {
+	case !s.repeat.Minimal:
+		s.repeat.Note = fmt.Sprintf("This did it with %s, but then only in %d of %d more tries, so it also depends on timing:", count, again, confirmations)
+	case len(s.row.last.hits) == 0:
+		s.repeat.Note = "The engine has left no list of its faults, so they cannot be aimed. This repeats it:"
+	default:
+		s.repeat.Note = fmt.Sprintf("This repeats it with %s of the round's %d:", count, len(s.row.last.hits))
 	}
 	return nil
 }

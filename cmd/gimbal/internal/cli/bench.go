@@ -109,7 +109,7 @@ func benchChaosCommand() *cobra.Command {
 	flags.BoolVar(&b.Once, "once", false, "only build once, with every --fault and at --seed")
 	flags.StringVar(&b.Capture, "capture", "", "play this `FILE` of 'gimbal run --capture' in place of a build; --pass then gives its passes, unless they are built in")
 	flags.Uint64Var(&b.Seed, "seed", 1, "decides which attempts are hit")
-	flags.DurationVar(&b.Timeout, "timeout", 0, "for each request (default 1s, or for a capture what its slowest function needs)")
+	flags.DurationVar(&b.Timeout, "timeout", 0, "for each request (default 1s, or what the slowest function of a capture needs)")
 	flags.DurationVar(&b.Limit, "limit", 30*time.Minute, "a build that takes longer has hung")
 	command.MarkFlagsMutuallyExclusive("once", "mixed")
 	command.MarkFlagsMutuallyExclusive("capture", "workload")
