@@ -65,7 +65,7 @@ func (s Servers) StartPassServer(ctx context.Context, name string, executable *c
 	actor, err := s.start(program{
 		name: name, title: name, network: "unix", files: []*checksum.File{executable}, stateless: true, exitTime: time.Second,
 		start: func(address string, log *slog.Logger, start transport.Go) (transport.Server, error) {
-			return transport.StartPassServer(append([]string{executable.Path}, args...), address, log, start)
+			return transport.StartPassServer(append([]string{executable.Path}, args...), address, s.Settings.ServerMemory, log, start)
 		},
 		same: func(first, later transport.Server) bool {
 			return slices.EqualFunc(first.(*transport.PassServer).Passes, later.(*transport.PassServer).Passes,
@@ -89,7 +89,7 @@ func (s Servers) startPinServer(pass *session.Pass, hello *link.Hello) (*Server,
 		name: pass.Program.Path, title: fmt.Sprintf("%s for %q", pass.Step.Info.Name, hello.Source),
 		network: "tcp", files: pass.Files, firstStartMayFail: true, exitTime: 5 * time.Second,
 		start: func(address string, _ *slog.Logger, start transport.Go) (transport.Server, error) {
-			return pass.Program.Start(hello, address, start)
+			return pass.Program.Start(hello, address, s.Settings.ServerMemory, start)
 		},
 		same: func(first, later transport.Server) bool {
 			return pin.SameHooks(first.(*pin.Server).Hooks, later.(*pin.Server).Hooks)

@@ -170,7 +170,7 @@ func (g *gathering) write(path string, contents []byte) error {
 func (g *gathering) fail(cause error) {
 	g.outcome.Result = report.Failed
 	skipped := g.options.Settings.OnFailure == config.Skip && !g.failsRun
-	text := ledger.Failure(g.step, "on the whole build"+ledger.Times(g.retries), skipped, cause)
+	text := ledger.Failure(g.step, "on the whole build"+ledger.Times(g.retries), skipped, ledger.WithMemoryLimit(cause, g.options.Settings.ServerMemory))
 	if skipped {
 		g.warnf("%s", text)
 		return

@@ -94,7 +94,7 @@ func replayInServer(ctx context.Context, snapshot *replay.Snapshot, pass config.
 	}
 	defer func() { _ = os.RemoveAll(string(private)) }()
 	var running sync.WaitGroup
-	server, err := transport.StartPassServer([]string{path}, filepath.Join(string(private), "server"), log, running.Go)
+	server, err := transport.StartPassServer([]string{path}, filepath.Join(string(private), "server"), 0, log, running.Go)
 	if err != nil {
 		return err
 	}

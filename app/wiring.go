@@ -96,7 +96,7 @@ func newPolicy(options Options, log *slog.Logger, hops *report.Hops, tracer *tra
 
 func newWorkerConfig(settings config.Settings, passes *passSet, policy *attempt.Policy, watchdog actors.Watchdog) *runner.Config {
 	return &runner.Config{
-		Policy: policy, Runners: passes.runners, Controls: passes.controls, Runtimes: &runner.Runtimes{},
+		Policy: policy, Runners: passes.runners, Controls: passes.controls, Runtimes: &runner.Runtimes{}, MaxFindings: settings.MaxFindings,
 		Watchdog: watchdog, Timeout: settings.Timeout, SkipFailures: settings.OnFailure == config.Skip,
 	}
 }

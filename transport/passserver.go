@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"os/exec"
 	"strings"
@@ -40,7 +41,7 @@ type PassServer struct {
 }
 
 // StartPassServer runs a server that is to listen at address. Its output goes to log.
-func StartPassServer(args []string, address string, log *slog.Logger, start Go) (*PassServer, error) {
+func StartPassServer(args []string, address string, memoryLimit uint64, log *slog.Logger, start Go) (*PassServer, error) {
 	s := &PassServer{address: address, ready: make(chan struct{})}
 	announce := sync.OnceFunc(func() { close(s.ready) })
 	s.stdout.line = func(line string) {
@@ -59,13 +60,19 @@ func StartPassServer(args []string, address string, log *slog.Logger, start Go) 
 	defer func() { _ = itsEnd.Close() }()
 	s.stdin = ourEnd
 	command := exec.Command(args[0], args[1:]...)
-	command.Env = append(os.Environ(), host.SocketVariable+"="+address)
+	if memoryLimit > 0 { // so that Go collects its garbage before that meets the limit; the user's own setting comes later, and wins
+		command.Env = []string{fmt.Sprint("GOMEMLIMIT=", min(memoryLimit/4*3, math.MaxInt64))}
+	}
+	command.Env = append(append(command.Env, os.Environ()...), host.SocketVariable+"="+address)
 	command.Stdin, command.Stdout, command.Stderr, command.WaitDelay = itsEnd, &s.stdout, &s.stderr, outputGrace
 	s.process, err = StartProcess(command, start, func() {
 		_ = s.stdin.Close()
 		s.stdout.flush()
 		s.stderr.flush()
 	})
+	if err == nil {
+		s.process.MemoryLimit = memoryLimit
+	}
 	return s, err
 }
 

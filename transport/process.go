@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"github.com/gimbal-gcc/gimbal/internal/proc"
 	"github.com/gimbal-gcc/gimbal/internal/proc/keeper"
 )
 
@@ -41,6 +42,8 @@ type Process struct {
 	client *grpc.ClientConn
 	// Shaper, if it is set before Dial, gets the connection's bytes.
 	Shaper *Shaper
+	// MemoryLimit, if it is set before Dial, is how many bytes each of the server's processes may take from then on.
+	MemoryLimit uint64
 
 	answered, ending, blameless atomic.Bool
 	whyKilled                   atomic.Pointer[string]
@@ -73,6 +76,7 @@ func (p *Process) Dial(ctx context.Context, network, address string) (_ *grpc.Cl
 	if p.socket, err = new(net.Dialer).DialContext(ctx, network, address); err != nil {
 		return nil, err
 	}
+	p.limitMemory()
 	if p.Shaper != nil {
 		p.socket = p.Shaper.Wrap(p.socket)
 	}
@@ -86,6 +90,15 @@ func (p *Process) Dial(ctx context.Context, network, address string) (_ *grpc.Cl
 		}),
 		grpc.WithTransportCredentials(insecure.NewCredentials()))...)
 	return p.client, err
+}
+
+func (p *Process) limitMemory() {
+	if p.MemoryLimit == 0 {
+		return
+	}
+	for _, pid := range p.kept.Processes() { // a script may have started the real server
+		_ = proc.LimitGrowth(pid, p.MemoryLimit) // or it has exited, or is another user's
+	}
 }
 
 // Signal signals the process and its group.
@@ -130,10 +143,16 @@ func (p *Process) Exited() <-chan struct{} { return p.exited }
 // Explain gives the words for the process's end, should it be killed. The first ones hold.
 func (p *Process) Explain(killed string) { p.whyKilled.CompareAndSwap(nil, &killed) }
 
+// NearMemoryLimit is in the Status of a process that has used most of its MemoryLimit.
+const NearMemoryLimit = "near its limit of memory"
+
 // Status says how a process that has exited ended.
 func (p *Process) Status() string {
 	if why := p.whyKilled.Load(); why != nil && p.exit.Signal() == syscall.SIGKILL {
 		return *why
+	}
+	if p.MemoryLimit > 0 && p.exit.PeakMemory > p.MemoryLimit/4*3 { // it may have died of that without a word
+		return p.exit.String() + ", " + NearMemoryLimit
 	}
 	return p.exit.String()
 }

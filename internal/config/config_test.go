@@ -43,6 +43,7 @@ func stored(directory, lint string) Settings {
 		Isolate: true, Timeout: 90 * time.Second, Retries: 5, OnFailure: Skip,
 		Faults: []fault.Spec{{Kind: fault.Delay, Rate: 0.5, Delay: 2 * time.Millisecond}}, Seed: 7,
 		Report: directory + "out/report.json", Log: "/var/log/gimbal.log",
+		ServerMemory: 8 << 30, MaxFindings: 100_000,
 	}
 }
 
@@ -78,6 +79,14 @@ func TestFlagReplacesKey(t *testing.T) {
 	}
 }
 
+func TestSizes(t *testing.T) {
+	for text, want := range map[string]uint64{`"512MiB"`: 512 << 20, `" 1.5 gib "`: 3 << 29, `"4G"`: 4e9, "100_000_000": 1e8, "0": 0, `"0"`: 0} {
+		if got, err := loadText(t, "server-memory = "+text); err != nil || got.ServerMemory != want {
+			t.Errorf("%s: got %d, %v", text, got.ServerMemory, err)
+		}
+	}
+}
+
 func TestBadFilesAreExplained(t *testing.T) {
 	for _, c := range [][2]string{
 		{"version = 2\nnovelty = 1", "version 2, which needs a newer gimbal"},
@@ -88,6 +97,13 @@ func TestBadFilesAreExplained(t *testing.T) {
 		{"timeout = 30", `timeout must be a time in quotes, such as "30s"`},
 		{"timeout = '0s'", "more than zero"},
 		{"retries = -1", "cannot be negative"},
+		{"server-memory = 4", "4 B is less than the least, 64 MiB"},
+		{"server-memory = '0.5'", "less than the least"},
+		{"server-memory = 1.5", `server-memory must be a size in quotes`},
+		{"server-memory = '1,5 GB'", "a size such as 512MiB"},
+		{"server-memory = '-1'", "a size such as 512MiB"},
+		{"server-memory = '99 EiB'", "a size such as 512MiB"},
+		{"max-findings = -1", "cannot be negative"},
 		{"isolate = 'yes'", "isolate must be true or false"},
 		{"[[pass]]\nname = 'stats'", "pass must be a list of texts"},
 		{"pass = 'stats,a=1,a=2'", `"a" is given twice`},

@@ -110,6 +110,10 @@ func flagTexts(kind string, value any) ([]string, error) {
 	case "duration":
 		_, fits = value.(string)
 		want = `a time in quotes, such as "30s"`
+	case sizeKind:
+		_, isNumber := value.(int64)
+		_, fits = value.(string)
+		fits, want = fits || isNumber, `a size in quotes, such as "4GiB"`
 	default:
 		_, fits = value.(string)
 		want = "text in quotes"

@@ -32,6 +32,7 @@ func Bind(command *pflag.FlagSet) *Flags {
 	f.set.DurationVar(&s.Timeout, "timeout", s.Timeout, "time limit of each request")
 	f.set.IntVar(&s.Retries, "retries", s.Retries, "further attempts at a failed request")
 	f.set.StringVar((*string)(&s.OnFailure), "on-failure", string(s.OnFailure), "after the last retry, fail the unit or warn and go on: `error|skip`")
+	f.bindLimits()
 	f.set.Var(list(f.addFault), "fault", "inject a fault: `KIND[,key=value]...`; repeatable; implies --isolate")
 	f.set.Uint64Var(&s.Seed, "seed", 0, "repeat the faults of an earlier run (default random)")
 	f.set.BoolVar(&s.Twice, "twice", false, "run each request a second time, and fail its unit if the replies differ")
@@ -71,6 +72,8 @@ func (s *Settings) check() error {
 		return fmt.Errorf("the timeout must be more than zero, not %v", s.Timeout)
 	case s.Retries < 0:
 		return errors.New("retries cannot be negative")
+	case s.MaxFindings < 0:
+		return errors.New("max-findings cannot be negative; 0 means no limit")
 	case s.OnFailure != Error && s.OnFailure != Skip:
 		hint := suggest.Hint(string(s.OnFailure), []string{string(Error), string(Skip)})
 		return fmt.Errorf("on-failure is error or skip, not %q%s", s.OnFailure, hint)

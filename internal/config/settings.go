@@ -35,11 +35,15 @@ type Settings struct {
 	Quiet     bool
 	Security  host.Security
 	Log       string // empty for the default, in the cache directory
+
+	// Each of these is 0 for no limit.
+	ServerMemory uint64 // in bytes
+	MaxFindings  int
 }
 
 // Default returns the settings of a run with no flags and no config file.
 func Default() Settings {
-	return Settings{Timeout: 30 * time.Second, Retries: 2, OnFailure: Error}
+	return Settings{Timeout: 30 * time.Second, Retries: 2, OnFailure: Error, ServerMemory: defaultServerMemory, MaxFindings: defaultMaxFindings}
 }
 
 // WatchesRequests reports whether the run is about its requests, so that no compiler cache may spare it one.

@@ -6,12 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"syscall"
 )
-
-// pinecho stands in for a server in C++, so it needs no race detector.
-var pinEcho = sync.OnceValues(func() (string, error) { return build("./internal/testenv/pinecho", false) })
 
 // InstallPIN makes a PIN installation of the command pinecho in the directory
 // name. Its library of passes is the text passes.
@@ -19,10 +15,7 @@ func (d *Dir) InstallPIN(name, passes string) (server string) {
 	d.t.Helper()
 	d.Write(filepath.Join(name, "libpin_user.so"), passes)
 	d.Write(filepath.Join(name, "libpin_user.sha256"), fmt.Sprintf("%x  libpin_user.so\n", sha256.Sum256([]byte(passes))))
-	built, err := pinEcho()
-	if err != nil {
-		d.t.Fatal(err)
-	}
+	built := BuildPlain(d.t, "./internal/testenv/pinecho") // it stands in for a server in C++
 	server = d.Join(filepath.Join(name, "pin_server"))
 	d.Install(built, server)
 	return server

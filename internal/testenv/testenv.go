@@ -66,6 +66,19 @@ func Build(t testing.TB, pkg string) string {
 	return path
 }
 
+// BuildPlain is like Build, but never adds the race detector, and builds once for all tests.
+func BuildPlain(t testing.TB, pkg string) string {
+	t.Helper()
+	once, _ := plainBuilds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) { return build(pkg, false) }))
+	path, err := once.(func() (string, error))()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+var plainBuilds sync.Map
+
 // build links only if the file is out of date, and one test process at a time.
 func build(pkg string, race bool) (string, error) {
 	dir := "bin"

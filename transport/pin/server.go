@@ -47,7 +47,7 @@ type Server struct {
 
 // Start runs a server in the compiler's directory and environment. It is to
 // listen at address, which is on the loopback interface.
-func (p *Program) Start(hello *link.Hello, address string, start transport.Go) (_ *Server, err error) {
+func (p *Program) Start(hello *link.Hello, address string, memoryLimit uint64, start transport.Go) (_ *Server, err error) {
 	s := &Server{program: p, twoArguments: p.twoArguments.Load()}
 	if s.address, err = netip.ParseAddrPort(address); err != nil {
 		return nil, err
@@ -68,6 +68,9 @@ func (p *Program) Start(hello *link.Hello, address string, start transport.Go) (
 		s.terminal.close()
 		_ = claim.Close()
 	})
+	if err == nil {
+		s.process.MemoryLimit = memoryLimit
+	}
 	return s, err
 }
 

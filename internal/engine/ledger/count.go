@@ -40,7 +40,7 @@ func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result, ex
 		}
 		level, text := l.fail(step, where+Times(result.Retries), result.Failure)
 		l.stepsEnded = level == link.Diagnostic_ERROR
-		l.remark(task, step, level, &wire.Finding{}, text+l.save(task, step))
+		l.remark(task, step, level, &wire.Finding{}, text+l.save(task, step), false)
 		return
 	}
 	pass.Functions += task.Size() - excluded
@@ -50,9 +50,12 @@ func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result, ex
 		pass.Count(counter.Name, counter.Add)
 	}
 	l.facts.Add(step.Index, task.Snapshot.Function, result.Facts)
+	if !l.admit(step, result.Findings) {
+		return
+	}
 	pass.Findings += len(result.Findings)
 	l.noteFindings(task, step, result.Findings)
 	for _, finding := range result.Findings {
-		l.remark(task, step, severity(finding.Severity), finding, finding.Message+" ["+step.Info.Name+"]")
+		l.remark(task, step, severity(finding.Severity), finding, finding.Message+" ["+step.Info.Name+"]", true)
 	}
 }

@@ -44,6 +44,7 @@ type Ledger struct {
 	sums      report.Unit
 	functions map[uint32]bool
 	remarks   []remark
+	found     []work.FindingCount // by step
 	facts     facts.Sheet
 	saved     []*plan.Step // those that have a saved snapshot from this unit
 	hooks     []hook       // of PIN servers, as the compiler numbers them
@@ -60,6 +61,7 @@ type remark struct {
 	function   uint32
 	step       int
 	diagnostic *link.Diagnostic
+	isFinding  bool
 }
 
 // Open starts the ledger of a compiler that has said hello.
@@ -67,7 +69,7 @@ func (c *Config) Open(unit *work.Unit) *Ledger {
 	c.Tally.Hooked()
 	role := unit.Hello.Role
 	l := &Ledger{
-		Config: c, unit: unit, functions: map[uint32]bool{},
+		Config: c, unit: unit, functions: map[uint32]bool{}, found: make([]work.FindingCount, len(c.Plan.Steps)),
 		sums: report.Unit{Partition: role == link.Hello_LTO_LINK, Fat: role == link.Hello_FAT_LTO_COMPILE, Passes: make([]report.Pass, len(c.Plan.Steps))},
 	}
 	if c.Book != nil {
@@ -93,7 +95,7 @@ func (l *Ledger) fail(step *plan.Step, where string, cause error) (link.Diagnost
 	if !skipped {
 		level, l.sums.Failed = link.Diagnostic_ERROR, true
 	}
-	return level, "gimbal: " + Failure(step, where, skipped, cause)
+	return level, "gimbal: " + Failure(step, where, skipped, WithMemoryLimit(cause, l.Settings.ServerMemory))
 }
 
 // Failure words the failure of any request.
@@ -120,12 +122,12 @@ func memberOf(task *work.Task, at *wire.Finding) *link.Member {
 	return task.Members()[max(at.Function, 1)-1]
 }
 
-func (l *Ledger) remark(task *work.Task, step *plan.Step, level link.Diagnostic_Severity, at *wire.Finding, text string) {
+func (l *Ledger) remark(task *work.Task, step *plan.Step, level link.Diagnostic_Severity, at *wire.Finding, text string, isFinding bool) {
 	member, diagnostic := memberOf(task, at), &link.Diagnostic{Severity: level, Text: text}
 	if member != nil {
 		diagnostic.Seq, diagnostic.Member, diagnostic.Stmt = task.Snapshot.Seq, at.Function, at.Stmt
 	}
-	l.remarks = append(l.remarks, remark{member.GetFunction(), step.Index, diagnostic})
+	l.remarks = append(l.remarks, remark{member.GetFunction(), step.Index, diagnostic, isFinding})
 }
 
 // Close completes the unit's sums, and returns what the compiler is to print.
@@ -134,6 +136,7 @@ func (l *Ledger) Close(finish *link.Finish) (*link.Verdict, error) {
 		return nil, err
 	}
 	l.finish = finish
+	l.refuseFloods()
 	l.countHooks(int(finish.Pin.GetFunctions()))
 	l.sums.Functions = len(l.functions)
 	// Snapshots that follow a patch arrive in an order that depends on timing.

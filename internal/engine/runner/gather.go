@@ -46,7 +46,7 @@ func (g *gatherCall) Subject() attempt.Subject {
 }
 
 func (g *gatherCall) Accept() error {
-	if err := checkGathered(g.step.Step, g.reply); err != nil || g.isControl {
+	if err := checkGathered(g.step.Step, g.reply, g.job.MaxFindings); err != nil || g.isControl {
 		return err
 	}
 	if g.control != nil {

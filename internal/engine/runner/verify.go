@@ -56,7 +56,22 @@ func checkSeverity(severity wire.Finding_Severity) error {
 	return nil
 }
 
-func checkFindings(unit *work.Unit, task *work.Task, findings []*wire.Finding) error {
+// checkCount refuses at once what the ledger would at the unit's end, so that it is not kept until then.
+func checkCount[F interface{ GetMessage() string }](findings []F, limit int) error {
+	var count work.FindingCount
+	for _, finding := range findings {
+		count.Add(finding.GetMessage())
+	}
+	if err := count.Check(limit); err != nil {
+		return transport.Permanent(err)
+	}
+	return nil
+}
+
+func checkFindings(unit *work.Unit, task *work.Task, findings []*wire.Finding, limit int) error {
+	if err := checkCount(findings, limit); err != nil {
+		return err
+	}
 	placed := false
 	for _, finding := range findings {
 		if err := checkSeverity(finding.Severity); err != nil {
@@ -114,9 +129,12 @@ func checkQuery(step *plan.Step, task *work.Task, query *wire.Query) error {
 	return nil
 }
 
-func checkGathered(step *plan.Step, reply *wire.GatherReply) error {
+func checkGathered(step *plan.Step, reply *wire.GatherReply, maxFindings int) error {
 	if reply.Error != "" {
 		return transport.Permanent(errors.New(reply.Error))
+	}
+	if err := checkCount(reply.Findings, maxFindings); err != nil {
+		return err
 	}
 	for _, finding := range reply.Findings {
 		if err := checkSeverity(finding.Severity); err != nil {

@@ -20,6 +20,7 @@ type Config struct {
 	Runtimes     *Runtimes
 	Watchdog     deadline.Watchdog
 	Timeout      time.Duration
+	MaxFindings  int
 	SkipFailures bool // a failed request does not fail its unit
 }
 

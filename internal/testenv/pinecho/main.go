@@ -1,9 +1,11 @@
 // Command pinecho is the least of PIN servers. Before IPA it prints one line
 // with all that it was given: the text of its libpin_user.so, the plugin's
 // arguments, the log level, its directory, $PIN_ECHO and its engine's id.
+// If that text is "hoard", it first fills 2 GiB of memory.
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -44,6 +46,9 @@ func talk(_ any, stream grpc.ServerStream) error {
 		case "injectPoint":
 			self, _ := os.Executable()
 			passes, _ := os.ReadFile(filepath.Join(filepath.Dir(self), "libpin_user.so"))
+			if string(passes) == "hoard" {
+				hoard()
+			}
 			directory, _ := os.Getwd()
 			engine, _ := proc.Parent(os.Getppid()) // the parent is its keeper
 			fmt.Printf("pass=%s args=%s level=%s in=%s env=%s engine=%d\n",
@@ -53,4 +58,11 @@ func talk(_ any, stream grpc.ServerStream) error {
 			send("stop", "ok")
 		}
 	}
+}
+
+func hoard() (kept [][]byte) {
+	for range 2048 {
+		kept = append(kept, bytes.Repeat([]byte{1}, 1<<20))
+	}
+	return kept
 }

@@ -30,7 +30,7 @@ const (
 // have no place for them.
 func pinFlags(ctx context.Context, command *cobra.Command, options app.Options, cc string, idle time.Duration) (flags []string, err error) {
 	command.Flags().Visit(func(flag *pflag.Flag) {
-		if !slices.Contains([]string{"pin", "cc", "idle", "timeout", "retries", "log", "on-failure", "config"}, flag.Name) {
+		if !slices.Contains([]string{"pin", "cc", "idle", "timeout", "retries", "server-memory", "log", "on-failure", "config"}, flag.Name) {
 			err = fmt.Errorf("--%s does not go with --pin: the compiler's -fplugin-arg-libpin_gcc_client-KEY=VALUE name the server and its options", flag.Name)
 		}
 	})
@@ -48,6 +48,7 @@ func pinFlags(ctx context.Context, command *cobra.Command, options app.Options, 
 	launch := []string{
 		options.Self, launchName, shim,
 		"--idle", idle.String(), "--timeout", settings.Timeout.String(), "--retries", strconv.Itoa(settings.Retries),
+		"--server-memory", strconv.FormatUint(settings.ServerMemory, 10),
 	}
 	if settings.Log != "" {
 		log, err := filepath.Abs(settings.Log)
