@@ -7,25 +7,33 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
 	"github.com/gimbal-gcc/gimbal/supervisor"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
 
+// Capacity is how many compilers the limit on open files has room for.
+type Capacity int
+
 // Listener is the actor that owns the socket which compilers connect to.
-type Listener struct{ Path string }
+type Listener struct {
+	Path     string
+	Capacity Capacity
+}
 
 // NewListener starts the actor, which starts a unit for each compiler.
-func NewListener(directory Directory, units Units) (Listener, error) {
+func NewListener(directory Directory, capacity Capacity, units Units) (Listener, error) {
 	path := filepath.Join(string(directory), "engine")
 	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: path})
 	if err == nil {
-		_, err = units.Tree.Spawn(supervisor.Listener, &listener{socket: socket, units: units})
+		units.Log.Info("listening", "most_compilers", int(capacity))
+		_, err = units.Tree.Spawn(supervisor.Listener, &listener{gate: transport.NewGate(socket, int(capacity)), units: units})
 	}
-	return Listener{path}, err
+	return Listener{path, capacity}, err
 }
 
 type listener struct {
-	socket   *net.UnixListener
+	gate     *transport.Gate
 	units    Units
 	acceptor *supervisor.Goroutine
 }
@@ -34,18 +42,20 @@ func (l *listener) Handle(self *supervisor.Child, _ actor.Context, message any) 
 	switch message := message.(type) {
 	case *actor.Started:
 		if l.acceptor == nil {
-			l.acceptor = self.Go(l.accept)
+			l.acceptor = self.Go(func(*supervisor.Goroutine) error { return l.accept(self) })
 		}
 	case supervisor.Ended:
-		self.Escalate(fmt.Errorf("no more compilers can connect: %w", message.Err))
+		if message.Err != nil {
+			self.Escalate(fmt.Errorf("no more compilers can connect: %w", message.Err))
+		}
 	case *actor.Stopping:
-		_ = l.socket.Close()
+		l.gate.Close()
 	}
 }
 
-func (l *listener) accept(*supervisor.Goroutine) error {
+func (l *listener) accept(self *supervisor.Child) error {
 	for {
-		socket, err := l.socket.AcceptUnix()
+		socket, leave, err := l.gate.Accept()
 		if err != nil {
 			return err
 		}
@@ -53,7 +63,11 @@ func (l *listener) accept(*supervisor.Goroutine) error {
 		if err != nil {
 			return err
 		}
-		l.units.Admit(conn, "")
+		ended := l.units.Admit(conn, "")
+		self.GoFunc(func() {
+			defer leave()
+			_, _ = deadline.Await(self.Context(), ended)
+		})
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/gimbal-gcc/gimbal/app"
-	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
 	"github.com/gimbal-gcc/gimbal/supervisor"
+	"github.com/gimbal-gcc/gimbal/transport"
 )
 
 // The least time that a process waits for its first compiler, however short its idle time is.
@@ -28,12 +28,14 @@ var ErrInterrupted = errors.New("stopped before every compiler had finished")
 // status` on another. It can outlive engines, so it has a tree of its own.
 type acceptor struct {
 	compilers      *net.UnixListener
-	statusRequests *net.UnixListener
+	capacity       int // how many of them may be connected at once
+	statusRequests *transport.Gate
 	idle           time.Duration // how long to run with no compiler connected; 0 for ever
 	serve          func(*net.UnixConn)
 	engines        func(context.Context) []app.Status
 	started        time.Time
 
+	gate      *transport.Gate // of the compilers
 	accepting *supervisor.Goroutine
 	closed    chan error // gets the error with which that has ended
 
@@ -58,46 +60,52 @@ func (a *acceptor) Handle(self *supervisor.Child, _ actor.Context, message any) 
 	}
 }
 
-func (a *acceptor) listenForStatusRequests() (err error) {
-	a.statusRequests, err = listen(a.compilers.Addr().String() + statusSuffix)
+func (a *acceptor) listenForStatusRequests() error {
+	listener, err := listen(a.compilers.Addr().String() + statusSuffix)
+	a.statusRequests = transport.NewGate(listener, 1)
 	return err
 }
 
 // run accepts compilers until the idle time has passed, a signal comes or failed
-// is closed. It then waits for the connected ones, unless a further signal comes.
+// is closed. It then serves the connected ones, and those that wait their turn, unless a further signal comes.
 func (a *acceptor) run(signals <-chan os.Signal, failed <-chan struct{}, draining func(connected int)) (err error) {
-	a.closed = make(chan error, 1)
+	a.gate, a.closed = transport.NewGate(a.compilers, a.capacity), make(chan error, 1)
+	defer a.gate.Close()
 	tree := supervisor.New(slog.Default())
 	self, err := tree.Spawn(supervisor.Listener, a)
 	if err != nil {
 		return err
 	}
-	accepting := true
+	idle := false
 	select {
 	case err = <-a.closed:
-		accepting = false
+		idle = true
 	case <-signals:
 	case <-failed:
 	case <-tree.Failed():
 	}
 	// In this order, since a new engine may take both paths once the second is free.
-	_ = a.statusRequests.Close()
-	_ = a.compilers.Close()
-	if accepting {
-		err, _ = deadline.Await(self.Context(), a.closed)
+	a.statusRequests.Close()
+	if a.gate.Drain(); idle {
+		self.Stop()
 	}
-	self.Stop()
 	if connected := a.connectedCount(); connected > 0 {
 		draining(connected)
 	}
-	select {
-	case <-self.Stopped():
-	case <-failed:
-	case <-tree.Failed():
-	case <-signals:
-		err = errors.Join(err, ErrInterrupted)
+	for {
+		select {
+		case err = <-a.closed:
+			self.Stop()
+			continue
+		case <-self.Stopped():
+		case <-failed:
+		case <-tree.Failed():
+		case <-signals:
+			err = errors.Join(err, ErrInterrupted)
+		}
+		self.Stop()
+		return errors.Join(err, tree.Err())
 	}
-	return errors.Join(err, tree.Err())
 }
 
 func (a *acceptor) acceptCompilers(self *supervisor.Child) error {
@@ -105,7 +113,7 @@ func (a *acceptor) acceptCompilers(self *supervisor.Child) error {
 		_ = a.compilers.SetDeadline(time.Now().Add(max(a.idle, firstCompilerTimeout)))
 	}
 	for {
-		socket, err := accept(a.compilers)
+		socket, leave, err := accept(a.gate)
 		if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, net.ErrClosed) {
 			return nil
 		}
@@ -114,6 +122,7 @@ func (a *acceptor) acceptCompilers(self *supervisor.Child) error {
 		}
 		a.addConnected(+1)
 		self.GoFunc(func() {
+			defer leave()
 			defer a.addConnected(-1)
 			defer func() { _ = socket.Close() }()
 			a.serve(socket)
@@ -144,13 +153,14 @@ func (a *acceptor) connectedCount() int {
 
 func (a *acceptor) answerStatusRequests() {
 	for {
-		socket, err := accept(a.statusRequests)
+		socket, leave, err := accept(a.statusRequests)
 		if err != nil {
 			return
 		}
 		_ = socket.SetDeadline(time.Now().Add(statusTimeout))
 		_ = json.NewEncoder(socket).Encode(a.status())
 		_ = socket.Close()
+		leave()
 	}
 }
 

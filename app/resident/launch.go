@@ -31,6 +31,9 @@ func Launch(socket string, command []string) error {
 		return fmt.Errorf("cannot listen at %s (%s names another place): %w", socket, directoryVariable, err)
 	}
 	defer func() { _ = listener.Close() }()
+	if _, err := pinCapacity(); err != nil { // the engine gets this limit, and could not tell the user
+		return err
+	}
 	listening, err := listener.File()
 	if err != nil {
 		return err

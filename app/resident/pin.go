@@ -25,16 +25,29 @@ func ServePIN(options app.Options, idle time.Duration, signals <-chan os.Signal)
 		return err
 	}
 	defer func() { _ = listener.Close() }()
+	capacity, err := pinCapacity()
+	if err != nil {
+		return err
+	}
 	engines := &pool{}
 	defer engines.stop()
 	a := &acceptor{
-		compilers: listener, idle: idle, started: time.Now(), engines: engines.status,
+		compilers: listener, capacity: capacity, idle: idle, started: time.Now(), engines: engines.status,
 		serve: func(socket *net.UnixConn) { servePINCompiler(socket, options, engines) },
 	}
 	if err := a.listenForStatusRequests(); err != nil {
 		return err
 	}
 	return a.run(signals, nil, func(int) {})
+}
+
+// pinCapacity allows for each compiler to bring an engine of its own, which checks for itself that it has room.
+func pinCapacity() (int, error) {
+	const forEngine = 3 // its log and its socket, and a file that it checks
+	demand := app.PinDemand()
+	demand.Fixed += maxIdleEngines * forEngine
+	demand.EachCompiler += forEngine
+	return demand.Capacity()
 }
 
 func servePINCompiler(socket *net.UnixConn, options app.Options, engines *pool) {

@@ -42,6 +42,7 @@ func (s Service) Serve(engine *app.Engine, signals <-chan os.Signal) error {
 	defer func() { _ = listener.Close() }()
 	a := &acceptor{
 		compilers: listener,
+		capacity:  engine.Capacity(),
 		started:   time.Now(),
 		serve: func(socket *net.UnixConn) {
 			if conn, err := transport.NewConn(socket); err == nil {

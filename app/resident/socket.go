@@ -13,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
+
+	"github.com/gimbal-gcc/gimbal/transport"
 )
 
 const (
@@ -102,13 +104,14 @@ func listen(path string) (*net.UnixListener, error) {
 
 // accept returns the next connection from this user. The socket's mode alone
 // would allow root, and anyone who connected before the mode was set.
-func accept(listener *net.UnixListener) (*net.UnixConn, error) {
+func accept(gate *transport.Gate) (_ *net.UnixConn, leave func(), _ error) {
 	for {
-		socket, err := listener.AcceptUnix()
+		socket, leave, err := gate.Accept()
 		if err != nil || peerIsOwner(socket) {
-			return socket, err
+			return socket, leave, err
 		}
 		_ = socket.Close()
+		leave()
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/account/object"
 	"github.com/gimbal-gcc/gimbal/internal/account/record"
+	"github.com/gimbal-gcc/gimbal/internal/proc"
 )
 
 // findFiles adds what lies where this run's compiles, links and ccache wrote, and what lies in the trees.
@@ -100,7 +101,8 @@ func (s *settlement) walk(root string, visit func(path string) bool) (err error)
 func (s *settlement) readAll(paths []string, outputs int) (all []*sighting, errs []error) {
 	found, failed := make([][]*sighting, len(paths)), make([]error, len(paths))
 	var group errgroup.Group
-	workers := runtime.GOMAXPROCS(0)
+	_, free := proc.Descriptors()
+	workers := max(1, min(runtime.GOMAXPROCS(0), free/4)) // each may have an archive, its member and a record open
 	for first := range workers {
 		group.Go(func() error {
 			for i := first; i < len(paths); i += workers {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/gimbal-gcc/gimbal/internal/proc"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 )
 
@@ -69,6 +70,10 @@ func Main(args []string) int {
 	}
 	if isBrokenStdout(err) {
 		return 128 + int(syscall.SIGPIPE)
+	}
+	if errors.Is(err, syscall.EMFILE) {
+		limit, _ := proc.Descriptors()
+		err = fmt.Errorf("%w; the limit on open files is %d, so raise it with 'ulimit -n'", err, limit)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "gimbal:", err)
