@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/gimbal-gcc/gimbal/cmd/gimbal/internal/ulimit" // checks the limits that Go itself needs
 	"github.com/gimbal-gcc/gimbal/cmd/gimbal/internal/cli"
 )
 
