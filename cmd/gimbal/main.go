@@ -5,8 +5,8 @@ package main
 import (
 	"os"
 
-	_ "github.com/gimbal-gcc/gimbal/cmd/gimbal/internal/ulimit" // checks the limits that Go itself needs
 	"github.com/gimbal-gcc/gimbal/cmd/gimbal/internal/cli"
+	_ "github.com/gimbal-gcc/gimbal/cmd/gimbal/internal/ulimit" // checks the limits that Go itself needs
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }
