@@ -139,7 +139,7 @@ func (p *playedCapture) rounds(ctx context.Context, under conditions, more func(
 		goOn = more(t) && err == nil
 	}
 	if err := engine.stop(); err != nil {
-		last.Failure = err.Error()
+		last.Failure = "the engine has failed: " + err.Error()
 	}
 	reports, _ := p.harness.takeReports("play") // an engine that has failed leaves none
 	last.addEngine(reports.stats)

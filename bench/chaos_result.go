@@ -71,7 +71,7 @@ type harm struct {
 	Processes   int    `json:"leaked_processes"`
 	Descriptors int    `json:"leaked_descriptors"`
 	Goroutines  int    `json:"leaked_goroutines"`
-	Failure     string `json:"failure,omitempty"`    // of a build or an engine
+	Failure     string `json:"failure,omitempty"`    // the last, since the end of an engine explains those of its units
 	Difference  string `json:"difference,omitempty"` // the first
 }
 
@@ -100,7 +100,7 @@ func (h *harm) add(more harm) {
 	h.Processes += more.Processes
 	h.Descriptors += more.Descriptors
 	h.Goroutines += more.Goroutines
-	h.Failure, h.Difference = cmp.Or(h.Failure, more.Failure), cmp.Or(h.Difference, more.Difference)
+	h.Failure, h.Difference = cmp.Or(more.Failure, h.Failure), cmp.Or(h.Difference, more.Difference)
 }
 
 // addEngine takes over what an engine says of itself at its end.

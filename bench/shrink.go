@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
@@ -18,7 +19,7 @@ import (
 
 // A repeat says how to get a row's harm again.
 type repeat struct {
-	Command string   `json:"command,omitempty"` // for a shell; empty if the harm did not repeat
+	Command string   `json:"command,omitempty"` // for a shell; empty if the harm did not repeat, or needs no fault
 	Faults  []string `json:"faults,omitempty"`
 	// Minimal says that the harm is gone if any one of them is left out.
 	Minimal       bool   `json:"minimal"`
@@ -37,16 +38,22 @@ func (r *repeat) String() string {
 // A harm may depend on timing, so what shrinking has found is tried this many more times.
 const confirmations = 2
 
-// shrinkAll gives all rows together the time of one --limit.
+// shrinkingTime is for all rows together.
+const shrinkingTime = time.Hour
+
 func (c *campaign) shrinkAll(ctx context.Context) {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.Limit, errors.New("it has taken the whole of --limit"))
+	ctx, cancel := context.WithTimeoutCause(ctx, shrinkingTime, errors.New("it has taken an hour"))
 	defer cancel()
 	for i := range c.result.Rows {
 		if row := &c.result.Rows[i]; row.harmed() {
 			row.Repeat = &repeat{}
 			s := shrinker{c, row, row.Repeat}
 			if err := s.shrink(ctx); err != nil {
-				s.repeat.Note = strings.TrimSpace(fmt.Sprintf("Shrinking has stopped: %v. %s", err, s.repeat.Note))
+				if s.repeat.Command == "" {
+					s.found(row.faults)
+					s.repeat.Note = "This runs the same round again:"
+				}
+				s.repeat.Note = fmt.Sprintf("Shrinking has stopped: %v. %s", err, s.repeat.Note)
 			}
 		}
 	}
