@@ -98,7 +98,7 @@ func (u *unit) sendVerdict(self *supervisor.Child) (err error) {
 		if u.verdict, err = u.ledger.Close(u.finish); err != nil {
 			return err
 		}
-		if u.recording.Close(u.verdict) {
+		if u.recording.Close(u.verdict) && u.ledger.Whole() {
 			u.saver = self.Go(func(*supervisor.Goroutine) error {
 				u.recording.Save(u.Workers.Runtimes.Stored(u.work, u.Plan.Steps))
 				return nil

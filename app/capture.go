@@ -39,7 +39,7 @@ func (o *Options) adoptPlayed() error {
 	if o.Played == nil {
 		return nil
 	}
-	o.Settings.Narrow = o.Played.Narrow()
+	o.Settings.Narrow, o.Settings.MaxFindings = o.Played.Narrow(), int(o.Played.MaxFindings)
 	if len(o.Settings.Passes) > 0 {
 		return nil
 	}

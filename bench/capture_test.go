@@ -150,4 +150,6 @@ func TestWhatCannotBePlayedIsNotCaptured(t *testing.T) {
 		t.Error("a run without a unit has replaced the last capture")
 	}
 	d.Gimbal(append(run, "a.c")...).Fails().Says("the capture leaves out 1 unit")
+	d.Gimbal("run", "--pass", "arg-usage", "--max-findings", "1", "--on-failure", "skip", "--capture", "capture", "--", testenv.GCC(t).CC, "-c", "a.c").
+		OK().Says("the capture is not written")
 }

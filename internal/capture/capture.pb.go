@@ -136,7 +136,8 @@ type Header struct {
 	Steps         []*Step                `protobuf:"bytes,2,rep,name=steps,proto3" json:"steps,omitempty"`
 	Only          []string               `protobuf:"bytes,3,rep,name=only,proto3" json:"only,omitempty"`
 	Bisect        *uint64                `protobuf:"varint,4,opt,name=bisect,proto3,oneof" json:"bisect,omitempty"`
-	Digest        string                 `protobuf:"bytes,5,opt,name=digest,proto3" json:"digest,omitempty"` // the engine's, which also covers the passes' code
+	Digest        string                 `protobuf:"bytes,5,opt,name=digest,proto3" json:"digest,omitempty"`                               // the engine's, which also covers the passes' code
+	MaxFindings   uint64                 `protobuf:"varint,6,opt,name=max_findings,json=maxFindings,proto3" json:"max_findings,omitempty"` // 0 for no limit
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -204,6 +205,13 @@ func (x *Header) GetDigest() string {
 		return x.Digest
 	}
 	return ""
+}
+
+func (x *Header) GetMaxFindings() uint64 {
+	if x != nil {
+		return x.MaxFindings
+	}
+	return 0
 }
 
 // Source is one --pass, as it was given.
@@ -659,13 +667,14 @@ const file_internal_capture_capture_proto_rawDesc = "" +
 	"\x06header\x18\x01 \x01(\v2\x16.gimbal.capture.HeaderH\x00R\x06header\x120\n" +
 	"\aruntime\x18\x02 \x01(\v2\x14.gimbal.link.RuntimeH\x00R\aruntime\x12*\n" +
 	"\x04unit\x18\x03 \x01(\v2\x14.gimbal.capture.UnitH\x00R\x04unitB\b\n" +
-	"\x06record\"\xba\x01\n" +
+	"\x06record\"\xdd\x01\n" +
 	"\x06Header\x120\n" +
 	"\asources\x18\x01 \x03(\v2\x16.gimbal.capture.SourceR\asources\x12*\n" +
 	"\x05steps\x18\x02 \x03(\v2\x14.gimbal.capture.StepR\x05steps\x12\x12\n" +
 	"\x04only\x18\x03 \x03(\tR\x04only\x12\x1b\n" +
 	"\x06bisect\x18\x04 \x01(\x04H\x00R\x06bisect\x88\x01\x01\x12\x16\n" +
-	"\x06digest\x18\x05 \x01(\tR\x06digestB\t\n" +
+	"\x06digest\x18\x05 \x01(\tR\x06digest\x12!\n" +
+	"\fmax_findings\x18\x06 \x01(\x04R\vmaxFindingsB\t\n" +
 	"\a_bisect\"\xc9\x01\n" +
 	"\x06Source\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\fR\x06source\x12\x0e\n" +

@@ -21,7 +21,7 @@ import (
 
 // NewHeader describes a run.
 func NewHeader(settings config.Settings, p *plan.Plan, digest string) *Header {
-	h := &Header{Steps: stepsOf(p), Only: settings.Narrow.Only, Digest: digest}
+	h := &Header{Steps: stepsOf(p), Only: settings.Narrow.Only, Digest: digest, MaxFindings: uint64(settings.MaxFindings)}
 	if n := settings.Narrow.Bisect; n != nil {
 		h.Bisect = new(uint64(*n))
 	}

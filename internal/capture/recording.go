@@ -18,7 +18,6 @@ type Recording struct {
 	source  *work.Unit
 	unit    Unit
 	results []*link.Result
-	failed  bool
 }
 
 // Begin starts the recording of a unit that has said hello. The Writer may be nil.
@@ -64,7 +63,6 @@ func (r *Recording) Enter(task *work.Task) {
 		return
 	}
 	for i, made := range task.Results {
-		r.failed = r.failed || made.Failure != nil
 		if len(made.Counters)+len(made.Facts) == 0 {
 			continue
 		}
@@ -89,12 +87,12 @@ func sumOf(facts [][]byte) uint64 {
 	return sum.Sum64()
 }
 
-// Close takes the unit's verdict, and reports whether the recording is to be saved.
+// Close takes the unit's verdict, and reports whether the recording is for a capture.
 // For a player it adds the results to the verdict.
 func (r *Recording) Close(verdict *link.Verdict) (save bool) {
 	if r.saves() {
 		r.unit.Verdict = &link.Verdict{Diagnostics: verdict.Diagnostics, Results: r.results}
-		return !r.failed
+		return true
 	}
 	if r != nil {
 		verdict.Results = r.results

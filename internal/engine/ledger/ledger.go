@@ -153,6 +153,11 @@ func (l *Ledger) Close(finish *link.Finish) (*link.Verdict, error) {
 	return verdict, nil
 }
 
+// Whole reports whether no pass has failed anywhere in a closed ledger.
+func (l *Ledger) Whole() bool {
+	return !l.sums.Failed && !slices.ContainsFunc(l.sums.Passes, func(pass report.Pass) bool { return pass.Skipped > 0 })
+}
+
 // Commit adds a closed ledger to the build's results.
 func (l *Ledger) Commit() {
 	l.Tally.Commit(&l.sums)
