@@ -72,7 +72,7 @@ func (b Latency) run(ctx context.Context, h *harness, into *Result) (err error) 
 	starts := []func(context.Context, *captureFile) (target, error){h.startSocketFloor, h.startGRPCFloor}
 	for i, e := range engines {
 		starts = append(starts, func(ctx context.Context, file *captureFile) (target, error) {
-			return h.startEngine(ctx, e, file, fmt.Sprint("engine", i))
+			return h.startEngine(ctx, e, file, fmt.Sprint("engine", i), "--clients", fmt.Sprint(slices.Max(b.Clients)))
 		})
 	}
 	var targets []target

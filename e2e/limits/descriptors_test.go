@@ -97,3 +97,7 @@ func TestCompilersWaitForPINServers(t *testing.T) {
 	script(dir, flags+`ulimit -n 64; make -s -j24 CFLAGS="$flags -fplugin-arg-libpin_gcc_client-unit=\$@"`).OK()
 	wantAllBuilt(t, dir, 24)
 }
+
+func TestBenchmarkRefusesMoreClientsThanFit(t *testing.T) {
+	script(project(t), "ulimit -n 512; $GIMBAL bench latency --clients 256 --duration 1ms").Fails().Says("clients, not 256; raise it with 'ulimit -n'")
+}

@@ -73,6 +73,7 @@ func engineCommand() *cobra.Command {
 		Args:   cobra.NoArgs,
 	}
 	s := newSession(command)
+	clients := command.Flags().Int("clients", 0, "refuse to start without room for `N` clients at once")
 	played := command.Flags().String("played", "", "expect the units of the capture whose header is in `FILE`")
 	command.RunE = func(*cobra.Command, []string) error {
 		if err := s.load(); err != nil {
@@ -86,6 +87,9 @@ func engineCommand() *cobra.Command {
 			}
 		}
 		return s.with(func(engine *app.Engine) (int, error) {
+			if room := engine.Capacity(); room < *clients { // the others would wait for ever, since none leaves before all have come
+				return 0, fmt.Errorf("the limit on open files has room for %d clients, not %d; raise it with 'ulimit -n', or lower --clients", room, *clients)
+			}
 			fmt.Println(engine.Socket())
 			ended := make(chan struct{})
 			go func() {
