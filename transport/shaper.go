@@ -21,7 +21,7 @@ type Impairment struct {
 type Shaper struct {
 	mu     sync.Mutex
 	limits []*Impairment
-	tears  [directions]*Impairment // the next in each direction
+	tears  [directions][]*Impairment // still to come, in each direction
 }
 
 type direction int
@@ -47,18 +47,19 @@ func (s *Shaper) impair(how *Impairment, torn ...direction) (end func()) {
 		s.limits, torn = append(s.limits, how), nil
 	}
 	for _, d := range torn {
-		if s.tears[d] == nil || !s.tears[d].Cut { // a cut must not be lost to a mere pause
-			s.tears[d] = how
+		place := len(s.tears[d])
+		if how.Cut { // the frame might run out before its turn
+			place = 0
 		}
+		s.tears[d] = slices.Insert(s.tears[d], place, how)
 	}
 	return func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.limits = slices.DeleteFunc(s.limits, func(limit *Impairment) bool { return limit == how })
+		ended := func(each *Impairment) bool { return each == how }
+		s.limits = slices.DeleteFunc(s.limits, ended)
 		for _, d := range torn {
-			if s.tears[d] == how {
-				s.tears[d] = nil
-			}
+			s.tears[d] = slices.DeleteFunc(s.tears[d], ended)
 		}
 	}
 }
@@ -71,7 +72,8 @@ func (s *Shaper) next(d direction, waiting int) (size int, takes time.Duration, 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	size = waiting
-	if tear, s.tears[d] = s.tears[d], nil; tear != nil && waiting > 1 {
+	if len(s.tears[d]) > 0 {
+		tear, s.tears[d] = s.tears[d][0], s.tears[d][1:]
 		size = 1 + int(tear.Share*float64(waiting-1))
 	}
 	for _, limit := range s.limits {

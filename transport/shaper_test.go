@@ -61,3 +61,15 @@ func TestAnImpairmentThatHasEndedDoesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestTearsThatWaitTogetherAllHappen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var shaper Shaper
+		shaper.Impair(Impairment{Pause: time.Second})
+		shaper.Impair(Impairment{Share: 0.5, Pause: time.Second})
+		from, to := net.Pipe()
+		if got := arrivals(from, shaper.Wrap(to), "abcde"); fmt.Sprint(got) != "[a@0s bc@1s de@2s]" {
+			t.Error(got)
+		}
+	})
+}
