@@ -9,12 +9,15 @@ linters:
       # to every file outside that layer and the ones above it, so a new folder starts at the bottom.
       rules:
         layer-2:
-          files: [$all, "!$test", "!${base-path}/{internal/cache,internal/fault,internal/link,internal/proc,supervisor,gcc,transport,internal/plan,internal/config,internal/report,internal/account,internal/capture,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
+          files: [$all, "!$test", "!${base-path}/{internal/cache,internal/fault,internal/link,internal/outfile,internal/proc,internal/trace,internal/wildcard,supervisor,gcc,transport,internal/plan,internal/config,internal/report,internal/account,internal/capture,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]
           deny:
             - pkg: github.com/gimbal-gcc/gimbal/internal/cache
             - pkg: github.com/gimbal-gcc/gimbal/internal/fault
             - pkg: github.com/gimbal-gcc/gimbal/internal/link
+            - pkg: github.com/gimbal-gcc/gimbal/internal/outfile
             - pkg: github.com/gimbal-gcc/gimbal/internal/proc
+            - pkg: github.com/gimbal-gcc/gimbal/internal/trace
+            - pkg: github.com/gimbal-gcc/gimbal/internal/wildcard
             - pkg: github.com/gimbal-gcc/gimbal/supervisor
         layer-3:
           files: [$all, "!$test", "!${base-path}/{gcc,transport,internal/plan,internal/config,internal/report,internal/account,internal/capture,internal/engine,internal/pin,messages,actors,app,bench,cmd,e2e,internal/testenv}/**"]

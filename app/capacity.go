@@ -36,6 +36,9 @@ func (d Demand) Capacity() (int, error) {
 
 func newCapacity(passes *passSet) (actors.Capacity, error) {
 	demand := Demand{forEngine + forRestart*len(passes.owned), forCompiler + forPinServer*len(passes.pins)}
+	if passes.options.Settings.Twice {
+		demand.EachCompiler += forPinServer * len(passes.pins)
+	}
 	if passes.plan.HasRuntimes() {
 		demand.EachCompiler += forRuntime
 	}
