@@ -161,6 +161,7 @@ func TestWhatABuildDoesToItsObjects(t *testing.T) {
 		"in a shared library":       "$CC -shared -fPIC a.c -o liba.so.1; ln -s liba.so.1 liba.so; $CC main.o b.o -L. -la",
 		"by way of assembly":        "$CC -S a.c; $CC -c a.s; $CC main.o a.o b.o",
 		"piped to the assembler":    "$CC -S a.c -o - | as -o a.o; $CC main.o a.o b.o",
+		"piped to a late assembler": "$CC -S a.c -o - | (sleep 0.3; as -o a.o); $CC main.o a.o b.o",
 		"with saved temporaries":    "$CC -save-temps -c a.c; $CC main.o a.o b.o",
 		"beside assembly":           "$CC -pipe -c a.c; echo '.section .note.GNU-stack' >x.s; $CC -c x.s; $CC main.o a.o b.o x.o",
 		"compiled twice over":       "$CC -c a.c; $CC -fcompare-debug -c a.c",

@@ -37,6 +37,7 @@ type Compile struct {
 	output                   string       // the driver's
 	before                   *record.File // what was there at first
 	stderr                   string       // where its errors go, as /proc names that
+	stdout                   string       // likewise, if its output goes there
 	options                  uint64       // a checksum of the driver's
 	werror                   bool
 
@@ -71,6 +72,8 @@ func newCompile(b *Book, hello *link.Hello) *Compile {
 	if c.output != standardOutput {
 		c.output = b.places.Of(c.directory, c.output)
 		c.before, _ = object.Stat(c.output)
+	} else {
+		c.stdout = proc.Stdout(int(hello.Pid))
 	}
 	c.driver = proc.Ancestor(int(hello.Parent), string(hello.Driver))
 	c.stderr = proc.Stderr(int(hello.Pid))
@@ -126,9 +129,13 @@ func (c *Compile) Finish(sums *report.Unit, sheet *facts.Sheet, finish *link.Fin
 // It must look at once, since the build may move, rewrite or remove that.
 func (c *Compile) Watch(ctx context.Context) {
 	c.noteInputs()
-	if c.driver != 0 && proc.Await(ctx, c.driver) == nil {
-		c.noteOutput()
+	if c.driver == 0 || proc.Await(ctx, c.driver) != nil {
+		return
 	}
+	for _, assembler := range proc.Readers(c.stdout) { // it may not even have begun its object
+		_ = proc.Await(ctx, assembler)
+	}
+	c.noteOutput()
 }
 
 func (c *Compile) noteInputs() {

@@ -39,9 +39,28 @@ func executable(pid int) string {
 }
 
 // Stderr returns the path of a process's standard error, or a name such as "pipe:[123]".
-func Stderr(pid int) string {
-	path, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/2")
+func Stderr(pid int) string { return descriptor(pid, 2) }
+
+// Stdout is like Stderr, for the standard output.
+func Stdout(pid int) string { return descriptor(pid, 1) }
+
+func descriptor(pid, fd int) string {
+	path, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/" + strconv.Itoa(fd))
 	return path
+}
+
+// Readers lists the processes whose standard input is a pipe of that name.
+func Readers(pipe string) (pids []int) {
+	if !strings.HasPrefix(pipe, "pipe:") {
+		return nil
+	}
+	all, _ := procfs.AllProcs()
+	for _, p := range all {
+		if descriptor(p.PID, 0) == pipe {
+			pids = append(pids, p.PID)
+		}
+	}
+	return pids
 }
 
 // Parent returns a process's parent and its executable, or 0 if there is none.
