@@ -43,6 +43,10 @@ func newCapacity(passes *passSet) (actors.Capacity, error) {
 		demand.EachCompiler += forRuntime
 	}
 	capacity, err := demand.Capacity()
+	if err != nil { // a lone compiler waits for one thing at a time
+		capacity, err = Demand{forEngine, max(demand.EachCompiler, forCompiler+forRestart)}.Capacity()
+		capacity = min(capacity, 1)
+	}
 	return actors.Capacity(capacity), err
 }
 

@@ -3,6 +3,7 @@ package app
 // Making a capture, and being played one.
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -53,14 +54,14 @@ func (o *Options) adoptPlayed() error {
 }
 
 // newCapture returns nil without --capture. It also fits the passes to a capture that is to be played.
-func newCapture(options Options, passes *passSet) (*capture.Writer, error) {
+func newCapture(ctx context.Context, options Options, passes *passSet) (*capture.Writer, error) {
 	if options.Played != nil {
 		return nil, options.Played.Fit(&passes.plan)
 	}
 	if options.Settings.Capture == "" {
 		return nil, nil
 	}
-	writer, err := capture.Create(options.Settings.Capture, capture.NewHeader(options.Settings, &passes.plan, passes.digestText()))
+	writer, err := capture.Create(ctx, options.Settings.Capture, capture.NewHeader(options.Settings, &passes.plan, passes.digestText()))
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the capture: %w", err)
 	}
@@ -84,6 +85,8 @@ func (e *Engine) closeCapture(result *Result) error {
 	switch saved, lost, err := e.capture.Close(); {
 	case err != nil:
 		return fmt.Errorf("cannot write the capture: %w", err)
+	case saved == 0 && lost > 0:
+		result.Warnings = append(result.Warnings, "the capture is not written, since every unit has failed to compile, or has had a pass fail")
 	case saved == 0:
 		result.Warnings = append(result.Warnings, "the capture is not written, since no unit was compiled to its end; a build that is up to date must be cleaned first")
 	case lost > 0:

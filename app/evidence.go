@@ -33,6 +33,10 @@ func (e *Engine) addEvidence(result *Result) {
 	// These point at a mistyped glob, and leave the results as the user has asked for them.
 	sums.Bisect = evidence.Narrowed.Bisection(settings.Narrow)
 	result.Warnings = append(result.Warnings, evidence.Narrowed.Warnings(settings.Narrow)...)
+	if sums.Account != nil && settings.Twice && sums.Count(report.Reused) > 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("--twice has not checked %s, whose results are from an earlier run; clean the build first",
+			report.Plural(sums.Count(report.Reused), "unit")))
+	}
 	for _, spec := range e.policy.Faults.Missed() {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("--fault %s has hit nothing", spec))
 	}

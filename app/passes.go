@@ -58,9 +58,9 @@ type passSet struct {
 	servers actors.Servers
 
 	plan             plan.Plan
-	runners          []runner.Runner   // for each step; nil for a PIN server's
-	controls         []*runner.Control // likewise, and where --twice runs them again
-	given            []config.Pass     // for each step
+	runners          []runner.Runner // for each step; nil for a PIN server's
+	controls         []runner.Runner // likewise, and where --twice runs them again
+	given            []config.Pass   // for each step
 	pins             []*session.Pass
 	owned            []*actors.Server
 	files            map[string]*checksum.File
@@ -80,11 +80,10 @@ type source struct {
 
 // place notes where the step runs that was last added to the plan.
 func (p *passSet) place(pass config.Pass, at, control runner.Runner) {
-	p.given, p.runners = append(p.given, pass), append(p.runners, at)
-	p.controls = append(p.controls, nil)
-	if p.options.Settings.Twice && pass.Local == nil { // the passes that gimbal's own commands add have effects
-		p.controls[len(p.controls)-1] = &runner.Control{Runner: control}
+	if !p.options.Settings.Twice || pass.Local != nil { // the passes that gimbal's own commands add have effects
+		control = nil
 	}
+	p.given, p.runners, p.controls = append(p.given, pass), append(p.runners, at), append(p.controls, control)
 }
 
 // only returns the source with one of its passes.
@@ -190,6 +189,7 @@ func (p *passSet) serve(ctx context.Context, name, path string, args ...string) 
 		p.owned = append(p.owned, server)
 		from := &source{passes: offered, code: executable.Sum, runner: runner.Owned(name, server)}
 		if p.options.Settings.Twice {
+			name += " (control)"
 			if server, _, err = p.servers.StartPassServer(ctx, name, executable, args...); err != nil {
 				return nil, err
 			}

@@ -4,6 +4,7 @@ package app
 // and an actor starts when it is made. The tree stops them all, in reverse.
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"log/slog"
@@ -57,11 +58,11 @@ func findRoot() actors.Root {
 	return actors.Root(facts.Resolve(here))
 }
 
-func newTracer(options Options) (*trace.Tracer, error) {
+func newTracer(ctx context.Context, options Options) (*trace.Tracer, error) {
 	if options.Untraced {
 		return nil, nil
 	}
-	return trace.Start(options.Settings.Trace)
+	return trace.Start(ctx, options.Settings.Trace)
 }
 
 func startTree(settings config.Settings, private actors.Directory, tracer *trace.Tracer) (*supervisor.Tree, *actors.Log, *slog.Logger, error) {

@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 )
 
 // Chaos builds twice without faults, once with each kind alone, then with all at once,
@@ -39,8 +43,9 @@ type subject interface {
 }
 
 type baseline struct {
-	differs  string // why the rounds are not alike, if so
-	requests int    // in a round
+	differs  string   // why the rounds are not alike, if so
+	requests int      // in a round
+	passes   []string // their names, if an engine that refuses a fault would be taken for harm
 	timeout  time.Duration
 }
 
@@ -124,9 +129,9 @@ func (b Chaos) run(ctx context.Context, h *harness, into *Result) error {
 		}
 	}
 	c.result.Timeout = c.Timeout
-	alone, together := chosen, chosen
-	if len(chosen) == 0 {
-		alone, together = c.subject.rates(max(base.requests, 1), b.Mixed)
+	alone, together, err := c.chooseFaults(chosen, base)
+	if err != nil {
+		return err
 	}
 	if err := c.injectAll(ctx, alone, together); err != nil {
 		return err
@@ -136,6 +141,27 @@ func (b Chaos) run(ctx context.Context, h *harness, into *Result) error {
 		return build.allowRepeat(ctx)
 	}
 	return nil
+}
+
+// chooseFaults refuses the user's faults that no engine would take, and leaves such ones out of its own.
+func (c *campaign) chooseFaults(chosen []fault.Spec, base baseline) (alone, together []fault.Spec, _ error) {
+	shared := slices.ContainsFunc(c.Flags, func(flag string) bool { return config.Pass{Source: flag}.IsShared() })
+	impossible := func(spec fault.Spec) bool { return shared && spec.NeedsProcess() }
+	if len(chosen) == 0 {
+		alone, together = c.subject.rates(max(base.requests, 1), c.Mixed)
+		return slices.DeleteFunc(alone, impossible), slices.DeleteFunc(together, impossible), nil
+	}
+	for _, spec := range chosen {
+		switch name := spec.Aim.Pass; {
+		case impossible(spec):
+			return nil, nil, fmt.Errorf("the fault %s acts on a server's process, and gimbal has not started the shared servers", spec.Name())
+		case name != "" && base.passes != nil && !slices.Contains(base.passes, name):
+			return nil, nil, fmt.Errorf("--fault %s: the build has no pass %q%s", spec, name, suggest.Hint(name, base.passes))
+		case spec.Aim.Attempt <= 1: // a later attempt comes only after another fault
+			alone = append(alone, spec)
+		}
+	}
+	return alone, chosen, nil
 }
 
 func (c *campaign) injectAll(ctx context.Context, alone, together []fault.Spec) error {
@@ -180,7 +206,10 @@ func (c *campaign) inject(ctx context.Context, name string, faults int, specs ..
 	if err != nil {
 		return err
 	}
-	if row.add(last); hits == 0 && !row.harmed() && !c.Once {
+	if row.add(last); hits == 0 && !row.harmed() {
+		if c.Once || specs[0].Aimed() {
+			return fmt.Errorf("no fault has hit anything, so nothing was tested: %s", strings.Join(row.faults, " "))
+		}
 		return fmt.Errorf("%s: %d builds met no fault: raise the rate, or build more functions", name, row.Builds)
 	}
 	row.sumUp()

@@ -59,11 +59,14 @@ func (b *realBuild) baseline(ctx context.Context) (baseline, error) {
 		return baseline{}, err
 	}
 	if len(first.objects) == 0 {
-		return baseline{}, fmt.Errorf("%s left no .o file under the current directory to compare", b.build.Name)
+		return baseline{}, fmt.Errorf("%s left no object or program to compare", b.build.Name)
 	}
 	b.expected = first.products
 	b.result.Objects, b.result.Units, b.result.ColdStart = len(first.objects), first.report.Units, first.stats.ColdStart
 	base := baseline{requests: requestsOf(first.report), timeout: usualTimeout}
+	for _, pass := range first.report.Passes {
+		base.passes = append(base.passes, pass.Name)
+	}
 	second, err := b.buildOnce(ctx)
 	if err != nil {
 		return base, err

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gimbal-gcc/gimbal/bench/player"
+	"github.com/gimbal-gcc/gimbal/internal/proc"
 )
 
 // A playedCapture is a subject. All rounds of a row go to one engine.
@@ -25,6 +26,9 @@ func newPlayedCapture(c *campaign) (*playedCapture, error) {
 	if c.Jobs < 1 {
 		return nil, errors.New("--jobs must be at least 1")
 	}
+	const ownDescriptors = 16 // for the engine's pipes and the capture
+	_, free := proc.Descriptors()
+	c.Jobs = max(min(c.Jobs, free-ownDescriptors), 1)
 	file, err := c.harness.openCapture(c.Capture)
 	if err != nil {
 		return nil, err

@@ -187,7 +187,7 @@ func (r *chaosResult) refusal() string {
 		who = "a pass is"
 	}
 	return fmt.Sprintf("%s not deterministic, so no fault was injected: %s\n"+
-		"'gimbal run --twice' names a pass that gives two replies to one function.", who, r.NotDeterministic)
+		"'gimbal run --twice' names a pass that gives two replies to one function. With -flto, GCC's own objects differ unless -frandom-seed is given.", who, r.NotDeterministic)
 }
 
 func (r *chaosRow) accusation() string {

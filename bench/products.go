@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"crypto/sha256"
+	"debug/elf"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,7 +17,7 @@ import (
 
 // products is all that a build under gimbal makes, and that no fault may change.
 type products struct {
-	objects  map[string]checksum // by path
+	objects  map[string]checksum // by path; programs and libraries too
 	outputs  map[string]checksum // the files of whole-build steps
 	findings map[string]bool
 	counters map[string]int64
@@ -39,21 +40,30 @@ func takeProducts(dir string, sums report.Report, sarifPath string) (products, e
 			p.counters[fmt.Sprintf("the counter %q of %s", counter, name)] = n
 		}
 		if pass.WholeBuild != nil {
-			p.readOutputs(dir, pass.WholeBuild.Files)
+			readFiles(p.outputs, dir, pass.WholeBuild.Files...)
+		}
+	}
+	if sums.Account != nil { // a unit's output may be assembly, or lie elsewhere
+		for _, unit := range sums.UnitList {
+			readFiles(p.objects, dir, unit.Output)
 		}
 	}
 	return p, errors.Join(p.takeFindings(sarifPath), filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || filepath.Ext(path) != ".o" {
-			return err
+		if err == nil && entry.Type().IsRegular() && (filepath.Ext(path) == ".o" || isELF(path)) {
+			name, _ := filepath.Rel(dir, path)
+			readFiles(p.objects, dir, name)
 		}
-		data, err := os.ReadFile(path)
-		name, _ := filepath.Rel(dir, path)
-		p.objects[name] = sha256.Sum256(data)
 		return err
 	}))
 }
 
-func (p products) readOutputs(dir string, names []string) {
+// isELF recognizes programs and libraries, which alone have the code of an LTO link.
+func isELF(path string) bool {
+	file, err := elf.Open(path)
+	return err == nil && file.Close() == nil
+}
+
+func readFiles(into map[string]checksum, dir string, names ...string) {
 	for _, name := range names {
 		path := name
 		if !filepath.IsAbs(path) {
@@ -61,7 +71,7 @@ func (p products) readOutputs(dir string, names []string) {
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() { // not a terminal or a pipe
 			data, _ := os.ReadFile(path)
-			p.outputs[name] = sha256.Sum256(data)
+			into[name] = sha256.Sum256(data)
 		}
 	}
 }

@@ -38,6 +38,8 @@ type Stream struct {
 	// Tamper, if set, sees each reply as it comes off the wire, and returns the
 	// replies to read in its place.
 	Tamper func(reply []byte) ([][]byte, error)
+	// OnlyServer is its user's note that no stream to another server could be had.
+	OnlyServer bool
 
 	grpc   grpc.ClientStream
 	close  context.CancelFunc

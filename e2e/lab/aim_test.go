@@ -79,6 +79,10 @@ func TestSourcesOfOneNameMeetTheirOwnFaultsWhereverTheProjectIs(t *testing.T) {
 	elsewhere.Write("Makefile", strings.Replace(sources["Makefile"], "$(<F)", link+"/$<", 1))
 	run(elsewhere, flags).OK()
 	testenv.Equal(t, "the faults in a copy", hits(elsewhere), hits(dir))
+	for _, root := range []string{link, elsewhere.Path} {
+		run(elsewhere, "--pass stats --fault duplicate,function=a,unit="+root+"/3/*").OK()
+		testenv.Equal(t, "the faults under "+root, hits(elsewhere), []string{"duplicate 3/main.c a stats 1"})
+	}
 }
 
 func TestEachRecordRepeatsItsFaultAlone(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if os.Getenv(host.SocketVariable) != "" {
+	if os.Getenv(host.SocketVariable) != "" || slices.Contains(os.Args, "listen") {
 		pass.Serve(erratic())
 	}
 	testenv.Main(m)
@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 // erratic does what each function's name tells it.
 func erratic() *pass.Pass {
 	var serial atomic.Int32
-	out, stamp := pass.Output("out", "", "the list"), pass.Bool("stamp", false, "put the process's id in it")
+	out, stamp := pass.Output("out", "", "the list"), pass.Bool("stamp", false, "number it")
 	return &pass.Pass{
 		Name: "erratic", Options: []pass.Option{out, stamp},
 		Rewrite: func(e *pass.Editor, fn *ir.Func) error {
@@ -43,6 +43,12 @@ func erratic() *pass.Pass {
 				e.Emit(os.Getpid())
 			case "numbers":
 				e.Warnf(adds[0], "probe %d", serial.Add(1))
+			case "greets":
+				e.Notef(nil, "hello")
+			case "tallies":
+				e.Count("serial", int(serial.Add(1)))
+			case "drifts": // when it is tried again
+				e.SetArg(adds[0], 1, e.Int(adds[0].Result().Type(), int64(serial.Add(1))))
 			case "shuffles":
 				for _, i := range rand.Perm(len(adds)) {
 					e.Warnf(adds[i], "sum")
@@ -57,7 +63,7 @@ func erratic() *pass.Pass {
 		},
 		Gather: func(b *pass.Build) error {
 			if stamp.Get(b) {
-				b.WriteFile(out, fmt.Appendf(nil, "by\n%d\n", os.Getpid()))
+				b.WriteFile(out, fmt.Appendf(nil, "run\n%d\n", serial.Add(1)))
 			}
 			return nil
 		},

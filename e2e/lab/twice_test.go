@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"bufio"
 	"maps"
 	"strings"
 	"testing"
@@ -12,15 +13,17 @@ func TestTwiceNamesTheFirstDifference(t *testing.T) {
 	for function, difference := range map[string]string{
 		"edits":   `the patched code's line \d+ is "_3: i32 = add a_1, \d+ // 2:36" in one, and "_3: i32 = add a_1, \d+ // 2:36" in the other`,
 		"counts":  `the counter "process" is \d+ in one, and \d+ in the other`,
+		"tallies": `the counter "serial" is 1 in one, and 2 in the other`,
 		"emits":   `fact 1 is ".*" in one`,
 		"numbers": `finding 1 is "a.c:2:\d+: warning: probe 1" in one, and "a.c:2:\d+: warning: probe 2" in the other`,
 	} {
 		t.Run(function, func(t *testing.T) {
-			dir := project(t, map[string]string{"a.c": source("plain", function)})
+			dir := project(t, map[string]string{"a.c": source("greets", function)})
 			run(dir, "", "--pass", testenv.Self(t)).OK()
 			dir.Take("a.o")
 			got := run(dir, "--twice", "--pass", testenv.Self(t)).Fails()
 			testenv.Matches(t, got.Stderr, "pass 'erratic' failed on function '"+function+"': it is not deterministic.*: "+difference)
+			testenv.Equal(t, "advice to replay", strings.Contains(got.Stderr, " replay "), false)
 			testenv.Equal(t, "objects", len(dir.Files("*.o")), 0)
 		})
 	}
@@ -56,4 +59,30 @@ func TestTwiceChangesNothingElse(t *testing.T) {
 		testenv.Equal(t, "sums", sums, report.Passes)
 		testenv.Equal(t, "warnings", strings.Count(got.Stderr, "warning"), strings.Count(want.Stderr, "warning"))
 	}
+}
+
+// listen starts a shared server on loopback, and returns its address.
+func listen(t *testing.T, dir *testenv.Dir) string {
+	server := dir.Command(testenv.Self(t), "listen", "127.0.0.1:0")
+	stderr, _ := server.StderrPipe()
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = server.Wait() })
+	line, _ := bufio.NewReader(stderr).ReadString(',')
+	return strings.TrimSuffix(strings.TrimPrefix(line, "gimbal: listening at "), ",")
+}
+
+func TestTwiceUsesAnotherSharedServerIfThereIsOne(t *testing.T) {
+	dir := project(t, map[string]string{"a.c": source("counts"), "b.c": source("plain", "counts"), "c.c": source("counts")})
+	one := "--twice --pass grpc://" + listen(t, dir)
+	run(dir, one).OK()
+	got := run(dir, one+"+"+listen(t, dir)).Fails()
+	testenv.Equal(t, "units that failed", strings.Count(got.Stderr, `the counter "process"`), 3)
+}
+
+func TestTwiceSaysWhatItHasNotChecked(t *testing.T) {
+	dir := project(t, map[string]string{"a.c": source("plain")})
+	run(dir, "--pass stats --tree .").OK()
+	dir.Gimbal("run", "--pass", "stats", "--tree", ".", "--twice", "--", "make").OK().Says("--twice has not checked 1 unit")
 }

@@ -50,6 +50,7 @@ func TestTheLimitThatARefusalNamesIsEnough(t *testing.T) {
 	script(dir, "ulimit -n "+needed[1]+build).OK()
 	wantAllBuilt(t, dir, 12)
 	testenv.Equal(t, "complete", dir.Report().Complete, true)
+	script(dir, "ulimit -n 64"+strings.Replace(build, "--log", "--isolate --twice --log", 1)).OK() // four servers
 	for _, limit := range []string{"6", "14"} {
 		testenv.Matches(t, script(dir, "ulimit -n "+limit+build).Fails().Stderr, `\Agimbal: .*open files is `+limit+`, .*'ulimit -n'\n\z`)
 	}

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"cmp"
 	"compress/gzip"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -37,8 +38,8 @@ type Writer struct {
 }
 
 // Create starts a capture, which takes the place of an earlier file only in Close.
-func Create(path string, header *Header) (*Writer, error) {
-	file, err := outfile.Create(path)
+func Create(ctx context.Context, path string, header *Header) (*Writer, error) {
+	file, err := outfile.Spool(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 	"github.com/gimbal-gcc/gimbal/internal/wildcard"
 )
 
@@ -15,7 +16,7 @@ const WholeBuild = "whole-build"
 // depends on timing.
 type Attempt struct {
 	Unit     string // its source, from gimbal's directory; empty in an LTO link and for the whole build
-	Absolute string // that source from the root
+	Absolute string // that source from the root, with no link among its directories
 	Function string
 	Instance string // tells apart requests that agree in all else
 	// Names are what function= is matched against: a symbol first, then the
@@ -52,6 +53,18 @@ func (a Aim) takesUnit(attempt *Attempt) bool {
 		return true
 	}
 	return wildcard.Match(strings.TrimPrefix(a.Unit, "./"), attempt.Unit)
+}
+
+// withoutLinks resolves the directories of an absolute glob, as far as it has no wildcard.
+func withoutLinks(glob string) string {
+	if !path.IsAbs(glob) {
+		return glob
+	}
+	end := strings.LastIndex(glob[:strings.IndexAny(glob+"*", `*?[\`)], "/")
+	if end == 0 {
+		return glob
+	}
+	return wildcard.Quote(facts.Resolve(glob[:end])) + glob[end:]
 }
 
 // aimAt returns the narrowest aim that takes the attempt.

@@ -36,20 +36,20 @@ func (s Spec) String() string {
 	if s.Aimed() {
 		plain.Rate = 1
 	}
-	text := string(s.Kind)
+	text, values, defaults := string(s.Kind), s.values(), plain.values()
 	for _, key := range s.Kind.options() {
-		if value := s.get(key); value != plain.get(key) {
-			text += "," + key + "=" + value
+		if values[key] != defaults[key] {
+			text += fmt.Sprintf(",%s=%v", key, values[key])
 		}
 	}
 	return text
 }
 
-func (s Spec) get(key string) string {
-	return fmt.Sprint(map[string]any{
+func (s Spec) values() map[string]any {
+	return map[string]any{
 		"rate": s.Rate, "delay": s.Delay, "jitter": s.Jitter, "actor": s.Actor, "socket": s.Socket, "bandwidth": s.Bandwidth, "cut": s.Cut,
 		"function": s.Aim.Function, "unit": s.Aim.Unit, "pass": s.Aim.Pass, "attempt": s.Aim.Attempt,
-	}[key])
+	}
 }
 
 // Parse reads KIND[,key=value]... A backslash keeps a comma in a value.
@@ -117,7 +117,7 @@ func (s *Spec) set(key, value string) (err error) {
 		s.Aim.Function = value
 		return checkGlob(key, value)
 	case "unit":
-		s.Aim.Unit = value
+		s.Aim.Unit = withoutLinks(value)
 		return checkGlob(key, value)
 	case "actor":
 		s.Actor = value

@@ -24,6 +24,10 @@ type File struct {
 // Create starts an output. Its errors, and the File's, start with the path.
 func Create(path string) (*File, error) {
 	file, err := create(path)
+	return guard(path, file, err)
+}
+
+func guard(path string, file *File, err error) (*File, error) {
 	if err != nil {
 		return nil, about(path, err)
 	}
@@ -122,11 +126,17 @@ func replace(path string, pending *renameio.PendingFile) error {
 
 // createElsewhere is for a file beside which no other can be made.
 func createElsewhere(path string) (*File, error) {
-	whole, err := os.CreateTemp("", "gimbal-output")
+	whole, err := nameless("")
+	return &File{whole, func() error { return overwrite(path, whole) }, whole.Close}, err
+}
+
+// nameless makes a file on a directory's disk that is gone once it is closed.
+func nameless(directory string) (*os.File, error) {
+	file, err := os.CreateTemp(directory, ".gimbal-output")
 	if err != nil {
 		return nil, err
 	}
-	return &File{whole, func() error { return overwrite(path, whole) }, whole.Close}, os.Remove(whole.Name())
+	return file, os.Remove(file.Name())
 }
 
 // overwrite takes the room on the disk first, so that a full one leaves the file as it was.

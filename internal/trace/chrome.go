@@ -4,6 +4,7 @@ package trace
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"path"
@@ -46,8 +47,8 @@ type chromeArgs struct {
 	Details
 }
 
-func createChromeFile(path string) (*chromeFile, error) {
-	file, err := outfile.Create(path)
+func createChromeFile(ctx context.Context, path string) (*chromeFile, error) {
+	file, err := outfile.Spool(ctx, path)
 	if err != nil {
 		return nil, err
 	}

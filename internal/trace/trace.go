@@ -5,6 +5,7 @@
 package trace
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -38,14 +39,14 @@ type Tracer struct {
 
 // Start returns a tracer that writes to path, if that is given, and exports to the
 // collector that the environment names, if any. With neither it returns nil.
-func Start(path string) (_ *Tracer, err error) {
+func Start(ctx context.Context, path string) (_ *Tracer, err error) {
 	t := &Tracer{batches: make(chan []Event, backlog), spare: make(chan []Event, 2), written: make(chan struct{})}
 	// The variables may be meant for the build's other tools, so they must not stop it.
 	if t.collector, t.misconfigured = newCollector(); t.misconfigured == nil && t.collector == nil && path == "" {
 		return nil, nil
 	}
 	if path != "" {
-		if t.file, err = createChromeFile(path); err != nil {
+		if t.file, err = createChromeFile(ctx, path); err != nil {
 			return nil, errors.Join(fmt.Errorf("cannot write the trace: %w", err), t.collector.stop())
 		}
 	}

@@ -12,6 +12,7 @@ package attempt
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -52,8 +53,15 @@ type Subject struct {
 
 // Disagreement is the failure of a request under --twice.
 func Disagreement(difference string) error {
-	return transport.Permanent(fmt.Errorf("it is not deterministic, since two runs gave different replies: %s", difference))
+	return disagreement{transport.Permanent(fmt.Errorf("it is not deterministic, since two runs gave different replies: %s", difference))}
 }
+
+// IsDisagreement reports whether an error comes from Disagreement.
+func IsDisagreement(err error) bool { return errors.As(err, new(disagreement)) }
+
+type disagreement struct{ error }
+
+func (d disagreement) Unwrap() error { return d.error }
 
 // A State is how far a request has come.
 type State struct {

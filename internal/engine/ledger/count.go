@@ -3,6 +3,7 @@ package ledger
 // The results of the steps, task by task.
 
 import (
+	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
@@ -40,7 +41,10 @@ func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result, ex
 		}
 		level, text := l.fail(step, where+Times(result.Retries), result.Failure)
 		l.stepsEnded = level == link.Diagnostic_ERROR
-		l.remark(task, step, level, &wire.Finding{}, text+l.save(task, step), false)
+		if !attempt.IsDisagreement(result.Failure) { // which one run of a replay would not show
+			text += l.save(task, step)
+		}
+		l.remark(task, step, level, &wire.Finding{}, text, false)
 		return
 	}
 	pass.Functions += task.Size() - excluded

@@ -21,9 +21,10 @@ type call struct {
 	task  *work.Task
 	reply *wire.Reply
 
-	// With --twice a copy of the call runs first, and only gives its original a reply to agree with.
+	// With --twice copies of the call run first, and only give their original a reply to agree with.
 	original *call
-	controls []*wire.Reply
+	controls []*call
+	server   string // of shared servers, the one that has answered
 }
 
 func (c *call) Subject() attempt.Subject {
@@ -44,7 +45,7 @@ func (c *call) Accept() error {
 		return transport.Permanent(errors.New(reply.Error))
 	}
 	if c.original != nil {
-		c.original.controls = append(c.original.controls, reply)
+		c.original.controls = append(c.original.controls, c)
 		return nil
 	}
 	if len(reply.Facts) > 0 && !c.step.Info.Gathers {
@@ -57,7 +58,8 @@ func (c *call) Accept() error {
 	if err != nil {
 		return err
 	}
-	if err := c.agrees(); err != nil {
+	controlRetries, err := c.agrees()
+	if err != nil {
 		return err
 	}
 	if patch != nil && reply.NeedsRuntime {
@@ -67,7 +69,7 @@ func (c *call) Accept() error {
 	}
 	task.Patch = patch
 	reply.Findings = withoutFiltered(task, reply.Findings)
-	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Facts: reply.Facts, Changed: changed(task, reply), Retries: c.Retries})
+	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Facts: reply.Facts, Changed: changed(task, reply), Retries: c.Retries + controlRetries})
 	task.SkipUnwantedSteps()
 	return nil
 }

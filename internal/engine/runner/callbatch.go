@@ -27,13 +27,29 @@ func (b *callBatch) runInEngine(ctx context.Context, pass host.Pass) (func(), er
 }
 
 func (b *callBatch) reuse(service transport.Service) bool {
-	b.stream = b.job.Unit.TakeStream(service)
+	b.stream = b.job.Unit.TakeStream(service, b.suits)
 	return b.stream != nil
 }
 
+// suits reports whether a stream leads to another of the shared servers than the control's did, if there is one.
+func (b *callBatch) suits(stream *transport.Stream) bool {
+	controls := b.calls[0].controls
+	return controls == nil || controls[0].server == "" || stream.OnlyServer || controls[0].server != stream.Server().String()
+}
+
+// gRPC gives new streams to the servers in turn, and does not say how many there are.
+const triesForAnotherServer = 8
+
 func (b *callBatch) open(ctx context.Context, service transport.Service) (err error) {
-	b.stream, err = service.Open(ctx, b.job.Unit.Context)
-	return err
+	for try := 1; ; try++ {
+		if b.stream, err = service.Open(ctx, b.job.Unit.Context); err != nil {
+			return err
+		}
+		if b.stream.OnlyServer = try == triesForAnotherServer; b.suits(b.stream) {
+			return nil
+		}
+		b.stream.Close()
+	}
 }
 
 func (b *callBatch) exchange(ctx context.Context, service transport.Service, target attempt.Target) error {
@@ -41,6 +57,11 @@ func (b *callBatch) exchange(ctx context.Context, service transport.Service, tar
 	if solo {
 		b.stream.Tamper = func(reply []byte) ([][]byte, error) { return b.inflict(ctx, reply, target) }
 		defer b.calls[0].Impair(target)()
+	}
+	if b.calls[0].original != nil && target.Process == nil {
+		for _, control := range b.calls {
+			control.server = b.stream.Server().String()
+		}
 	}
 	cancelClose := context.AfterFunc(ctx, b.stream.Close)
 	err := b.converse(ctx)

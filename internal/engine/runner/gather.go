@@ -19,19 +19,19 @@ type gatherCall struct {
 	step  *work.Gather
 	reply *wire.GatherReply
 
-	isControl bool              // it runs first, for --twice
-	control   *wire.GatherReply // that one's reply
+	isControl bool // it runs first, for --twice
+	controls  []*gatherCall
 }
 
 func (j *job) gather() {
 	g, index := &gatherCall{job: j, step: j.Gather}, j.Gather.Step.Index
 	g.step.Request.Inputs = g.step.Step.Inputs
-	if j.Controls[index] != nil {
+	for place := j.Controls[index]; place != nil && len(g.controls) < controlRuns(place); {
 		control := &gatherCall{job: j, step: j.Gather, isControl: true}
-		if control.run(j.Controls[index]); !control.Answered || control.Err != nil {
+		if control.run(place); !control.Answered || control.Err != nil {
 			return
 		}
-		g.control = control.reply
+		g.controls = append(g.controls, control)
 	}
 	g.run(j.Runners[index])
 }
@@ -49,12 +49,14 @@ func (g *gatherCall) Accept() error {
 	if err := checkGathered(g.step.Step, g.reply, g.job.MaxFindings); err != nil || g.isControl {
 		return err
 	}
-	if g.control != nil {
-		if difference := gatheredDifference(g.reply, g.control); difference != "" {
+	retries := g.Retries
+	for _, control := range g.controls {
+		if difference := gatheredDifference(g.reply, control.reply); difference != "" {
 			return attempt.Disagreement(difference)
 		}
+		retries += control.Retries
 	}
-	g.step.Reply, g.step.Retries = g.reply, g.Retries
+	g.step.Reply, g.step.Retries = g.reply, retries
 	return nil
 }
 

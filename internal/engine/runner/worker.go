@@ -15,8 +15,8 @@ import (
 // A Config is what all workers have in common.
 type Config struct {
 	Policy       *attempt.Policy
-	Runners      []Runner   // by the step's index; nil for a PIN server's
-	Controls     []*Control // likewise; nil without --twice
+	Runners      []Runner // by the step's index; nil for a PIN server's
+	Controls     []Runner // likewise; where --twice runs a step again, or nil
 	Runtimes     *Runtimes
 	Watchdog     deadline.Watchdog
 	Timeout      time.Duration
@@ -61,7 +61,7 @@ func (w *Worker) Do(given *work.Job, caller Caller) {
 			}
 		}
 		if j.Controls[step.Index] != nil {
-			calls = j.runControls(step, calls)
+			calls = j.runControls(j.Controls[step.Index], calls)
 		}
 		j.runCalls(j.Runners[step.Index], calls)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/plan/filter"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 )
 
 // files is filled only if a pass has a filter.
@@ -64,7 +65,7 @@ func (u *Unit) Path() string {
 		// A build may name its sources through a link to gimbal's directory.
 		for _, name := range slices.Backward(u.locate(u.source())) {
 			if relative, err := filepath.Rel(u.Root, name); err == nil && (u.path.absolute == "" || filepath.IsLocal(relative)) {
-				u.path.relative, u.path.absolute = relative, name
+				u.path.relative, u.path.absolute = relative, filepath.Join(facts.Resolve(filepath.Dir(name)), filepath.Base(name))
 			}
 		}
 		if replay := u.Hello.Replay; replay != nil {

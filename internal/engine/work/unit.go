@@ -3,6 +3,7 @@ package work
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -68,16 +69,17 @@ func (u *Unit) IR(tables [][]byte) (*ir.Unit, error) {
 	return u.decoded, nil
 }
 
-// TakeStream returns an idle stream to the service, or nil.
-func (u *Unit) TakeStream(service transport.Service) *transport.Stream {
+// TakeStream returns an idle stream to the service that suits, or nil.
+func (u *Unit) TakeStream(service transport.Service, suits func(*transport.Stream) bool) *transport.Stream {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	idle := u.streams[service]
-	if len(idle) == 0 {
-		return nil
+	for i, stream := range slices.Backward(u.streams[service]) {
+		if suits(stream) {
+			u.streams[service] = slices.Delete(u.streams[service], i, i+1)
+			return stream
+		}
 	}
-	u.streams[service] = idle[:len(idle)-1]
-	return idle[len(idle)-1]
+	return nil
 }
 
 // KeepStream keeps a stream for the unit's next request. It ends with the unit's Context.

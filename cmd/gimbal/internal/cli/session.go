@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/pprof"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,7 @@ import (
 // A session is what the commands that start an engine have in common: its
 // flags, its start, and the results that it writes at the end.
 type session struct {
+	command *cobra.Command
 	flags   *config.Flags
 	options app.Options
 	stats   string
@@ -32,7 +34,7 @@ type session struct {
 
 func newSession(command *cobra.Command) *session {
 	flags := command.Flags()
-	s := &session{flags: config.Bind(flags), stdout: os.Stdout}
+	s := &session{command: command, flags: config.Bind(flags), stdout: os.Stdout}
 	flags.StringVar(&s.stats, "stats", "", "write the engine's statistics to `FILE`")
 	flags.BoolVar(&s.options.Hops, "hops", false, "time each hop of a request, for --stats")
 	flags.StringVar(&s.profile, "cpuprofile", "", "write the engine's CPU profile to `FILE`")
@@ -45,8 +47,12 @@ func newSession(command *cobra.Command) *session {
 
 // load reads the settings into s.options, which the command may then amend.
 func (s *session) load() (err error) {
+	captures := s.command.Name() == "run" || s.command.Flags().Changed("capture")
 	if s.options.Settings, err = s.flags.Load(); err != nil {
 		return err
+	}
+	if !captures { // the config file's key is meant for 'gimbal run'
+		s.options.Settings.Capture = ""
 	}
 	s.options.Census, s.options.Snapshots = s.stats != "", true
 	s.options.Self, err = os.Executable()
@@ -95,7 +101,7 @@ func (s *session) with(use func(*app.Engine) (int, error)) error {
 		return err
 	}
 	if err := errors.Join(stopErr, s.writeResults(result)); err != nil {
-		fmt.Fprintln(os.Stderr, "gimbal:", err)
+		fmt.Fprintln(os.Stderr, "gimbal:", strings.ReplaceAll(err.Error(), "\n", "\ngimbal: "))
 		status = max(status, 1)
 	}
 	return exitStatus(status)
