@@ -72,7 +72,7 @@ func (s *Shaper) next(d direction, waiting int) (size int, takes time.Duration, 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	size = waiting
-	if len(s.tears[d]) > 0 {
+	if len(s.tears[d]) > 0 && waiting > 1 { // a pause behind the last byte would tear nothing
 		tear, s.tears[d] = s.tears[d][0], s.tears[d][1:]
 		size = 1 + int(tear.Share*float64(waiting-1))
 	}
