@@ -18,7 +18,7 @@ func (u *unit) startReader(self *supervisor.Child) {
 	u.reader = self.Go(func(g *supervisor.Goroutine) error {
 		for u.context.Err() == nil {
 			frames, err := u.conn.Read()
-			read := messages.Frames{Frames: frames, At: u.now()}
+			read := messages.Frames{Frames: frames, At: u.Workers.Policy.Now()}
 			if err != nil {
 				self.Send(read) // with no Next, since this goroutine will do no more jobs
 				if !errors.Is(err, io.EOF) {

@@ -40,14 +40,6 @@ func (a actorTrack) Panicked(reason any) {
 	a.track.Add(trace.Event{Name: "actor restart", Details: trace.Details{Cause: fmt.Sprint(reason)}})
 }
 
-// now is the time, if a trace or the hops need it.
-func (u *unit) now() time.Time {
-	if u.track != nil {
-		return time.Now()
-	}
-	return u.Hops.Now()
-}
-
 func (u *unit) nameTrack() {
 	if u.track != nil {
 		u.track.Name(cmp.Or(u.work.Path(), "LTO partition"))

@@ -4,13 +4,18 @@ package app
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/outfile"
+	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // checkGathering finds out before the build what would otherwise fail after it.
 func (p *passSet) checkGathering() error {
+	if !slices.ContainsFunc(p.plan.Steps, func(step *plan.Step) bool { return step.Info.Gathers }) {
+		return nil // to claim a path creates a file beside it
+	}
 	claims := outfile.Claims{}
 	for _, output := range p.options.Settings.Outputs() {
 		_, _ = claims.Add(output.Flag, output.Path) // the command has checked these

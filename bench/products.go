@@ -65,6 +65,9 @@ func isELF(path string) bool {
 
 func readFiles(into map[string]checksum, dir string, names ...string) {
 	for _, name := range names {
+		if _, read := into[name]; read {
+			continue
+		}
 		path := name
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, name)

@@ -113,6 +113,5 @@ func (f *chromeFile) close(keep bool) error {
 	if err := f.buffer.Flush(); err != nil || !keep {
 		return errors.Join(err, f.file.Discard())
 	}
-	defer func() { _ = f.file.Discard() }()
 	return f.file.Commit()
 }

@@ -108,14 +108,6 @@ func (t *Track) End(details Details) {
 	}
 }
 
-// Now is the time, if anything is traced.
-func (t *Track) Now() time.Time {
-	if t == nil {
-		return time.Time{}
-	}
-	return time.Now()
-}
-
 // Add records an event. One that has no Began happens now.
 func (t *Track) Add(event Event) {
 	if t == nil {

@@ -21,7 +21,7 @@ func Match(glob, text string) bool {
 	return matched
 }
 
+var quoter = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `,`, `\,`)
+
 // Quote returns a glob that matches only text. It also escapes commas, which separate a flag's options.
-func Quote(text string) string {
-	return strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `,`, `\,`).Replace(text)
-}
+func Quote(text string) string { return quoter.Replace(text) }

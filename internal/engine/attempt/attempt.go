@@ -122,7 +122,7 @@ func Run[R Request](ctx context.Context, p *Policy, requests []R, try func(batch
 		}
 		batch := requests[:max(size, 1)]
 
-		began := p.now()
+		began := p.Now()
 		try(batch)
 		if p.Tracer != nil {
 			traceAttempts(batch, began, time.Now())

@@ -16,8 +16,8 @@ type traced struct {
 	answeredAt time.Time
 }
 
-// now is the time, if a trace or the hops need it.
-func (p *Policy) now() time.Time {
+// Now is the time, if a trace or the hops need it.
+func (p *Policy) Now() time.Time {
 	if p.Tracer != nil {
 		return time.Now()
 	}
