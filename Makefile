@@ -9,7 +9,7 @@ TEST_PACKAGES := $(RUN_PACKAGES) g++-11 gcc-11-plugin-dev gfortran-12 \
 	gcc-12-aarch64-linux-gnu gcc-12-plugin-dev-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
 	autoconf automake gdb meson sccache mypy-protobuf python3-grpcio python3-grpc-tools \
 	ccache clang clang-format cmake csmith libcsmith-dev distcc git googletest graphviz iproute2 libstb-dev ninja-build \
-	gcc-12-source xz-utils gcc-12-multilib valgrind fonts-dejavu-core
+	gcc-12-source xz-utils gcc-12-multilib valgrind fonts-dejavu-core libclang-rt-14-dev llvm-14 afl++
 
 # The newest GCC under test comes from conda-forge, and is kept outside the tree.
 CONDA_GCC := 16

@@ -85,12 +85,3 @@ func pinSettings(pass config.Pass, server string) (*pinconfig.Config, error) {
 	}
 	return settings, nil
 }
-
-// pinMark ends the digest of a run with a PIN server. It has the shim ask for
-// the plan before it reads the source.
-func (p *passSet) pinMark() string {
-	if len(p.pins) == 0 {
-		return ""
-	}
-	return "+pin"
-}

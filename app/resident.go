@@ -5,6 +5,8 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/supervisor"
@@ -14,7 +16,26 @@ import (
 // Digest stands for all that decides what the engine's passes do.
 func (e *Engine) Digest() string { return e.passes.digestText() }
 
-func (p *passSet) digestText() string { return fmt.Sprintf("%016x%s", p.digest.Sum64(), p.pinMark()) }
+func (p *passSet) digestText() string { return fmt.Sprintf("%016x%s", p.digest.Sum64(), p.marks()) }
+
+// marks end the digest. They tell the shim what it must know before it reads the source, and so
+// before it has the plan: also when it only preprocesses, and talks to no engine.
+func (p *passSet) marks() string {
+	var marks []string
+	if len(p.pins) > 0 {
+		marks = append(marks, "+pin")
+	}
+	for _, step := range p.plan.Steps {
+		if step.Info.Asks {
+			marks = append(marks, "+asks")
+		}
+		for _, name := range step.Info.Attributes {
+			marks = append(marks, "+@"+name)
+		}
+	}
+	slices.Sort(marks)
+	return strings.Join(slices.Compact(marks), "")
+}
 
 // Admit serves a compiler that has connected to another socket than the engine's
 // own, until it hangs up or the engine stops. Unless digest is empty, the

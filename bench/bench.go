@@ -1,6 +1,6 @@
 // Package bench holds the measurements behind `gimbal bench`: the cost of a
 // build, the latency of a round trip, growth with size, the code that passes
-// make, the cost of records, and fault campaigns.
+// make, instrumenting for a fuzzer, the cost of records, and fault campaigns.
 //
 // It measures gimbal from outside, as child processes. Each measurement is a
 // comparison within one run, since absolute times say little on a busy machine.
@@ -37,7 +37,7 @@ type Setup struct {
 	Progress io.Writer // gets a line for each step
 }
 
-// A Benchmark is one of [Build], [Latency], [PINLatency], [Scale], [Code], [Records] and [Chaos].
+// A Benchmark is one of [Build], [Latency], [PINLatency], [Scale], [Code], [Fuzz], [Records] and [Chaos].
 type Benchmark interface {
 	run(ctx context.Context, h *harness, into *Result) error
 }
@@ -51,6 +51,7 @@ type Result struct {
 	Latency *latencyResult `json:"latency,omitempty"`
 	Scale   *scaleResult   `json:"scale,omitempty"`
 	Code    []codeResult   `json:"code,omitempty"`
+	Fuzz    []fuzzRow      `json:"fuzz,omitempty"`
 	Records *recordsResult `json:"records,omitempty"`
 	Chaos   *chaosResult   `json:"chaos,omitempty"`
 
@@ -104,6 +105,9 @@ func (r *Result) sections() []section {
 	}
 	for _, c := range r.Code {
 		sections = append(sections, c.sections()...)
+	}
+	if r.Fuzz != nil {
+		sections = append(sections, fuzzSection(r.Fuzz))
 	}
 	if r.Records != nil {
 		sections = append(sections, r.Records.sections()...)

@@ -22,7 +22,7 @@ func (f *Func) Apply(patch []byte) error {
 
 func (f *Func) apply(w *wire.Patch) error {
 	a := applier{decoder: decoder{resolver: resolver{tables: f.tables}, fn: f, values: slices.Clip(f.values)}}
-	for _, step := range []func(*wire.Patch){a.addTypes, a.addGlobals, a.addValues, a.rebuildBlocks} {
+	for _, step := range []func(*wire.Patch){a.addTypes, a.addGlobals, a.addValues, a.rebuildBlocks, a.addData} {
 		if step(w); a.err != nil {
 			return a.err
 		}
@@ -67,10 +67,11 @@ func (a *applier) addGlobals(p *wire.Patch) {
 	names := map[string]bool{}
 	for _, w := range p.Globals {
 		g := newGlobal(w.Name, a.typ(w.Type), Trait(w.Flags))
-		if Trait(w.Flags)&^(linkageTraits|observer) != 0 || names[w.Name] {
-			a.failf("%q is declared twice, or with flags other than its linkage and OBSERVER", w.Name)
+		g.section, g.align, g.init = string(w.Section), int(w.Align), make([]*Value, len(w.Init))
+		if Trait(w.Flags)&impliedTraits != 0 || names[w.Name] && !g.Is(Private) {
+			a.failf("%q is declared twice, or with flags that a patch cannot give", w.Name)
 		}
-		names[w.Name] = true
+		names[w.Name] = names[w.Name] || !g.Is(Private)
 		a.note(checkGlobal(g))
 		a.globals = append(a.globals, g)
 	}
@@ -101,6 +102,28 @@ func (a *applier) addValues(p *wire.Patch) {
 		}
 		a.note(a.fn.checkValue(v))
 		a.values = append(a.values, v)
+	}
+}
+
+// addData comes last, since an initialiser may name any global, value or block.
+func (a *applier) addData(p *wire.Patch) {
+	f := a.fn
+	for _, v := range a.values[len(f.values):] {
+		if v.kind == CodeAddr && int(v.number) > len(f.blocks) {
+			a.failf("there is no block number %d", v.number)
+		}
+	}
+	for n, w := range p.Globals {
+		g := a.globals[len(f.tables.globals)+n]
+		for k, id := range w.Init {
+			g.init[k] = a.optionalValue(id)
+		}
+		if g.Is(Defined) {
+			f.data.variables = append(f.data.variables, g)
+		}
+	}
+	for _, w := range p.Constructors {
+		f.data.constructors = append(f.data.constructors, constructor{a.value(w.Callee), a.valueList(w.Args), int(w.Priority), w.Destructor})
 	}
 }
 
@@ -223,7 +246,13 @@ func (a *applier) restate(b *Block, s *wire.Stmt) {
 			i.near, i.pos = s.Near, a.at(near.File, near.Line, near.Column)
 		}
 	}
+	switch {
+	case s.Op == wire.Op_OP_ASM:
+		i.built = &built{template: string(s.Name), constraints: s.Constraints, clobbers: s.Clobbers}
+	case s.Op == wire.Op_OP_CALL && s.Throws && (s.Handler == 0 || a.statement(s.Handler) != nil):
+		i.built = &built{throws: true, handler: s.Handler}
+	}
 	if a.addInstr(b, i, s, nil); a.err == nil {
-		i.deriveFlags()
+		i.deriveFlags(a.fn)
 	}
 }

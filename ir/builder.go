@@ -106,30 +106,6 @@ func (b *Builder) Store(place, v *Value) *Instr {
 	return i
 }
 
-// Call calls a function from [Editor.Extern], or one that the pass has added, and
-// returns its result, or nil if that is void. Arguments are converted as in C.
-// Ask [Builder.CanCall] first.
-func (b *Builder) Call(callee *Value, args ...*Value) *Value {
-	signature := callee.typ
-	if signature.kind != FuncType {
-		must(fmt.Errorf("%v is not a function", callee))
-	}
-	i := &Instr{op: Call, callee: callee, args: make([]*Value, len(args))}
-	for n, arg := range args {
-		if i.args[n] = b.operand(arg); n < len(signature.params) {
-			i.args[n] = b.Convert(i.args[n], signature.params[n])
-		} else if t := arg.typ; t.kind == FloatType && t.bits < 64 {
-			i.args[n] = b.Convert(arg, b.FloatType(64))
-		} else if (t.kind == IntType || t.kind == BoolType) && t.bits < b.CIntType().bits {
-			i.args[n] = b.Convert(arg, b.CIntType())
-		}
-	}
-	if signature.elem.kind != VoidType {
-		i.results = []*Value{b.NewReg(signature.elem)}
-	}
-	return b.add(i)
-}
-
 // Deref returns the place of type t that lies offset bytes past the pointer p.
 // It may alias anything, and must be aligned as t asks.
 func (b *Builder) Deref(p *Value, t *Type, offset int64) *Value {

@@ -89,6 +89,8 @@ func (v *verifier) checkEdges(b *Block) {
 			used[c.Edge] = true
 		}
 		ok = count(Cased) == len(b.succs) && len(used) == len(b.succs)
+	case last.origin == 0:
+		ok = b.hasEdgesLike(f.edgesOfNewCall(last))
 	default:
 		ok = b.hasEdgesLike(f.snapshot.Blocks[f.stmts[last.origin-1].block-1])
 	}

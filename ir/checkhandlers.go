@@ -42,7 +42,7 @@ func exceptionSources(ask *Instr) map[uint32]bool {
 		}
 		for _, e := range b.preds {
 			if e.kind == Exception && e.from.last != nil {
-				sources[e.from.last.origin] = true
+				sources[e.from.last.handler()] = true
 			} else if !seen[e.from] {
 				seen[e.from], work = true, append(work, e.from)
 			}

@@ -23,6 +23,9 @@ func (f *Func) checkNewOperands(i *Instr) error {
 	if i.chain != nil || (i.callee != nil) != (i.op == Call) || i.compare != Opaque && i.op != If {
 		return errors.New("it has fields that do not belong to its op")
 	}
+	if i.op == Asm {
+		return f.checkNewAsm(i)
+	}
 	if i.op == Store {
 		return checkStore(i.results[0], i.args[0])
 	}
@@ -51,7 +54,7 @@ func (f *Func) checkNewOperands(i *Instr) error {
 	}
 	switch {
 	case i.op == Call:
-		return checkNewCall(i)
+		return f.checkNewCall(i)
 	case i.op == Return:
 		if len(i.args) == 0 && f.typ.elem != nil && f.typ.elem.kind == VoidType {
 			return nil
@@ -104,26 +107,6 @@ func checkStore(place, v *Value) error {
 		return errors.Join(checkAccess(v, false), checkAccepts(place.typ, v))
 	}
 	return checkOperands(place.typ, v)
-}
-
-func checkNewCall(i *Instr) error {
-	callee := i.callee.global
-	if callee == nil || callee.id != 0 && !callee.added || callee.typ.kind != FuncType || callee.Is(NoReturn) || !callee.typ.callable() {
-		return errors.New("a new call must go to a function that the pass has declared or added, with scalar parameters and result")
-	}
-	params := callee.typ.params
-	if len(i.args) < len(params) || len(i.args) > len(params) && !callee.typ.IsVariadic() {
-		return fmt.Errorf("%v takes %d arguments", callee, len(params))
-	}
-	for n, param := range params {
-		if err := checkAccepts(param, i.args[n]); err != nil {
-			return err
-		}
-	}
-	if len(i.results) > 0 && !i.Type().Accepts(callee.typ.elem) {
-		return fmt.Errorf("%v returns %v", callee, callee.typ.elem)
-	}
-	return nil
 }
 
 func checkArithmetic(op Op, t *Type, args []*Value) error {
@@ -189,8 +172,13 @@ func (f *Func) checkCopy(i *Instr) error {
 		(!i.compare.IsComparison() || !Op(w.Compare).IsComparison() || !i.args[0].typ.IsScalar() || i.has(wire.Stmt_MAY_THROW)) {
 		return errors.New("its comparison cannot be changed like this")
 	}
-	if !i.callee.standsFor(old(w.Callee)) || !i.chain.standsFor(old(w.Chain)) {
-		return errors.New("only a register can replace a register as the callee")
+	if !i.chain.standsFor(old(w.Chain)) {
+		return errors.New("only a register can replace a register as the frame that it passes")
+	}
+	if !i.callee.standsFor(old(w.Callee)) {
+		if err := f.checkNewCallee(i); err != nil {
+			return err
+		}
 	}
 	for n, result := range i.results {
 		if i.canReturnInto(result) {

@@ -10,13 +10,11 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-// This file has the rules for the types, globals and values that a pass makes.
+// This file has the rules for the types and values that a pass makes.
 
 const (
-	linkageTraits = Public | Defined | Weak
-	observer      = Trait(wire.Global_OBSERVER)
 	maxObjectSize = 1 << 30 // of an array or a variable that a pass declares
-	// The one builtin that a patch may declare, since PIN's protocol has a call for it.
+	// The one builtin that a patch may declare as an ordinary function, since PIN's protocol has a call for it.
 	countZeros = "__builtin_ctzll"
 )
 
@@ -56,7 +54,7 @@ func (in tables) layOut(t *Type) error {
 		ok = (t.elem.kind == VoidType || t.elem.IsScalar()) && (len(t.params) > 0 || !t.IsVariadic()) &&
 			!slices.ContainsFunc(t.params, func(p *Type) bool { return !p.IsScalar() }) && t.allocSizeOK()
 	case StructType:
-		t.bits, ok = 0, t.id != 0 && t.layOutFields()
+		t.bits, ok = 0, t.layOutFields()
 	default:
 		ok = false
 	}
@@ -81,34 +79,20 @@ func (t *Type) allocSizeOK() bool {
 func (t *Type) layOutFields() bool {
 	t.size, t.align = 0, 1
 	for n, field := range t.fields {
-		size := field.Type.size
-		if !field.Type.IsScalar() || size <= 0 || size&(size-1) != 0 || field.Type.align > int(size) || !plainName.MatchString(field.Name) {
+		of := field.Type
+		align, ok := of.size, of.IsScalar() && of.align <= int(of.size)
+		if of.aggregate() {
+			align, ok = int64(of.align), checkObjectType(of) == nil
+		}
+		if !ok || align <= 0 || align&(align-1) != 0 || t.size > maxObjectSize || !plainName.MatchString(field.Name) {
 			return false
 		}
-		offset := (t.size + size - 1) &^ (size - 1)
-		t.fields[n] = Field{Name: field.Name, Type: field.Type, BitOffset: 8 * offset}
-		t.size, t.align = offset+size, max(t.align, int(size))
+		offset := (t.size + align - 1) &^ (align - 1)
+		t.fields[n] = Field{Name: field.Name, Type: of, BitOffset: 8 * offset}
+		t.size, t.align = offset+of.size, max(t.align, int(align))
 	}
 	t.size = (t.size + int64(t.align) - 1) &^ (int64(t.align) - 1)
 	return len(t.fields) > 0 && len(t.fields) <= maxFields
-}
-
-func checkGlobal(g *Global) error {
-	switch linkage := g.flags & linkageTraits; {
-	case !symbolSyntax.MatchString(g.name):
-		return fmt.Errorf("%q is not a valid symbol", g.name)
-	case g.typ.kind == FuncType && (linkage != Public || g.typ.id != 0 && !g.typ.callable()):
-		return fmt.Errorf("the function %s must be external, with scalar parameters and result", g.name)
-	case g.Is(observer) && (g.typ.kind != FuncType || g.typ.IsVariadic()):
-		return fmt.Errorf("%s cannot be an observer, as it is not a function with fixed parameters", g.name)
-	case g.typ.kind == FuncType && specialCallee.MatchString(g.name) && g.name != countZeros:
-		return fmt.Errorf("a pass cannot declare %s, which GCC treats specially", g.name)
-	case g.typ.kind == FuncType:
-		return nil
-	case linkage != Public && linkage != Defined && linkage != linkageTraits:
-		return fmt.Errorf("the variable %s must be external, static or shared", g.name)
-	}
-	return checkObjectType(g.typ)
 }
 
 func (t *Type) callable() bool {
@@ -151,6 +135,8 @@ func (f *Func) checkValue(v *Value) error {
 	case GlobalRef:
 		// The snapshot's globals have values already; another may be gone from the unit.
 		ok = v.global.id == 0 || f.module != nil && f.module.named[v.global]
+	case CodeAddr:
+		return f.checkCodeAddr(v)
 	case Deref:
 		p := v.args[0]
 		ok = len(v.args) == 1 && p.kind == Reg && p.typ.kind == PointerType && p.typ.IsScalar() && t.ordinary() &&
@@ -167,6 +153,20 @@ func (f *Func) checkValue(v *Value) error {
 	}
 	if !ok {
 		return fmt.Errorf("%v is not a valid value of type %v", v, t)
+	}
+	return nil
+}
+
+func (f *Func) checkCodeAddr(v *Value) error {
+	pointee, allowed := FuncType, f.CanAddressSelf()
+	if v.number != 0 {
+		pointee, allowed = VoidType, f.CanAddressBlocks()
+	}
+	switch {
+	case !allowed:
+		return fmt.Errorf("%v cannot be taken in this function; see Func.CanAddressSelf and Func.CanAddressBlocks", v)
+	case v.fn != f || v.number < 0 || v.typ.kind != PointerType || !v.typ.IsScalar() || v.typ.elem.kind != pointee:
+		return fmt.Errorf("%v is not a valid value of type %v", v, v.typ)
 	}
 	return nil
 }

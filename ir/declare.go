@@ -69,6 +69,23 @@ func (e *Editor) ArrayOf(t *Type, n int64) *Type {
 	return e.makeType(typeKey{kind: ArrayType, elem: t, n: n})
 }
 
+// StructOf returns the type of a struct with fields of these types. Each scalar is aligned to
+// its size, which is what C does on 64-bit targets.
+func (e *Editor) StructOf(fields ...*Type) *Type {
+	for _, t := range e.structs {
+		if slices.EqualFunc(t.fields, fields, func(have Field, want *Type) bool { return have.Type == want }) {
+			return t
+		}
+	}
+	t := &Type{kind: StructType}
+	for n, field := range fields {
+		t.fields = append(t.fields, Field{Name: fmt.Sprint("f", n), Type: field})
+	}
+	must(e.fn.tables.layOut(t))
+	e.structs = append(e.structs, t)
+	return t
+}
+
 // FuncType returns the type of a function whose result and parameters are scalars.
 func (e *Editor) FuncType(result *Type, params ...*Type) *Type {
 	t := &Type{kind: FuncType, elem: result, params: slices.Clone(params)}
@@ -153,7 +170,8 @@ func (e *Editor) NewLocal(name string, t *Type) *Value {
 }
 
 // Extern declares a function or variable that is defined elsewhere, by its
-// symbol. A function must neither throw nor jump out with longjmp.
+// symbol. A function must return, and write no memory that the program sees,
+// unless [Editor.Mark] says otherwise.
 func (e *Editor) Extern(name string, t *Type) *Value { return e.declare(name, t, Public) }
 
 // Observer promises that a function from [Editor.Extern] uses none of the program's memory
@@ -180,15 +198,28 @@ func (e *Editor) Static(name string, t *Type) *Value { return e.declare(name, t,
 func (e *Editor) Shared(name string, t *Type) *Value { return e.declare(name, t, Defined|Public|Weak) }
 
 func (e *Editor) declare(name string, t *Type, linkage Trait) *Value {
-	g := newGlobal(name, t, linkage)
-	if e.globals[name] == nil {
+	return e.intern(newGlobal(name, t, linkage))
+}
+
+// intern returns the place of g, or of the same global if that has been declared before.
+func (e *Editor) intern(g *Global) *Value {
+	known := e.globals[g.name]
+	if known == nil || g.Is(Private) {
 		must(checkGlobal(g))
-		e.globals[name] = e.checked(&Value{kind: GlobalRef, typ: t, global: g})
+		v := e.checked(&Value{kind: GlobalRef, typ: g.typ, global: g})
+		if !g.Is(Private) {
+			e.globals[g.name] = v
+		}
+		return v
 	}
-	if old := e.globals[name].global; old.flags&^observer != g.flags || !printsAlike(old.typ, t) {
-		must(fmt.Errorf("%s is declared twice, in different ways", name))
+	old, marks := known.global, impliedTraits
+	if !old.Is(Defined) {
+		marks |= markableTraits | observer
 	}
-	return e.globals[name]
+	if old.flags&^marks != g.flags&^marks || old.section != g.section || old.align != g.align || !printsAlike(old.typ, g.typ) {
+		must(fmt.Errorf("%s is declared twice, in different ways", g.name))
+	}
+	return known
 }
 
 // printsAlike spares the printing where a pass declares one function at each of many calls.
@@ -199,7 +230,7 @@ func printsAlike(a, b *Type) bool {
 
 func newGlobal(name string, t *Type, linkage Trait) *Global {
 	g := &Global{name: name, symbol: name, typ: t, flags: linkage | Addressable}
-	if t.kind == FuncType {
+	if t.kind == FuncType && !g.Is(Throws) {
 		g.flags |= NoThrow
 	}
 	return g

@@ -66,7 +66,7 @@ func (u *Unit) buildWith(t tables, w *wire.Function) (*Func, error) {
 	fn.params = d.valueList(w.Params)
 	fn.variables = make([]Variable, len(w.Variables))
 	for n, v := range w.Variables {
-		fn.variables[n] = Variable{v.Name, d.typ(v.Type), d.pos(v.Pos), v.Param, v.Attributes, texts(v.Annotations)}
+		fn.variables[n] = Variable{v.Name, d.typ(v.Type), d.pos(v.Pos), v.Param, v.Attributes, texts(v.Annotations), attributesOf(v.Declared)}
 	}
 
 	blocks := make([]Block, len(w.Blocks))
@@ -147,6 +147,8 @@ func (d *decoder) fillValue(v *Value, w *wire.Value) {
 	case wire.Value_GLOBAL:
 		v.global = lookup(&d.resolver, "global", d.globals, w.Index)
 		v.typ = cmp.Or(v.global.typ, new(Type))
+	case wire.Value_CODE:
+		v.fn, v.number = d.fn, int32(w.Index)
 	case wire.Value_FIELD:
 		v.number, parts = int32(w.Index)-1, 1
 	case wire.Value_DEREF, wire.Value_ADDR:

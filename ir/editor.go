@@ -16,6 +16,7 @@ var (
 	ErrUnique    = errors.New("the code cannot be duplicated")
 	ErrAbnormal  = errors.New("the value passes through an abnormal edge")
 	ErrRegister  = errors.New("the code may overwrite a register variable that is live there")
+	ErrNoHandler = errors.New("nothing is prepared for an exception there")
 	ErrUndefined = errors.New("no definition reaches the use")
 )
 
@@ -27,6 +28,7 @@ var (
 type Editor struct {
 	fn      *Func
 	types   map[typeKey]*Type
+	structs []*Type
 	globals map[string]*Value
 }
 

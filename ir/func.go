@@ -37,6 +37,7 @@ type Func struct {
 	usesIndexed bool
 	analyses    analyses
 	registers   registerState
+	data        staticData
 }
 
 type sourceStmt struct {
@@ -61,6 +62,7 @@ type Variable struct {
 	IsParam     bool
 	Attributes  []string // their names, such as "unused"
 	Annotations []string
+	Declared    Attributes // those that passes have declared, with their arguments
 }
 
 // Unit returns the translation unit that the function is compiled in.

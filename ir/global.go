@@ -29,7 +29,50 @@ const (
 	Artificial    = Trait(wire.Global_ARTIFICIAL)     // made by the compiler
 	System        = Trait(wire.Global_SYSTEM)         // declared in a system header
 	AddressTaken  = Trait(wire.Global_ADDRESS_TAKEN)  // somewhere in this unit
+	Hidden        = Trait(wire.Global_HIDDEN)         // by its visibility, from other shared libraries
+	Protected     = Trait(wire.Global_PROTECTED)      // by its visibility, from being interposed
+	Used          = Trait(wire.Global_USED)           // emitted even if nothing refers to it
+
+	// Tied is for a variable that belongs to the code of the function that a pass made it for. The linker
+	// drops the two together: as a duplicate of an inline function, or under --gc-sections. So only
+	// that code, and variables that are Tied too, may refer to it. If GCC spreads the code over several
+	// functions by inlining, the variable is an ordinary private one.
+	Tied = Trait(wire.Global_TIED)
 )
+
+// The traits that only a pass's own declarations have. See [Editor.NewGlobal] and [Editor.Mark].
+const (
+	Private      = Trait(wire.Global_PRIVATE)       // a new variable each time; its name only starts its symbol
+	Throws       = Trait(wire.Global_THROWS)        // see [Builder.Invoke]
+	WritesMemory = Trait(wire.Global_WRITES_MEMORY) // that the program sees; see [Func.CanWriteMemory]
+)
+
+// An Attribute is a use of one of the attributes that a pass lists in its Attributes.
+type Attribute struct {
+	Name string
+	// Args has a string as it is, an integer in decimal, and a function or variable by its name.
+	// Any other argument is empty.
+	Args []string
+}
+
+// Attributes are those of one declaration or type, in the source's order.
+type Attributes []Attribute
+
+// Find returns the arguments of the first use of an attribute, and whether there is one.
+func (list Attributes) Find(name string) (args []string, found bool) {
+	if n := slices.IndexFunc(list, func(a Attribute) bool { return a.Name == name }); n >= 0 {
+		return slices.Clone(list[n].Args), true
+	}
+	return nil, false
+}
+
+func attributesOf(list []*wire.Attribute) Attributes {
+	var out Attributes
+	for _, w := range list {
+		out = append(out, Attribute{w.Name, texts(w.Args)})
+	}
+	return out
+}
 
 // A Global is a function, or a variable with static storage. It is immutable.
 type Global struct {
@@ -41,7 +84,13 @@ type Global struct {
 	pos         Pos
 	attributes  []string
 	annotations []string
+	declared    Attributes
+	section     string
 	added       bool // a function that a unit pass has made
+
+	// Of a variable that a pass defines.
+	align int
+	init  []*Value
 }
 
 // Name returns the name in the source, with C++ scopes: "std::vector::size".
@@ -70,5 +119,11 @@ func (g *Global) HasAttribute(name string) bool { return slices.Contains(g.attri
 
 // Annotations returns the texts of g's __attribute__((gimbal("text"))).
 func (g *Global) Annotations() []string { return slices.Clone(g.annotations) }
+
+// Declared returns those of g's attributes that passes have declared, with their arguments.
+func (g *Global) Declared() Attributes { return slices.Clone(g.declared) }
+
+// Section returns the section that g is put in by name, or "".
+func (g *Global) Section() string { return g.section }
 
 func (g *Global) String() string { return g.name }

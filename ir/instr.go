@@ -21,10 +21,20 @@ type Instr struct {
 	chain   *Value
 	pos     Pos
 	cases   []Case // of a switch: the default comes first
+	built   *built // of a new asm, or a new call that may throw
 
 	block      *Block // nil once deleted
 	prev, next *Instr
 	rank       int64 // orders a block's instructions while block.ranked
+}
+
+// built is what only some of the instructions that a pass makes have. It is immutable.
+type built struct {
+	throws  bool
+	handler uint32 // the snapshot's statement whose way an exception goes
+
+	template              string
+	constraints, clobbers []string
 }
 
 // A Case is an arm of a switch, taken for values from Low to High inclusive. In a
@@ -87,14 +97,19 @@ func (i *Instr) Signature() *Type {
 		return at(i.block.fn.tables.types, int(w.Signature)-1)
 	}
 	if i.callee != nil {
-		return i.callee.typ
+		return i.callee.calledType()
 	}
 	return nil
 }
 
 // Name returns GCC's word for an opaque instruction or an internal function,
 // or the template of an asm.
-func (i *Instr) Name() string { return string(i.source().GetName()) }
+func (i *Instr) Name() string {
+	if i.built != nil {
+		return i.built.template
+	}
+	return string(i.source().GetName())
+}
 
 // Cases returns the arms of a switch in ascending order, without the default.
 func (i *Instr) Cases() []Case { return slices.Clone(i.cases[min(1, len(i.cases)):]) }
@@ -203,9 +218,11 @@ func (i *Instr) source() *wire.Stmt {
 }
 
 // deriveFlags works out the effects of an instruction that a pass made.
-func (i *Instr) deriveFlags() {
+func (i *Instr) deriveFlags(f *Func) {
 	switch i.op {
 	case Call:
+		i.flags = wire.Stmt_READS | wire.Stmt_WRITES | wire.Stmt_SIDE_EFFECTS | f.callFlags(i)
+	case Asm:
 		i.flags = wire.Stmt_READS | wire.Stmt_WRITES | wire.Stmt_SIDE_EFFECTS
 	case Load:
 		i.flags = wire.Stmt_READS | wire.Stmt_MAY_TRAP

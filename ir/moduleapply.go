@@ -88,7 +88,7 @@ func (m *Module) addFunc(w *wire.Addition) (*Func, error) {
 	switch {
 	case origin != nil && origin.CanClone():
 		g.name, g.pos, g.flags, g.typ.elem = origin.name, origin.pos, origin.flags&(NoReturn|NoThrow|Inline|System), origin.typ.elem
-		g.attributes, g.annotations = origin.attributes, origin.annotations
+		g.attributes, g.annotations, g.declared = origin.attributes, origin.annotations, origin.declared
 		body = origin.snapshotWithoutParams()
 	case w.Origin != 0 || w.Result == 0:
 		return nil, errors.New("its origin cannot be cloned, or it has neither an origin nor a result type")

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
@@ -44,10 +45,23 @@ func (f *Func) patch() *wire.Patch {
 			enc.patch.Blocks = append(enc.patch.Blocks, enc.block(b))
 		}
 	}
-	if len(enc.patch.Blocks) == 0 {
+	if enc.data(); len(enc.patch.Blocks)+len(enc.patch.Globals)+len(enc.patch.Constructors) == 0 {
 		return nil
 	}
 	return &enc.patch
+}
+
+// data adds what counts even if no code refers to it.
+func (enc *encoder) data() {
+	for _, g := range enc.fn.data.variables {
+		if g.Is(Used | Public) {
+			enc.global(g)
+		}
+	}
+	for _, c := range enc.fn.data.constructors {
+		w := &wire.Constructor{Callee: enc.value(c.callee), Args: enc.valueList(c.args), Priority: uint32(c.priority), Destructor: c.destructor}
+		enc.patch.Constructors = append(enc.patch.Constructors, w)
+	}
 }
 
 // unchanged reports whether b is as the snapshot has it.
@@ -151,6 +165,9 @@ func (enc *encoder) instr(i *Instr) *wire.Stmt {
 	if i.origin == 0 {
 		w.Near = i.near
 	}
+	if b := i.built; b != nil {
+		w.Throws, w.Handler, w.Name, w.Constraints, w.Clobbers = b.throws, b.handler, []byte(b.template), b.constraints, b.clobbers
+	}
 	if i.op == Phi {
 		for _, e := range i.block.preds {
 			w.Blocks = append(w.Blocks, enc.blockIDs[e.from.id])
@@ -193,6 +210,10 @@ func (enc *encoder) value(v *Value) uint32 {
 			w.Words = toWords(v.wide)
 		case v.kind == Member:
 			w.Index = uint32(v.number + 1)
+		case v.kind == CodeAddr && v.number != 0:
+			if w.Index = enc.blockIDs[v.number]; w.Index == 0 {
+				must(fmt.Errorf("a variable holds %v, which cannot be reached", v))
+			}
 		}
 	}
 	enc.patch.Values = append(enc.patch.Values, w)
@@ -205,9 +226,10 @@ func (enc *encoder) global(g *Global) uint32 {
 		return g.id
 	}
 	if enc.globals[g] == 0 {
-		w := &wire.Global{Name: g.name, Type: enc.typ(g.typ), Flags: uint32(g.flags & (linkageTraits | observer))}
+		w := &wire.Global{Name: g.name, Type: enc.typ(g.typ), Flags: uint32(g.flags &^ impliedTraits), Section: []byte(g.section), Align: uint32(g.align)}
 		enc.patch.Globals = append(enc.patch.Globals, w)
 		enc.globals[g] = uint32(len(enc.fn.tables.globals) + len(enc.patch.Globals))
+		w.Init = enc.valueList(g.init) // only now, as it may point to g
 	}
 	return enc.globals[g]
 }
@@ -232,6 +254,9 @@ func (t *Type) encode(number func(*Type) uint32) *wire.Type {
 	w := &wire.Type{Kind: wire.Type_Kind(t.kind), Flags: uint32(t.flags), Bits: uint32(t.bits), Length: uint64(t.length), Elem: number(t.elem), AllocSize: t.allocSize}
 	for _, p := range t.params {
 		w.Params = append(w.Params, number(p))
+	}
+	for _, field := range t.fields {
+		w.Fields = append(w.Fields, &wire.Field{Name: field.Name, Type: number(field.Type)})
 	}
 	return w
 }

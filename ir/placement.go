@@ -111,7 +111,7 @@ func (e *Editor) OnEdge(edge *Edge) (*Builder, error) {
 // add places a new instruction, and returns its result.
 func (b *Builder) add(i *Instr) *Value {
 	must(b.fn.checkNew(i))
-	i.deriveFlags()
+	i.deriveFlags(b.fn)
 	if b.near != nil {
 		i.near, i.pos = b.near.near, b.near.pos
 	}
@@ -131,6 +131,36 @@ func (b *Builder) point() (*Block, *Instr) {
 		return b.block, b.block.Terminator() // it may have got one since
 	}
 	return b.Block(), b.before
+}
+
+// split ends a block where the builder is, and returns it. The builder goes on in a new one.
+func (b *Builder) split() *Block {
+	head, before := b.point()
+	if before == nil {
+		b.block = b.NewBlock()
+		moveExits(head, b.block)
+		return head
+	}
+	tail, err := b.SplitBefore(before)
+	must(err)
+	if b.before == nil {
+		b.block = tail
+	}
+	return head
+}
+
+// If returns a builder for code that runs only if the bool cond holds, and then goes on
+// here. The block is split, which takes time for each instruction after this point.
+func (b *Builder) If(cond *Value) *Builder {
+	head, then := b.split(), b.NewBlock()
+	onward := To(b.Block())
+	test, err := b.Branch(head, Ne, cond, b.Zero(b.BoolType()), To(then), onward)
+	must(err)
+	if b.near != nil {
+		b.SetPos(test, b.near)
+	}
+	then.connect(Next, onward)
+	return &Builder{b.Editor, then, nil, b.near}
 }
 
 // Move takes an instruction from where it is and puts it here. The pass must

@@ -36,7 +36,19 @@ func (f *Func) String() string {
 		}
 	}
 	out.WriteString("}\n")
+	f.data.print(&out)
 	return out.String()
+}
+
+func (d staticData) print(out *strings.Builder) {
+	for _, g := range d.variables {
+		if len(g.init) > 0 || g.section != "" {
+			fmt.Fprintf(out, "var @%s: %v%s = {%s}\n", g.name, g.typ, strings.TrimSuffix(" in "+g.section, " in "), valuesText(g.init))
+		}
+	}
+	for _, c := range d.constructors {
+		fmt.Fprintf(out, "%s %d: %v(%s)\n", map[bool]string{false: "constructor", true: "destructor"}[c.destructor], c.priority, c.callee, valuesText(c.args))
+	}
 }
 
 func separator(n int, first string) string {
@@ -154,6 +166,11 @@ func (v *Value) String() string {
 		return fmt.Sprintf("%v[%v]", v.args[0], v.args[1])
 	case Addr:
 		return "&" + v.args[0].String()
+	case CodeAddr:
+		if v.number == 0 {
+			return "&self"
+		}
+		return fmt.Sprint("&b", v.number)
 	}
 	return fmt.Sprintf("%s(%s)", v.name, valuesText(v.args))
 }

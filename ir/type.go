@@ -53,6 +53,7 @@ type Type struct {
 	contracts  []Contract
 	allocSize  []uint32 // parameters, from 1
 	convention string
+	declared   Attributes
 }
 
 // A Contract is what a function's declaration asks of a pointer argument.
@@ -70,7 +71,11 @@ type Field struct {
 	BitOffset   int64 // -1 if known only at run time
 	BitWidth    int   // 0 unless it is a bit-field
 	Annotations []string
+	Declared    Attributes // those that passes have declared
 }
+
+// ID returns t's number in the unit's tables, or 0 if the pass made t.
+func (t *Type) ID() int { return int(t.id) }
 
 // Kind returns what sort of type t is.
 func (t *Type) Kind() TypeKind { return t.kind }
@@ -110,6 +115,9 @@ func (t *Type) Contract(n int) Contract {
 // Convention returns a function type's calling convention, such as "ms_abi", or
 // "" for the target's usual one.
 func (t *Type) Convention() string { return t.convention }
+
+// Declared returns those of t's attributes that passes have declared.
+func (t *Type) Declared() Attributes { return slices.Clone(t.declared) }
 
 // IsUnsigned reports whether t is an unsigned integer, a bool or a pointer.
 func (t *Type) IsUnsigned() bool { return t.kind == PointerType || t.has(wire.Type_UNSIGNED) }

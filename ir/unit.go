@@ -90,6 +90,9 @@ func (u *Unit) Language() string { return u.view().info.GetLanguage() }
 // Compiler returns GCC's version, such as "12.2.0".
 func (u *Unit) Compiler() string { return u.view().info.GetCompiler() }
 
+// Machine returns the target's architecture: "x86_64", "i386", "aarch64", or "" for any other.
+func (u *Unit) Machine() string { return u.view().info.GetMachine() }
+
 // BigEndian reports whether the target stores the most significant byte first.
 func (u *Unit) BigEndian() bool { return u.view().info.GetBigEndian() }
 
@@ -128,6 +131,7 @@ func (u *Unit) AddTables(encoded []byte) error {
 		globals[i] = Global{
 			id: uint32(len(r.globals) + 1), name: g.Name, symbol: string(g.Symbol), typ: r.typ(g.Type),
 			flags: Trait(g.Flags), pos: r.pos(g.Pos), attributes: g.Attributes, annotations: texts(g.Annotations),
+			declared: attributesOf(g.Declared), section: string(g.Section),
 		}
 		r.globals = append(r.globals, &globals[i])
 	}
@@ -184,7 +188,7 @@ func (r *resolver) fillType(t *Type, w *wire.Type) {
 	*t = Type{
 		id: t.id, kind: TypeKind(w.Kind), flags: wire.Type_Flag(w.Flags), name: w.Name, size: int64(w.Size),
 		align: int(w.Align), bits: int(w.Bits), length: int64(w.Length), family: w.Family,
-		allocSize: w.AllocSize, convention: w.Convention,
+		allocSize: w.AllocSize, convention: w.Convention, declared: attributesOf(w.Declared),
 	}
 	for _, c := range w.Contracts {
 		t.contracts = append(t.contracts, Contract{c.Nonnull, c.Reads, c.Writes, int(c.CountParam) - 1, int64(c.MinCount)})
@@ -201,7 +205,7 @@ func (r *resolver) fillType(t *Type, w *wire.Type) {
 	}
 	t.fields = make([]Field, len(w.Fields))
 	for i, f := range w.Fields {
-		t.fields[i] = Field{f.Name, r.typ(f.Type), f.BitOffset, int(f.BitWidth), texts(f.Annotations)}
+		t.fields[i] = Field{f.Name, r.typ(f.Type), f.BitOffset, int(f.BitWidth), texts(f.Annotations), attributesOf(f.Declared)}
 	}
 	t.params = make([]*Type, len(w.Params))
 	for i, p := range w.Params {

@@ -28,6 +28,7 @@ const (
 	Member      = Kind(wire.Value_FIELD)  // s.next: a Field of Arg(0)
 	Element     = Kind(wire.Value_INDEX)  // a[i_2]: element Arg(1) of Arg(0)
 	Addr        = Kind(wire.Value_ADDR)   // &s.next: the address of Arg(0)
+	CodeAddr    = Kind(wire.Value_CODE)   // &self, &b3: from [Editor.Self] or [Editor.BlockAddr]; GCC never sends one
 )
 
 // A Value is an operand. Registers and locals are the same if they are the same
@@ -36,7 +37,7 @@ type Value struct {
 	id     uint32 // in the snapshot; 0 if a pass made it
 	kind   Kind
 	flags  wire.Value_Flag
-	number int32 // names a register; indexes a Member's field
+	number int32 // names a register; indexes a Member's field; is the id of a CodeAddr's block
 	typ    *Type
 	args   []*Value
 	name   string
@@ -46,7 +47,7 @@ type Value struct {
 	global *Global
 	origin *Value // the snapshot's value that this copies with other args
 
-	fn    *Func // of a register or local
+	fn    *Func // of a register, a local or a CodeAddr
 	def   *Instr
 	users []*Instr // may hold repeats and former users; see Uses
 }
@@ -205,7 +206,7 @@ func String(v *Value) (string, bool) {
 func (v *Value) deriveFlags() *Value {
 	const inherited = wire.Value_VOLATILE | wire.Value_NO_ADDRESS
 	switch v.kind {
-	case IntConst, FloatConst:
+	case IntConst, FloatConst, CodeAddr:
 		v.flags = wire.Value_CONSTANT
 	case Addr:
 		if len(v.args[0].args) == 0 {

@@ -20,7 +20,8 @@ const maxProblems = 5
 //   - placement: what must be first, last, unique or a tail call still is;
 //   - abnormal edges: they lead where they did, and need no copies;
 //   - handlers: code that asks for the current exception is reached only by one;
-//   - register variables: no new code may overwrite one that is live.
+//   - register variables: no new code may overwrite one that is live;
+//   - data: each initialiser and constructor has constants that fit.
 //
 // It does not check that the function still does the same. The engine verifies
 // every patch; calling Verify in a pass helps to find the edit that went wrong.
@@ -42,7 +43,7 @@ func (f *Func) Verify() error {
 	if changed && f.Is(Naked) {
 		v.failf("a naked function cannot be changed")
 	}
-	for _, check := range []func(){v.checkDominance, v.checkAbnormal, v.checkHandlers, v.checkRegisters} {
+	for _, check := range []func(){v.checkData, v.checkDominance, v.checkAbnormal, v.checkHandlers, v.checkRegisters} {
 		if len(v.problems) == 0 {
 			check()
 		}
@@ -130,6 +131,9 @@ func (v *verifier) checkParts(value *Value) {
 	}
 	if err := v.fn.checkValue(value); err != nil {
 		v.failf("%w", err)
+	}
+	if value.kind == CodeAddr && value.number != 0 {
+		v.failf("only a tied variable can hold %v", value)
 	}
 	for _, part := range value.args {
 		v.checkParts(part)

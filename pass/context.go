@@ -93,7 +93,7 @@ func (c *Context) Count(name string, n int) {
 
 // Runtime is [ir.Editor.Extern] for something that [Pass.Runtime] defines. It has
 // that source compiled into the unit. The pass fails unless the source defines name
-// as weak, with a type that is passed or stored as t is, and not as thread-local.
+// as weak, with a type that is passed or stored as t is. A thread-local one needs [ir.Editor.Mark].
 func (e *Editor) Runtime(name string, t *ir.Type) *ir.Value {
 	if e.pass.Runtime == "" {
 		panic("pass " + e.pass.Name + " has no Runtime to define " + name)

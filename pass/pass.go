@@ -61,8 +61,13 @@ type Pass struct {
 	// Wants, if set, spares the pass the functions that have none of these ops.
 	Wants []ir.Op
 
-	// Asks must be set for [Context.Ask] to work.
+	// Asks must be set for [Context.Ask] and the other questions to GCC to work.
 	Asks bool
+
+	// Attributes are the names of attributes that the source may then use, such as "latent_entropy",
+	// on any declaration or type and with any arguments. See [ir.Global.Declared]. One that GCC
+	// knows stays GCC's, and shows only in [ir.Global.HasAttribute].
+	Attributes []string
 
 	// Totals says that the pass's counts are its result. gimbal then refuses
 	// to leave units to engines whose counts it would not get, as on distcc's workers.
@@ -144,7 +149,7 @@ func (p *Pass) takesUnit() bool { return p.RunUnit != nil || p.RewriteUnit != ni
 // test with package passtest.
 func (p *Pass) Host() host.Pass {
 	info := &wire.PassInfo{
-		Name: p.Name, Doc: p.Doc, At: p.At, Runtime: p.Runtime,
+		Name: p.Name, Doc: p.Doc, At: p.At, Runtime: p.Runtime, Attributes: p.Attributes,
 		Rewrites: p.Rewrite != nil || p.RewriteUnit != nil, Asks: p.Asks, Totals: p.Totals, Gathers: p.Gather != nil,
 	}
 	info.WholeUnit = p.takesUnit()

@@ -9,6 +9,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/passes/burstloads"
 	"github.com/gimbal-gcc/gimbal/passes/callgraph"
 	"github.com/gimbal-gcc/gimbal/passes/cleanphis"
+	"github.com/gimbal-gcc/gimbal/passes/coverage"
 	"github.com/gimbal-gcc/gimbal/passes/dropreturns"
 	"github.com/gimbal-gcc/gimbal/passes/failcalls"
 	"github.com/gimbal-gcc/gimbal/passes/forbidcalls"
@@ -36,6 +37,7 @@ func All() []*pass.Pass {
 		burstloads.Pass,
 		callgraph.Pass,
 		cleanphis.Pass,
+		coverage.Pass,
 		dropreturns.Pass,
 		failcalls.Pass,
 		forbidcalls.Pass,

@@ -13,7 +13,7 @@ import (
 // eager returns the flag that has a pass do all that it can, at a position if it has the choice.
 func eager(p *pass.Pass, at string) []string {
 	text := p.Name
-	if p.Run != nil || p.Rewrite != nil {
+	if p.At == "" && (p.Run != nil || p.Rewrite != nil) {
 		text += ",at=" + at
 	}
 	for _, option := range p.Host().Info.Options { //nolint:staticcheck // there is no other list of a pass's options

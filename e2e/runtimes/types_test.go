@@ -20,7 +20,7 @@ func TestDeclarationThatFitsIsTaken(t *testing.T) {
 func TestDeclarationThatDoesNotFitIsRefused(t *testing.T) {
 	t.Parallel()
 	refusals := map[string]string{
-		"name=per_thread,as=int":   "it is thread-local",
+		"name=per_thread,as=int":   "it is thread-local: mark it so",
 		"name=gret":                `its runtime does not define gret; did you mean "greet"?`,
 		"name=calls,as=int":        "calls is static in its runtime",
 		"name=greet,as=result":     "it returns nothing",

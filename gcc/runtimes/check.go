@@ -26,6 +26,9 @@ func (r *Runtime) Check(expected []string, funcs []*ir.Func) error {
 	}
 	c := checker{r, map[*ir.Value]bool{}}
 	for _, fn := range funcs {
+		if err := c.values(fn.DataOperands()); err != nil {
+			return err
+		}
 		for _, block := range fn.Blocks() {
 			for _, i := range append(block.Phis(), block.Instrs()...) {
 				if err := c.instr(i); err != nil {
@@ -100,8 +103,10 @@ func (d *definition) fits(g *ir.Global) error {
 		return errors.New("it is a function")
 	case !isFunction && declared.Kind() == ir.FuncType:
 		return errors.New("it is a variable")
-	case d.threadLocal():
-		return errors.New("it is thread-local: reach it through a function of the runtime")
+	case d.threadLocal() && !g.Is(ir.ThreadLocal):
+		return errors.New("it is thread-local: mark it so")
+	case !d.threadLocal() && g.Is(ir.ThreadLocal):
+		return errors.New("it is not thread-local")
 	case d.typ == nil:
 		return nil
 	case isFunction:

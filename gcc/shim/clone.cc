@@ -59,7 +59,7 @@ basic_block define_privately(tree decl, unsigned properties) {
   TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = DECL_COMDAT(decl) = DECL_WEAK(decl) = false;
   TREE_STATIC(decl) = TREE_USED(decl) = DECL_ARTIFICIAL(decl) = true;
   basic_block first = init_lowered_empty_function(decl, true, profile_count::uninitialized());
-  cfun->curr_properties = properties;
+  if (properties) cfun->curr_properties = properties;
   cgraph_node* node = cgraph_node::create(decl);
   node->definition = node->analyzed = node->lowered = node->local = true;
   node->no_reorder = !flag_toplevel_reorder;
@@ -218,7 +218,7 @@ Snapshot new_function(const std::string& name, const Signature& signature, unsig
                          build_function_type_array(void_type_node, 0, nullptr));
   SET_DECL_ASSEMBLER_NAME(decl, clone_function_name_numbered(name.c_str(), "gimbal"));
   TREE_NOTHROW(decl) = DECL_IGNORED_P(decl) = true;
-  if (flag_generate_lto) {
+  if (flag_generate_lto || in_lto_p) {
     DECL_FUNCTION_SPECIFIC_OPTIMIZATION(decl) = optimization_default_node;
     DECL_FUNCTION_SPECIFIC_TARGET(decl) = target_option_default_node;
   }

@@ -25,7 +25,8 @@ bool can_clone(cgraph_node* node);
 tree inherited_attributes(tree origin);
 
 // These return the snapshot that gimbal.v1.Addition describes. Its function is of no use to GCC
-// until a patch has been applied to it.
+// until a patch has been applied to it. With 0 for `properties`, it is one that no pass has
+// lowered.
 Snapshot clone_function(const Snapshot& origin, const std::string& suffix,
                         const Signature& signature);
 Snapshot new_function(const std::string& name, const Signature& signature, unsigned properties);

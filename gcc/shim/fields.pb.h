@@ -61,6 +61,11 @@ constexpr unsigned f_pointer_bits = 5;
 constexpr unsigned f_int_bits = 6;
 constexpr unsigned f_long_bits = 7;
 constexpr unsigned f_big_endian = 8;
+constexpr unsigned f_machine = 9;
+}
+namespace Attribute {
+constexpr unsigned f_name = 1;
+constexpr unsigned f_args = 2;
 }
 namespace Pos {
 constexpr unsigned f_file = 1;
@@ -82,6 +87,7 @@ constexpr unsigned f_family = 11;
 constexpr unsigned f_contracts = 12;
 constexpr unsigned f_alloc_size = 13;
 constexpr unsigned f_convention = 14;
+constexpr unsigned f_declared = 15;
 enum Kind : unsigned {
   kOTHER = 0,
   kVOID = 1,
@@ -123,6 +129,7 @@ constexpr unsigned f_type = 2;
 constexpr unsigned f_bit_offset = 3;
 constexpr unsigned f_bit_width = 4;
 constexpr unsigned f_annotations = 5;
+constexpr unsigned f_declared = 6;
 }
 namespace Global {
 constexpr unsigned f_name = 1;
@@ -132,6 +139,10 @@ constexpr unsigned f_flags = 4;
 constexpr unsigned f_pos = 5;
 constexpr unsigned f_attributes = 6;
 constexpr unsigned f_annotations = 7;
+constexpr unsigned f_declared = 8;
+constexpr unsigned f_section = 9;
+constexpr unsigned f_align = 10;
+constexpr unsigned f_init = 11;
 enum Flag : unsigned {
   kNO_FLAG = 0,
   kPUBLIC = 1,
@@ -153,6 +164,13 @@ enum Flag : unsigned {
   kSYSTEM = 65536,
   kADDRESS_TAKEN = 131072,
   kOBSERVER = 262144,
+  kHIDDEN = 524288,
+  kPROTECTED = 1048576,
+  kUSED = 2097152,
+  kTIED = 4194304,
+  kPRIVATE = 8388608,
+  kWRITES_MEMORY = 16777216,
+  kTHROWS = 33554432,
 };
 }
 namespace Function {
@@ -180,6 +198,11 @@ enum Flag : unsigned {
   kREGISTERS_HELD = 8192,
   kMUST_FOLD = 16384,
   kTAIL_CALLS = 32768,
+  kEXCEPTIONS = 65536,
+  kWRITES_ALLOWED = 131072,
+  kOWN_ADDRESS = 262144,
+  kBLOCK_ADDRESSES = 524288,
+  kNO_CONSTRUCTORS = 1048576,
   kALL_CALLS_KNOWN = 64,
   kCLONEABLE = 128,
   kINTERPOSABLE = 256,
@@ -196,6 +219,7 @@ constexpr unsigned f_pos = 3;
 constexpr unsigned f_param = 4;
 constexpr unsigned f_annotations = 5;
 constexpr unsigned f_attributes = 6;
+constexpr unsigned f_declared = 7;
 }
 namespace Value {
 constexpr unsigned f_kind = 1;
@@ -220,6 +244,7 @@ enum Kind : unsigned {
   kFIELD = 8,
   kINDEX = 9,
   kADDR = 10,
+  kCODE = 11,
 };
 enum Flag : unsigned {
   kNO_FLAG = 0,
@@ -273,6 +298,10 @@ constexpr unsigned f_cases = 14;
 constexpr unsigned f_keep = 15;
 constexpr unsigned f_origin = 16;
 constexpr unsigned f_near = 17;
+constexpr unsigned f_throws = 18;
+constexpr unsigned f_handler = 19;
+constexpr unsigned f_constraints = 20;
+constexpr unsigned f_clobbers = 21;
 enum Flag : unsigned {
   kNO_FLAG = 0,
   kREADS = 1,
@@ -286,6 +315,8 @@ enum Flag : unsigned {
   kUNIQUE = 256,
   kMUST_TAIL = 512,
   kEXACT_ARGS = 1024,
+  kFIXED_CALLEE = 2048,
+  kVARIABLE_ARRAY = 4096,
 };
 }
 namespace Patch {
@@ -293,6 +324,13 @@ constexpr unsigned f_types = 1;
 constexpr unsigned f_globals = 2;
 constexpr unsigned f_values = 3;
 constexpr unsigned f_blocks = 4;
+constexpr unsigned f_constructors = 5;
+}
+namespace Constructor {
+constexpr unsigned f_callee = 1;
+constexpr unsigned f_args = 2;
+constexpr unsigned f_priority = 3;
+constexpr unsigned f_destructor = 4;
 }
 namespace Module {
 constexpr unsigned f_type_count = 64;
@@ -340,11 +378,29 @@ enum Kind : unsigned {
   kMAY_WRITE = 1,
   kMAY_READ = 2,
   kPASSING = 3,
+  kMANGLED_NAME = 4,
+  kLIVES = 5,
 };
 }
 namespace Answers {
 constexpr unsigned f_values = 1;
 constexpr unsigned f_passings = 2;
+constexpr unsigned f_names = 3;
+constexpr unsigned f_lives = 4;
+}
+namespace Lives {
+constexpr unsigned f_lives = 1;
+}
+namespace Life {
+constexpr unsigned f_variable = 1;
+constexpr unsigned f_place = 2;
+constexpr unsigned f_regs = 3;
+constexpr unsigned f_starts = 4;
+}
+namespace LifeStart {
+constexpr unsigned f_stmt = 1;
+constexpr unsigned f_from = 2;
+constexpr unsigned f_to = 3;
 }
 namespace Passing {
 constexpr unsigned f_result = 1;
@@ -626,6 +682,7 @@ constexpr unsigned f_values = 5;
 constexpr unsigned f_types = 6;
 constexpr unsigned f_symbols = 7;
 constexpr unsigned f_entry_names = 8;
+constexpr unsigned f_effects = 9;
 }
 }
 

@@ -54,6 +54,7 @@
 #include "file-prefix-map.h"
 #include "fold-const.h"
 #include "gimple-iterator.h"
+#include "gimple-low.h"
 #include "gimple-pretty-print.h"
 #include "gimplify.h"
 #include "internal-fn.h"
@@ -88,6 +89,7 @@
 #include "tm_p.h"
 #include "emit-rtl.h"
 #include "explow.h"
+#include "stmt.h"
 #include "regs.h"
 #include "function-abi.h"
 #include "ggc-internal.h"
@@ -133,6 +135,9 @@ inline bool after_ipa() {
   return in_lto_p || (cfun && cfun->after_inlining) || symtab->state >= IPA_SSA_AFTER_INLINING;
 }
 
+// Whether this is the position `early`, where gimbal's pass is one over the whole unit.
+inline bool at_early() { return !after_ipa() && current_pass->type == SIMPLE_IPA_PASS; }
+
 // Makes a function the current one for a while.
 class InFunction {
  public:
@@ -161,6 +166,10 @@ inline symtab_node* first_named(const std::string& name) {
 inline tree with_attribute(tree type, const char* name, tree args = nullptr) {
   return build_type_attribute_variant(type,
                                       tree_cons(get_identifier(name), args, TYPE_ATTRIBUTES(type)));
+}
+
+inline void add_attribute(tree decl, const char* name) {
+  DECL_ATTRIBUTES(decl) = tree_cons(get_identifier(name), nullptr, DECL_ATTRIBUTES(decl));
 }
 
 // Keeps GCC from warning about a statement.

@@ -12,6 +12,15 @@ lk::Hello::Machine machine() {
 #endif
 }
 
+std::string_view machine_name() {
+  switch (machine()) {
+    case lk::Hello::kX86_64: return "x86_64";
+    case lk::Hello::kI386: return "i386";
+    case lk::Hello::kAARCH64: return "aarch64";
+    default: return {};
+  }
+}
+
 bool chooses_instructions([[maybe_unused]] const cl_decoded_option& option) {
 #if defined(TARGET_80387)
   if (option.opt_index >= cl_options_count) return false;

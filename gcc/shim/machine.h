@@ -6,6 +6,7 @@
 namespace gimbal {
 
 lk::Hello::Machine machine();
+std::string_view machine_name();
 
 // Whether an option turns some of x86's instructions on or off.
 bool chooses_instructions(const cl_decoded_option& option);

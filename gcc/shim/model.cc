@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include "names.h"
+
 namespace gimbal {
 namespace {
 
@@ -71,6 +73,18 @@ bool is_unique_call(gcall* call) {
   return false;
 }
 
+// Only a builtin that stands for a function of a library can be replaced by another.
+bool has_fixed_callee(gcall* call) {
+  tree callee = gimple_call_fndecl(call);
+  if (gimple_call_va_arg_pack_p(call)) return true;
+  if (!callee || !fndecl_built_in_p(callee)) return false;
+  if (!fndecl_built_in_p(callee, BUILT_IN_NORMAL) || gimple_maybe_alloca_call_p(call)) return true;
+  std::string_view name = symbol_name(callee).empty() ? plain_name(callee) : symbol_name(callee);
+  for (std::string_view prefix : {"__builtin_", "__atomic_", "__sync_"})
+    if (name.substr(0, prefix.size()) == prefix) return true;
+  return false;
+}
+
 unsigned call_flags(gcall* call, bool first) {
   using namespace pb::Stmt;
   // GCC may know that a callee never returns and not yet have cut the block short.
@@ -81,6 +95,9 @@ unsigned call_flags(gcall* call, bool first) {
          flag_if(first && receives_abnormal_jumps(call), kSTARTS_BLOCK) |
          flag_if(is_unique_call(call), kUNIQUE) |
          flag_if(gimple_call_must_tail_p(call), kMUST_TAIL) |
+         flag_if(has_fixed_callee(call), kFIXED_CALLEE) |
+         flag_if(gimple_alloca_call_p(call) && gimple_call_alloca_for_var_p(call),
+                 kVARIABLE_ARRAY) |
          flag_if(gimple_call_internal_p(call) || gimple_call_va_arg_pack_p(call) ||
                      (callee && fndecl_built_in_p(callee)),
                  kEXACT_ARGS);

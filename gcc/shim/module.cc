@@ -13,7 +13,7 @@ bool all_calls_known(cgraph_node* node) {
       DECL_FUNCTION_VERSIONED(decl) || node->address_taken || node->iterate_referring(0, reference))
     return false;
   for (cgraph_edge* call = node->callers; call; call = call->next_caller)
-    if (!call->caller->has_gimple_body_p()) return false;
+    if (!call->caller->has_gimple_body_p() || is_own_constructor(call->caller->decl)) return false;
   return true;
 }
 

@@ -56,17 +56,4 @@ std::string_view symbol_name(tree decl) {
   return name + (name[0] == '*');
 }
 
-void put_attribute_names(Writer& out, unsigned field, tree attributes) {
-  for (; attributes; attributes = TREE_CHAIN(attributes))
-    put(out, field, plain_name(get_attribute_name(attributes)));
-}
-
-void put_annotations(Writer& out, unsigned field, tree decl) {
-  for (tree attribute = lookup_attribute("gimbal", DECL_ATTRIBUTES(decl)); attribute;
-       attribute = lookup_attribute("gimbal", TREE_CHAIN(attribute)))
-    for (tree arg = TREE_VALUE(attribute); arg; arg = TREE_CHAIN(arg))
-      if (TREE_CODE(TREE_VALUE(arg)) == STRING_CST)
-        out.add_string(field, TREE_STRING_POINTER(TREE_VALUE(arg)));
-}
-
 }  // namespace gimbal

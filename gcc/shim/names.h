@@ -15,9 +15,4 @@ std::string scoped_name(tree node);
 // The name that the linker sees, if GCC has chosen it.
 std::string_view symbol_name(tree decl);
 
-void put_attribute_names(Writer& out, unsigned field, tree attributes);
-
-// Writes the texts of the `gimbal` attributes of a declaration.
-void put_annotations(Writer& out, unsigned field, tree decl);
-
 }  // namespace gimbal

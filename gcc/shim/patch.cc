@@ -3,8 +3,10 @@
 #include "patch.h"
 
 #include "model.h"
+#include "patch_data.h"
 #include "patch_debug.h"
 #include "patch_edges.h"
+#include "patch_expect.h"
 #include "patch_repair.h"
 #include "patch_stmts.h"
 
@@ -52,7 +54,7 @@ class Surgery {
     }
   }
 
-  void perform() {
+  void perform(StaticData& data) {
     Repair repair;
     make_blocks();
     take_apart();
@@ -61,8 +63,10 @@ class Surgery {
       set_edges(bb_of(block), block.spec->edges, block.model, blocks_);
     for (NewBlock& block : stated_) connect(block);
     delete_unreachable();
+    use_expectations(new_stmts_);
     set_counts();
     clean_up();
+    data.attach(blocks_);
     repair.finish(may_leak_locals());
     drop_unused_landing_pads();
     drop_unused_catch_labels();
@@ -99,7 +103,7 @@ class Surgery {
 
   void make_blocks() {
     // GCC's entry block can hold nothing.
-    if (specs_[1] && blocks_[1]->index == ENTRY_BLOCK)
+    if ((specs_[1] || operands_.block_labels().count(1)) && blocks_[1]->index == ENTRY_BLOCK)
       blocks_[1] = split_edge(single_succ_edge(blocks_[1]));
     for (Id id : order_) {
       if (!is_new(id)) continue;
@@ -181,8 +185,13 @@ class Surgery {
           !is_global_var(base))
         DECL_NONSHAREABLE(base) = true;
     }
+    if (is_a<gasm*>(stmt) && !prepared.spec->origin)
+      for (const Slots* slots : {&results, &args})
+        for (tree* operand : *slots)
+          if (is_place(*operand)) note_address(build_fold_addr_expr(*operand));
     update_stmt(stmt);
     Id source = prepared.spec->source();
+    if (!source) new_stmts_.push_back(stmt);
     adds_effects_ |=
         may_pass_on_address(stmt) && !(source && repeats_call(stmt, snapshot_.stmts[source - 1]));
   }
@@ -295,6 +304,7 @@ class Surgery {
   std::vector<NewBlock> stated_;
   std::vector<OldBlock> old_blocks_;
   std::vector<basic_block> unreachable_;
+  std::vector<gimple*> new_stmts_;
   hash_map<gimple*, gimple*> successors_;
   auto_bitmap undefined_;  // versions of SSA names
   bool adds_effects_ = false;
@@ -308,8 +318,11 @@ std::string apply_patch(const Patch& patch, Snapshot& snapshot, const Tables& ta
   Operands operands(patch, snapshot, tables, symbols);
   Surgery surgery(patch, snapshot, operands);
   surgery.prepare();
-  if (operands.refusal().empty()) surgery.perform();
-  return operands.refusal();
+  StaticData data(patch, snapshot, operands, symbols);
+  if (!operands.refusal().empty()) return operands.refusal();
+  surgery.perform(data);
+  data.define();
+  return {};
 }
 
 }  // namespace gimbal

@@ -21,7 +21,15 @@ struct Patch {
   struct Global {
     std::string name;
     Id type = 0;
-    unsigned flags = 0;
+    unsigned flags = 0, align = 0;
+    std::string section;
+    Ids init;
+  };
+  struct Constructor {
+    Id callee = 0;
+    Ids args;
+    unsigned priority = 0;
+    bool destructor = false;
   };
   struct Value {
     unsigned kind = 0;
@@ -34,10 +42,15 @@ struct Patch {
   struct Stmt {
     unsigned op = 0, compare = 0;
     Ids results, args, blocks;
-    Id callee = 0, chain = 0, keep = 0, origin = 0, near = 0;
+    Id callee = 0, chain = 0, keep = 0, origin = 0, near = 0, handler = 0;
+    bool throws = false;
+    std::string name;
+    std::vector<std::string> constraints, clobbers;
 
     // The statement of the snapshot that this one is, or copies.
     Id source() const { return keep ? keep : origin; }
+    // The statement of the snapshot whose handler this one has.
+    Id sharing() const { return source() ? source() : op == pb::kOP_CALL && throws ? handler : 0; }
   };
   struct Edge {
     unsigned kind = 0;
@@ -53,6 +66,7 @@ struct Patch {
   std::vector<Global> globals;
   std::vector<Value> values;
   std::vector<Block> blocks;
+  std::vector<Constructor> constructors;
 };
 
 // A gimbal.v1.ModulePatch, decoded.

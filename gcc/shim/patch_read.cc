@@ -47,6 +47,20 @@ void decode(Reader in, Patch::Global& global) {
       case f_name: global.name = in.get_string(); break;
       case f_type: global.type = in.get_uint32(); break;
       case f_flags: global.flags = in.get_uint32(); break;
+      case f_section: global.section = in.get_bytes(); break;
+      case f_align: global.align = in.get_uint32(); break;
+      case f_init: read_ids(in, global.init); break;
+      default: in.skip();
+    }
+}
+
+void decode(Reader in, Patch::Constructor& call) {
+  using namespace pb::Constructor;
+  while (in.next()) switch (in.tag()) {
+      case f_callee: call.callee = in.get_uint32(); break;
+      case f_args: read_ids(in, call.args); break;
+      case f_priority: call.priority = in.get_uint32(); break;
+      case f_destructor: call.destructor = in.get_bool(); break;
       default: in.skip();
     }
 }
@@ -80,6 +94,11 @@ void decode(Reader in, Patch::Stmt& stmt) {
       case f_keep: stmt.keep = in.get_uint32(); break;
       case f_origin: stmt.origin = in.get_uint32(); break;
       case f_near: stmt.near = in.get_uint32(); break;
+      case f_throws: stmt.throws = in.get_bool(); break;
+      case f_handler: stmt.handler = in.get_uint32(); break;
+      case f_name: stmt.name = in.get_bytes(); break;
+      case f_constraints: stmt.constraints.push_back(in.get_string()); break;
+      case f_clobbers: stmt.clobbers.push_back(in.get_string()); break;
       default: in.skip();
     }
 }
@@ -148,6 +167,7 @@ Patch read_patch(Reader in) {
       case f_globals: decode(in.get_message(), patch.globals.emplace_back()); break;
       case f_values: decode(in.get_message(), patch.values.emplace_back()); break;
       case f_blocks: decode(in.get_message(), patch.blocks.emplace_back()); break;
+      case f_constructors: decode(in.get_message(), patch.constructors.emplace_back()); break;
       default: in.skip();
     }
   return patch;
@@ -183,6 +203,12 @@ bool ids_in_range(const Patch& patch, const Snapshot& snapshot) {
         value.kind == pb::Value::kGLOBAL ? within(value.index, globals) : within(value.type, types);
   }
   for (auto& block : patch.blocks) blocks += block.id > snapshot.blocks.size();
+  for (auto& value : patch.values)
+    ok &= value.origin || value.kind != pb::Value::kCODE || value.index <= blocks;
+  for (auto& global : patch.globals)
+    for (Id id : global.init) ok &= id <= values;
+  for (auto& call : patch.constructors)
+    ok &= within(call.callee, values) && within(call.args, values);
   std::vector<bool> stated(blocks + 1);
   for (auto& block : patch.blocks) {
     if (!within(block.id, blocks) || stated[block.id]) return false;
@@ -192,7 +218,7 @@ bool ids_in_range(const Patch& patch, const Snapshot& snapshot) {
     for (auto& stmt : block.stmts)
       ok &= within(stmt.results, values) && within(stmt.args, values) &&
             within(stmt.blocks, blocks) && std::max(stmt.callee, stmt.chain) <= values &&
-            std::max({stmt.keep, stmt.origin, stmt.near}) <= stmts;
+            std::max({stmt.keep, stmt.origin, stmt.near}) <= stmts && stmt.sharing() <= stmts;
   }
   return ok;
 }

@@ -18,7 +18,8 @@ class StmtBuilder {
 
   gimple* copy(gimple* origin) {
     if (stmt_op(origin) != spec_.op) return nullptr;
-    if (callee_ && TREE_CODE(callee_) == FUNCTION_DECL && callee_ != gimple_call_fndecl(origin))
+    if (callee_ && (TREE_CODE(callee_) == FUNCTION_DECL || gimple_call_fndecl(origin)) &&
+        callee_ != gimple_call_fndecl(origin))
       return redirect(as_a<gcall*>(origin));
     gimple* stmt = gimple_copy(origin);
     if (gimple_has_mem_ops(stmt)) {
@@ -50,6 +51,7 @@ class StmtBuilder {
   gimple* make() {
     switch (spec_.op) {
       case pb::kOP_CALL: return make_call();
+      case pb::kOP_ASM: return make_asm();
       case pb::kOP_RETURN:
         return has(0, 0) ? gimple_build_return(nullptr) : has(0, 1) ? make_return() : nullptr;
       case pb::kOP_IF:
@@ -97,11 +99,22 @@ class StmtBuilder {
     return true;
   }
 
-  // A call to a function that the patch adds, in the place of another.
+  gcall* build_call() {
+    gcall* call = gimple_build_call_vec(callee_, args_);
+    // On a function type, const and volatile stand for the attributes const and noreturn.
+    int qualifiers = flag_if(operands_.never_returns(spec_.callee), TYPE_QUAL_VOLATILE);
+    if (qualifiers || TREE_CODE(callee_) != FUNCTION_DECL)
+      gimple_call_set_fntype(call, build_qualified_type(gimple_call_fntype(call), qualifiers));
+    return call;
+  }
+
+  // A call to one function in the place of one to another.
   gimple* redirect(gcall* origin) {
     if (results_.length() > 1) return nullptr;
-    gcall* call = gimple_build_call_vec(callee_, args_);
+    gcall* call = build_call();
     gimple_call_copy_flags(call, origin);
+    gimple_call_set_from_new_or_delete(call, false);
+    if (flag_exceptions && !stmt_could_throw_p(cfun, origin)) gimple_call_set_nothrow(call, true);
     gimple_set_no_warning(call, gimple_no_warning_p(origin));
     gimple_call_set_tail(call, false);
     tree result = results_.is_empty() ? nullptr : results_[0], old = gimple_call_lhs(origin);
@@ -112,19 +125,43 @@ class StmtBuilder {
   }
 
   gimple* make_call() {
-    if (!callee_ || TREE_CODE(callee_) != FUNCTION_DECL || results_.length() > 1) return nullptr;
-    if (DECL_STATIC_CHAIN(callee_) || (flags_from_decl_or_type(callee_) & ECF_RETURNS_TWICE))
+    if (!callee_ || results_.length() > 1) return nullptr;
+    bool direct = TREE_CODE(callee_) == FUNCTION_DECL;
+    if (direct &&
+        (DECL_STATIC_CHAIN(callee_) || (flags_from_decl_or_type(callee_) & ECF_RETURNS_TWICE)))
       return operands_.refuse("a new statement cannot call " + scoped_name(callee_));
-    // A callee compiled from C may count on getting a char or a short as an int.
     for (tree& arg : args_)
-      if (INTEGRAL_TYPE_P(TREE_TYPE(arg)) &&
-          TYPE_PRECISION(TREE_TYPE(arg)) < TYPE_PRECISION(integer_type_node) &&
-          targetm.calls.promote_prototypes(TREE_TYPE(callee_)))
-        arg = converted(arg, integer_type_node);
-    gcall* call = gimple_build_call_vec(callee_, args_);
+      if (needs_promotion(callee_, arg)) arg = converted(arg, integer_type_node);
+    gcall* call = build_call();
     if (!results_.is_empty()) gimple_set_op(call, 0, results_[0]);
-    gimple_call_set_nothrow(call, true);
+    gimple_call_set_nothrow(call, !spec_.throws);
     return call;
+  }
+
+  static tree asm_text(const std::string& text) {
+    return build_string(text.size() + 1, text.c_str());
+  }
+
+  gimple* make_asm() {
+    if (spec_.constraints.size() != results_.length() + args_.length()) return nullptr;
+    vec<tree, va_gc>*outputs = nullptr, *inputs = nullptr, *clobbers = nullptr;
+    auto constraint = spec_.constraints.begin();
+    auto operand = [&](tree value) {
+      return build_tree_list(build_tree_list(nullptr, asm_text(*constraint++)), value);
+    };
+    for (tree result : results_) vec_safe_push(outputs, operand(result));
+    for (tree arg : args_) vec_safe_push(inputs, operand(arg));
+    for (const std::string& name : spec_.clobbers) {
+      int number = decode_reg_name(name.c_str());
+      if (name != "memory" && name != "cc" &&
+          (number < 0 || number == STACK_POINTER_REGNUM || number == HARD_FRAME_POINTER_REGNUM ||
+           number == FRAME_POINTER_REGNUM || number == ARG_POINTER_REGNUM))
+        return operands_.refuse("an asm cannot clobber " + name + " on this target");
+      vec_safe_push(clobbers, build_tree_list(nullptr, asm_text(name)));
+    }
+    gasm* stmt = gimple_build_asm_vec(spec_.name.c_str(), inputs, outputs, clobbers, nullptr);
+    gimple_asm_set_volatile(stmt, true);
+    return stmt;
   }
 
   // Where the result is in memory, GCC counts on each return to name it and no other variable.
@@ -208,11 +245,19 @@ bool may_pass_on_address(gimple* stmt) {
   if (is_gimple_assign(stmt) && TREE_CODE(gimple_assign_rhs1(stmt)) == ADDR_EXPR)
     if (tree base = get_base_address(TREE_OPERAND(gimple_assign_rhs1(stmt), 0)))
       if (auto_var_in_fn_p(base, cfun->decl)) return true;
-  if (!is_gimple_call(stmt)) return gimple_vdef(stmt);
-  if (tree callee = gimple_call_fndecl(stmt); callee && is_observer(callee)) return false;
+  if (!is_gimple_call(stmt)) return gimple_vdef(stmt) || is_a<gasm*>(stmt);
+  if (is_observer(gimple_call_fndecl(stmt))) return false;
   for (unsigned i = 0; i < gimple_call_num_args(stmt); i++)
     if (tree arg = gimple_call_arg(stmt, i); !CONSTANT_CLASS_P(arg) && !is_string(arg)) return true;
   return gimple_call_chain(stmt) || gimple_store_p(stmt);
+}
+
+bool needs_promotion(tree callee, tree arg) {
+  bool direct = TREE_CODE(callee) == FUNCTION_DECL;
+  tree type = direct ? TREE_TYPE(callee) : TREE_TYPE(TREE_TYPE(callee));
+  return INTEGRAL_TYPE_P(TREE_TYPE(arg)) &&
+         TYPE_PRECISION(TREE_TYPE(arg)) < TYPE_PRECISION(integer_type_node) &&
+         !(direct && fndecl_built_in_p(callee)) && targetm.calls.promote_prototypes(type);
 }
 
 bool is_phi(const Patch::Stmt& spec, const Snapshot& snapshot) {
@@ -221,7 +266,8 @@ bool is_phi(const Patch::Stmt& spec, const Snapshot& snapshot) {
 
 Prepared prepare_stmt(const Patch::Stmt& spec, const Snapshot& snapshot, Operands& operands) {
   gimple* source = spec.source() ? snapshot.stmts[spec.source() - 1] : nullptr;
-  Prepared prepared = {&spec, source, {}, source ? lookup_stmt_eh_lp(source) : 0};
+  Prepared prepared = {&spec, source, {}, 0};
+  if (spec.sharing()) prepared.landing_pad = lookup_stmt_eh_lp(snapshot.stmts[spec.sharing() - 1]);
   if (spec.keep) return prepared;
 
   StmtBuilder builder(spec, operands);
@@ -271,7 +317,9 @@ void note_address(tree operand) {
   tree base = get_base_address(TREE_OPERAND(operand, 0));
   if (!base || !DECL_P(base) || TREE_CODE(base) == LABEL_DECL) return;
   TREE_ADDRESSABLE(base) = true;
-  if (TREE_CODE(base) == FUNCTION_DECL) cgraph_node::get_create(base)->local = false;
+  // After IPA, callers have been compiled for the convention that a local function gets.
+  if (TREE_CODE(base) == FUNCTION_DECL && !after_ipa())
+    cgraph_node::get_create(base)->local = false;
 }
 
 }  // namespace gimbal

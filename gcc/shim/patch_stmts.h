@@ -31,6 +31,9 @@ bool repeats_call(gimple* call, gimple* origin);
 // Whether a new statement could let the address of a local out.
 bool may_pass_on_address(gimple* stmt);
 
+// Whether a callee that is compiled from C may count on getting a char or a short as an int.
+bool needs_promotion(tree callee, tree arg);
+
 bool is_phi(const Patch::Stmt& spec, const Snapshot& snapshot);
 
 Prepared prepare_stmt(const Patch::Stmt& spec, const Snapshot& snapshot, Operands& operands);

@@ -85,6 +85,7 @@ Operands::Operands(const Patch& patch, const Snapshot& snapshot, const Tables& t
       snapshot_(snapshot),
       tables_(tables),
       symbols_(symbols),
+      globals_(patch.globals.size()),
       values_(patch.values.size()) {
   for (const Patch::Type& spec : patch.types) {
     tree type = refusal_.empty() ? make_type(spec) : nullptr;
@@ -110,16 +111,23 @@ tree Operands::type(Id id) {
 }
 
 tree Operands::make_struct(const Patch::Type& spec) {
-  tree record = make_node(RECORD_TYPE), reversed = nullptr;
-  for (const Patch::Field& member : spec.fields) {
-    tree of = TYPE_MAIN_VARIANT(type(member.type));
-    if (!is_gimple_reg_type(of) || !pow2p_hwi(int_size_in_bytes(of))) return nullptr;
-    tree field = build_decl(BUILTINS_LOCATION, FIELD_DECL, get_identifier(member.name.c_str()), of);
+  std::vector<tree> key;
+  for (const Patch::Field& member : spec.fields)
+    key.insert(key.end(), {get_identifier(member.name.c_str()), type(member.type)});
+  tree& record = symbols_.struct_with(key);
+  if (record) return record;
+  tree reversed = nullptr;
+  for (size_t i = 0; i < key.size(); i += 2) {
+    tree of = AGGREGATE_TYPE_P(key[i + 1]) ? key[i + 1] : TYPE_MAIN_VARIANT(key[i + 1]);
+    int64_t align = AGGREGATE_TYPE_P(of) ? TYPE_ALIGN_UNIT(of) : int_size_in_bytes(of);
+    if (int_size_in_bytes(of) <= 0 || !pow2p_hwi(align)) return nullptr;
+    tree field = build_decl(BUILTINS_LOCATION, FIELD_DECL, key[i], of);
     // So that the layout is the one that the pass was told, on any target.
-    SET_DECL_ALIGN(field, int_size_in_bytes(of) * BITS_PER_UNIT);
+    SET_DECL_ALIGN(field, align * BITS_PER_UNIT);
     DECL_USER_ALIGN(field) = true;
     DECL_CHAIN(field) = std::exchange(reversed, field);
   }
+  record = make_node(RECORD_TYPE);
   TYPE_ARTIFICIAL(record) = true;  // before its layout, or -Wpadded would speak of it
   unsigned packing = std::exchange(maximum_field_alignment, 0);
   finish_builtin_struct(record, "gimbal_struct", reversed, nullptr);
@@ -160,8 +168,11 @@ tree Operands::make_type(const Patch::Type& spec) {
 
 tree Operands::global(Id id) {
   if (id > snapshot_.global_count) {
-    const Patch::Global& spec = patch_.globals[id - snapshot_.global_count - 1];
-    return symbols_.declare(spec.name, type(spec.type), spec.flags, refusal_);
+    size_t index = id - snapshot_.global_count - 1;
+    const Patch::Global& spec = patch_.globals[index];
+    if (!globals_[index] && refusal_.empty())
+      globals_[index] = symbols_.declare(spec, type(spec.type), refusal_);
+    return globals_[index];
   }
   if (const Added* added = snapshot_.added; added && id > added->global_count)
     return added->functions[id - added->global_count - 1];
@@ -170,6 +181,13 @@ tree Operands::global(Id id) {
     return refuse("it is too late to use " + scoped_name(decl));
   if (VAR_P(decl)) varpool_node::get_create(decl);
   return decl;
+}
+
+bool Operands::never_returns(Id id) const {
+  if (id <= snapshot_.values.size()) return false;
+  const Patch::Value& spec = patch_.values[id - snapshot_.values.size() - 1];
+  return !spec.origin && spec.kind == pb::Value::kGLOBAL && spec.index > snapshot_.global_count &&
+         (patch_.globals[spec.index - snapshot_.global_count - 1].flags & pb::Global::kNO_RETURN);
 }
 
 tree Operands::use(Id id) {
@@ -195,6 +213,7 @@ tree Operands::make_value(const Patch::Value& spec) {
   if (!refusal_.empty()) return nullptr;
   if (spec.origin) return copy_value(value(spec.origin), args);
   if (spec.kind == kGLOBAL) return global(spec.index);
+  if (spec.kind == kCODE) return code_address(spec.index);
 
   tree of = type(spec.type);
   switch (spec.kind) {
@@ -219,6 +238,14 @@ tree Operands::make_value(const Patch::Value& spec) {
       if (tree part = make_part(spec, args)) return part;
   }
   return refuse("it asks for a value that cannot be made");
+}
+
+tree Operands::code_address(Id block) {
+  if (!block) return make_address(cfun->decl);
+  tree& label = block_labels_[block];
+  if (!label) label = create_artificial_label(UNKNOWN_LOCATION);
+  FORCED_LABEL(label) = true;
+  return build_fold_addr_expr_with_type(label, ptr_type_node);
 }
 
 // The values that are made of others.

@@ -23,14 +23,17 @@ tree entry_name(tree node) {
   return is_ours ? get_or_create_ssa_default_def(cfun, node) : nullptr;
 }
 
-// A new call gets no edges for exceptions or jumps.
+// A new call gets no edges for jumps.
 bool may_call(tree decl) {
   if (TREE_CODE(decl) != FUNCTION_DECL || DECL_STATIC_CHAIN(decl)) return false;
+  return !(flags_from_decl_or_type(decl) & ECF_RETURNS_TWICE) && accepts_new_uses(decl);
+}
+
+// The flags with which a patch must declare a function.
+unsigned effects_of(tree decl) {
   int effects = flags_from_decl_or_type(decl);
-  if ((effects & (ECF_NORETURN | ECF_RETURNS_TWICE)) ||
-      (flag_exceptions && !(effects & ECF_NOTHROW)))
-    return false;
-  return accepts_new_uses(decl);
+  return flag_if(effects & ECF_NORETURN, pb::Global::kNO_RETURN) |
+         flag_if(flag_exceptions && !(effects & ECF_NOTHROW), pb::Global::kTHROWS);
 }
 
 template <typename Object>
@@ -53,11 +56,13 @@ void put_snapshot(Writer& out, const Query& query, Registry& registry, Tables& t
   hash_set<tree> present;
   for (tree value : snapshot.values) present.add(value);
   ValueEncoder more(tables, snapshot.values, body);
+  Ids effects;
   for (Handle id : query.values) {
     tree node = registry.find_tree(Registry::kValue, id);
     if (node && !present.contains(node) && may_import(node)) more.id(node);
     bool callable = node && may_call(node) && DECL_ASSEMBLER_NAME(node);
     out.add_bytes(f_symbols, std::string(callable ? symbol_name(node) : ""));
+    effects.push_back(callable ? effects_of(node) : 0);
   }
   for (tree name : entry_names)
     if (name && !present.contains(name)) more.id(name);
@@ -74,6 +79,7 @@ void put_snapshot(Writer& out, const Query& query, Registry& registry, Tables& t
   put(out, f_body, body);
   put(out, f_tables, tables.take_news());
   put(out, f_types, types);
+  put(out, f_effects, effects);
   put_ids(out, f_entry_names, registry, Registry::kValue, entry_names);
   put_ids(out, f_blocks, registry, Registry::kBlock, snapshot.blocks);
   put_ids(out, f_stmts, registry, Registry::kStmt, snapshot.stmts);

@@ -1,4 +1,5 @@
-// The plugin's entry point: its arguments, its attribute, and the events that drive a Session.
+// The plugin's entry point: its arguments, and the events that drive a Session.
+#include "attributes.h"
 #include "fit.h"
 #include "gcc.h"
 #include "inputs.h"
@@ -70,20 +71,7 @@ void on_parsed(void* decl, void* data) {
   if (session && decl && !seen_error()) (session->folded_calls.*method)(static_cast<tree>(decl));
 }
 
-tree check_annotation(tree*, tree name, tree args, int, bool* drop) {
-  for (; args; args = TREE_CHAIN(args))
-    if (TREE_CODE(TREE_VALUE(args)) != STRING_CST) {
-      error("%qE attribute takes string literals", name);
-      *drop = true;
-    }
-  return nullptr;
-}
-
-void on_attributes(void*, void*) {
-  static const attribute_spec spec = {"gimbal",         1,      -1, true, false, false, false,
-                                      check_annotation, nullptr};
-  register_attribute(&spec);
-}
+void on_attributes(void*, void* data) { register_attributes(static_cast<Plugin*>(data)->digest); }
 
 // Protozero throws on a malformed message, and GCC's frames cannot be unwound.
 [[noreturn]] void on_uncaught() { protocol_error("it is malformed, or too large for memory"); }

@@ -1,6 +1,7 @@
 #include "positions.h"
 
 #include "new_calls.h"
+#include "patch_data.h"
 #include "session.h"
 
 namespace gimbal {
@@ -56,6 +57,20 @@ class Chore : public gimple_opt_pass {
 
  private:
   void (*work_)();
+};
+
+class DetourPass : public gimple_opt_pass {
+ public:
+  explicit DetourPass(Detours& detours) : gimple_opt_pass(kFunctionPassData, g), detours_(detours) {
+    static_pass_number = -1;
+  }
+  unsigned execute(function*) override {
+    if (symtab->state <= CONSTRUCTION) detours_.note_current_function();
+    return 0;
+  }
+
+ private:
+  Detours& detours_;
 };
 
 // Runs when GCC has estimated all functions anew, and before it writes the estimates out for LTO.
@@ -194,6 +209,7 @@ void splice_pin(Pipeline& pipeline, pin::Hooks& pin, unsigned follows) {
 void splice_chores(Pipeline& pipeline) {
   for (Anchor* anchor : pipeline.instances("uninit"))
     insert_pass(*anchor, true, new Chore(silence_doubtful_paths));
+  insert_pass(pipeline.named("expand"), true, new Chore(release_block_labels));
   if (in_lto_p) return;
   for (Anchor* anchor : pipeline.instances("local-fnsummary"))
     insert_pass(*anchor, false, new Chore([] {
@@ -239,6 +255,11 @@ bool any_rewrites(const std::vector<Position>& positions) {
     return std::any_of(position.steps.begin(), position.steps.end(),
                        [](auto& step) { return step.rewrites; });
   });
+}
+
+void splice_detours(Detours& detours) {
+  Pipeline pipeline;
+  insert_pass(pipeline.named("cfg"), true, new DetourPass(detours));
 }
 
 void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin) {

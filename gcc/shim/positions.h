@@ -31,6 +31,7 @@ std::vector<Position> read_plan(Reader plan);
 
 bool any_rewrites(const std::vector<Position>& positions);
 
+class Detours;
 class Session;
 namespace pin {
 class Hooks;
@@ -39,5 +40,8 @@ class Hooks;
 // Finds each position in the pipeline, sets its `after_ipa`, and adds the passes that call
 // `session`. A position that does not exist is a fatal error.
 void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin);
+
+// Adds the pass that notes each function's detours, which must run before the plan is known.
+void splice_detours(Detours& detours);
 
 }  // namespace gimbal

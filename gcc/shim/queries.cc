@@ -1,4 +1,5 @@
-// GCC's alias oracle. To whatever it cannot be asked, the answer is the safe one: yes.
+// The questions of passes. To whatever GCC's alias oracle cannot be asked, the answer is the safe
+// one: yes.
 #include "abi.h"
 #include "model.h"
 #include "snapshot.h"
@@ -31,11 +32,12 @@ bool ask_oracle(const Snapshot& snapshot, unsigned kind, Id a, Id b) {
 
 }  // namespace
 
-std::string answer(const std::vector<Snapshot>& snapshots, Reader query) {
+std::string answer(const std::vector<Snapshot>& snapshots, const Tables& tables,
+                   const Detours& detours, Reader query) {
   std::vector<int64_t> answers;
   std::string bytes;
   Writer out(bytes);
-  Id passings = 0;
+  Id passings = 0, names = 0, lives = 0;
   while (query.next(pb::Query::f_questions)) {
     unsigned kind = 0, a = 0, b = 0, function = 0;
     for (Reader in = query.get_message(); in.next();) switch (in.tag()) {
@@ -47,9 +49,21 @@ std::string answer(const std::vector<Snapshot>& snapshots, Reader query) {
       }
     const Snapshot& snapshot = snapshots.at(std::max(function, 1u) - 1);
     InFunction scope(snapshot.fn);
-    bool passing = kind == pb::Question::kPASSING;
-    if (passing) put_passing(out);
-    answers.push_back(passing ? ++passings : ask_oracle(snapshot, kind, a, b));
+    switch (kind) {
+      case pb::Question::kPASSING:
+        put_passing(out);
+        answers.push_back(++passings);
+        break;
+      case pb::Question::kMANGLED_NAME:
+        out.add_bytes(pb::Answers::f_names, tables.mangled_names.of(tables.type(a)));
+        answers.push_back(++names);
+        break;
+      case pb::Question::kLIVES:
+        if (at_early()) put_lives(out, snapshot, detours);
+        answers.push_back(at_early() ? ++lives : 0);
+        break;
+      default: answers.push_back(ask_oracle(snapshot, kind, a, b));
+    }
   }
   out.add_packed_sint64(pb::Answers::f_values, answers.begin(), answers.end());
   return bytes;

@@ -6,6 +6,7 @@
 #include "names.h"
 #include "patch.h"
 #include "registers.h"
+#include "ties.h"
 
 namespace gimbal {
 namespace {
@@ -34,10 +35,12 @@ std::vector<cgraph_node*> ready_functions() {
 
 bool is_ready(function* fn) {
   constexpr unsigned form = PROP_ssa | PROP_cfg;
-  return !seen_error() && fn && (fn->curr_properties & form) == form;
+  return !seen_error() && fn && (fn->curr_properties & form) == form &&
+         !is_own_constructor(fn->decl);
 }
 
-Session::Session(Link link, const std::string& digest) : link_(std::move(link)) {
+Session::Session(Link link, const std::string& digest)
+    : link_(std::move(link)), asks_(digest.find("+asks") != digest.npos) {
   using namespace lk::Hello;
   call_clobbered_registers();
   std::string hello;
@@ -65,6 +68,7 @@ Session::Session(Link link, const std::string& digest) : link_(std::move(link)) 
   if (pin::is_wanted(digest)) pin::put_hello(out);
   link_.send(lk::ToEngine::f_hello, hello);
   link_.flush();
+  if (asks_ && !in_lto_p) splice_detours(detours);
   if (pin::is_wanted(digest)) follow_plan(true);
 }
 
@@ -83,10 +87,16 @@ void Session::start_ipa() {
   folded_calls.keep_only_folded();
   tables_ = std::make_unique<Tables>(folded_calls);
   if (flag_generate_lto) tables_->remember_names();
+  if (flag_generate_lto && asks_) tables_->mangled_names.remember();
   if (!pin_) follow_plan(false);
   if (in_lto_p && any_rewrites(positions_)) reserve_global_registers();
   runtime_.free_names();
   runtime_.keep_definitions();
+}
+
+void Session::end_ipa() {
+  runtime_.reclaim();
+  if (patched_ || in_lto_p) settle_ties();
 }
 
 Id Session::function_id(tree decl) {
@@ -109,7 +119,7 @@ void Session::run_early() {
   protect_registers();
   cgraph_node* node;
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
-    functions_[function_id(node->decl) - 1].before_ipa = true;
+    if (!is_own_constructor(node->decl)) functions_[function_id(node->decl) - 1].before_ipa = true;
   // The engine can then finish, and free the tables, while GCC optimizes. For a small unit that is
   // not worth waking it.
   if (functions_.size() < kWindow) return;
@@ -148,7 +158,8 @@ void Session::protect_registers() {
 // Without a current function, GCC has discarded it halfway, as it does the one that it makes of an
 // assumption. That has no code, so no pass has missed it.
 void Session::end_function() {
-  if (cfun) functions_[function_id(cfun->decl) - 1].after_ipa = true;
+  if (cfun && !is_own_constructor(cfun->decl))
+    functions_[function_id(cfun->decl) - 1].after_ipa = true;
 }
 
 void Session::run_at(unsigned position) {
@@ -235,7 +246,7 @@ void Session::answer_query(Reader in) {
     }
   const Waiting& asked = waiting_.front();
   if (seq != asked.seq) protocol_error("a query is about the wrong function");
-  link_.send(lk::ToEngine::f_answers, answer(asked.snapshots, query));
+  link_.send(lk::ToEngine::f_answers, answer(asked.snapshots, *tables_, detours, query));
 }
 
 void Session::take_outcome(Reader in) {
@@ -331,6 +342,7 @@ void Session::mark() const {
   if (tables_) tables_->mark();
   symbols_.mark();
   folded_calls.mark();
+  detours.mark();
   for (const Function& function : functions_) keep_alive(function.decl);
   if (pin_) pin_->mark();
 }

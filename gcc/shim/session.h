@@ -21,10 +21,11 @@ class Session {
   Session(Link link, const std::string& digest);
 
   FoldedCalls folded_calls;
+  Detours detours;  // noted only if a pass asks
 
   void start_ipa();
   void run_early();
-  void end_ipa() { runtime_.reclaim(); }
+  void end_ipa();
   void end_function();
   void run_at(unsigned position);
   void finish();
@@ -66,7 +67,7 @@ class Session {
   std::unordered_map<tree, Id> function_ids_;
   std::vector<std::vector<Sites>> sites_;  // by seq
   std::deque<Waiting> waiting_;
-  bool patched_ = false, all_protected_ = false;
+  bool asks_, patched_ = false, all_protected_ = false;
 };
 
 }  // namespace gimbal

@@ -2,6 +2,8 @@
 #include "snapshot.h"
 
 #include "abi.h"
+#include "attributes.h"
+#include "lives.h"
 #include "model.h"
 #include "names.h"
 #include "registers.h"
@@ -43,6 +45,20 @@ std::string_view opaque_name(gimple* stmt) {
   return gimple_code_name[gimple_code(stmt)] + strlen("gimple_");
 }
 
+// What a patch may do with the current function.
+unsigned permissions() {
+  using namespace pb::Function;
+  tree decl = cfun->decl;
+  bool has_own_code = after_ipa() || (!DECL_EXTERNAL(decl) && may_take_address(decl));
+  // The linker may take another unit's copy, and LTO may put the variable into another partition.
+  bool stays_single = has_own_code && !DECL_COMDAT(decl) && !flag_generate_lto && !flag_tm &&
+                      !lookup_attribute("omp declare simd", DECL_ATTRIBUTES(decl));
+  return flag_if(at_early() && !TREE_READONLY(decl) && !DECL_PURE_P(decl), kWRITES_ALLOWED) |
+         flag_if(has_own_code && !cgraph_node::get(decl)->comdat_local_p(), kOWN_ADDRESS) |
+         flag_if(after_ipa() || stays_single, kBLOCK_ADDRESSES) |
+         flag_if(symtab->state == FINISHED, kNO_CONSTRUCTORS);
+}
+
 class FunctionEncoder {
  public:
   FunctionEncoder(Tables& tables, Snapshot& snapshot)
@@ -80,11 +96,7 @@ class FunctionEncoder {
       put_variable(out, param);
     }
     put(out, pb::Function::f_params, params);
-    if (after_ipa() || cfun->always_inline_functions_inlined) return;
-    // Not the scopes' lists of variables: what GCC keeps there depends on -g.
-    for (tree var : cfun->local_decls)
-      if (VAR_P(var) && DECL_NAME(var) && !DECL_ARTIFICIAL(var) && !is_global_var(var))
-        put_variable(out, var);
+    for (tree var : declared_locals()) put_variable(out, var);
   }
 
   void put_variable(Writer& function, tree decl) {
@@ -96,6 +108,7 @@ class FunctionEncoder {
     put(out, f_param, TREE_CODE(decl) == PARM_DECL);
     put_annotations(out, f_annotations, decl);
     put_attribute_names(out, f_attributes, DECL_ATTRIBUTES(decl));
+    put_declared(out, f_declared, DECL_ATTRIBUTES(decl));
   }
 
   void put_folded_calls(Writer& function) {
@@ -217,7 +230,8 @@ unsigned function_flags() {
          flag_if(lacks_float_registers(), kNO_FLOAT_REGISTERS) |
          flag_if(optimize_size || (cfun && lookup_attribute("cold", DECL_ATTRIBUTES(cfun->decl))),
                  kFOR_SIZE) |
-         flag_if(flag_sanitize, kSANITIZED) |
+         flag_if(flag_sanitize, kSANITIZED) | flag_if(flag_exceptions, kEXCEPTIONS) |
+         (cfun ? permissions() : kWRITES_ALLOWED) |
          flag_if(optimize && flag_optimize_sibling_calls, kTAIL_CALLS);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gcc.h"
+#include "lives.h"
 #include "tables.h"
 
 namespace gimbal {
@@ -39,7 +40,8 @@ uint64_t ops_used();
 std::string take_snapshot(Tables& tables, Snapshot& snapshot);
 
 // Answers a gimbal.v1.Query with gimbal.v1.Answers. There are several snapshots for a Module.
-std::string answer(const std::vector<Snapshot>& snapshots, Reader query);
+std::string answer(const std::vector<Snapshot>& snapshots, const Tables& tables,
+                   const Detours& detours, Reader query);
 
 // Numbers operands as they are met, and writes each once.
 class ValueEncoder {

@@ -1,7 +1,10 @@
 // The unit, its files and its globals. Types are in tables_types.cc.
 #include "tables.h"
 
+#include "attributes.h"
+#include "machine.h"
 #include "names.h"
+#include "ties.h"
 
 namespace gimbal {
 namespace {
@@ -22,9 +25,12 @@ unsigned global_flags(tree decl) {
       flag_if(TREE_PUBLIC(decl), kPUBLIC) | flag_if(defined, kDEFINED) |
       flag_if(DECL_WEAK(decl), kWEAK) | flag_if(may_take_address(decl), kADDRESSABLE) |
       flag_if(DECL_ARTIFICIAL(decl), kARTIFICIAL) | flag_if(DECL_IN_SYSTEM_HEADER(decl), kSYSTEM) |
-      flag_if(VAR_P(decl) ? TREE_ADDRESSABLE(decl) : node && node->address_taken, kADDRESS_TAKEN);
+      flag_if(VAR_P(decl) ? TREE_ADDRESSABLE(decl) : node && node->address_taken, kADDRESS_TAKEN) |
+      flag_if(DECL_VISIBILITY(decl) >= VISIBILITY_HIDDEN, kHIDDEN) |
+      flag_if(DECL_VISIBILITY(decl) == VISIBILITY_PROTECTED, kPROTECTED) |
+      flag_if(DECL_PRESERVE_P(decl), kUSED);
   if (VAR_P(decl))
-    return flags | flag_if(TREE_READONLY(decl), kREAD_ONLY) |
+    return flags | flag_if(TREE_READONLY(decl), kREAD_ONLY) | flag_if(is_tied(decl), kTIED) |
            flag_if(DECL_THREAD_LOCAL_P(decl), kTHREAD_LOCAL);
   int effects = flags_from_decl_or_type(decl);
   return flags | flag_if(DECL_DECLARED_INLINE_P(decl), kINLINE) |
@@ -55,7 +61,7 @@ bool may_take_address(tree decl) {
       lookup_attribute("always_inline", DECL_ATTRIBUTES(decl)))
     return false;
   cgraph_node* node = cgraph_node::get(decl);
-  return node && (node->address_taken || !after_ipa());
+  return node && !node->comdat_local_p() && (node->address_taken || !after_ipa());
 }
 
 Tables::Tables(const FoldedCalls& folded_calls) : folded_calls(folded_calls) {
@@ -71,6 +77,7 @@ Tables::Tables(const FoldedCalls& folded_calls) : folded_calls(folded_calls) {
   put(out, f_int_bits, TYPE_PRECISION(integer_type_node));
   put(out, f_long_bits, TYPE_PRECISION(long_integer_type_node));
   put(out, f_big_endian, BYTES_BIG_ENDIAN);
+  put(out, f_machine, machine_name());
 }
 
 Pos Tables::pos(location_t where) {
@@ -129,6 +136,8 @@ Id Tables::global_id(tree decl) {
     put_attribute_names(out, f_attributes, DECL_ATTRIBUTES(decl));
     if (!VAR_P(decl)) put_attribute_names(out, f_attributes, TYPE_ATTRIBUTES(TREE_TYPE(decl)));
     put_annotations(out, f_annotations, decl);
+    put_declared(out, f_declared, DECL_ATTRIBUTES(decl));
+    put(out, f_section, section_name(decl));
   });
   return entry.id;
 }
@@ -139,6 +148,7 @@ void Tables::mark() const {
   for (tree type : types_) keep_alive(type);
   for (tree decl : globals_) keep_alive(decl);
   for (auto& [decl, entry] : global_entries_) keep_alive(entry.symbol);
+  mangled_names.mark();
 }
 
 }  // namespace gimbal

@@ -3,6 +3,7 @@
 
 #include "folded_calls.h"
 #include "gcc.h"
+#include "mangle.h"
 #include "restrictions.h"
 
 namespace gimbal {
@@ -42,6 +43,7 @@ class Tables {
   void mark() const;
 
   Restrictions restrictions;
+  MangledNames mangled_names;
 
  private:
   struct GlobalEntry {

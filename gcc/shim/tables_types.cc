@@ -1,4 +1,5 @@
 // Types. They can be deep and cyclic, so they are numbered first and described later.
+#include "attributes.h"
 #include "names.h"
 #include "tables.h"
 
@@ -137,6 +138,7 @@ void Tables::describe_fields(Writer& out, tree record) {
     if (DECL_BIT_FIELD_TYPE(field) && DECL_SIZE(field) && tree_fits_uhwi_p(DECL_SIZE(field)))
       put(message, f_bit_width, tree_to_uhwi(DECL_SIZE(field)));
     put_annotations(message, f_annotations, field);
+    put_declared(message, f_declared, DECL_ATTRIBUTES(field));
   }
 }
 
@@ -147,6 +149,9 @@ void Tables::describe_type(Writer& out, tree type) {
   put(out, f_flags, type_flags(type));
   put(out, f_name, kind == kOTHER ? get_tree_code_name(TREE_CODE(type)) : scoped_name(type));
   put(out, f_family, family(type));
+  put_declared(out, f_declared, TYPE_ATTRIBUTES(type));
+  if (is_typedef_decl(TYPE_NAME(type)))
+    put_declared(out, f_declared, DECL_ATTRIBUTES(TYPE_NAME(type)));
   if (kind != kFUNCTION && kind != kVOID) {
     if (has_fixed_size(type)) put(out, f_size, tree_to_uhwi(TYPE_SIZE_UNIT(type)));
     put(out, f_align, TYPE_ALIGN_UNIT(type));

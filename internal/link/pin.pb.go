@@ -2135,6 +2135,7 @@ type PinSnapshot struct {
 	Types         []uint32               `protobuf:"varint,6,rep,packed,name=types,proto3" json:"types,omitempty"`                             // the number in the tables of each that was asked for
 	Symbols       [][]byte               `protobuf:"bytes,7,rep,name=symbols,proto3" json:"symbols,omitempty"`                                 // for each value asked for: its symbol, if new code may call it
 	EntryNames    []uint64               `protobuf:"varint,8,rep,packed,name=entry_names,json=entryNames,proto3" json:"entry_names,omitempty"` // for each that is a register variable: the name of its value on entry
+	Effects       []uint32               `protobuf:"varint,9,rep,packed,name=effects,proto3" json:"effects,omitempty"`                         // for each that has a symbol: NO_RETURN and THROWS, of gimbal.v1.Global.Flag
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2221,6 +2222,13 @@ func (x *PinSnapshot) GetSymbols() [][]byte {
 func (x *PinSnapshot) GetEntryNames() []uint64 {
 	if x != nil {
 		return x.EntryNames
+	}
+	return nil
+}
+
+func (x *PinSnapshot) GetEffects() []uint32 {
+	if x != nil {
+		return x.Effects
 	}
 	return nil
 }
@@ -2496,7 +2504,7 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\x06RECORD\x10\x11\x12\t\n" +
 	"\x05ARRAY\x10\x12\x12\n" +
 	"\n" +
-	"\x06VECTOR\x10\x13\"\xd0\x01\n" +
+	"\x06VECTOR\x10\x13\"\xea\x01\n" +
 	"\vPinSnapshot\x12\x16\n" +
 	"\x06tables\x18\x01 \x01(\fR\x06tables\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\fR\x04body\x12\x16\n" +
@@ -2506,7 +2514,8 @@ const file_internal_link_pin_proto_rawDesc = "" +
 	"\x05types\x18\x06 \x03(\rR\x05types\x12\x18\n" +
 	"\asymbols\x18\a \x03(\fR\asymbols\x12\x1f\n" +
 	"\ventry_names\x18\b \x03(\x04R\n" +
-	"entryNamesB,Z*github.com/gimbal-gcc/gimbal/internal/linkb\x06proto3"
+	"entryNames\x12\x18\n" +
+	"\aeffects\x18\t \x03(\rR\aeffectsB,Z*github.com/gimbal-gcc/gimbal/internal/linkb\x06proto3"
 
 var (
 	file_internal_link_pin_proto_rawDescOnce sync.Once

@@ -10,7 +10,8 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
-	"github.com/gimbal-gcc/gimbal/passes/internal/instrument"
+	"github.com/gimbal-gcc/gimbal/pass/instrument"
+	"github.com/gimbal-gcc/gimbal/passes/internal/hooks"
 )
 
 //go:embed runtime/hook.c
@@ -39,7 +40,7 @@ call. It says so on standard error, sets errno, and goes on with null for a
 pointer, -1 for an integer, or false. Calls through a pointer are not seen.`,
 	Options: []pass.Option{names, value, errno, hook.Option},
 	Wants:   []ir.Op{ir.Call},
-	Runtime: "#define COUNTER_ID 2\n#define ERROR_NAMES " + errorNames + "\n" + instrument.Prelude + instrument.Counter + hookSource + noMemory,
+	Runtime: "#define COUNTER_ID 2\n#define ERROR_NAMES " + errorNames + "\n" + hooks.Prelude + hooks.Counter + hookSource + noMemory,
 	Rewrite: hook.Guard(rewrite),
 }
 

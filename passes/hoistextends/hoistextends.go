@@ -8,7 +8,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
-	"github.com/gimbal-gcc/gimbal/passes/internal/instrument"
+	"github.com/gimbal-gcc/gimbal/pass/instrument"
 	"github.com/gimbal-gcc/gimbal/passes/internal/loopkit"
 )
 

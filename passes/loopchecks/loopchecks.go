@@ -7,7 +7,8 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
-	"github.com/gimbal-gcc/gimbal/passes/internal/instrument"
+	"github.com/gimbal-gcc/gimbal/pass/instrument"
+	"github.com/gimbal-gcc/gimbal/passes/internal/hooks"
 )
 
 //go:embed runtime/hook.c
@@ -24,7 +25,7 @@ With GIMBAL_FUEL=N in its environment, the program may take N back edges. At the
 next it names the loop and exits with status 124. Loops made of goto, computed
 goto, asm goto or longjmp are checked too; recursion is not.`,
 	Options: []pass.Option{hook.Option},
-	Runtime: "#define COUNTER_ID 1\n" + instrument.Prelude + instrument.Counter + hookSource,
+	Runtime: "#define COUNTER_ID 1\n" + hooks.Prelude + hooks.Counter + hookSource,
 	Rewrite: hook.Guard(rewrite),
 }
 
@@ -41,12 +42,10 @@ func rewrite(e *pass.Editor, fn *ir.Func) error {
 		if err != nil {
 			return err
 		}
-		if !b.CanCall() {
-			instrument.Decline(e, instrument.LiveRegister)
-			continue
+		if instrument.CanCall(e, b) {
+			hook.Observe(e, b, instrument.Where(e, fn, c.loop))
+			e.Count(counter, 1)
 		}
-		hook.Observe(e, b, instrument.Where(e, fn, c.loop))
-		e.Count(counter, 1)
 	}
 	return nil
 }

@@ -4,7 +4,7 @@ package splitcriticaledges
 import (
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
-	"github.com/gimbal-gcc/gimbal/passes/internal/instrument"
+	"github.com/gimbal-gcc/gimbal/pass/instrument"
 )
 
 // Pass is split-critical-edges.

@@ -7,7 +7,8 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
-	"github.com/gimbal-gcc/gimbal/passes/internal/instrument"
+	"github.com/gimbal-gcc/gimbal/pass/instrument"
+	"github.com/gimbal-gcc/gimbal/passes/internal/hooks"
 )
 
 //go:embed runtime/hook.c
@@ -24,7 +25,7 @@ That includes phis, the outputs of an asm, and calls that may throw. With
 GIMBAL_TRACE=FILE in its environment, the program appends a line to FILE for
 each, such as "0x5581c0a012a0 list.c:12:5 in append".`,
 	Options: []pass.Option{hook.Option},
-	Runtime: instrument.Prelude + hookSource,
+	Runtime: hooks.Prelude + hookSource,
 	Rewrite: hook.Guard(rewrite),
 }
 

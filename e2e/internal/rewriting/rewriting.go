@@ -7,6 +7,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/pass"
 	"github.com/gimbal-gcc/gimbal/passes"
+	"github.com/gimbal-gcc/gimbal/passes/coverage"
 	"github.com/gimbal-gcc/gimbal/passes/failcalls"
 	"github.com/gimbal-gcc/gimbal/passes/identity"
 )
@@ -32,13 +33,17 @@ func Names() []string {
 // WithoutHooks returns the names of the passes that add no calls. A hook's call
 // keeps both GCC and the later passes from some of their work.
 func WithoutHooks() []string {
-	return slices.DeleteFunc(Names(), func(name string) bool { return hasOption(named(name), "hook") })
+	return slices.DeleteFunc(Names(), func(name string) bool { return hasOption(named(name), "hook") || named(name) == coverage.Pass })
 }
 
-// Position returns where a pass runs when it is wanted at some position. A unit pass has no choice.
+// Position returns where a pass runs when it is wanted at some position. A unit pass has no choice,
+// and coverage cannot run early.
 func Position(name, at string) string {
-	if named(name).RewriteUnit != nil {
+	switch p := named(name); {
+	case p.RewriteUnit != nil:
 		return "early"
+	case p == coverage.Pass && at != "late":
+		return p.At
 	}
 	return at
 }

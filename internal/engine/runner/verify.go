@@ -117,7 +117,11 @@ func checkQuery(step *plan.Step, task *work.Task, query *wire.Query) error {
 		switch {
 		case !known:
 			return fmt.Errorf("invalid query: there is no kind of question %d", q.Kind)
-		case q.Kind == wire.Question_PASSING:
+		case q.Kind == wire.Question_PASSING, q.Kind == wire.Question_LIVES:
+		case q.Kind == wire.Question_MANGLED_NAME:
+			if q.A == 0 || q.A > function.Types {
+				return fmt.Errorf("invalid query: there is no type number %d", q.A)
+			}
 		case aliasing && !function.IsPlace(q.A):
 			return fmt.Errorf("invalid query: value %d is not a place in memory", q.A)
 		case !aliasing && (q.A == 0 || int(q.A) > function.Stmts):

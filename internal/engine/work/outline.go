@@ -9,6 +9,7 @@ import (
 // An Outline is what it takes to check the numbers in a question about a function.
 type Outline struct {
 	Stmts  int
+	Types  uint32
 	places []bool
 }
 
@@ -35,7 +36,7 @@ func (t *Task) Outlines() (map[uint32]Outline, error) {
 		}
 		o.err, o.byFunction = decode(t.Snapshot.Body), map[uint32]Outline{}
 		for n, function := range module.Functions {
-			var outline Outline
+			outline := Outline{Types: max(module.TypeCount, function.TypeCount)}
 			for _, block := range function.Blocks {
 				outline.Stmts += len(block.Stmts)
 			}

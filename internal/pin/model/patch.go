@@ -50,6 +50,8 @@ type patcher struct {
 
 	blockNumbers, stmtNumbers, valueNumbers, typeNumbers map[uint64]uint32
 	symbols                                              map[uint64][]byte
+	effects                                              map[uint64]wire.Global_Flag
+	handlers                                             map[*stmt]uint32 // of new calls
 	callees                                              map[string]uint32
 	encoded                                              *wire.Block           // the one being written
 	stores                                               map[*block]*wire.Stmt // of the result of the call that ends the block before
@@ -62,12 +64,13 @@ func (f *Firing) patch(fn *function) (snapshot, patch []byte) {
 	p := &patcher{
 		Firing: f, blockNumbers: numberFromOne(taken.Blocks), stmtNumbers: numberFromOne(taken.Stmts), valueNumbers: numberFromOne(taken.Values),
 		live: map[*block]bool{}, typeNumbers: map[uint64]uint32{}, symbols: map[uint64][]byte{}, callees: map[string]uint32{}, stores: stores,
+		effects: map[uint64]wire.Global_Flag{}, handlers: map[*stmt]uint32{},
 	}
 	for i, id := range query.Types {
 		p.typeNumbers[id] = taken.Types[i]
 	}
 	for i, id := range query.Values {
-		p.symbols[id] = taken.Symbols[i]
+		p.symbols[id], p.effects[id] = taken.Symbols[i], wire.Global_Flag(taken.Effects[i])
 		if name := taken.EntryNames[i]; name != 0 {
 			p.valueNumbers[id] = p.valueNumbers[name]
 		}
@@ -76,6 +79,7 @@ func (f *Firing) patch(fn *function) (snapshot, patch []byte) {
 	for _, b := range p.snapshot.Blocks {
 		p.old = append(p.old, b.Stmts...)
 	}
+	p.addExits(fn)
 	p.encodeBlocks(fn, taken.Blocks[0])
 	patch, err := p.patch.MarshalVT()
 	must(err)
@@ -173,7 +177,7 @@ func (p *patcher) encodeBlock(b *block) {
 	}
 	// The verifier cannot tell these from the dead ends that GCC leaves.
 	hadSuccessor := slices.ContainsFunc(b.fn.Blocks, func(was *link.PinBlock) bool { return was.Id == b.id && len(was.Succs) > 0 })
-	if len(b.succs) == 0 && (isNewID(b.id) || hadSuccessor) {
+	if len(b.succs) == 0 && (isNewID(b.id) || hadSuccessor) && !p.endsInNewStop(b) {
 		refuse("block %d has no successor", b.id)
 	}
 }
@@ -238,6 +242,7 @@ func (p *patcher) encodeNewStmt(s *stmt) *wire.Stmt {
 		encoded.Op, encoded.Compare = wire.Op_OP_IF, conditionOps()[s.Numbers[0]]
 	case link.PinStmt_CALL:
 		encoded.Op, encoded.Callee = wire.Op_OP_CALL, p.callee(s)
+		encoded.Throws, encoded.Handler = p.does(s, wire.Global_THROWS), p.handlers[s]
 		if s.Result != 0 {
 			encoded.Results = []uint32{p.operand(s.Result)}
 		}

@@ -88,7 +88,7 @@ func (p *patcher) callee(s *stmt) uint32 {
 		symbol = string(p.symbols[s.callee])
 	}
 	if symbol == "" {
-		refuse("new code cannot call '%s' here: it may throw or not return, or GCC has done with it", s.Text)
+		refuse("new code cannot call '%s' here: it returns twice or is nested, or GCC has done with it", s.Text)
 	}
 	if p.callees[symbol] != 0 {
 		return p.callees[symbol]
@@ -100,7 +100,7 @@ func (p *patcher) callee(s *stmt) uint32 {
 		word := p.addType(&wire.Type{Kind: wire.Type_INT, Bits: 64, Flags: uint32(wire.Type_UNSIGNED)})
 		typ = p.addType(&wire.Type{Kind: wire.Type_FUNCTION, Elem: p.addType(&wire.Type{Kind: wire.Type_INT, Bits: 32}), Params: []uint32{word}})
 	}
-	p.patch.Globals = append(p.patch.Globals, &wire.Global{Name: symbol, Type: typ, Flags: uint32(wire.Global_PUBLIC)})
+	p.patch.Globals = append(p.patch.Globals, &wire.Global{Name: symbol, Type: typ, Flags: uint32(wire.Global_PUBLIC | p.effects[s.callee])})
 	index := p.snapshot.GlobalCount + uint32(len(p.patch.Globals))
 	p.callees[symbol] = p.addValue(&wire.Value{Kind: wire.Value_GLOBAL, Type: typ, Index: index})
 	return p.callees[symbol]

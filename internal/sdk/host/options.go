@@ -13,12 +13,21 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
-var nameSyntax = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
+var (
+	nameSyntax = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
+	// GCC takes __name__ for name.
+	attributeSyntax = regexp.MustCompile(`^_?[A-Za-z][A-Za-z0-9_]{0,63}$`)
+)
 
 // Check rejects a pass that is declared wrongly, before anything runs.
 func Check(info *wire.PassInfo) error {
 	if !nameSyntax.MatchString(info.Name) {
 		return fmt.Errorf("%q is not a valid pass name: use letters, digits, - and _", info.Name)
+	}
+	for _, name := range info.Attributes {
+		if !attributeSyntax.MatchString(name) {
+			return fmt.Errorf("pass %s: %q is not a valid name for an attribute: use letters, digits and _, and leave out the __ around it", info.Name, name)
+		}
 	}
 	taken := map[string]bool{"at": true}
 	for _, option := range info.Options {

@@ -115,6 +115,9 @@ func (s *Snapshot) asker(out io.Writer) func(*wire.Query) (*wire.Answers, error)
 		answers, guessed := &wire.Answers{}, 0
 		for _, q := range query.Questions {
 			answer, saved := known[questionOf(q)]
+			if !saved && q.Kind >= wire.Question_MANGLED_NAME {
+				return nil, fmt.Errorf("GCC was never asked for this %s, and there is no cautious answer", q.Kind)
+			}
 			if !saved {
 				answer, guessed = Answer{Question: questionOf(q), Value: 1}, guessed+1
 			}

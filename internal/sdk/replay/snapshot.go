@@ -47,6 +47,8 @@ type Answer struct {
 	Question
 	Value   int64  `json:"value"`
 	Passing []byte `json:"passing,omitempty"` // a gimbal.v1.Passing
+	Name    []byte `json:"name,omitempty"`
+	Lives   []byte `json:"lives,omitempty"` // a gimbal.v1.Lives
 }
 
 // A Question has the fields of a gimbal.v1.Question.

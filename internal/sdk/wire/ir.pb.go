@@ -248,7 +248,7 @@ func (x Type_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Type_Kind.Descriptor instead.
 func (Type_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{5, 0}
 }
 
 type Type_Flag int32
@@ -321,7 +321,7 @@ func (x Type_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Type_Flag.Descriptor instead.
 func (Type_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4, 1}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{5, 1}
 }
 
 type Global_Flag int32
@@ -348,32 +348,50 @@ const (
 	Global_ADDRESS_TAKEN  Global_Flag = 131072 // somewhere in this unit
 	// In a patch: a function that uses none of the program's memory but constant
 	// strings, keeps no pointer for the program to get back, and calls nothing of its.
-	Global_OBSERVER Global_Flag = 262144
+	Global_OBSERVER  Global_Flag = 262144
+	Global_HIDDEN    Global_Flag = 524288 // its visibility
+	Global_PROTECTED Global_Flag = 1048576
+	Global_USED      Global_Flag = 2097152 // GCC emits it even if nothing refers to it
+	// A variable that goes with the code of the function whose patch defined it: into its COMDAT
+	// group, and out with it under --gc-sections. Only that code, and variables that
+	// are TIED too, may refer to it. In a patch it must also be PRIVATE.
+	Global_TIED Global_Flag = 4194304
+	// These are only for a patch.
+	Global_PRIVATE       Global_Flag = 8388608  // a new variable each time; its name only starts its symbol
+	Global_WRITES_MEMORY Global_Flag = 16777216 // that the program sees. It needs Function.WRITES_ALLOWED.
+	Global_THROWS        Global_Flag = 33554432
 )
 
 // Enum value maps for Global_Flag.
 var (
 	Global_Flag_name = map[int32]string{
-		0:      "NO_FLAG",
-		1:      "PUBLIC",
-		2:      "DEFINED",
-		4:      "WEAK",
-		8:      "READ_ONLY",
-		16:     "THREAD_LOCAL",
-		32:     "ADDRESSABLE",
-		64:     "INLINE",
-		128:    "BUILTIN",
-		256:    "NO_RETURN",
-		512:    "NO_THROW",
-		1024:   "RETURNS_TWICE",
-		2048:   "PURE",
-		4096:   "CONST",
-		8192:   "NAKED",
-		16384:  "IFUNC_RESOLVER",
-		32768:  "ARTIFICIAL",
-		65536:  "SYSTEM",
-		131072: "ADDRESS_TAKEN",
-		262144: "OBSERVER",
+		0:        "NO_FLAG",
+		1:        "PUBLIC",
+		2:        "DEFINED",
+		4:        "WEAK",
+		8:        "READ_ONLY",
+		16:       "THREAD_LOCAL",
+		32:       "ADDRESSABLE",
+		64:       "INLINE",
+		128:      "BUILTIN",
+		256:      "NO_RETURN",
+		512:      "NO_THROW",
+		1024:     "RETURNS_TWICE",
+		2048:     "PURE",
+		4096:     "CONST",
+		8192:     "NAKED",
+		16384:    "IFUNC_RESOLVER",
+		32768:    "ARTIFICIAL",
+		65536:    "SYSTEM",
+		131072:   "ADDRESS_TAKEN",
+		262144:   "OBSERVER",
+		524288:   "HIDDEN",
+		1048576:  "PROTECTED",
+		2097152:  "USED",
+		4194304:  "TIED",
+		8388608:  "PRIVATE",
+		16777216: "WRITES_MEMORY",
+		33554432: "THROWS",
 	}
 	Global_Flag_value = map[string]int32{
 		"NO_FLAG":        0,
@@ -396,6 +414,13 @@ var (
 		"SYSTEM":         65536,
 		"ADDRESS_TAKEN":  131072,
 		"OBSERVER":       262144,
+		"HIDDEN":         524288,
+		"PROTECTED":      1048576,
+		"USED":           2097152,
+		"TIED":           4194304,
+		"PRIVATE":        8388608,
+		"WRITES_MEMORY":  16777216,
+		"THROWS":         33554432,
 	}
 )
 
@@ -423,7 +448,7 @@ func (x Global_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Global_Flag.Descriptor instead.
 func (Global_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8, 0}
 }
 
 type Function_Flag int32
@@ -447,6 +472,13 @@ const (
 	// calls, as for an asm's "i" operand. New calls may prevent that.
 	Function_MUST_FOLD  Function_Flag = 16384
 	Function_TAIL_CALLS Function_Flag = 32768 // GCC may turn a call before a return into a jump
+	Function_EXCEPTIONS Function_Flag = 65536 // -fexceptions, as is the default in C++
+	// GCC has concluded nothing about the memory that it writes: this is `early`, and it is not
+	// declared pure or const.
+	Function_WRITES_ALLOWED  Function_Flag = 131072
+	Function_OWN_ADDRESS     Function_Flag = 262144  // a patch may take its address; see Value.CODE
+	Function_BLOCK_ADDRESSES Function_Flag = 524288  // a patch may take those of its blocks
+	Function_NO_CONSTRUCTORS Function_Flag = 1048576 // GCC has made it after the end of the unit, too late for Patch.constructors
 	// These are set only in a Module.
 	Function_ALL_CALLS_KNOWN Function_Flag = 64 // only the module's direct calls can reach it
 	Function_CLONEABLE       Function_Flag = 128
@@ -456,23 +488,28 @@ const (
 // Enum value maps for Function_Flag.
 var (
 	Function_Flag_name = map[int32]string{
-		0:     "NO_FLAG",
-		1:     "WRAPV",
-		2:     "TRAPV",
-		4:     "NON_CALL_EXCEPTIONS",
-		8:     "OPTIMIZED",
-		16:    "AFTER_IPA",
-		32:    "STRICT_ALIASING",
-		512:   "WRAPV_POINTER",
-		1024:  "NO_FLOAT_REGISTERS",
-		2048:  "FOR_SIZE",
-		4096:  "SANITIZED",
-		8192:  "REGISTERS_HELD",
-		16384: "MUST_FOLD",
-		32768: "TAIL_CALLS",
-		64:    "ALL_CALLS_KNOWN",
-		128:   "CLONEABLE",
-		256:   "INTERPOSABLE",
+		0:       "NO_FLAG",
+		1:       "WRAPV",
+		2:       "TRAPV",
+		4:       "NON_CALL_EXCEPTIONS",
+		8:       "OPTIMIZED",
+		16:      "AFTER_IPA",
+		32:      "STRICT_ALIASING",
+		512:     "WRAPV_POINTER",
+		1024:    "NO_FLOAT_REGISTERS",
+		2048:    "FOR_SIZE",
+		4096:    "SANITIZED",
+		8192:    "REGISTERS_HELD",
+		16384:   "MUST_FOLD",
+		32768:   "TAIL_CALLS",
+		65536:   "EXCEPTIONS",
+		131072:  "WRITES_ALLOWED",
+		262144:  "OWN_ADDRESS",
+		524288:  "BLOCK_ADDRESSES",
+		1048576: "NO_CONSTRUCTORS",
+		64:      "ALL_CALLS_KNOWN",
+		128:     "CLONEABLE",
+		256:     "INTERPOSABLE",
 	}
 	Function_Flag_value = map[string]int32{
 		"NO_FLAG":             0,
@@ -489,6 +526,11 @@ var (
 		"REGISTERS_HELD":      8192,
 		"MUST_FOLD":           16384,
 		"TAIL_CALLS":          32768,
+		"EXCEPTIONS":          65536,
+		"WRITES_ALLOWED":      131072,
+		"OWN_ADDRESS":         262144,
+		"BLOCK_ADDRESSES":     524288,
+		"NO_CONSTRUCTORS":     1048576,
 		"ALL_CALLS_KNOWN":     64,
 		"CLONEABLE":           128,
 		"INTERPOSABLE":        256,
@@ -519,7 +561,7 @@ func (x Function_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Function_Flag.Descriptor instead.
 func (Function_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9, 0}
 }
 
 type Value_Kind int32
@@ -536,6 +578,9 @@ const (
 	Value_FIELD  Value_Kind = 8  // field number `index` of the place args[0]
 	Value_INDEX  Value_Kind = 9  // element args[1] of the array args[0]
 	Value_ADDR   Value_Kind = 10 // the address of the place args[0]
+	// Only in a patch: a pointer to the function's own code. With `index` it points to that
+	// block, and can only stand in the `init` of a TIED variable.
+	Value_CODE Value_Kind = 11
 )
 
 // Enum value maps for Value_Kind.
@@ -552,6 +597,7 @@ var (
 		8:  "FIELD",
 		9:  "INDEX",
 		10: "ADDR",
+		11: "CODE",
 	}
 	Value_Kind_value = map[string]int32{
 		"OPAQUE": 0,
@@ -565,6 +611,7 @@ var (
 		"FIELD":  8,
 		"INDEX":  9,
 		"ADDR":   10,
+		"CODE":   11,
 	}
 )
 
@@ -592,7 +639,7 @@ func (x Value_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Value_Kind.Descriptor instead.
 func (Value_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12, 0}
 }
 
 type Value_Flag int32
@@ -667,7 +714,7 @@ func (x Value_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Value_Flag.Descriptor instead.
 func (Value_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11, 1}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12, 1}
 }
 
 type Edge_Kind int32
@@ -728,24 +775,26 @@ func (x Edge_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Edge_Kind.Descriptor instead.
 func (Edge_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14, 0}
 }
 
 type Stmt_Flag int32
 
 const (
-	Stmt_NO_FLAG      Stmt_Flag = 0
-	Stmt_READS        Stmt_Flag = 1 // memory
-	Stmt_WRITES       Stmt_Flag = 2 // memory
-	Stmt_SIDE_EFFECTS Stmt_Flag = 4 // volatile, or a call that does more than compute
-	Stmt_MAY_TRAP     Stmt_Flag = 8
-	Stmt_MAY_THROW    Stmt_Flag = 16 // to a handler here, or out of the function
-	Stmt_ENDS_BLOCK   Stmt_Flag = 32 // must stay last in its block
-	Stmt_STARTS_BLOCK Stmt_Flag = 64 // must stay first after the phis: setjmp and the like
-	Stmt_NO_RETURN    Stmt_Flag = 128
-	Stmt_UNIQUE       Stmt_Flag = 256  // must not be duplicated
-	Stmt_MUST_TAIL    Stmt_Flag = 512  // nothing may come between this call and the return
-	Stmt_EXACT_ARGS   Stmt_Flag = 1024 // a builtin or asm: only a REG can replace a REG
+	Stmt_NO_FLAG        Stmt_Flag = 0
+	Stmt_READS          Stmt_Flag = 1 // memory
+	Stmt_WRITES         Stmt_Flag = 2 // memory
+	Stmt_SIDE_EFFECTS   Stmt_Flag = 4 // volatile, or a call that does more than compute
+	Stmt_MAY_TRAP       Stmt_Flag = 8
+	Stmt_MAY_THROW      Stmt_Flag = 16 // to a handler here, or out of the function
+	Stmt_ENDS_BLOCK     Stmt_Flag = 32 // must stay last in its block
+	Stmt_STARTS_BLOCK   Stmt_Flag = 64 // must stay first after the phis: setjmp and the like
+	Stmt_NO_RETURN      Stmt_Flag = 128
+	Stmt_UNIQUE         Stmt_Flag = 256  // must not be duplicated
+	Stmt_MUST_TAIL      Stmt_Flag = 512  // nothing may come between this call and the return
+	Stmt_EXACT_ARGS     Stmt_Flag = 1024 // a builtin or asm: only a REG can replace a REG
+	Stmt_FIXED_CALLEE   Stmt_Flag = 2048 // a call that cannot go to another function, such as one to va_start
+	Stmt_VARIABLE_ARRAY Stmt_Flag = 4096 // a call that makes room for an array of args[0] bytes, at its declaration
 )
 
 // Enum value maps for Stmt_Flag.
@@ -763,20 +812,24 @@ var (
 		256:  "UNIQUE",
 		512:  "MUST_TAIL",
 		1024: "EXACT_ARGS",
+		2048: "FIXED_CALLEE",
+		4096: "VARIABLE_ARRAY",
 	}
 	Stmt_Flag_value = map[string]int32{
-		"NO_FLAG":      0,
-		"READS":        1,
-		"WRITES":       2,
-		"SIDE_EFFECTS": 4,
-		"MAY_TRAP":     8,
-		"MAY_THROW":    16,
-		"ENDS_BLOCK":   32,
-		"STARTS_BLOCK": 64,
-		"NO_RETURN":    128,
-		"UNIQUE":       256,
-		"MUST_TAIL":    512,
-		"EXACT_ARGS":   1024,
+		"NO_FLAG":        0,
+		"READS":          1,
+		"WRITES":         2,
+		"SIDE_EFFECTS":   4,
+		"MAY_TRAP":       8,
+		"MAY_THROW":      16,
+		"ENDS_BLOCK":     32,
+		"STARTS_BLOCK":   64,
+		"NO_RETURN":      128,
+		"UNIQUE":         256,
+		"MUST_TAIL":      512,
+		"EXACT_ARGS":     1024,
+		"FIXED_CALLEE":   2048,
+		"VARIABLE_ARRAY": 4096,
 	}
 )
 
@@ -804,16 +857,18 @@ func (x Stmt_Flag) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Stmt_Flag.Descriptor instead.
 func (Stmt_Flag) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{15, 0}
 }
 
 type Question_Kind int32
 
 const (
-	Question_MAY_ALIAS Question_Kind = 0 // may the places `a` and `b` overlap?
-	Question_MAY_WRITE Question_Kind = 1 // may statement `a` change the place `b`?
-	Question_MAY_READ  Question_Kind = 2 // may statement `a` read the place `b`?
-	Question_PASSING   Question_Kind = 3 // where do the function's parameters arrive, and its result leave?
+	Question_MAY_ALIAS    Question_Kind = 0 // may the places `a` and `b` overlap?
+	Question_MAY_WRITE    Question_Kind = 1 // may statement `a` change the place `b`?
+	Question_MAY_READ     Question_Kind = 2 // may statement `a` read the place `b`?
+	Question_PASSING      Question_Kind = 3 // where do the function's parameters arrive, and its result leave?
+	Question_MANGLED_NAME Question_Kind = 4 // what is that of type `a`, by the Itanium C++ ABI?
+	Question_LIVES        Question_Kind = 5 // where does the life of each local start? Only at `early`.
 )
 
 // Enum value maps for Question_Kind.
@@ -823,12 +878,16 @@ var (
 		1: "MAY_WRITE",
 		2: "MAY_READ",
 		3: "PASSING",
+		4: "MANGLED_NAME",
+		5: "LIVES",
 	}
 	Question_Kind_value = map[string]int32{
-		"MAY_ALIAS": 0,
-		"MAY_WRITE": 1,
-		"MAY_READ":  2,
-		"PASSING":   3,
+		"MAY_ALIAS":    0,
+		"MAY_WRITE":    1,
+		"MAY_READ":     2,
+		"PASSING":      3,
+		"MANGLED_NAME": 4,
+		"LIVES":        5,
 	}
 )
 
@@ -856,7 +915,7 @@ func (x Question_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Question_Kind.Descriptor instead.
 func (Question_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{23, 0}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{25, 0}
 }
 
 // Tables hold what the functions of one unit share. Each entry is sent once:
@@ -1003,6 +1062,7 @@ type Unit struct {
 	IntBits       uint32                 `protobuf:"varint,6,opt,name=int_bits,json=intBits,proto3" json:"int_bits,omitempty"`
 	LongBits      uint32                 `protobuf:"varint,7,opt,name=long_bits,json=longBits,proto3" json:"long_bits,omitempty"`
 	BigEndian     bool                   `protobuf:"varint,8,opt,name=big_endian,json=bigEndian,proto3" json:"big_endian,omitempty"`
+	Machine       string                 `protobuf:"bytes,9,opt,name=machine,proto3" json:"machine,omitempty"` // "x86_64", "i386" or "aarch64"; empty for any other
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1093,6 +1153,68 @@ func (x *Unit) GetBigEndian() bool {
 	return false
 }
 
+func (x *Unit) GetMachine() string {
+	if x != nil {
+		return x.Machine
+	}
+	return ""
+}
+
+// Attribute is a use of an attribute that a pass lists in PassInfo.attributes.
+type Attribute struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// A string as it is, an integer in decimal, a function or variable by its name.
+	// Any other argument is empty.
+	Args          [][]byte `protobuf:"bytes,2,rep,name=args,proto3" json:"args,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Attribute) Reset() {
+	*x = Attribute{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Attribute) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Attribute) ProtoMessage() {}
+
+func (x *Attribute) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Attribute.ProtoReflect.Descriptor instead.
+func (*Attribute) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Attribute) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Attribute) GetArgs() [][]byte {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
 // Pos is a place in the source. A macro's code is at the macro's use.
 type Pos struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1105,7 +1227,7 @@ type Pos struct {
 
 func (x *Pos) Reset() {
 	*x = Pos{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[3]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1117,7 +1239,7 @@ func (x *Pos) String() string {
 func (*Pos) ProtoMessage() {}
 
 func (x *Pos) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[3]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1130,7 +1252,7 @@ func (x *Pos) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pos.ProtoReflect.Descriptor instead.
 func (*Pos) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{3}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Pos) GetFile() uint32 {
@@ -1171,16 +1293,17 @@ type Type struct {
 	// other. It is 0 for integers, and for ordinary pointers and floats.
 	Family uint32 `protobuf:"varint,11,opt,name=family,proto3" json:"family,omitempty"`
 	// What attributes say of a FUNCTION. Parameters are numbered from 1.
-	Contracts     []*Contract `protobuf:"bytes,12,rep,name=contracts,proto3" json:"contracts,omitempty"`                          // one for each parameter, or none at all
-	AllocSize     []uint32    `protobuf:"varint,13,rep,packed,name=alloc_size,json=allocSize,proto3" json:"alloc_size,omitempty"` // the result points to as many bytes as these multiply to
-	Convention    string      `protobuf:"bytes,14,opt,name=convention,proto3" json:"convention,omitempty"`                        // such as "ms_abi"; empty for the usual one
+	Contracts     []*Contract  `protobuf:"bytes,12,rep,name=contracts,proto3" json:"contracts,omitempty"`                          // one for each parameter, or none at all
+	AllocSize     []uint32     `protobuf:"varint,13,rep,packed,name=alloc_size,json=allocSize,proto3" json:"alloc_size,omitempty"` // the result points to as many bytes as these multiply to
+	Convention    string       `protobuf:"bytes,14,opt,name=convention,proto3" json:"convention,omitempty"`                        // such as "ms_abi"; empty for the usual one
+	Declared      []*Attribute `protobuf:"bytes,15,rep,name=declared,proto3" json:"declared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Type) Reset() {
 	*x = Type{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1192,7 +1315,7 @@ func (x *Type) String() string {
 func (*Type) ProtoMessage() {}
 
 func (x *Type) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[4]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1205,7 +1328,7 @@ func (x *Type) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Type.ProtoReflect.Descriptor instead.
 func (*Type) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{4}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Type) GetKind() Type_Kind {
@@ -1306,6 +1429,13 @@ func (x *Type) GetConvention() string {
 	return ""
 }
 
+func (x *Type) GetDeclared() []*Attribute {
+	if x != nil {
+		return x.Declared
+	}
+	return nil
+}
+
 // Contract is what a function's declaration asks of a pointer argument.
 type Contract struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1320,7 +1450,7 @@ type Contract struct {
 
 func (x *Contract) Reset() {
 	*x = Contract{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1332,7 +1462,7 @@ func (x *Contract) String() string {
 func (*Contract) ProtoMessage() {}
 
 func (x *Contract) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[5]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1345,7 +1475,7 @@ func (x *Contract) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Contract.ProtoReflect.Descriptor instead.
 func (*Contract) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{5}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Contract) GetNonnull() bool {
@@ -1391,13 +1521,14 @@ type Field struct {
 	BitOffset     int64                  `protobuf:"zigzag64,3,opt,name=bit_offset,json=bitOffset,proto3" json:"bit_offset,omitempty"` // -1 if known only at run time
 	BitWidth      uint32                 `protobuf:"varint,4,opt,name=bit_width,json=bitWidth,proto3" json:"bit_width,omitempty"`      // 0 unless it is a bit-field
 	Annotations   [][]byte               `protobuf:"bytes,5,rep,name=annotations,proto3" json:"annotations,omitempty"`
+	Declared      []*Attribute           `protobuf:"bytes,6,rep,name=declared,proto3" json:"declared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1409,7 +1540,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[6]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1422,7 +1553,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{6}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Field) GetName() string {
@@ -1460,23 +1591,40 @@ func (x *Field) GetAnnotations() [][]byte {
 	return nil
 }
 
+func (x *Field) GetDeclared() []*Attribute {
+	if x != nil {
+		return x.Declared
+	}
+	return nil
+}
+
 // Global is a function, or a variable with static storage.
 type Global struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`     // as in the source, with C++ scopes: "std::vector::size"
-	Symbol        []byte                 `protobuf:"bytes,2,opt,name=symbol,proto3" json:"symbol,omitempty"` // as the linker knows it; may be empty
-	Type          uint32                 `protobuf:"varint,3,opt,name=type,proto3" json:"type,omitempty"`
-	Flags         uint32                 `protobuf:"varint,4,opt,name=flags,proto3" json:"flags,omitempty"` // a sum of Flag
-	Pos           *Pos                   `protobuf:"bytes,5,opt,name=pos,proto3" json:"pos,omitempty"`
-	Attributes    []string               `protobuf:"bytes,6,rep,name=attributes,proto3" json:"attributes,omitempty"`   // names only: "noinline"
-	Annotations   [][]byte               `protobuf:"bytes,7,rep,name=annotations,proto3" json:"annotations,omitempty"` // the texts of __attribute__((gimbal("text")))
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Name        string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`     // as in the source, with C++ scopes: "std::vector::size"
+	Symbol      []byte                 `protobuf:"bytes,2,opt,name=symbol,proto3" json:"symbol,omitempty"` // as the linker knows it; may be empty
+	Type        uint32                 `protobuf:"varint,3,opt,name=type,proto3" json:"type,omitempty"`
+	Flags       uint32                 `protobuf:"varint,4,opt,name=flags,proto3" json:"flags,omitempty"` // a sum of Flag
+	Pos         *Pos                   `protobuf:"bytes,5,opt,name=pos,proto3" json:"pos,omitempty"`
+	Attributes  []string               `protobuf:"bytes,6,rep,name=attributes,proto3" json:"attributes,omitempty"`   // names only: "noinline"
+	Annotations [][]byte               `protobuf:"bytes,7,rep,name=annotations,proto3" json:"annotations,omitempty"` // the texts of __attribute__((gimbal("text")))
+	Declared    []*Attribute           `protobuf:"bytes,8,rep,name=declared,proto3" json:"declared,omitempty"`
+	Section     []byte                 `protobuf:"bytes,9,opt,name=section,proto3" json:"section,omitempty"` // if it is given one
+	// These are only for a variable that a patch defines.
+	Align uint32 `protobuf:"varint,10,opt,name=align,proto3" json:"align,omitempty"` // bytes; 0 for the type's own
+	// One value for each scalar in it, in order, as in a C initialiser without inner braces.
+	// 0 stands for zero, and so does what is left out. Each is an INT, a FLOAT, a CODE, or the ADDR
+	// of a fixed place in a global or a string. An integer as wide as a pointer can take an
+	// address too, and an array of bytes takes the ADDR of a string for its whole contents.
+	// Of a union, only the first member counts.
+	Init          []uint32 `protobuf:"varint,11,rep,packed,name=init,proto3" json:"init,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Global) Reset() {
 	*x = Global{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1488,7 +1636,7 @@ func (x *Global) String() string {
 func (*Global) ProtoMessage() {}
 
 func (x *Global) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[7]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1501,7 +1649,7 @@ func (x *Global) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Global.ProtoReflect.Descriptor instead.
 func (*Global) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{7}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Global) GetName() string {
@@ -1553,6 +1701,34 @@ func (x *Global) GetAnnotations() [][]byte {
 	return nil
 }
 
+func (x *Global) GetDeclared() []*Attribute {
+	if x != nil {
+		return x.Declared
+	}
+	return nil
+}
+
+func (x *Global) GetSection() []byte {
+	if x != nil {
+		return x.Section
+	}
+	return nil
+}
+
+func (x *Global) GetAlign() uint32 {
+	if x != nil {
+		return x.Align
+	}
+	return 0
+}
+
+func (x *Global) GetInit() []uint32 {
+	if x != nil {
+		return x.Init
+	}
+	return nil
+}
+
 // Function is a snapshot of one function in SSA form. Debug statements, labels
 // and virtual operands are left out.
 type Function struct {
@@ -1573,7 +1749,7 @@ type Function struct {
 
 func (x *Function) Reset() {
 	*x = Function{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1585,7 +1761,7 @@ func (x *Function) String() string {
 func (*Function) ProtoMessage() {}
 
 func (x *Function) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[8]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1598,7 +1774,7 @@ func (x *Function) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Function.ProtoReflect.Descriptor instead.
 func (*Function) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{8}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Function) GetSelf() uint32 {
@@ -1679,7 +1855,7 @@ type FoldedCall struct {
 
 func (x *FoldedCall) Reset() {
 	*x = FoldedCall{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1691,7 +1867,7 @@ func (x *FoldedCall) String() string {
 func (*FoldedCall) ProtoMessage() {}
 
 func (x *FoldedCall) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[9]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1704,7 +1880,7 @@ func (x *FoldedCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FoldedCall.ProtoReflect.Descriptor instead.
 func (*FoldedCall) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{9}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FoldedCall) GetCallee() uint32 {
@@ -1730,13 +1906,14 @@ type Variable struct {
 	Param         bool                   `protobuf:"varint,4,opt,name=param,proto3" json:"param,omitempty"`
 	Annotations   [][]byte               `protobuf:"bytes,5,rep,name=annotations,proto3" json:"annotations,omitempty"`
 	Attributes    []string               `protobuf:"bytes,6,rep,name=attributes,proto3" json:"attributes,omitempty"` // names only: "unused"
+	Declared      []*Attribute           `protobuf:"bytes,7,rep,name=declared,proto3" json:"declared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Variable) Reset() {
 	*x = Variable{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1748,7 +1925,7 @@ func (x *Variable) String() string {
 func (*Variable) ProtoMessage() {}
 
 func (x *Variable) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[10]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1761,7 +1938,7 @@ func (x *Variable) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Variable.ProtoReflect.Descriptor instead.
 func (*Variable) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{10}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Variable) GetName() string {
@@ -1806,6 +1983,13 @@ func (x *Variable) GetAttributes() []string {
 	return nil
 }
 
+func (x *Variable) GetDeclared() []*Attribute {
+	if x != nil {
+		return x.Declared
+	}
+	return nil
+}
+
 // Value is an operand. LOCAL, GLOBAL, STRING, DEREF, FIELD and INDEX are places
 // in memory.
 type Value struct {
@@ -1820,7 +2004,7 @@ type Value struct {
 	Name  string   `protobuf:"bytes,7,opt,name=name,proto3" json:"name,omitempty"` // of the variable behind a REG or LOCAL
 	// A STRING with its final NUL, or a FLOAT as "0x0.cp+1", "+Inf" or "NaN".
 	Text  []byte `protobuf:"bytes,8,opt,name=text,proto3" json:"text,omitempty"`
-	Index uint32 `protobuf:"varint,9,opt,name=index,proto3" json:"index,omitempty"` // of the Global, or of the Field in its type
+	Index uint32 `protobuf:"varint,9,opt,name=index,proto3" json:"index,omitempty"` // of the Global, of the Field in its type, or of a CODE's Block
 	// In a patch: this is a copy of that value of the snapshot, with other args.
 	// The other fields are then ignored.
 	Origin        uint32 `protobuf:"varint,10,opt,name=origin,proto3" json:"origin,omitempty"`
@@ -1830,7 +2014,7 @@ type Value struct {
 
 func (x *Value) Reset() {
 	*x = Value{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1842,7 +2026,7 @@ func (x *Value) String() string {
 func (*Value) ProtoMessage() {}
 
 func (x *Value) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[11]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1855,7 +2039,7 @@ func (x *Value) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Value.ProtoReflect.Descriptor instead.
 func (*Value) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{11}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Value) GetKind() Value_Kind {
@@ -1942,7 +2126,7 @@ type Block struct {
 
 func (x *Block) Reset() {
 	*x = Block{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1954,7 +2138,7 @@ func (x *Block) String() string {
 func (*Block) ProtoMessage() {}
 
 func (x *Block) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[12]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1967,7 +2151,7 @@ func (x *Block) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Block.ProtoReflect.Descriptor instead.
 func (*Block) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{12}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Block) GetStmts() []*Stmt {
@@ -2016,7 +2200,7 @@ type Edge struct {
 
 func (x *Edge) Reset() {
 	*x = Edge{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2028,7 +2212,7 @@ func (x *Edge) String() string {
 func (*Edge) ProtoMessage() {}
 
 func (x *Edge) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[13]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2041,7 +2225,7 @@ func (x *Edge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edge.ProtoReflect.Descriptor instead.
 func (*Edge) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{13}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Edge) GetKind() Edge_Kind {
@@ -2083,18 +2267,28 @@ type Stmt struct {
 	//
 	//	keep    that statement of the snapshot as it is; nothing else is set
 	//	origin  a copy of that statement, with these results, args, callee,
-	//	        chain and blocks (and `compare`, for OP_IF); `op` must be its op
+	//	        chain and blocks (and `compare`, for OP_IF); `op` must be its op.
+	//	        Another callee must take the same parameters and give the same result.
 	//	neither a new statement, at the source position of statement `near`
-	Keep          uint32 `protobuf:"varint,15,opt,name=keep,proto3" json:"keep,omitempty"`
-	Origin        uint32 `protobuf:"varint,16,opt,name=origin,proto3" json:"origin,omitempty"`
-	Near          uint32 `protobuf:"varint,17,opt,name=near,proto3" json:"near,omitempty"`
+	Keep   uint32 `protobuf:"varint,15,opt,name=keep,proto3" json:"keep,omitempty"`
+	Origin uint32 `protobuf:"varint,16,opt,name=origin,proto3" json:"origin,omitempty"`
+	Near   uint32 `protobuf:"varint,17,opt,name=near,proto3" json:"near,omitempty"`
+	// A new call goes to a function or through a REG. If the function is NO_RETURN, the call ends
+	// its block, which has no NEXT edge.
+	Throws bool `protobuf:"varint,18,opt,name=throws,proto3" json:"throws,omitempty"` // otherwise it must not
+	// With `throws`: a MAY_THROW statement, whose way the exception goes. If that has an EXCEPTION
+	// edge, the call ends its block and needs one too. With 0 it leaves the function at once.
+	Handler uint32 `protobuf:"varint,19,opt,name=handler,proto3" json:"handler,omitempty"`
+	// A new OP_ASM is volatile, and has its template in `name`.
+	Constraints   []string `protobuf:"bytes,20,rep,name=constraints,proto3" json:"constraints,omitempty"` // one for each result, then one for each arg
+	Clobbers      []string `protobuf:"bytes,21,rep,name=clobbers,proto3" json:"clobbers,omitempty"`       // "memory", "cc", or registers
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Stmt) Reset() {
 	*x = Stmt{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2106,7 +2300,7 @@ func (x *Stmt) String() string {
 func (*Stmt) ProtoMessage() {}
 
 func (x *Stmt) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[14]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2119,7 +2313,7 @@ func (x *Stmt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stmt.ProtoReflect.Descriptor instead.
 func (*Stmt) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{14}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Stmt) GetOp() Op {
@@ -2241,6 +2435,34 @@ func (x *Stmt) GetNear() uint32 {
 	return 0
 }
 
+func (x *Stmt) GetThrows() bool {
+	if x != nil {
+		return x.Throws
+	}
+	return false
+}
+
+func (x *Stmt) GetHandler() uint32 {
+	if x != nil {
+		return x.Handler
+	}
+	return 0
+}
+
+func (x *Stmt) GetConstraints() []string {
+	if x != nil {
+		return x.Constraints
+	}
+	return nil
+}
+
+func (x *Stmt) GetClobbers() []string {
+	if x != nil {
+		return x.Clobbers
+	}
+	return nil
+}
+
 // Patch states the new contents of the blocks that change. Blocks that can no
 // longer be reached, and statements that no block holds, are deleted. A block
 // with phis must be restated when it gains a predecessor, and each block that is
@@ -2250,23 +2472,32 @@ func (x *Stmt) GetNear() uint32 {
 type Patch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Numbered on from Function.type_count. Each is VOID, BOOL, INT (8, 16, 32 or
-	// 64 bits), FLOAT (32 or 64), or a POINTER, ARRAY or FUNCTION of earlier types.
-	// A FUNCTION may have an alloc_size.
+	// 64 bits), FLOAT (32 or 64), or a POINTER, ARRAY, FUNCTION or STRUCT of earlier types.
+	// A FUNCTION may have an alloc_size. A STRUCT needs its fields' names and types, and has
+	// each scalar aligned to its size.
 	Types []*Type `protobuf:"bytes,1,rep,name=types,proto3" json:"types,omitempty"`
-	// Numbered on from Function.global_count, and known by `name`. A function is
-	// external and must not throw. A variable is external if it is only PUBLIC;
-	// it starts as zero if DEFINED, and is then one for the whole program if it
-	// is PUBLIC and WEAK too.
-	Globals       []*Global `protobuf:"bytes,2,rep,name=globals,proto3" json:"globals,omitempty"`
-	Values        []*Value  `protobuf:"bytes,3,rep,name=values,proto3" json:"values,omitempty"` // numbered on from Function.values
-	Blocks        []*Block  `protobuf:"bytes,4,rep,name=blocks,proto3" json:"blocks,omitempty"` // new ones are numbered on from Function.blocks, without gaps
+	// Numbered on from Function.global_count, and known by `name`.
+	//
+	// A function is external, and so PUBLIC. It returns, does not throw, and writes no memory that
+	// the program sees, unless it is NO_RETURN, THROWS or WRITES_MEMORY. With BUILTIN it is one
+	// of GCC's that docs/instrumenting.md lists.
+	//
+	// A variable is external too unless it is DEFINED. Then it is one for the unit, or for the whole
+	// program if it is PUBLIC and WEAK, or new each time if it is PRIVATE. It may be READ_ONLY,
+	// THREAD_LOCAL, USED or TIED.
+	//
+	// Either may be WEAK, HIDDEN or PROTECTED if it is PUBLIC.
+	Globals       []*Global      `protobuf:"bytes,2,rep,name=globals,proto3" json:"globals,omitempty"`
+	Values        []*Value       `protobuf:"bytes,3,rep,name=values,proto3" json:"values,omitempty"` // numbered on from Function.values
+	Blocks        []*Block       `protobuf:"bytes,4,rep,name=blocks,proto3" json:"blocks,omitempty"` // new ones are numbered on from Function.blocks, without gaps
+	Constructors  []*Constructor `protobuf:"bytes,5,rep,name=constructors,proto3" json:"constructors,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Patch) Reset() {
 	*x = Patch{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2278,7 +2509,7 @@ func (x *Patch) String() string {
 func (*Patch) ProtoMessage() {}
 
 func (x *Patch) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[15]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2291,7 +2522,7 @@ func (x *Patch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Patch.ProtoReflect.Descriptor instead.
 func (*Patch) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{15}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Patch) GetTypes() []*Type {
@@ -2322,6 +2553,83 @@ func (x *Patch) GetBlocks() []*Block {
 	return nil
 }
 
+func (x *Patch) GetConstructors() []*Constructor {
+	if x != nil {
+		return x.Constructors
+	}
+	return nil
+}
+
+// Constructor is a call that the unit makes when it is loaded or unloaded. It is made
+// once, however many patches ask for the same.
+type Constructor struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Callee        uint32                 `protobuf:"varint,1,opt,name=callee,proto3" json:"callee,omitempty"`     // a GLOBAL value: a function that returns
+	Args          []uint32               `protobuf:"varint,2,rep,packed,name=args,proto3" json:"args,omitempty"`  // values as in Global.init, but of nothing TIED
+	Priority      uint32                 `protobuf:"varint,3,opt,name=priority,proto3" json:"priority,omitempty"` // from 0 to 65535, which is the source's default
+	Destructor    bool                   `protobuf:"varint,4,opt,name=destructor,proto3" json:"destructor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Constructor) Reset() {
+	*x = Constructor{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Constructor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Constructor) ProtoMessage() {}
+
+func (x *Constructor) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Constructor.ProtoReflect.Descriptor instead.
+func (*Constructor) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Constructor) GetCallee() uint32 {
+	if x != nil {
+		return x.Callee
+	}
+	return 0
+}
+
+func (x *Constructor) GetArgs() []uint32 {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
+func (x *Constructor) GetPriority() uint32 {
+	if x != nil {
+		return x.Priority
+	}
+	return 0
+}
+
+func (x *Constructor) GetDestructor() bool {
+	if x != nil {
+		return x.Destructor
+	}
+	return false
+}
+
 // Module is a snapshot of a whole unit, for a pass with PassInfo.whole_unit. Its
 // field numbers are none of Function's, so the first byte tells the two apart.
 type Module struct {
@@ -2343,7 +2651,7 @@ type Module struct {
 
 func (x *Module) Reset() {
 	*x = Module{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2355,7 +2663,7 @@ func (x *Module) String() string {
 func (*Module) ProtoMessage() {}
 
 func (x *Module) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[16]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2368,7 +2676,7 @@ func (x *Module) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Module.ProtoReflect.Descriptor instead.
 func (*Module) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{16}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Module) GetTypeCount() uint32 {
@@ -2425,7 +2733,7 @@ type Definition struct {
 
 func (x *Definition) Reset() {
 	*x = Definition{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2437,7 +2745,7 @@ func (x *Definition) String() string {
 func (*Definition) ProtoMessage() {}
 
 func (x *Definition) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[17]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2450,7 +2758,7 @@ func (x *Definition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Definition.ProtoReflect.Descriptor instead.
 func (*Definition) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{17}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Definition) GetGlobal() uint32 {
@@ -2478,8 +2786,7 @@ func (x *Definition) GetRefs() []uint32 {
 // verifies it, and GCC gets all of it or none.
 type ModulePatch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Numbered on from Module.type_count, and as in Patch. Also allowed is a STRUCT
-	// of scalars, each aligned to its size; give its fields' names and types.
+	// Numbered on from Module.type_count, and as in Patch.
 	Types []*Type `protobuf:"bytes,1,rep,name=types,proto3" json:"types,omitempty"`
 	// As functions they are numbered on from Module.functions, and as globals
 	// from Module.global_count.
@@ -2491,7 +2798,7 @@ type ModulePatch struct {
 
 func (x *ModulePatch) Reset() {
 	*x = ModulePatch{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2503,7 +2810,7 @@ func (x *ModulePatch) String() string {
 func (*ModulePatch) ProtoMessage() {}
 
 func (x *ModulePatch) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[18]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2516,7 +2823,7 @@ func (x *ModulePatch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModulePatch.ProtoReflect.Descriptor instead.
 func (*ModulePatch) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{18}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ModulePatch) GetTypes() []*Type {
@@ -2563,7 +2870,7 @@ type Addition struct {
 
 func (x *Addition) Reset() {
 	*x = Addition{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2575,7 +2882,7 @@ func (x *Addition) String() string {
 func (*Addition) ProtoMessage() {}
 
 func (x *Addition) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[19]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2588,7 +2895,7 @@ func (x *Addition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Addition.ProtoReflect.Descriptor instead.
 func (*Addition) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{19}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Addition) GetName() string {
@@ -2631,7 +2938,7 @@ type Param struct {
 
 func (x *Param) Reset() {
 	*x = Param{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2643,7 +2950,7 @@ func (x *Param) String() string {
 func (*Param) ProtoMessage() {}
 
 func (x *Param) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[20]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2656,7 +2963,7 @@ func (x *Param) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Param.ProtoReflect.Descriptor instead.
 func (*Param) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{20}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Param) GetKeep() uint32 {
@@ -2693,7 +3000,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2705,7 +3012,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[21]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2718,7 +3025,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{21}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Change) GetFunction() uint32 {
@@ -2745,7 +3052,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2757,7 +3064,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[22]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2770,7 +3077,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{22}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Query) GetQuestions() []*Question {
@@ -2793,7 +3100,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2805,7 +3112,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[23]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2818,7 +3125,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{23}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *Question) GetKind() Question_Kind {
@@ -2854,13 +3161,15 @@ type Answers struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Values        []int64                `protobuf:"zigzag64,1,rep,packed,name=values,proto3" json:"values,omitempty"`
 	Passings      []*Passing             `protobuf:"bytes,2,rep,name=passings,proto3" json:"passings,omitempty"` // the number for a PASSING names one of these
+	Names         [][]byte               `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`       // likewise for a MANGLED_NAME; empty if GCC cannot tell
+	Lives         []*Lives               `protobuf:"bytes,4,rep,name=lives,proto3" json:"lives,omitempty"`       // likewise for LIVES
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Answers) Reset() {
 	*x = Answers{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2872,7 +3181,7 @@ func (x *Answers) String() string {
 func (*Answers) ProtoMessage() {}
 
 func (x *Answers) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[24]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2885,7 +3194,7 @@ func (x *Answers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answers.ProtoReflect.Descriptor instead.
 func (*Answers) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{24}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Answers) GetValues() []int64 {
@@ -2902,6 +3211,195 @@ func (x *Answers) GetPassings() []*Passing {
 	return nil
 }
 
+func (x *Answers) GetNames() [][]byte {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *Answers) GetLives() []*Lives {
+	if x != nil {
+		return x.Lives
+	}
+	return nil
+}
+
+// Lives has the locals that the function declares and uses.
+type Lives struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Lives         []*Life                `protobuf:"bytes,1,rep,name=lives,proto3" json:"lives,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lives) Reset() {
+	*x = Lives{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lives) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lives) ProtoMessage() {}
+
+func (x *Lives) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lives.ProtoReflect.Descriptor instead.
+func (*Lives) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Lives) GetLives() []*Life {
+	if x != nil {
+		return x.Lives
+	}
+	return nil
+}
+
+// Life is one local. Its life starts each time that control enters its scope.
+type Life struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Variable      uint32                 `protobuf:"varint,1,opt,name=variable,proto3" json:"variable,omitempty"` // in Function.variables
+	Place         uint32                 `protobuf:"varint,2,opt,name=place,proto3" json:"place,omitempty"`       // its LOCAL, if it is in memory
+	Regs          []uint32               `protobuf:"varint,3,rep,packed,name=regs,proto3" json:"regs,omitempty"`  // otherwise, the REGs that hold it
+	Starts        []*LifeStart           `protobuf:"bytes,4,rep,name=starts,proto3" json:"starts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Life) Reset() {
+	*x = Life{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Life) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Life) ProtoMessage() {}
+
+func (x *Life) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Life.ProtoReflect.Descriptor instead.
+func (*Life) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Life) GetVariable() uint32 {
+	if x != nil {
+		return x.Variable
+	}
+	return 0
+}
+
+func (x *Life) GetPlace() uint32 {
+	if x != nil {
+		return x.Place
+	}
+	return 0
+}
+
+func (x *Life) GetRegs() []uint32 {
+	if x != nil {
+		return x.Regs
+	}
+	return nil
+}
+
+func (x *Life) GetStarts() []*LifeStart {
+	if x != nil {
+		return x.Starts
+	}
+	return nil
+}
+
+// LifeStart is just before a statement, or else on the edge between two blocks.
+type LifeStart struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Stmt          uint32                 `protobuf:"varint,1,opt,name=stmt,proto3" json:"stmt,omitempty"`
+	From          uint32                 `protobuf:"varint,2,opt,name=from,proto3" json:"from,omitempty"`
+	To            uint32                 `protobuf:"varint,3,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LifeStart) Reset() {
+	*x = LifeStart{}
+	mi := &file_gimbal_v1_ir_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LifeStart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LifeStart) ProtoMessage() {}
+
+func (x *LifeStart) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_ir_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LifeStart.ProtoReflect.Descriptor instead.
+func (*LifeStart) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *LifeStart) GetStmt() uint32 {
+	if x != nil {
+		return x.Stmt
+	}
+	return 0
+}
+
+func (x *LifeStart) GetFrom() uint32 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *LifeStart) GetTo() uint32 {
+	if x != nil {
+		return x.To
+	}
+	return 0
+}
+
 // Passing is how the target calls a function. It is empty if GCC cannot tell.
 type Passing struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -2913,7 +3411,7 @@ type Passing struct {
 
 func (x *Passing) Reset() {
 	*x = Passing{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2925,7 +3423,7 @@ func (x *Passing) String() string {
 func (*Passing) ProtoMessage() {}
 
 func (x *Passing) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[25]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2938,7 +3436,7 @@ func (x *Passing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Passing.ProtoReflect.Descriptor instead.
 func (*Passing) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{25}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *Passing) GetResult() *Location {
@@ -2966,7 +3464,7 @@ type Location struct {
 
 func (x *Location) Reset() {
 	*x = Location{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2978,7 +3476,7 @@ func (x *Location) String() string {
 func (*Location) ProtoMessage() {}
 
 func (x *Location) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[26]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2991,7 +3489,7 @@ func (x *Location) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Location.ProtoReflect.Descriptor instead.
 func (*Location) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{26}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Location) GetIndirect() bool {
@@ -3021,7 +3519,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_gimbal_v1_ir_proto_msgTypes[27]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3033,7 +3531,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_ir_proto_msgTypes[27]
+	mi := &file_gimbal_v1_ir_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3046,7 +3544,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{27}
+	return file_gimbal_v1_ir_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Part) GetReg() string {
@@ -3091,7 +3589,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"MappedFile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\fR\x04name\x12\x16\n" +
-	"\x06mapped\x18\x02 \x01(\fR\x06mapped\"\xee\x01\n" +
+	"\x06mapped\x18\x02 \x01(\fR\x06mapped\"\x88\x02\n" +
 	"\x04Unit\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\fR\x06source\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\fR\tdirectory\x12\x1a\n" +
@@ -3101,11 +3599,15 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\bint_bits\x18\x06 \x01(\rR\aintBits\x12\x1b\n" +
 	"\tlong_bits\x18\a \x01(\rR\blongBits\x12\x1d\n" +
 	"\n" +
-	"big_endian\x18\b \x01(\bR\tbigEndian\"E\n" +
+	"big_endian\x18\b \x01(\bR\tbigEndian\x12\x18\n" +
+	"\amachine\x18\t \x01(\tR\amachine\"3\n" +
+	"\tAttribute\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04args\x18\x02 \x03(\fR\x04args\"E\n" +
 	"\x03Pos\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\rR\x04file\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\rR\x04line\x12\x16\n" +
-	"\x06column\x18\x03 \x01(\rR\x06column\"\xc3\x05\n" +
+	"\x06column\x18\x03 \x01(\rR\x06column\"\xf5\x05\n" +
 	"\x04Type\x12(\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x14.gimbal.v1.Type.KindR\x04kind\x12\x14\n" +
 	"\x05flags\x18\x02 \x01(\rR\x05flags\x12\x12\n" +
@@ -3124,7 +3626,8 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"alloc_size\x18\r \x03(\rR\tallocSize\x12\x1e\n" +
 	"\n" +
 	"convention\x18\x0e \x01(\tR\n" +
-	"convention\"\x8f\x01\n" +
+	"convention\x120\n" +
+	"\bdeclared\x18\x0f \x03(\v2\x14.gimbal.v1.AttributeR\bdeclared\"\x8f\x01\n" +
 	"\x04Kind\x12\t\n" +
 	"\x05OTHER\x10\x00\x12\b\n" +
 	"\x04VOID\x10\x01\x12\b\n" +
@@ -3159,14 +3662,15 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06writes\x18\x03 \x01(\bR\x06writes\x12\x1f\n" +
 	"\vcount_param\x18\x04 \x01(\rR\n" +
 	"countParam\x12\x1b\n" +
-	"\tmin_count\x18\x05 \x01(\x04R\bminCount\"\x8d\x01\n" +
+	"\tmin_count\x18\x05 \x01(\x04R\bminCount\"\xbf\x01\n" +
 	"\x05Field\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\rR\x04type\x12\x1d\n" +
 	"\n" +
 	"bit_offset\x18\x03 \x01(\x12R\tbitOffset\x12\x1b\n" +
 	"\tbit_width\x18\x04 \x01(\rR\bbitWidth\x12 \n" +
-	"\vannotations\x18\x05 \x03(\fR\vannotations\"\xf8\x03\n" +
+	"\vannotations\x18\x05 \x03(\fR\vannotations\x120\n" +
+	"\bdeclared\x18\x06 \x03(\v2\x14.gimbal.v1.AttributeR\bdeclared\"\xdc\x05\n" +
 	"\x06Global\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06symbol\x18\x02 \x01(\fR\x06symbol\x12\x12\n" +
@@ -3176,7 +3680,12 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"attributes\x18\x06 \x03(\tR\n" +
 	"attributes\x12 \n" +
-	"\vannotations\x18\a \x03(\fR\vannotations\"\xb3\x02\n" +
+	"\vannotations\x18\a \x03(\fR\vannotations\x120\n" +
+	"\bdeclared\x18\b \x03(\v2\x14.gimbal.v1.AttributeR\bdeclared\x12\x18\n" +
+	"\asection\x18\t \x01(\fR\asection\x12\x14\n" +
+	"\x05align\x18\n" +
+	" \x01(\rR\x05align\x12\x12\n" +
+	"\x04init\x18\v \x03(\rR\x04init\"\xa1\x03\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\n" +
 	"\n" +
@@ -3202,7 +3711,14 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"ARTIFICIAL\x10\x80\x80\x02\x12\f\n" +
 	"\x06SYSTEM\x10\x80\x80\x04\x12\x13\n" +
 	"\rADDRESS_TAKEN\x10\x80\x80\b\x12\x0e\n" +
-	"\bOBSERVER\x10\x80\x80\x10\"\x83\x05\n" +
+	"\bOBSERVER\x10\x80\x80\x10\x12\f\n" +
+	"\x06HIDDEN\x10\x80\x80 \x12\x0f\n" +
+	"\tPROTECTED\x10\x80\x80@\x12\v\n" +
+	"\x04USED\x10\x80\x80\x80\x01\x12\v\n" +
+	"\x04TIED\x10\x80\x80\x80\x02\x12\x0e\n" +
+	"\aPRIVATE\x10\x80\x80\x80\x04\x12\x14\n" +
+	"\rWRITES_MEMORY\x10\x80\x80\x80\b\x12\r\n" +
+	"\x06THROWS\x10\x80\x80\x80\x10\"\xec\x05\n" +
 	"\bFunction\x12\x12\n" +
 	"\x04self\x18\x01 \x01(\rR\x04self\x12\x14\n" +
 	"\x05flags\x18\x02 \x01(\rR\x05flags\x12\x16\n" +
@@ -3213,7 +3729,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"type_count\x18\a \x01(\rR\ttypeCount\x12!\n" +
 	"\fglobal_count\x18\b \x01(\rR\vglobalCount\x128\n" +
-	"\ffolded_calls\x18\x10 \x03(\v2\x15.gimbal.v1.FoldedCallR\vfoldedCalls\"\xb1\x02\n" +
+	"\ffolded_calls\x18\x10 \x03(\v2\x15.gimbal.v1.FoldedCallR\vfoldedCalls\"\x9a\x03\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05WRAPV\x10\x01\x12\t\n" +
@@ -3229,14 +3745,20 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x0eREGISTERS_HELD\x10\x80@\x12\x0f\n" +
 	"\tMUST_FOLD\x10\x80\x80\x01\x12\x10\n" +
 	"\n" +
-	"TAIL_CALLS\x10\x80\x80\x02\x12\x13\n" +
+	"TAIL_CALLS\x10\x80\x80\x02\x12\x10\n" +
+	"\n" +
+	"EXCEPTIONS\x10\x80\x80\x04\x12\x14\n" +
+	"\x0eWRITES_ALLOWED\x10\x80\x80\b\x12\x11\n" +
+	"\vOWN_ADDRESS\x10\x80\x80\x10\x12\x15\n" +
+	"\x0fBLOCK_ADDRESSES\x10\x80\x80 \x12\x15\n" +
+	"\x0fNO_CONSTRUCTORS\x10\x80\x80@\x12\x13\n" +
 	"\x0fALL_CALLS_KNOWN\x10@\x12\x0e\n" +
 	"\tCLONEABLE\x10\x80\x01\x12\x11\n" +
 	"\fINTERPOSABLE\x10\x80\x02\"F\n" +
 	"\n" +
 	"FoldedCall\x12\x16\n" +
 	"\x06callee\x18\x01 \x01(\rR\x06callee\x12 \n" +
-	"\x03pos\x18\x02 \x01(\v2\x0e.gimbal.v1.PosR\x03pos\"\xac\x01\n" +
+	"\x03pos\x18\x02 \x01(\v2\x0e.gimbal.v1.PosR\x03pos\"\xde\x01\n" +
 	"\bVariable\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\rR\x04type\x12 \n" +
@@ -3245,7 +3767,8 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\vannotations\x18\x05 \x03(\fR\vannotations\x12\x1e\n" +
 	"\n" +
 	"attributes\x18\x06 \x03(\tR\n" +
-	"attributes\"\x8c\x04\n" +
+	"attributes\x120\n" +
+	"\bdeclared\x18\a \x03(\v2\x14.gimbal.v1.AttributeR\bdeclared\"\x97\x04\n" +
 	"\x05Value\x12)\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x15.gimbal.v1.Value.KindR\x04kind\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\rR\x04type\x12\x14\n" +
@@ -3257,7 +3780,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x04text\x18\b \x01(\fR\x04text\x12\x14\n" +
 	"\x05index\x18\t \x01(\rR\x05index\x12\x16\n" +
 	"\x06origin\x18\n" +
-	" \x01(\rR\x06origin\"}\n" +
+	" \x01(\rR\x06origin\"\x87\x01\n" +
 	"\x04Kind\x12\n" +
 	"\n" +
 	"\x06OPAQUE\x10\x00\x12\a\n" +
@@ -3273,7 +3796,8 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x05FIELD\x10\b\x12\t\n" +
 	"\x05INDEX\x10\t\x12\b\n" +
 	"\x04ADDR\x10\n" +
-	"\"\x9c\x01\n" +
+	"\x12\b\n" +
+	"\x04CODE\x10\v\"\x9c\x01\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05PLACE\x10\x01\x12\f\n" +
@@ -3305,7 +3829,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x04CASE\x10\x03\x12\r\n" +
 	"\tEXCEPTION\x10\x04\x12\f\n" +
 	"\bABNORMAL\x10\x05\x12\t\n" +
-	"\x05LABEL\x10\x06\"\xdc\x04\n" +
+	"\x05LABEL\x10\x06\"\xf4\x05\n" +
 	"\x04Stmt\x12\x1d\n" +
 	"\x02op\x18\x01 \x01(\x0e2\r.gimbal.v1.OpR\x02op\x12\x18\n" +
 	"\aresults\x18\x02 \x03(\rR\aresults\x12\x12\n" +
@@ -3324,7 +3848,11 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x05cases\x18\x0e \x03(\rR\x05cases\x12\x12\n" +
 	"\x04keep\x18\x0f \x01(\rR\x04keep\x12\x16\n" +
 	"\x06origin\x18\x10 \x01(\rR\x06origin\x12\x12\n" +
-	"\x04near\x18\x11 \x01(\rR\x04near\"\xb9\x01\n" +
+	"\x04near\x18\x11 \x01(\rR\x04near\x12\x16\n" +
+	"\x06throws\x18\x12 \x01(\bR\x06throws\x12\x18\n" +
+	"\ahandler\x18\x13 \x01(\rR\ahandler\x12 \n" +
+	"\vconstraints\x18\x14 \x03(\tR\vconstraints\x12\x1a\n" +
+	"\bclobbers\x18\x15 \x03(\tR\bclobbers\"\xe1\x01\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05READS\x10\x01\x12\n" +
@@ -3340,12 +3868,22 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06UNIQUE\x10\x80\x02\x12\x0e\n" +
 	"\tMUST_TAIL\x10\x80\x04\x12\x0f\n" +
 	"\n" +
-	"EXACT_ARGS\x10\x80\b\"\xaf\x01\n" +
+	"EXACT_ARGS\x10\x80\b\x12\x11\n" +
+	"\fFIXED_CALLEE\x10\x80\x10\x12\x13\n" +
+	"\x0eVARIABLE_ARRAY\x10\x80 \"\xeb\x01\n" +
 	"\x05Patch\x12%\n" +
 	"\x05types\x18\x01 \x03(\v2\x0f.gimbal.v1.TypeR\x05types\x12+\n" +
 	"\aglobals\x18\x02 \x03(\v2\x11.gimbal.v1.GlobalR\aglobals\x12(\n" +
 	"\x06values\x18\x03 \x03(\v2\x10.gimbal.v1.ValueR\x06values\x12(\n" +
-	"\x06blocks\x18\x04 \x03(\v2\x10.gimbal.v1.BlockR\x06blocks\"\xe8\x01\n" +
+	"\x06blocks\x18\x04 \x03(\v2\x10.gimbal.v1.BlockR\x06blocks\x12:\n" +
+	"\fconstructors\x18\x05 \x03(\v2\x16.gimbal.v1.ConstructorR\fconstructors\"u\n" +
+	"\vConstructor\x12\x16\n" +
+	"\x06callee\x18\x01 \x01(\rR\x06callee\x12\x12\n" +
+	"\x04args\x18\x02 \x03(\rR\x04args\x12\x1a\n" +
+	"\bpriority\x18\x03 \x01(\rR\bpriority\x12\x1e\n" +
+	"\n" +
+	"destructor\x18\x04 \x01(\bR\n" +
+	"destructor\"\xe8\x01\n" +
 	"\x06Module\x12\x1d\n" +
 	"\n" +
 	"type_count\x18@ \x01(\rR\ttypeCount\x12!\n" +
@@ -3376,20 +3914,35 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\bfunction\x18\x01 \x01(\rR\bfunction\x12&\n" +
 	"\x05patch\x18\x02 \x01(\v2\x10.gimbal.v1.PatchR\x05patch\":\n" +
 	"\x05Query\x121\n" +
-	"\tquestions\x18\x01 \x03(\v2\x13.gimbal.v1.QuestionR\tquestions\"\xb1\x01\n" +
+	"\tquestions\x18\x01 \x03(\v2\x13.gimbal.v1.QuestionR\tquestions\"\xce\x01\n" +
 	"\bQuestion\x12,\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x18.gimbal.v1.Question.KindR\x04kind\x12\f\n" +
 	"\x01a\x18\x02 \x01(\rR\x01a\x12\f\n" +
 	"\x01b\x18\x03 \x01(\rR\x01b\x12\x1a\n" +
-	"\bfunction\x18\x04 \x01(\rR\bfunction\"?\n" +
+	"\bfunction\x18\x04 \x01(\rR\bfunction\"\\\n" +
 	"\x04Kind\x12\r\n" +
 	"\tMAY_ALIAS\x10\x00\x12\r\n" +
 	"\tMAY_WRITE\x10\x01\x12\f\n" +
 	"\bMAY_READ\x10\x02\x12\v\n" +
-	"\aPASSING\x10\x03\"Q\n" +
+	"\aPASSING\x10\x03\x12\x10\n" +
+	"\fMANGLED_NAME\x10\x04\x12\t\n" +
+	"\x05LIVES\x10\x05\"\x8f\x01\n" +
 	"\aAnswers\x12\x16\n" +
 	"\x06values\x18\x01 \x03(\x12R\x06values\x12.\n" +
-	"\bpassings\x18\x02 \x03(\v2\x12.gimbal.v1.PassingR\bpassings\"c\n" +
+	"\bpassings\x18\x02 \x03(\v2\x12.gimbal.v1.PassingR\bpassings\x12\x14\n" +
+	"\x05names\x18\x03 \x03(\fR\x05names\x12&\n" +
+	"\x05lives\x18\x04 \x03(\v2\x10.gimbal.v1.LivesR\x05lives\".\n" +
+	"\x05Lives\x12%\n" +
+	"\x05lives\x18\x01 \x03(\v2\x0f.gimbal.v1.LifeR\x05lives\"z\n" +
+	"\x04Life\x12\x1a\n" +
+	"\bvariable\x18\x01 \x01(\rR\bvariable\x12\x14\n" +
+	"\x05place\x18\x02 \x01(\rR\x05place\x12\x12\n" +
+	"\x04regs\x18\x03 \x03(\rR\x04regs\x12,\n" +
+	"\x06starts\x18\x04 \x03(\v2\x14.gimbal.v1.LifeStartR\x06starts\"C\n" +
+	"\tLifeStart\x12\x12\n" +
+	"\x04stmt\x18\x01 \x01(\rR\x04stmt\x12\x12\n" +
+	"\x04from\x18\x02 \x01(\rR\x04from\x12\x0e\n" +
+	"\x02to\x18\x03 \x01(\rR\x02to\"c\n" +
 	"\aPassing\x12+\n" +
 	"\x06result\x18\x01 \x01(\v2\x13.gimbal.v1.LocationR\x06result\x12+\n" +
 	"\x06params\x18\x02 \x03(\v2\x13.gimbal.v1.LocationR\x06params\"M\n" +
@@ -3472,7 +4025,7 @@ func file_gimbal_v1_ir_proto_rawDescGZIP() []byte {
 }
 
 var file_gimbal_v1_ir_proto_enumTypes = make([]protoimpl.EnumInfo, 10)
-var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_gimbal_v1_ir_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_gimbal_v1_ir_proto_goTypes = []any{
 	(Op)(0),             // 0: gimbal.v1.Op
 	(Type_Kind)(0),      // 1: gimbal.v1.Type.Kind
@@ -3487,75 +4040,88 @@ var file_gimbal_v1_ir_proto_goTypes = []any{
 	(*Tables)(nil),      // 10: gimbal.v1.Tables
 	(*MappedFile)(nil),  // 11: gimbal.v1.MappedFile
 	(*Unit)(nil),        // 12: gimbal.v1.Unit
-	(*Pos)(nil),         // 13: gimbal.v1.Pos
-	(*Type)(nil),        // 14: gimbal.v1.Type
-	(*Contract)(nil),    // 15: gimbal.v1.Contract
-	(*Field)(nil),       // 16: gimbal.v1.Field
-	(*Global)(nil),      // 17: gimbal.v1.Global
-	(*Function)(nil),    // 18: gimbal.v1.Function
-	(*FoldedCall)(nil),  // 19: gimbal.v1.FoldedCall
-	(*Variable)(nil),    // 20: gimbal.v1.Variable
-	(*Value)(nil),       // 21: gimbal.v1.Value
-	(*Block)(nil),       // 22: gimbal.v1.Block
-	(*Edge)(nil),        // 23: gimbal.v1.Edge
-	(*Stmt)(nil),        // 24: gimbal.v1.Stmt
-	(*Patch)(nil),       // 25: gimbal.v1.Patch
-	(*Module)(nil),      // 26: gimbal.v1.Module
-	(*Definition)(nil),  // 27: gimbal.v1.Definition
-	(*ModulePatch)(nil), // 28: gimbal.v1.ModulePatch
-	(*Addition)(nil),    // 29: gimbal.v1.Addition
-	(*Param)(nil),       // 30: gimbal.v1.Param
-	(*Change)(nil),      // 31: gimbal.v1.Change
-	(*Query)(nil),       // 32: gimbal.v1.Query
-	(*Question)(nil),    // 33: gimbal.v1.Question
-	(*Answers)(nil),     // 34: gimbal.v1.Answers
-	(*Passing)(nil),     // 35: gimbal.v1.Passing
-	(*Location)(nil),    // 36: gimbal.v1.Location
-	(*Part)(nil),        // 37: gimbal.v1.Part
+	(*Attribute)(nil),   // 13: gimbal.v1.Attribute
+	(*Pos)(nil),         // 14: gimbal.v1.Pos
+	(*Type)(nil),        // 15: gimbal.v1.Type
+	(*Contract)(nil),    // 16: gimbal.v1.Contract
+	(*Field)(nil),       // 17: gimbal.v1.Field
+	(*Global)(nil),      // 18: gimbal.v1.Global
+	(*Function)(nil),    // 19: gimbal.v1.Function
+	(*FoldedCall)(nil),  // 20: gimbal.v1.FoldedCall
+	(*Variable)(nil),    // 21: gimbal.v1.Variable
+	(*Value)(nil),       // 22: gimbal.v1.Value
+	(*Block)(nil),       // 23: gimbal.v1.Block
+	(*Edge)(nil),        // 24: gimbal.v1.Edge
+	(*Stmt)(nil),        // 25: gimbal.v1.Stmt
+	(*Patch)(nil),       // 26: gimbal.v1.Patch
+	(*Constructor)(nil), // 27: gimbal.v1.Constructor
+	(*Module)(nil),      // 28: gimbal.v1.Module
+	(*Definition)(nil),  // 29: gimbal.v1.Definition
+	(*ModulePatch)(nil), // 30: gimbal.v1.ModulePatch
+	(*Addition)(nil),    // 31: gimbal.v1.Addition
+	(*Param)(nil),       // 32: gimbal.v1.Param
+	(*Change)(nil),      // 33: gimbal.v1.Change
+	(*Query)(nil),       // 34: gimbal.v1.Query
+	(*Question)(nil),    // 35: gimbal.v1.Question
+	(*Answers)(nil),     // 36: gimbal.v1.Answers
+	(*Lives)(nil),       // 37: gimbal.v1.Lives
+	(*Life)(nil),        // 38: gimbal.v1.Life
+	(*LifeStart)(nil),   // 39: gimbal.v1.LifeStart
+	(*Passing)(nil),     // 40: gimbal.v1.Passing
+	(*Location)(nil),    // 41: gimbal.v1.Location
+	(*Part)(nil),        // 42: gimbal.v1.Part
 }
 var file_gimbal_v1_ir_proto_depIdxs = []int32{
 	12, // 0: gimbal.v1.Tables.unit:type_name -> gimbal.v1.Unit
-	14, // 1: gimbal.v1.Tables.types:type_name -> gimbal.v1.Type
-	17, // 2: gimbal.v1.Tables.globals:type_name -> gimbal.v1.Global
+	15, // 1: gimbal.v1.Tables.types:type_name -> gimbal.v1.Type
+	18, // 2: gimbal.v1.Tables.globals:type_name -> gimbal.v1.Global
 	11, // 3: gimbal.v1.Tables.mapped_files:type_name -> gimbal.v1.MappedFile
 	1,  // 4: gimbal.v1.Type.kind:type_name -> gimbal.v1.Type.Kind
-	16, // 5: gimbal.v1.Type.fields:type_name -> gimbal.v1.Field
-	15, // 6: gimbal.v1.Type.contracts:type_name -> gimbal.v1.Contract
-	13, // 7: gimbal.v1.Global.pos:type_name -> gimbal.v1.Pos
-	20, // 8: gimbal.v1.Function.variables:type_name -> gimbal.v1.Variable
-	21, // 9: gimbal.v1.Function.values:type_name -> gimbal.v1.Value
-	22, // 10: gimbal.v1.Function.blocks:type_name -> gimbal.v1.Block
-	19, // 11: gimbal.v1.Function.folded_calls:type_name -> gimbal.v1.FoldedCall
-	13, // 12: gimbal.v1.FoldedCall.pos:type_name -> gimbal.v1.Pos
-	13, // 13: gimbal.v1.Variable.pos:type_name -> gimbal.v1.Pos
-	5,  // 14: gimbal.v1.Value.kind:type_name -> gimbal.v1.Value.Kind
-	24, // 15: gimbal.v1.Block.stmts:type_name -> gimbal.v1.Stmt
-	23, // 16: gimbal.v1.Block.edges:type_name -> gimbal.v1.Edge
-	7,  // 17: gimbal.v1.Edge.kind:type_name -> gimbal.v1.Edge.Kind
-	0,  // 18: gimbal.v1.Stmt.op:type_name -> gimbal.v1.Op
-	0,  // 19: gimbal.v1.Stmt.compare:type_name -> gimbal.v1.Op
-	14, // 20: gimbal.v1.Patch.types:type_name -> gimbal.v1.Type
-	17, // 21: gimbal.v1.Patch.globals:type_name -> gimbal.v1.Global
-	21, // 22: gimbal.v1.Patch.values:type_name -> gimbal.v1.Value
-	22, // 23: gimbal.v1.Patch.blocks:type_name -> gimbal.v1.Block
-	18, // 24: gimbal.v1.Module.functions:type_name -> gimbal.v1.Function
-	27, // 25: gimbal.v1.Module.definitions:type_name -> gimbal.v1.Definition
-	14, // 26: gimbal.v1.ModulePatch.types:type_name -> gimbal.v1.Type
-	29, // 27: gimbal.v1.ModulePatch.additions:type_name -> gimbal.v1.Addition
-	31, // 28: gimbal.v1.ModulePatch.changes:type_name -> gimbal.v1.Change
-	30, // 29: gimbal.v1.Addition.params:type_name -> gimbal.v1.Param
-	25, // 30: gimbal.v1.Change.patch:type_name -> gimbal.v1.Patch
-	33, // 31: gimbal.v1.Query.questions:type_name -> gimbal.v1.Question
-	9,  // 32: gimbal.v1.Question.kind:type_name -> gimbal.v1.Question.Kind
-	35, // 33: gimbal.v1.Answers.passings:type_name -> gimbal.v1.Passing
-	36, // 34: gimbal.v1.Passing.result:type_name -> gimbal.v1.Location
-	36, // 35: gimbal.v1.Passing.params:type_name -> gimbal.v1.Location
-	37, // 36: gimbal.v1.Location.parts:type_name -> gimbal.v1.Part
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	17, // 5: gimbal.v1.Type.fields:type_name -> gimbal.v1.Field
+	16, // 6: gimbal.v1.Type.contracts:type_name -> gimbal.v1.Contract
+	13, // 7: gimbal.v1.Type.declared:type_name -> gimbal.v1.Attribute
+	13, // 8: gimbal.v1.Field.declared:type_name -> gimbal.v1.Attribute
+	14, // 9: gimbal.v1.Global.pos:type_name -> gimbal.v1.Pos
+	13, // 10: gimbal.v1.Global.declared:type_name -> gimbal.v1.Attribute
+	21, // 11: gimbal.v1.Function.variables:type_name -> gimbal.v1.Variable
+	22, // 12: gimbal.v1.Function.values:type_name -> gimbal.v1.Value
+	23, // 13: gimbal.v1.Function.blocks:type_name -> gimbal.v1.Block
+	20, // 14: gimbal.v1.Function.folded_calls:type_name -> gimbal.v1.FoldedCall
+	14, // 15: gimbal.v1.FoldedCall.pos:type_name -> gimbal.v1.Pos
+	14, // 16: gimbal.v1.Variable.pos:type_name -> gimbal.v1.Pos
+	13, // 17: gimbal.v1.Variable.declared:type_name -> gimbal.v1.Attribute
+	5,  // 18: gimbal.v1.Value.kind:type_name -> gimbal.v1.Value.Kind
+	25, // 19: gimbal.v1.Block.stmts:type_name -> gimbal.v1.Stmt
+	24, // 20: gimbal.v1.Block.edges:type_name -> gimbal.v1.Edge
+	7,  // 21: gimbal.v1.Edge.kind:type_name -> gimbal.v1.Edge.Kind
+	0,  // 22: gimbal.v1.Stmt.op:type_name -> gimbal.v1.Op
+	0,  // 23: gimbal.v1.Stmt.compare:type_name -> gimbal.v1.Op
+	15, // 24: gimbal.v1.Patch.types:type_name -> gimbal.v1.Type
+	18, // 25: gimbal.v1.Patch.globals:type_name -> gimbal.v1.Global
+	22, // 26: gimbal.v1.Patch.values:type_name -> gimbal.v1.Value
+	23, // 27: gimbal.v1.Patch.blocks:type_name -> gimbal.v1.Block
+	27, // 28: gimbal.v1.Patch.constructors:type_name -> gimbal.v1.Constructor
+	19, // 29: gimbal.v1.Module.functions:type_name -> gimbal.v1.Function
+	29, // 30: gimbal.v1.Module.definitions:type_name -> gimbal.v1.Definition
+	15, // 31: gimbal.v1.ModulePatch.types:type_name -> gimbal.v1.Type
+	31, // 32: gimbal.v1.ModulePatch.additions:type_name -> gimbal.v1.Addition
+	33, // 33: gimbal.v1.ModulePatch.changes:type_name -> gimbal.v1.Change
+	32, // 34: gimbal.v1.Addition.params:type_name -> gimbal.v1.Param
+	26, // 35: gimbal.v1.Change.patch:type_name -> gimbal.v1.Patch
+	35, // 36: gimbal.v1.Query.questions:type_name -> gimbal.v1.Question
+	9,  // 37: gimbal.v1.Question.kind:type_name -> gimbal.v1.Question.Kind
+	40, // 38: gimbal.v1.Answers.passings:type_name -> gimbal.v1.Passing
+	37, // 39: gimbal.v1.Answers.lives:type_name -> gimbal.v1.Lives
+	38, // 40: gimbal.v1.Lives.lives:type_name -> gimbal.v1.Life
+	39, // 41: gimbal.v1.Life.starts:type_name -> gimbal.v1.LifeStart
+	41, // 42: gimbal.v1.Passing.result:type_name -> gimbal.v1.Location
+	41, // 43: gimbal.v1.Passing.params:type_name -> gimbal.v1.Location
+	42, // 44: gimbal.v1.Location.parts:type_name -> gimbal.v1.Part
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_gimbal_v1_ir_proto_init() }
@@ -3569,7 +4135,7 @@ func file_gimbal_v1_ir_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gimbal_v1_ir_proto_rawDesc), len(file_gimbal_v1_ir_proto_rawDesc)),
 			NumEnums:      10,
-			NumMessages:   28,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

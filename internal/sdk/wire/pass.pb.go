@@ -306,7 +306,10 @@ type PassInfo struct {
 	Gathers   bool `protobuf:"varint,11,opt,name=gathers,proto3" json:"gathers,omitempty"` // it emits facts, and answers Gather; implies totals
 	// Any text that changes with the pass's code, for compiler caches. The engine
 	// sums the server's executable itself; this is for what that loads.
-	Digest        string `protobuf:"bytes,12,opt,name=digest,proto3" json:"digest,omitempty"`
+	Digest string `protobuf:"bytes,12,opt,name=digest,proto3" json:"digest,omitempty"`
+	// Names of attributes that the source may then use, on any declaration or type and with
+	// any arguments. They come as Attribute. One that GCC knows stays GCC's.
+	Attributes    []string `protobuf:"bytes,13,rep,name=attributes,proto3" json:"attributes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -423,6 +426,13 @@ func (x *PassInfo) GetDigest() string {
 		return x.Digest
 	}
 	return ""
+}
+
+func (x *PassInfo) GetAttributes() []string {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
 }
 
 // OptionInfo declares an option. The engine checks values before the build.
@@ -1313,7 +1323,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\"X\n" +
 	"\rDescribeReply\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12+\n" +
-	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\xc9\x02\n" +
+	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\xe9\x02\n" +
 	"\bPassInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03doc\x18\x02 \x01(\tR\x03doc\x12/\n" +
@@ -1328,7 +1338,10 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"whole_unit\x18\n" +
 	" \x01(\bR\twholeUnit\x12\x18\n" +
 	"\agathers\x18\v \x01(\bR\agathers\x12\x16\n" +
-	"\x06digest\x18\f \x01(\tR\x06digest\"\xb2\x02\n" +
+	"\x06digest\x18\f \x01(\tR\x06digest\x12\x1e\n" +
+	"\n" +
+	"attributes\x18\r \x03(\tR\n" +
+	"attributes\"\xb2\x02\n" +
 	"\n" +
 	"OptionInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +

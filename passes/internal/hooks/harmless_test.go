@@ -1,4 +1,4 @@
-package instrument_test
+package hooks_test
 
 import (
 	"fmt"

@@ -1,0 +1,260 @@
+#include "lives.h"
+
+#include "snapshot.h"
+
+namespace gimbal {
+namespace {
+
+// Scopes are GCC's BLOCK nodes. Null is outside them all.
+tree outer_scope(tree scope) {
+  tree outer = BLOCK_SUPERCONTEXT(scope);
+  return outer && TREE_CODE(outer) == BLOCK ? outer : nullptr;
+}
+
+bool lies_within(tree scope, tree outer) {
+  while (scope && scope != outer) scope = outer_scope(scope);
+  return scope == outer;
+}
+
+tree common_scope(tree a, tree b) {
+  while (a && !lies_within(b, a)) a = outer_scope(a);
+  return a;
+}
+
+// Like common_scope, where null means that nothing is known.
+tree common_known_scope(tree a, tree b) { return a && b ? common_scope(a, b) : a ? a : b; }
+
+tree label_jumped_to(gimple* stmt) {
+  return is_a<ggoto*>(stmt) && !computed_goto_p(stmt) ? gimple_goto_dest(stmt) : nullptr;
+}
+
+// Whether a statement will be gone once the function is a graph of blocks.
+bool only_leads_on(gimple* stmt) {
+  return is_a<glabel*>(stmt) || is_gimple_debug(stmt) || label_jumped_to(stmt);
+}
+
+std::vector<tree> labels_branched_to(gimple* stmt) {
+  if (gcond* test = dyn_cast<gcond*>(stmt))
+    return {gimple_cond_true_label(test), gimple_cond_false_label(test)};
+  std::vector<tree> labels;
+  if (gswitch* cases = dyn_cast<gswitch*>(stmt))
+    for (unsigned i = 0; i < gimple_switch_num_labels(cases); i++)
+      labels.push_back(CASE_LABEL(gimple_switch_label(cases, i)));
+  return labels;
+}
+
+// Finds where control enters each scope of the current function.
+class ScopeEntries {
+ public:
+  struct Entry {
+    gimple* before;  // or else
+    edge on;
+  };
+
+  ScopeEntries(const Snapshot& snapshot, const Detours& detours)
+      : detours_(detours), blocks_(last_basic_block_for_fn(cfun)) {
+    std::vector<int> order(n_basic_blocks_for_fn(cfun));
+    order.resize(pre_and_rev_post_order_compute(nullptr, order.data(), false));
+    for (int index : order) read(BASIC_BLOCK_FOR_FN(cfun, index));
+    fill_gaps(order);
+    for (basic_block bb : snapshot.blocks)
+      if (bb->index != ENTRY_BLOCK) follow(bb, bb == snapshot.blocks[0]);
+  }
+
+  const std::vector<Entry>& of(tree scope) { return entries_[scope]; }
+
+ private:
+  struct Block {
+    bool reached = false;
+    gimple *first = nullptr, *last = nullptr;
+    tree at_start = nullptr, at_end = nullptr;
+  };
+
+  void read(basic_block bb) {
+    Block& block = blocks_[bb->index];
+    block.reached = true;
+    each_real_stmt(bb, [&](gimple* stmt) {
+      if (!block.first) block.first = stmt;
+      block.last = stmt;
+      if (!gimple_block(stmt)) return;
+      block.at_end = gimple_block(stmt);
+      if (!block.at_start) block.at_start = block.at_end;
+    });
+  }
+
+  // A block that GCC has made has no scope. It gets the innermost that its neighbours allow, since
+  // a life must not seem to start anew in its middle.
+  void fill_gaps(const std::vector<int>& order) {
+    std::vector<int> gaps;
+    for (int index : order) {
+      Block& block = blocks_[index];
+      if (block.at_start) continue;
+      gaps.push_back(index);
+      for (edge e : BASIC_BLOCK_FOR_FN(cfun, index)->preds)
+        block.at_end = common_known_scope(block.at_end, blocks_[e->src->index].at_end);
+    }
+    for (auto index = gaps.rbegin(); index != gaps.rend(); ++index) {
+      Block& block = blocks_[*index];
+      for (edge e : BASIC_BLOCK_FOR_FN(cfun, *index)->succs)
+        block.at_start = common_known_scope(block.at_start, blocks_[e->dest->index].at_start);
+      if (block.at_end && lies_within(block.at_end, block.at_start)) block.at_start = block.at_end;
+      block.at_end = block.at_start;
+    }
+  }
+
+  // The scope that control stays in all along an edge.
+  tree scope_along(edge e) const {
+    const Block &from = blocks_[e->src->index], &to = blocks_[e->dest->index];
+    if (e->flags & EDGE_ABNORMAL) {
+      // It is not known where such a jump comes from. Only a label says where it lands.
+      gimple* label = gsi_stmt(gsi_start_bb(e->dest));
+      bool has_scope = label && is_a<glabel*>(label) && gimple_block(label);
+      return has_scope ? common_scope(to.at_start, gimple_block(label)) : to.at_start;
+    }
+    tree stays = common_scope(from.at_end, to.at_start);
+    tree detour = detours_.between(from.last, to.first);
+    // GCC has dropped the scopes that declare nothing, but such a one still knows what it lay in.
+    while (detour && !lies_within(stays, detour)) detour = outer_scope(detour);
+    return detour ? detour : stays;
+  }
+
+  void enter(tree scope, tree from, Entry entry) {
+    for (; scope && !lies_within(from, scope); scope = outer_scope(scope))
+      entries_[scope].push_back(entry);
+  }
+
+  void follow(basic_block bb, bool is_first) {
+    const Block& block = blocks_[bb->index];
+    // What every edge enters is entered in the block, and the rest on its own edge.
+    tree by_all = nullptr;
+    for (edge e : bb->preds)
+      if (tree along = scope_along(e); blocks_[e->src->index].reached && lies_within(along, by_all))
+        by_all = along;
+    if (block.first)
+      enter(block.at_start, by_all, {block.first, nullptr});
+    else if (is_first && single_succ_p(bb))
+      enter(block.at_start, nullptr, {nullptr, single_succ_edge(bb)});
+    for (edge e : bb->preds)
+      if (!is_first && (blocks_[e->src->index].reached || e->src->index == ENTRY_BLOCK))
+        enter(block.first ? by_all : block.at_start, scope_along(e), {nullptr, e});
+
+    tree scope = block.at_start;
+    gimple* previous = nullptr;
+    each_real_stmt(bb, [&](gimple* stmt) {
+      if (tree own = gimple_block(stmt); own && previous) {
+        enter(own, scope, {stmt, nullptr});
+        scope = own;
+      }
+      previous = stmt;
+    });
+  }
+
+  const Detours& detours_;
+  std::vector<Block> blocks_;  // by GCC's index
+  std::unordered_map<tree, std::vector<Entry>> entries_;
+};
+
+void list_scopes(tree scope, std::unordered_map<tree, tree>& by_variable) {
+  for (; scope; scope = BLOCK_CHAIN(scope)) {
+    for (tree var = BLOCK_VARS(scope); var; var = DECL_CHAIN(var)) by_variable[var] = scope;
+    list_scopes(BLOCK_SUBBLOCKS(scope), by_variable);
+  }
+}
+
+template <typename Item>
+std::unordered_map<Item, Id> numbered(const std::vector<Item>& items) {
+  std::unordered_map<Item, Id> ids;
+  for (size_t i = 0; i < items.size(); i++) ids.emplace(items[i], i + 1);
+  return ids;
+}
+
+}  // namespace
+
+std::vector<tree> declared_locals() {
+  std::vector<tree> locals;
+  if (after_ipa() || cfun->always_inline_functions_inlined) return locals;
+  // Not the scopes' lists of variables: what GCC keeps there depends on -g.
+  for (tree var : cfun->local_decls)
+    if (VAR_P(var) && DECL_NAME(var) && !DECL_ARTIFICIAL(var) && !is_global_var(var))
+      locals.push_back(var);
+  return locals;
+}
+
+void Detours::note_current_function() {
+  std::unordered_map<tree, gimple*> labels;
+  std::vector<gimple*> real;
+  for (gimple* stmt = gimple_body(cfun->decl); stmt; stmt = stmt->next) {
+    if (glabel* label = dyn_cast<glabel*>(stmt)) labels[gimple_label_label(label)] = stmt;
+    if (!only_leads_on(stmt)) real.push_back(stmt);
+  }
+  auto follow = [&](gimple* from, gimple* at) {
+    tree scope = nullptr;
+    gimple* last_label = nullptr;
+    // The bound is for a loop of nothing but jumps.
+    for (size_t jumps = 0; at && only_leads_on(at) && jumps <= labels.size();) {
+      if (!is_gimple_debug(at)) scope = common_known_scope(scope, gimple_block(at));
+      if (is_a<glabel*>(at)) last_label = at;
+      jumps += label_jumped_to(at) != nullptr;
+      at = label_jumped_to(at) ? labels[label_jumped_to(at)] : at->next;
+    }
+    if (!at || !scope || !gimple_block(at)) return;
+    tree stays = common_known_scope(gimple_block(from), gimple_block(at));
+    if (lies_within(scope, stays)) return;
+    // Every way there passes the last label. That also covers a statement that GCC will yet fold.
+    bool by_label = last_label && gimple_block(last_label) == scope;
+    by_target_.insert({at, {by_label ? nullptr : from, gimple_location(at), scope}});
+  };
+  for (gimple* stmt : real) {
+    for (tree label : labels_branched_to(stmt)) follow(stmt, labels[label]);
+    if (gimple_stmt_may_fallthru(stmt)) follow(stmt, stmt->next);
+  }
+}
+
+tree Detours::between(gimple* from, gimple* to) const {
+  tree scope = nullptr;
+  for (auto [each, end] = by_target_.equal_range(to); each != end; ++each)
+    if (const Detour& detour = each->second;
+        (!detour.from || detour.from == from) && detour.where == gimple_location(to))
+      scope = common_known_scope(scope, detour.scope);
+  return scope;
+}
+
+void Detours::mark() const {
+  for (auto& [target, detour] : by_target_) keep_alive(detour.scope);
+}
+
+void put_lives(Writer& answers, const Snapshot& snapshot, const Detours& detours) {
+  ScopeEntries entries(snapshot, detours);
+  std::unordered_map<tree, tree> scopes;
+  list_scopes(DECL_INITIAL(cfun->decl), scopes);
+  auto stmts = numbered(snapshot.stmts);
+  auto blocks = numbered(snapshot.blocks);
+  std::unordered_map<tree, Ids> values;  // a variable's own, or its registers
+  for (size_t i = 0; i < snapshot.values.size(); i++) {
+    tree value = snapshot.values[i];
+    values[TREE_CODE(value) == SSA_NAME ? SSA_NAME_VAR(value) : value].push_back(i + 1);
+  }
+
+  std::string scratch;
+  put_message(answers, pb::Answers::f_lives, scratch, [&](Writer& out) {
+    Id number = list_length(DECL_ARGUMENTS(cfun->decl));
+    for (tree var : declared_locals()) {
+      number++;
+      if (values[var].empty() || !scopes[var] || DECL_HARD_REGISTER(var)) continue;
+      Writer life(out, pb::Lives::f_lives);
+      put(life, pb::Life::f_variable, number);
+      if (is_gimple_reg(var))
+        put(life, pb::Life::f_regs, values[var]);
+      else
+        put(life, pb::Life::f_place, values[var][0]);
+      for (auto [before, on] : entries.of(scopes[var])) {
+        Writer start(life, pb::Life::f_starts);
+        put(start, pb::LifeStart::f_stmt, before ? stmts[before] : 0);
+        put(start, pb::LifeStart::f_from, on ? blocks[on->src] : 0);
+        put(start, pb::LifeStart::f_to, on ? blocks[on->dest] : 0);
+      }
+    }
+  });
+}
+
+}  // namespace gimbal
