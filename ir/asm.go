@@ -13,6 +13,7 @@ import (
 //	r             an integer or pointer in any general register
 //	a b c d S D   the same in that register, on x86
 //	m             a place
+//	p             a pointer, for an input; %a0 names the memory there, unknown to GCC
 //	i             an integer constant, for an input
 //	0 to 9        an input in the register of that output
 //
@@ -83,6 +84,8 @@ func (f *Func) checkAsmOperand(i *Instr, n int, v *Value) (letter string, sides 
 	switch t := v.typ; {
 	case letter == "m" && !early && v.HasAddress() && v.typ.size > 0:
 		return "", nil, checkAccess(v, isOutput)
+	case letter == "p" && !isOutput && v.operand() && t.kind == PointerType && t.IsScalar():
+		return "", nil, nil
 	case letter == "i" && !isOutput && v.kind == IntConst && v.wide == nil:
 		return "", nil, nil
 	case !v.operand() || isOutput && v.kind != Reg || !t.IsScalar() || t.kind == FloatType || !t.wholeBytes() || t.bits > int(f.tables.info.PointerBits):
@@ -111,8 +114,15 @@ func checkAsmTemplate(asm *built, machine string) error {
 		ok := match[0] != "%"
 		if number != "" {
 			n := int(number[0] - '0')
-			ok = len(number) == 1 && n < len(asm.constraints) &&
-				(modifier == "" || modifier == "c" && asm.constraints[n] == "i" || strings.Contains(sizes, modifier) && !strings.ContainsAny(asm.constraints[n], "im"))
+			switch ok = len(number) == 1 && n < len(asm.constraints); {
+			case !ok:
+			case asm.constraints[n] == "p":
+				ok = modifier == "a"
+			case asm.constraints[n] == "i":
+				ok = modifier == "" || modifier == "c"
+			default:
+				ok = modifier == "" || strings.Contains(sizes, modifier) && !strings.HasSuffix(asm.constraints[n], "m")
+			}
 		}
 		if !ok {
 			return fmt.Errorf("%q in its template names no operand, or not in a way that fits it; write %%%% for a percent sign", match[0])

@@ -192,13 +192,10 @@ func (f *Func) checkStatic(v *Value, tied bool) error {
 		}
 		return nil
 	case Addr:
-		place := v.args[0]
-		for place.kind == Member && place.Field().BitOffset >= 0 || place.kind == Element && place.typ.sized() && isSmallIndex(place.args[1]) {
-			place = place.args[0]
-		}
-		if g := place.global; g != nil && g.Is(Tied) && !tied {
+		switch place, g := v.args[0], v.args[0].Base().global; {
+		case g != nil && g.Is(Tied) && !tied:
 			return fmt.Errorf("only a tied variable can hold %v", v)
-		} else if place.kind == StringConst || g != nil && place.HasAddress() && !g.Is(ThreadLocal) {
+		case place.isFixedInGlobal() && place.HasAddress() && !place.isThreadLocal():
 			return nil
 		}
 	}

@@ -89,7 +89,9 @@ func (e *Editor) SectionBounds(section string) (start, end *Value) {
 		must(fmt.Errorf("the linker gives no bounds to a section named %q", section))
 	}
 	bound := func(prefix string) *Value {
-		return e.AddrOf(e.Mark(e.Extern(prefix+section, e.UintType(8)), Weak|Hidden))
+		// GCC takes an access past the end of a variable for one that never happens.
+		whole := e.Mark(e.Extern(prefix+section, e.ArrayOf(e.UintType(8), maxObjectSize)), Weak|Hidden)
+		return e.AddrOf(e.Element(whole, e.Zero(e.SizeType())))
 	}
 	return bound("__start_"), bound("__stop_")
 }

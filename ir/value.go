@@ -209,7 +209,7 @@ func (v *Value) deriveFlags() *Value {
 	case IntConst, FloatConst, CodeAddr:
 		v.flags = wire.Value_CONSTANT
 	case Addr:
-		if len(v.args[0].args) == 0 {
+		if len(v.args[0].args) == 0 || v.args[0].isFixedInGlobal() {
 			v.flags = wire.Value_CONSTANT
 		}
 	case Member, Element:
@@ -224,6 +224,14 @@ func (v *Value) deriveFlags() *Value {
 		v.flags |= wire.Value_VOLATILE
 	}
 	return v
+}
+
+// isFixedInGlobal reports whether v is a global or a string, or a part of one at a constant offset.
+func (v *Value) isFixedInGlobal() bool {
+	for v.kind == Member && v.Field().BitOffset >= 0 || v.kind == Element && v.typ.sized() && isSmallIndex(v.args[1]) {
+		v = v.args[0]
+	}
+	return v.kind == GlobalRef || v.kind == StringConst
 }
 
 // withArgs returns v made of other parts.

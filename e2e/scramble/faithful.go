@@ -14,17 +14,24 @@ type scrambler struct {
 	e  *pass.Editor
 	fn *ir.Func
 	r  *rand.Rand
+
+	reckless bool // it also makes edits that do not keep it
 }
 
 func (s scrambler) run(count int) error {
-	edits := []struct {
+	type edit struct {
 		name string
 		make func(*ir.Instr) error
-	}{
+	}
+	edits := []edit{
 		{"split edge", s.splitEdge}, {"split block", s.splitBlock}, {"spill", s.spill},
 		{"compute", s.compute}, {"call", s.call}, {"recompute", s.recompute},
 		{"duplicate tail", s.duplicateTail}, {"version loop", s.versionLoop}, {"diamond", s.diamond},
 		{"preheader", s.preheader}, {"invert", s.invert}, {"sink", s.sink},
+		{"keyed", s.keyed}, {"builtin", s.throughBuiltin}, {"other call", s.otherCall}, {"never stop", s.neverStop}, {"indirect", s.indirect},
+	}
+	if s.reckless {
+		edits = append(edits, edit{"disrupt", s.disrupt}, edit{"disrupt", s.disrupt})
 	}
 	for range count {
 		at, edit := pick(s.r, slices.Collect(s.fn.Instrs())), pick(s.r, edits)

@@ -20,8 +20,8 @@ import (
 
 func main() {
 	seed := pass.Int("seed", 1, "chooses the edits")
-	edits := pass.Int("edits", 12, "faithful edits a function")
-	tries := pass.Int("tries", 150, "mutations tried a function")
+	edits := pass.Int("edits", 16, "faithful edits a function")
+	tries := pass.Int("tries", 200, "mutations tried a function")
 	mode := pass.Choice("mode", []string{"faithful", "wild"}, "whether the program keeps its meaning")
 	only := pass.String("only", "", "the one function to edit")
 	random := func(text string) *rand.Rand {
@@ -35,7 +35,7 @@ func main() {
 			if fn.Is(ir.Naked|ir.IfuncResolver) || only.Get(e) != "" && !fn.Named(only.Get(e)) {
 				return nil
 			}
-			s := scrambler{e, fn, random(fn.Name() + string(rune(seed.Get(e))))}
+			s := scrambler{e, fn, random(fn.Name() + string(rune(seed.Get(e)))), mode.Get(e) == "wild"}
 			return s.run(edits.Get(e))
 		},
 	}).Host()

@@ -57,7 +57,7 @@ func (r round) build(t *testing.T, d *testenv.Dir, mode string, flags ...string)
 func TestFaithfulEditsKeepAProgramsMeaning(t *testing.T) {
 	eachRound(t, func(t *testing.T, r round) {
 		d := testenv.NewDir(t, nil)
-		r.build(t, d, "faithful").OK().Says("spill", "diamond", "split edge")
+		r.build(t, d, "faithful").OK().Says("spill", "diamond", "split edge", "keyed", "builtin", "other call", "never stop", "indirect")
 		for _, p := range testenv.Programs(t) {
 			d.Run(d.Join(p.Name + ".out")).OK()
 		}
@@ -68,7 +68,7 @@ func TestNoVerifiedPatchCrashesGCC(t *testing.T) {
 	crash := regexp.MustCompile(`internal compiler error|confused by earlier errors|signal|gimbal: pass|gimbal: fatal`)
 	eachRound(t, func(t *testing.T, r round) {
 		// Not linked: the edits call what nothing defines.
-		result := r.build(t, testenv.NewDir(t, nil), "wild", "-r", "-nostdlib", "-flinker-output=nolto-rel").Says("accepted", "refused")
+		result := r.build(t, testenv.NewDir(t, nil), "wild", "-r", "-nostdlib", "-flinker-output=nolto-rel").Says("accepted", "refused", "disrupt")
 		if crash.MatchString(result.Stderr) {
 			t.Error(result.Stderr)
 		}

@@ -31,6 +31,7 @@ func mutate(unit *ir.Unit, call host.Call, reply *wire.Reply, r *rand.Rand) erro
 	mutations := []func(){
 		m.swap, m.move, m.drop, m.duplicate, m.changeOperand, m.changeOperand, m.changeResult, m.retarget,
 		m.changeOp, m.invent, m.invent, m.invent, m.redefine, m.changeEnd, m.splitEdge,
+		m.inventGlobal, m.inventGlobal, m.changeGlobal, m.inventConstructor, m.inventCall, m.inventCall, m.changeCallee, m.inventAsm,
 	}
 	for range tries {
 		m.patch = new(wire.Patch)
@@ -197,10 +198,7 @@ func (m *mutator) invent() {
 	}
 	t := pick(m.r, []uint32{m.valueAt(x).Type, m.valueAt(x).Type, m.typ()})
 	s.Results = []uint32{m.add(&wire.Value{Kind: wire.Value_REG, Type: t})}
-	m.patch.Globals = append(m.patch.Globals, &wire.Global{
-		Name: fmt.Sprint("wild_", m.r.Uint64()), Type: t, Flags: uint32(pick(m.r, []wire.Global_Flag{1, 2, 7})),
-	})
-	sink := m.add(&wire.Value{Kind: wire.Value_GLOBAL, Type: t, Index: m.fn.GlobalCount + uint32(len(m.patch.Globals))})
+	sink := m.addGlobal(&wire.Global{Name: fmt.Sprint("wild_", m.r.Uint64()), Type: t, Flags: uint32(pick(m.r, []wire.Global_Flag{1, 2, 7}))})
 	m.put(s, &wire.Stmt{Op: wire.Op_OP_STORE, Results: []uint32{sink}, Args: slices.Clone(s.Results)})
 }
 

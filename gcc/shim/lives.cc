@@ -102,6 +102,15 @@ class ScopeEntries {
     }
   }
 
+  // Without optimisation, GCC keeps an empty block for each jump.
+  gimple* next_stmt(basic_block bb) const {
+    for (size_t left = blocks_.size(); left > 0; left--) {
+      if (blocks_[bb->index].first || !single_succ_p(bb)) break;
+      bb = single_succ(bb);
+    }
+    return blocks_[bb->index].first;
+  }
+
   // The scope that control stays in all along an edge.
   tree scope_along(edge e) const {
     const Block &from = blocks_[e->src->index], &to = blocks_[e->dest->index];
@@ -112,7 +121,7 @@ class ScopeEntries {
       return has_scope ? common_scope(to.at_start, gimple_block(label)) : to.at_start;
     }
     tree stays = common_scope(from.at_end, to.at_start);
-    tree detour = detours_.between(from.last, to.first);
+    tree detour = detours_.between(from.last, next_stmt(e->dest));
     // GCC has dropped the scopes that declare nothing, but such a one still knows what it lay in.
     while (detour && !lies_within(stays, detour)) detour = outer_scope(detour);
     return detour ? detour : stays;
@@ -202,7 +211,8 @@ void Detours::note_current_function() {
     if (lies_within(scope, stays)) return;
     // Every way there passes the last label. That also covers a statement that GCC will yet fold.
     bool by_label = last_label && gimple_block(last_label) == scope;
-    by_target_.insert({at, {by_label ? nullptr : from, gimple_location(at), scope}});
+    by_target_.insert(
+        {at, {by_label ? nullptr : from, LOCATION_LOCUS(gimple_location(at)), scope}});
   };
   for (gimple* stmt : real) {
     for (tree label : labels_branched_to(stmt)) follow(stmt, labels[label]);
@@ -213,8 +223,8 @@ void Detours::note_current_function() {
 tree Detours::between(gimple* from, gimple* to) const {
   tree scope = nullptr;
   for (auto [each, end] = by_target_.equal_range(to); each != end; ++each)
-    if (const Detour& detour = each->second;
-        (!detour.from || detour.from == from) && detour.where == gimple_location(to))
+    if (const Detour& detour = each->second; (!detour.from || detour.from == from) &&
+                                             detour.where == LOCATION_LOCUS(gimple_location(to)))
       scope = common_known_scope(scope, detour.scope);
   return scope;
 }

@@ -245,10 +245,13 @@ bool may_pass_on_address(gimple* stmt) {
   if (is_gimple_assign(stmt) && TREE_CODE(gimple_assign_rhs1(stmt)) == ADDR_EXPR)
     if (tree base = get_base_address(TREE_OPERAND(gimple_assign_rhs1(stmt), 0)))
       if (auto_var_in_fn_p(base, cfun->decl)) return true;
-  if (!is_gimple_call(stmt)) return gimple_vdef(stmt) || is_a<gasm*>(stmt);
+  if (gasm* text = dyn_cast<gasm*>(stmt))
+    for (unsigned i = 0; i < gimple_asm_ninputs(text); i++)
+      if (!is_gimple_ip_invariant(TREE_VALUE(gimple_asm_input_op(text, i)))) return true;
+  if (!is_gimple_call(stmt)) return gimple_vdef(stmt);
   if (is_observer(gimple_call_fndecl(stmt))) return false;
   for (unsigned i = 0; i < gimple_call_num_args(stmt); i++)
-    if (tree arg = gimple_call_arg(stmt, i); !CONSTANT_CLASS_P(arg) && !is_string(arg)) return true;
+    if (!is_gimple_ip_invariant(gimple_call_arg(stmt, i))) return true;
   return gimple_call_chain(stmt) || gimple_store_p(stmt);
 }
 

@@ -94,7 +94,10 @@ tree Symbols::declare(const Patch::Global& spec, tree type, std::string& refusal
     return builtin(name);
   }
   bool is_function = FUNC_OR_METHOD_TYPE_P(type);
+  // The bounds of a section have no type, whichever the source has given them.
+  bool is_bound = name.rfind("__start_", 0) == 0 || name.rfind("__stop_", 0) == 0;
   symtab_node* known = find_symbol(name);
+  if (is_bound && known && !known->definition && !(spec.flags & kDEFINED)) known = nullptr;
   auto made = made_.find(name);
   bool was_made = made != made_.end();
   tree other = was_made ? made->second : known ? known->decl : nullptr;

@@ -56,7 +56,7 @@ func rewrite(e *pass.Editor, fn *ir.Func) error {
 	if trace.Get(e) {
 		traced = t.choose()
 	}
-	countEdges(e, chooseBlocks(e, fn))
+	countEdges(e, fn, chooseBlocks(e, fn))
 	for _, i := range traced {
 		t.trace(i)
 	}

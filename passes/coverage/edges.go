@@ -35,11 +35,10 @@ func chooseBlocks(e *pass.Editor, fn *ir.Func) []*ir.Builder {
 			blocks = append(blocks, b)
 		}
 	}
+	// An 8-bit counter needs no particular register, so it can stand where a call cannot.
 	var builders []*ir.Builder
 	for _, block := range blocks {
-		b := e.AtStart(block)
-		// An 8-bit counter needs no particular register.
-		if mode.Get(e) == "counters" && !fn.Sanitized() || instrument.CanCall(e, b) {
+		if b := e.AtStart(block); mode.Get(e) == "counters" && !fn.Sanitized() || instrument.CanCall(e, b) {
 			builders = append(builders, b)
 		}
 	}
@@ -76,7 +75,7 @@ func isImplied(fn *ir.Func, b *ir.Block) bool {
 
 // countEdges adds the counters or guards, and the table that has a PC for each. The linker joins
 // those of all functions, and keeps the two in step.
-func countEdges(e *pass.Editor, builders []*ir.Builder) {
+func countEdges(e *pass.Editor, fn *ir.Func, builders []*ir.Builder) {
 	if len(builders) == 0 {
 		return
 	}
@@ -91,29 +90,12 @@ func countEdges(e *pass.Editor, builders []*ir.Builder) {
 	table[1] = e.Int(e.SizeType(), entryFlag)
 	for n, b := range builders {
 		table[2*n] = e.BlockAddr(b.Block())
-		update(e, b, e.Element(cells, e.Int(e.SizeType(), int64(n))))
+		update(e, fn, b, e.Element(cells, e.Int(e.SizeType(), int64(n))))
 	}
 	e.Initialize(pcs, table...)
 	register(e, init, section)
 	register(e, "pcs_init", pcsSection)
 	e.Count("edges", len(builders))
-}
-
-func update(e *pass.Editor, b *ir.Builder, cell *ir.Value) {
-	byte8 := e.UintType(8)
-	one := e.Int(byte8, 1)
-	switch mode.Get(e) {
-	case "counters":
-		b.Store(cell, b.Add(b.Load(cell), one))
-	case "guard":
-		b.Call(hook(e, "trace_pc_guard", e.PointerTo(e.VoidType())), e.AddrOf(cell))
-	default:
-		area := b.Load(e.Extern("__afl_area_ptr", e.PointerTo(byte8)))
-		counter := b.Deref(b.PtrAdd(area, b.Load(cell)), byte8, 0)
-		// AFL++ takes zero for an edge that was not taken, so the count goes from 255 to 1.
-		next := b.Add(b.Load(counter), one)
-		b.Store(counter, b.Add(next, b.Convert(b.Op(ir.Eq, next, e.Zero(byte8)), byte8)))
-	}
 }
 
 func register(e *pass.Editor, init, section string) {

@@ -1,0 +1,1 @@
+void *make(__SIZE_TYPE__ size) { return __builtin_malloc(size); }

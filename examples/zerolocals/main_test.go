@@ -1,0 +1,48 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/gimbal-gcc/gimbal/internal/testenv"
+)
+
+const want = `once() 0
+each_turn(3) 0
+in_register(3) 7
+endless(3) 7
+by_goto(3) 0
+past_switch(1) 0
+past_switch(2) 2
+past_switch(3) 0
+into_scope(0) 4
+into_scope(1) 0
+variable(8) 0
+inner_loop(3) 6
+both(2) 6
+within(3) 3
+`
+
+func TestEachLifeStartsAtZero(t *testing.T) {
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		for _, flags := range []string{"-O0", "-O2", "-O2 -g -fstack-reuse=none"} {
+			object := testenv.Passtest(t, c, strings.Fields(flags)...).Compile(t, ZeroLocals, "testdata/lives.c").File
+			d := testenv.NewDir(t, nil)
+			d.Run(c.CC, object).OK()
+			testenv.Equal(t, "the output with "+flags, d.Run("./a.out").OK().Stdout, want)
+		}
+	})
+}
+
+// A life that seemed to start in its middle would change what these compute.
+func TestProgramsKeepTheirMeaning(t *testing.T) {
+	server := testenv.Build(t, "./examples/zerolocals")
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		d := testenv.NewDir(t, nil)
+		for n, p := range testenv.Programs(t) {
+			level := []string{"-O0", "-O2"}[n%2]
+			d.Gimbal(append([]string{"run", "--pass", server, "--", c.For(p.Name), level, "-fchecking", p.Path}, p.Flags...)...).OK()
+			d.Run("./a.out").OK()
+		}
+	})
+}
