@@ -158,14 +158,10 @@ func (f *Func) checkValue(v *Value) error {
 }
 
 func (f *Func) checkCodeAddr(v *Value) error {
-	pointee, allowed := FuncType, f.CanAddressSelf()
-	if v.number != 0 {
-		pointee, allowed = VoidType, f.CanAddressBlocks()
-	}
 	switch {
-	case !allowed:
+	case v.number == 0 && !f.CanAddressSelf(), v.number != 0 && !f.CanAddressBlocks():
 		return fmt.Errorf("%v cannot be taken in this function; see Func.CanAddressSelf and Func.CanAddressBlocks", v)
-	case v.fn != f || v.number < 0 || v.typ.kind != PointerType || !v.typ.IsScalar() || v.typ.elem.kind != pointee:
+	case v.fn != f || v.number < 0 || v.typ.kind != PointerType || !v.typ.IsScalar() || v.typ.elem.kind != VoidType:
 		return fmt.Errorf("%v is not a valid value of type %v", v, v.typ)
 	}
 	return nil

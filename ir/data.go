@@ -100,10 +100,10 @@ func (e *Editor) SectionBounds(section string) (start, end *Value) {
 // come to have no code of its own, such as an always_inline one before inlining.
 func (f *Func) CanAddressSelf() bool { return f.has(wire.Function_OWN_ADDRESS) }
 
-// Self returns a constant pointer to the function. After IPA, GCC may have changed how a
-// static function is called, so there the pointer only serves to tell which it is.
+// Self returns the function's address, as a constant pointer to void. After IPA it must not be called,
+// since GCC may have changed how a static function is. In a clone that GCC has made, it is that of the first block.
 func (e *Editor) Self() *Value {
-	return e.checked(&Value{kind: CodeAddr, typ: e.PointerTo(e.fn.typ), fn: e.fn})
+	return e.checked(&Value{kind: CodeAddr, typ: e.PointerTo(e.VoidType()), fn: e.fn})
 }
 
 // CanAddressBlocks reports whether [Editor.BlockAddr] works. After IPA it always does. Before, it

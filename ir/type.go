@@ -150,7 +150,7 @@ func (t *Type) IsScalar() bool {
 	case BoolType:
 		return t.bits == 1 && t.family == 0
 	case IntType, FloatType, PointerType:
-		return t.family == 0
+		return t.family == 0 && t.bits > 0 // `unsigned : 0` has a type too
 	}
 	return false
 }
@@ -197,7 +197,7 @@ func (t *Type) aggregate() bool {
 
 // ordinary reports whether a pass may make, read and write objects of type t.
 func (t *Type) ordinary() bool {
-	return t.sized() && (t.kind == PointerType || !t.has(wire.Type_SPECIAL))
+	return t.sized() && (t.kind == PointerType || !t.has(wire.Type_SPECIAL)) && (t.kind != IntType || t.bits > 0)
 }
 
 // fitsRegister reports whether a register can have type t.

@@ -109,12 +109,20 @@ func (s scrambler) neverStop(i *ir.Instr) error {
 }
 
 // indirect makes a direct call go through a pointer to the same function.
-func (s scrambler) indirect(i *ir.Instr) error {
-	if !i.CanSetCallee() || i.Callee() == nil || i.Callee().Is(ir.NoReturn|ir.ReturnsTwice) || i.NeverReturns() ||
-		!i.CalleeValue().HasAddress() || i.Signature() != i.Callee().Type() || i.CalleeValue().ID() == 0 {
+func (s scrambler) indirect(*ir.Instr) error {
+	call := pick(s.r, slices.DeleteFunc(slices.Collect(s.fn.InstrsOf(ir.Call)), func(i *ir.Instr) bool {
+		g := i.Callee()
+		return !i.CanSetCallee() || g == nil || g.Is(ir.NoReturn) || i.NeverReturns() || i.Signature() != g.Type() ||
+			!i.CalleeValue().HasAddress() && !g.Named("printf") && !g.Named("puts")
+	}))
+	if call == nil {
 		return ir.ErrUnique
 	}
-	return s.e.SetCallee(i, s.e.AddrOf(i.CalleeValue()))
+	callee := call.CalleeValue()
+	if !callee.HasAddress() {
+		callee = s.e.Mark(s.e.Extern(call.Callee().Symbol(), call.Signature()), ir.Throws)
+	}
+	return s.e.SetCallee(call, s.e.AddrOf(callee))
 }
 
 // disrupt makes an edit that changes what the program does, for the mutations to start from.

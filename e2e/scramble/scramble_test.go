@@ -57,7 +57,7 @@ func (r round) build(t *testing.T, d *testenv.Dir, mode string, flags ...string)
 func TestFaithfulEditsKeepAProgramsMeaning(t *testing.T) {
 	eachRound(t, func(t *testing.T, r round) {
 		d := testenv.NewDir(t, nil)
-		r.build(t, d, "faithful").OK().Says("spill", "diamond", "split edge", "keyed", "builtin", "other call", "never stop", "indirect")
+		r.build(t, d, "faithful").OK().Says("spill", "diamond", "split edge", "keyed", "builtin", "other call", "never stop")
 		for _, p := range testenv.Programs(t) {
 			d.Run(d.Join(p.Name + ".out")).OK()
 		}

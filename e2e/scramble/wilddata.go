@@ -26,14 +26,13 @@ func (m *mutator) someFlags(of ...wire.Global_Flag) (flags uint32) {
 
 // static returns a value that has a fair chance of being known at link time.
 func (m *mutator) static() uint32 {
-	pointer := func(to uint32) uint32 { return m.addType(&wire.Type{Kind: wire.Type_POINTER, Elem: to}) }
-	switch void := m.addType(&wire.Type{Kind: wire.Type_VOID}); m.r.IntN(6) {
+	switch pointer := m.addType(&wire.Type{Kind: wire.Type_POINTER, Elem: m.addType(&wire.Type{Kind: wire.Type_VOID})}); m.r.IntN(6) {
 	case 0:
 		return 0
 	case 1:
-		return m.add(&wire.Value{Kind: wire.Value_CODE, Type: pointer(void), Index: m.upTo(m.blockCount())})
+		return m.add(&wire.Value{Kind: wire.Value_CODE, Type: pointer, Index: m.upTo(m.blockCount())})
 	case 2:
-		return m.add(&wire.Value{Kind: wire.Value_CODE, Type: pointer(m.addType(&wire.Type{Kind: wire.Type_FUNCTION, Elem: void}))})
+		return m.add(&wire.Value{Kind: wire.Value_CODE, Type: pointer})
 	case 3:
 		return m.constant(m.typ())
 	}

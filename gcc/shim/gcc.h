@@ -138,6 +138,11 @@ inline bool after_ipa() {
 // Whether this is the position `early`, where gimbal's pass is one over the whole unit.
 inline bool at_early() { return !after_ipa() && current_pass->type == SIMPLE_IPA_PASS; }
 
+// With -g, GCC crashes on a call to such a function that it has not seen as a direct one.
+inline bool is_clone_by_gcc(cgraph_node* node) {
+  return node->former_clone_of || node->clone_of || node->split_part;
+}
+
 // Makes a function the current one for a while.
 class InFunction {
  public:

@@ -80,8 +80,9 @@ StaticData::StaticData(const Patch& patch, const Snapshot& snapshot, Operands& o
 
 tree StaticData::constant(Id id) {
   tree value = id ? operands_.use(id) : nullptr;
-  if (value) note_address(value);
-  return value;
+  if (!value) return nullptr;
+  note_address(value);
+  return unshare_expr_without_location(value);  // that names a scope of the function
 }
 
 // Deals values out to the scalars of a type, as ir/checkdata.go does. Null is zero.

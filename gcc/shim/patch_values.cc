@@ -128,6 +128,10 @@ tree Operands::make_struct(const Patch::Type& spec) {
     DECL_CHAIN(field) = std::exchange(reversed, field);
   }
   record = make_node(RECORD_TYPE);
+  // LTO must come to a C++ class before it comes to what holds one.
+  for (tree field = reversed; field; field = DECL_CHAIN(field))
+    if (tree of = strip_array_types(TREE_TYPE(field)); RECORD_OR_UNION_TYPE_P(of))
+      TYPE_CXX_ODR_P(record) |= TYPE_CXX_ODR_P(of);
   TYPE_ARTIFICIAL(record) = true;  // before its layout, or -Wpadded would speak of it
   unsigned packing = std::exchange(maximum_field_alignment, 0);
   finish_builtin_struct(record, "gimbal_struct", reversed, nullptr);
@@ -241,8 +245,8 @@ tree Operands::make_value(const Patch::Value& spec) {
 }
 
 tree Operands::code_address(Id block) {
-  if (!block) return make_address(cfun->decl);
-  tree& label = block_labels_[block];
+  if (!block && !is_clone_by_gcc(cgraph_node::get(cfun->decl))) return make_address(cfun->decl);
+  tree& label = block_labels_[std::max(block, 1u)];
   if (!label) label = create_artificial_label(UNKNOWN_LOCATION);
   FORCED_LABEL(label) = true;
   return build_fold_addr_expr_with_type(label, ptr_type_node);

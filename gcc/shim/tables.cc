@@ -61,7 +61,9 @@ bool may_take_address(tree decl) {
       lookup_attribute("always_inline", DECL_ATTRIBUTES(decl)))
     return false;
   cgraph_node* node = cgraph_node::get(decl);
-  return node && !node->comdat_local_p() && (node->address_taken || !after_ipa());
+  if (!node || node->comdat_local_p() || is_clone_by_gcc(node)) return false;
+  // A patch may have taken a local function's own address, but it still has its own convention.
+  return !after_ipa() || (node->address_taken && !node->local);
 }
 
 Tables::Tables(const FoldedCalls& folded_calls) : folded_calls(folded_calls) {

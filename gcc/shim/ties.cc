@@ -10,6 +10,7 @@ constexpr char kTied[] = "gimbal tied";
 
 // GCC puts data into a group only if it is a COMDAT itself, and cannot link a section to a symbol.
 // So the section's name brings the whole directive along, and ends in a comment that takes GCC's.
+// Without an owner it is linked to itself, since a section cannot have both linked and other parts.
 void bind(tree variable, cgraph_node* owner) {
   varpool_node* node = varpool_node::get(variable);
   tree value = node->get_constructor();
@@ -22,10 +23,11 @@ void bind(tree variable, cgraph_node* owner) {
   if (flags & SECTION_TLS) name += "T";
 #if HAVE_GAS_SECTION_LINK_ORDER
   name += "o";
-  DECL_ASSEMBLER_NAME(owner->decl);
-  links += "," + std::string(symbol_name(owner->decl));
+  tree linked = owner ? owner->decl : variable;
+  DECL_ASSEMBLER_NAME(linked);
+  links += "," + std::string(symbol_name(linked));
 #endif
-  if (tree group = owner->get_comdat_group()) {
+  if (tree group = owner ? owner->get_comdat_group() : nullptr) {
     name += "G";
     links += "," + std::string(plain_name(group)) + ",comdat";
   }
@@ -71,7 +73,8 @@ void settle_ties() {
     std::set<symtab_node*> seen;
     std::set<cgraph_node*> owners;
     find_owners(node, seen, owners);
-    if (owners.size() == 1 && keeps_its_code(*owners.begin())) bind(node->decl, *owners.begin());
+    bool has_owner = owners.size() == 1 && keeps_its_code(*owners.begin());
+    bind(node->decl, has_owner ? *owners.begin() : nullptr);
   }
 }
 

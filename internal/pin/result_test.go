@@ -15,6 +15,7 @@ func resultScripts() map[string]script {
 	return map[string]script{
 		"results":    {hooks: []string{"2 1 0"}, run: func(c *caller) { editResults(c, resultEdits()[c.name()]) }},
 		"bad result": {hooks: []string{"2 1 0"}, run: editResultBadly},
+		"new exits":  {hooks: []string{"2 1 0"}, run: addExits},
 		"throwing":   {hooks: []string{"2 1 0"}, run: editThrowing},
 	}
 }
@@ -237,4 +238,35 @@ func (e *editor) openAfterCall(from node) {
 	e.block = e.newBlock(from)
 	e.call("RemoveEdge", "src", from, "dest", e.next)
 	e.call("CreateFallthroughOp", "address", from, "destaddr", e.block)
+}
+
+func TestNewCallsThatThrowOrNeverReturn(t *testing.T) {
+	testenv.EachCompiler(t, func(t *testing.T, compiler testenv.Compiler) {
+		r := cppProject(t, "new exits", "exits.cpp", compiler)
+		r.compile("-g", "a.cpp").OK()
+		r.prints("1:2 ~0:-2 ~0:-3 ~2:3 0:-4 ~0:-1 ~0:5 left 6")
+	})
+}
+
+// addExits calls the function that each one in exits.cpp shows, with a for its argument and out for
+// any result. It does so just before the call of work, or without one, at the start.
+func addExits(c *caller) {
+	if !strings.HasPrefix(c.name(), "subject_") {
+		return
+	}
+	e := newEditor(c)
+	from := e.entry()
+	for _, b := range e.body.blocks() {
+		if slices.ContainsFunc(b.ops("assign"), func(op node) bool { return op.input(0).declName() == "here" }) {
+			from = b
+		}
+	}
+	e.open(from)
+	call := e.call("CreateCallOp", "blockId", e.block, "funcId", e.addresses[0], "argIds", []node{e.a})
+	if strings.HasSuffix(c.name(), "_check") {
+		e.call("SetLhsInCallOp", "callId", call, "lhsId", e.out)
+	}
+	if !strings.HasSuffix(c.name(), "_leave") {
+		e.goOn(e.next)
+	}
 }

@@ -66,7 +66,7 @@ func (p *patcher) nextThrowing(call *stmt) *stmt {
 				return nil
 			}
 		}
-		if len(b.succs) != 1 || len(b.succs[0].to.preds) != 1 {
+		if len(b.succs) != 1 {
 			break
 		}
 		b = b.succs[0].to

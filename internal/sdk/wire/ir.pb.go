@@ -578,7 +578,7 @@ const (
 	Value_FIELD  Value_Kind = 8  // field number `index` of the place args[0]
 	Value_INDEX  Value_Kind = 9  // element args[1] of the array args[0]
 	Value_ADDR   Value_Kind = 10 // the address of the place args[0]
-	// Only in a patch: a pointer to the function's own code. With `index` it points to that
+	// Only in a patch: a pointer to VOID, with the function's own address. With `index` it has that of the
 	// block, and can only stand in the `init` of a TIED variable.
 	Value_CODE Value_Kind = 11
 )
