@@ -8,7 +8,7 @@
 // to whoever needs the actor; the other is its private state.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
-// API is ir, pass, pass/passtest and passes.
+// API is ir, pass/... and passes/...
 package actors
 
 // Directory is the run's own, for sockets and wrappers. Only its owner may enter.

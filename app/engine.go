@@ -1,7 +1,7 @@
 // Package app puts an engine together, and runs a build under it.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
-// API is ir, pass, pass/passtest and passes.
+// API is ir, pass/... and passes/...
 package app
 
 import (

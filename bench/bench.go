@@ -7,7 +7,7 @@
 // docs/performance.md gives the method.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
-// API is ir, pass, pass/passtest and passes.
+// API is ir, pass/... and passes/...
 package bench
 
 import (

@@ -40,3 +40,15 @@ func TestOptimisingPassesKeepWhatStbComputes(t *testing.T) {
 		t.Error(result.Stdout)
 	}
 }
+
+func TestFuzzBenchmarkRunsEveryBuild(t *testing.T) {
+	testenv.Long(t)
+	t.Parallel()
+	d := testenv.NewDir(t, nil)
+	d.Gimbal("bench", "fuzz", "--cc", testenv.GCC(t).CC, "--rounds", "1", "--json", "out.json").OK().Prints("afl-clang-fast")
+	var r Result
+	d.ReadJSON("out.json", &r)
+	if len(r.Fuzz) != 8 || r.Fuzz[2].Slowdown == nil || r.Fuzz[2].CompileWall == nil {
+		t.Errorf("%+v", r.Fuzz)
+	}
+}

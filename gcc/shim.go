@@ -6,7 +6,7 @@
 // then on it only adds -fplugin. docs/builds.md has the details and limits.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
-// API is ir, pass, pass/passtest and passes.
+// API is ir, pass/... and passes/...
 package gcc
 
 import (

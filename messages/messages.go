@@ -7,7 +7,7 @@
 // supervisor.Panic.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
-// API is ir, pass, pass/passtest and passes.
+// API is ir, pass/... and passes/...
 package messages
 
 import (

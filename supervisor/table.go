@@ -8,7 +8,7 @@
 // [Child.Go], and is told when the goroutine ends.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
-// API is ir, pass, pass/passtest and passes.
+// API is ir, pass/... and passes/...
 package supervisor
 
 import "time"

@@ -2,7 +2,7 @@
 // from the processes that serve passes.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
-// API is ir, pass, pass/passtest and passes.
+// API is ir, pass/... and passes/...
 package transport
 
 import (

@@ -22,13 +22,31 @@ func offlineDir(t *testing.T, files map[string]string) *testenv.Dir {
 
 var fence = regexp.MustCompile("(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$")
 
-// TestTutorial saves each block that names a file, and runs each console block.
-// The lines shown must be among the output, in order. "..." stands for any text;
-// a command with it is one that an earlier command printed.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
 	d := offlineDir(t, nil)
-	blocks := fence.FindAllStringSubmatch(testenv.ReadFile(t, filepath.Join(testenv.Root(), "docs", "tutorial.md")), -1)
+	follow(t, d, "tutorial.md")
+	if !strings.Contains(d.Read("example.html"), "after checkdiv") {
+		t.Error("the page does not show the pass")
+	}
+}
+
+func TestFromAMakefileToAFirstCrash(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "clang", "afl-fuzz", "llvm-symbolizer-14")
+	d := offlineDir(t, nil)
+	if err := os.CopyFS(d.Path, os.DirFS(filepath.Join(testenv.Root(), "examples", "fuzz"))); err != nil {
+		t.Fatal(err)
+	}
+	d.Env = append(d.Env, testenv.AFLEnv()...)
+	follow(t, d, "fuzzing.md")
+}
+
+// follow saves each block of a page that names a file, and runs each console block.
+// The lines shown must be among the output, in order. "..." stands for any text;
+// a command with it is one that an earlier command printed.
+func follow(t *testing.T, d *testenv.Dir, page string) {
+	blocks := fence.FindAllStringSubmatch(testenv.ReadFile(t, filepath.Join(testenv.Root(), "docs", page)), -1)
 	var printed string
 	for _, block := range blocks {
 		language, file, text := block[1], block[2], block[3]
@@ -46,13 +64,10 @@ func TestTutorial(t *testing.T) {
 			}
 			output := d.Run("sh", "-c", "exec 2>&1; "+command).OK().Stdout
 			if !elided(shown).MatchString(output) {
-				t.Fatalf("$ %s\n%s\nThe tutorial shows:\n%s", command, output, shown)
+				t.Fatalf("$ %s\n%s\nThe page shows:\n%s", command, output, shown)
 			}
 			printed += output
 		}
-	}
-	if !strings.Contains(d.Read("example.html"), "after checkdiv") {
-		t.Error("the page does not show the pass")
 	}
 }
 

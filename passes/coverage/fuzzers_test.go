@@ -91,7 +91,7 @@ func TestAFLFindsThePlantedBug(t *testing.T) {
 			d.Write("in/seed", "0123456789ab")
 			build(d, c, "coverage,mode="+mode, "-O2 -Wno-array-bounds",
 				"$CC -c parser.c && $CXX -c target.cpp && "+testenv.GCC(t).CXX+" -o fuzzer parser.o target.o "+aflDriver+" "+aflRuntime).OK()
-			d.Env = strings.Fields("AFL_SKIP_CPUFREQ=1 AFL_NO_AFFINITY=1 AFL_NO_UI=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_BENCH_UNTIL_CRASH=1")
+			d.Env = append(testenv.AFLEnv(), "AFL_BENCH_UNTIL_CRASH=1")
 			d.Run("afl-fuzz", "-s", "1", "-E", "3000000", "-i", "in", "-o", "out", "-c", "0", "--", "./fuzzer").OK()
 			hasSecret(t, d.Files("out/default/crashes/id*"))
 		})
