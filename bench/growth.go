@@ -25,6 +25,9 @@ type Growth struct {
 // have run: it would take far longer than they do.
 const GrowthCFlags = "-O2 -flto -fno-inline -fdisable-tree-early_optimizations"
 
+// laterToo has GCC go on under GrowthCFlags, for a pass that does not run at early.
+const laterToo = "-ffat-lto-objects"
+
 const (
 	growthFactor = 10
 	growthLimit  = 12
@@ -127,6 +130,9 @@ func (g Growth) row(ctx context.Context, h *harness, pass string, shape workload
 func (g Growth) compile(ctx context.Context, h *harness, pass, source string, copies int) (runReports, error) {
 	// Without carets, since GCC reads the source again for each finding's.
 	b := workload.Build{Name: "a shape", Dir: h.dir, Command: slices.Concat([]string{h.CC, "-c", "-fno-diagnostics-show-caret"}, strings.Fields(g.CFlags))}
+	if runsLater(pass) {
+		b.Command = append(b.Command, laterToo)
+	}
 	for n := range copies {
 		name := fmt.Sprintf("shape%d.c", n)
 		if err := os.WriteFile(h.path(name), []byte(source), 0o600); err != nil {

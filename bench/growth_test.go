@@ -20,7 +20,7 @@ func TestEveryBuiltInPassRunsOnEveryShape(t *testing.T) {
 	for _, pass := range builtInPasses() {
 		args = append(args, "--pass", pass)
 	}
-	args = slices.Concat(args, []string{"--", testenv.GCC(t).CC, "-c", "-fchecking"}, strings.Fields(GrowthCFlags))
+	args = slices.Concat(args, []string{"--", testenv.GCC(t).CC, "-c", "-fchecking", laterToo}, strings.Fields(GrowthCFlags))
 	for _, shape := range workload.Shapes() {
 		d.Write(shape.Name+".c", shape.Source(3))
 		args = append(args, shape.Name+".c")

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/pass"
@@ -42,4 +43,10 @@ func optimisingPasses() []string {
 		}
 	}
 	return flags
+}
+
+// runsLater reports whether a --pass is a built-in one whose own position is not early.
+func runsLater(text string) bool {
+	name, _, _ := strings.Cut(text, ",")
+	return slices.ContainsFunc(passes.All(), func(p *pass.Pass) bool { return p.Name == name && p.At != "" })
 }

@@ -24,7 +24,7 @@ func (t tracer) choose() []*ir.Instr {
 		switch {
 		case t.tails[i] && !i.MustTail():
 		case i.Compare().IsComparison() || i.Op().IsComparison():
-			if isTraceable(i.Arg(0).Type()) && !t.onlyEndsLoop(i) && !(i.Arg(0).IsConst() && i.Arg(1).IsConst()) {
+			if isTraceable(i.Arg(0).Type()) && !t.onlyEndsLoop(i) && (!i.Arg(0).IsConst() || !i.Arg(1).IsConst()) {
 				chosen = append(chosen, i)
 			}
 		case i.Op() == ir.Switch:
