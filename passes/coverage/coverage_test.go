@@ -66,9 +66,13 @@ func TestProgramsRunWithoutAFuzzer(t *testing.T) {
 func TestMustTailCallsStay(t *testing.T) {
 	t.Parallel()
 	for _, c := range testenv.CondaCompilers(t) {
-		d := testenv.NewDir(t, map[string]string{"a.c": `long (*volatile next)(long);
+		d := testenv.NewDir(t, map[string]string{"a.c": `#if __has_attribute(musttail)
+long (*volatile next)(long);
 long down(long n) { if (n == 0) return 0; if (n & 1) __attribute__((musttail)) return next(n - 1); __attribute__((musttail)) return down(n - 1); }
-int main(void) { next = down; return down(10000000); }`})
+int main(void) { next = down; return down(10000000); }
+#else
+int main(void) { return 0; }
+#endif`})
 		for _, level := range []string{"-O0", "-O2"} {
 			build(d, c, "coverage", level, "$CC a.c && ./a.out").OK()
 		}
@@ -78,4 +82,13 @@ int main(void) { next = down; return down(10000000); }`})
 func TestEarlyIsRefused(t *testing.T) {
 	t.Parallel()
 	build(project(t), testenv.GCC(t), "coverage,at=early", "", "$CC -c parser.c").Fails().Says("it must run after inlining")
+}
+
+func TestAArch64(t *testing.T) {
+	t.Parallel()
+	const cc = "aarch64-linux-gnu-gcc-12"
+	testenv.Need(t, cc, "qemu-aarch64")
+	d := project(t)
+	build(d, testenv.Compiler{CC: cc}, "coverage", "-O2 -static", "$CC hooks.c").OK()
+	d.Run("qemu-aarch64", "./a.out").OK().Prints("const_cmp8 fffffffffffffffd 5\n", "indirect\nhello\nhello\n", "6 paths, PCs match, 5 functions\n")
 }
