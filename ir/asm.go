@@ -48,11 +48,14 @@ func (f *Func) checkNewAsm(i *Instr) error {
 		return fmt.Errorf("it needs a constraint for each operand, and can have %d", maxAsmOperands)
 	}
 	// Which operand has claimed each of x86's registers, on the way in and on the way out.
-	claimed := map[string]bool{}
+	claimed, registers := map[string]bool{}, 0
 	for n, v := range operands {
 		letter, sides, err := f.checkAsmOperand(i, n, v)
 		if err != nil {
 			return fmt.Errorf("operand %d, %q: %w", n, i.built.constraints[n], err)
+		}
+		if c := i.built.constraints[n]; c != "i" && (c[0] < '0' || c[0] > '9') {
+			registers++
 		}
 		for _, side := range sides {
 			if claimed[side+letter] {
@@ -62,11 +65,28 @@ func (f *Func) checkNewAsm(i *Instr) error {
 		}
 	}
 	for _, clobber := range i.built.clobbers {
-		if !plainName.MatchString(clobber) {
-			return fmt.Errorf("%q cannot be clobbered", clobber)
+		if letter := x86Letter(clobber); !plainName.MatchString(clobber) || claimed["in"+letter] || claimed["out"+letter] {
+			return fmt.Errorf("%q cannot be clobbered, or holds an operand", clobber)
+		}
+		if clobber != "memory" && clobber != "cc" {
+			registers++
 		}
 	}
-	return checkAsmTemplate(i.built, machine)
+	// The stack, the frame and the table of globals take three of i386's eight.
+	if machine == "i386" && registers > 5 || registers > 12 {
+		return fmt.Errorf("it needs %d registers, which the target may not have free", registers)
+	}
+	return checkAsmTemplate(i, machine)
+}
+
+var x86Register = regexp.MustCompile(`^[re]?(?:([abcd])[xlh]|([sd])il?)$`)
+
+// x86Letter returns the constraint for a register of that name, or "".
+func x86Letter(register string) string {
+	if match := x86Register.FindStringSubmatch(register); match != nil {
+		return match[1] + strings.ToUpper(match[2])
+	}
+	return ""
 }
 
 // checkAsmOperand returns the letter for an operand's register, and on which sides of the asm that is taken.
@@ -104,9 +124,13 @@ func (f *Func) checkAsmOperand(i *Instr, n int, v *Value) (letter string, sides 
 	return "", nil, fmt.Errorf("it does not take %v, of type %v", v, v.typ)
 }
 
-func checkAsmTemplate(asm *built, machine string) error {
-	if strings.ContainsRune(asm.template, 0) {
-		return errors.New("its template has a NUL")
+// On x86, {a|b} is a in AT&T's syntax and b in Intel's.
+var asmDialects = regexp.MustCompile(`^(?:%.|[^%{}]|\{(?:%.|[^%{}])*\})*%?$`)
+
+func checkAsmTemplate(i *Instr, machine string) error {
+	asm, isX86 := i.built, machine == "x86_64" || machine == "i386"
+	if strings.ContainsRune(asm.template, 0) || isX86 && !asmDialects.MatchString(strings.ReplaceAll(asm.template, "\n", " ")) {
+		return errors.New("its template has a NUL, or braces that do not pair up")
 	}
 	sizes := map[string]string{"x86_64": "bwkq", "i386": "bwk", "aarch64": "wx"}[machine]
 	for _, match := range asmEscape.FindAllStringSubmatch(asm.template, -1) {
@@ -119,7 +143,8 @@ func checkAsmTemplate(asm *built, machine string) error {
 			case asm.constraints[n] == "p":
 				ok = modifier == "a"
 			case asm.constraints[n] == "i":
-				ok = modifier == "" || modifier == "c"
+				value := i.args[n-len(i.results)].small
+				ok = modifier == "" || modifier == "c" && value == int64(int32(value))
 			default:
 				ok = modifier == "" || strings.Contains(sizes, modifier) && !strings.HasSuffix(asm.constraints[n], "m")
 			}

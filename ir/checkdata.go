@@ -46,7 +46,7 @@ func checkGlobal(g *Global) error {
 	case g.Is(Private) && g.Is(Public), g.Is(Tied) && !g.Is(Private):
 		return fmt.Errorf("the variable %s must be private to be tied, and then cannot be public", g.name)
 	case g.section != "" && (!sectionSyntax.MatchString(g.section) || specialSection.MatchString(g.section) ||
-		threadSection.MatchString(g.section) && !g.Is(ThreadLocal)):
+		g.section[0] == '.' && threadSection.MatchString(g.section) != g.Is(ThreadLocal)):
 		return fmt.Errorf("%s cannot be put in the section %q", g.name, g.section)
 	case g.align != 0 && (g.align < g.typ.align || g.align > maxAlign || g.align&(g.align-1) != 0):
 		return fmt.Errorf("the alignment of %s must be a power of two, from its type's %d to %d", g.name, g.typ.align, maxAlign)

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // GCC drops an exception region once nothing throws or is copied into it, and
 // then crashes on any __builtin_eh_pointer or the like that is left to ask about it.
 
@@ -61,4 +63,40 @@ func (i *Instr) copiesExceptionTo(region *Value) bool {
 	to, _ := Int(i.Arg(0))
 	wanted, _ := Int(region)
 	return to == wanted
+}
+
+// checkDispatches keeps the way on of each catch dispatch apart from its handlers. If only code that GCC
+// can remove lies between, the two become one edge, on which GCC crashes.
+func (v *verifier) checkDispatches() {
+	for _, b := range v.fn.order() {
+		last, next := b.Terminator(), b.Succ(Next)
+		if last == nil || last.op != Opaque || next == nil || last.Name() != "eh_dispatch" {
+			continue
+		}
+		onward := untilSideEffects(next.to, map[*Block]bool{})
+		for _, e := range b.succs {
+			if e.kind != Label {
+				continue
+			}
+			for shared := range untilSideEffects(e.to, map[*Block]bool{}) {
+				if onward[shared] {
+					v.failf("%v: the handler %v must do something before it joins the way of other exceptions", b, e.to)
+					break
+				}
+			}
+		}
+	}
+}
+
+// untilSideEffects adds the blocks that can be reached from b before any side effect, and returns them.
+func untilSideEffects(b *Block, found map[*Block]bool) map[*Block]bool {
+	if found[b] {
+		return found
+	}
+	if found[b] = true; !slices.ContainsFunc(b.Instrs(), (*Instr).HasSideEffects) {
+		for _, e := range b.succs {
+			untilSideEffects(e.to, found)
+		}
+	}
+	return found
 }

@@ -111,8 +111,8 @@ func (e *Editor) Self() *Value {
 func (f *Func) CanAddressBlocks() bool { return f.has(wire.Function_BLOCK_ADDRESSES) }
 
 // BlockAddr returns a pointer to the code of a block, to initialise a Tied variable with. It serves
-// to name the block to a debugger or a symbolizer, and nothing may jump to it. Before IPA, it
-// keeps GCC from inlining the function.
+// to name the block to a debugger or a symbolizer, and nothing may jump to it. If GCC goes on to remove
+// the block, it points elsewhere into the function. Before IPA, it keeps GCC from inlining the function.
 func (e *Editor) BlockAddr(b *Block) *Value {
 	return e.checked(&Value{kind: CodeAddr, typ: e.PointerTo(e.VoidType()), fn: b.fn, number: int32(b.id)})
 }

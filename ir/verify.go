@@ -43,7 +43,7 @@ func (f *Func) Verify() error {
 	if changed && f.Is(Naked) {
 		v.failf("a naked function cannot be changed")
 	}
-	for _, check := range []func(){v.checkData, v.checkDominance, v.checkAbnormal, v.checkHandlers, v.checkRegisters} {
+	for _, check := range []func(){v.checkData, v.checkDominance, v.checkAbnormal, v.checkHandlers, v.checkDispatches, v.checkRegisters} {
 		if len(v.problems) == 0 {
 			check()
 		}

@@ -10,9 +10,10 @@ import (
 
 // MangledNames asks GCC, in one round trip, for the names of types by the Itanium C++ ABI, as
 // typeid gives them: "l" for long, "x" for long long, "FiPKcE" for int(const char *). A type has the
-// same name in every unit, in C as in C++, whatever typedef it goes by. The pass must set Asks.
+// same name in every unit, in C as in C++, whatever typedef it goes by. So wchar_t, a typedef only in C,
+// differs between the two. All types without any name are "Ut_". The pass must set Asks.
 //
-// A function type leaves out noexcept. A template's instance stands in a longer name as it is, without
+// A function type leaves out noexcept, and its result's qualifiers. A template's instance stands in a longer name as it is, without
 // the ABI's abbreviations across it. Under -flto GCC strips types early, and then only numbers
 // and the types of functions and calls have names, and only before IPA. A type without a name is an error.
 func (c *Context) MangledNames(types ...*ir.Type) ([]string, error) {

@@ -99,17 +99,38 @@ func TestTiedDataGoesWithItsFunction(t *testing.T) {
 		}
 		e.Initialize(v, values...)
 	}
-	all := edits{"in_both": tie, "dropped": tie, "other": tie}
+	all := edits{"in_both": tie, "dropped": tie, "other": tie, "inlined": tie}
 	eachSetting(t, everywhere(), func(t *testing.T, c testenv.Compiler, s setting) {
 		names := func(flags string) []string {
 			got, _ := all.run(t, c, setting{s.at, s.flags + flags}, "testdata/tied_a.cpp", "testdata/tied_main.cpp")
 			return slices.Sorted(strings.SplitSeq(strings.TrimSpace(got), "\n"))
 		}
 		if strings.Contains(s.flags, "-flto") {
-			testenv.Equal(t, "what LTO keeps", names(" -fno-inline"), []string{"in_both", "other"})
+			testenv.Equal(t, "what LTO keeps", names(" -fno-inline"), []string{"in_both", "inlined", "other"})
 			return
 		}
-		testenv.Equal(t, "the entries", names(""), []string{"dropped", "in_both", "other"})
-		testenv.Equal(t, "the entries that the linker keeps", names(" -ffunction-sections -Wl,--gc-sections,-z,start-stop-gc"), []string{"in_both", "other"})
+		testenv.Equal(t, "the entries", names(""), []string{"dropped", "in_both", "inlined", "other"})
+		testenv.Equal(t, "the entries that the linker keeps", names(" -ffunction-sections -Wl,--gc-sections,-z,start-stop-gc"), []string{"in_both", "inlined", "other"})
+	})
+}
+
+func TestBlockAddressesOutlastTheirBlocks(t *testing.T) {
+	listBlocks := func(e *pass.Editor, fn *ir.Func) {
+		if !fn.CanAddressBlocks() {
+			return
+		}
+		var addresses []*ir.Value
+		for _, b := range fn.Blocks() {
+			addresses = append(addresses, e.BlockAddr(b))
+		}
+		e.Initialize(e.NewGlobal("blocks", e.ArrayOf(e.SizeType(), int64(len(addresses))), ir.Storage{Traits: ir.Tied | ir.Used}), addresses...)
+	}
+	eachSetting(t, []setting{{"early", "-O3"}, {"late", "-O2"}}, func(t *testing.T, c testenv.Compiler, s setting) {
+		d := testenv.NewDir(t, map[string]string{"a.c": `int a[64], b[64];
+__attribute__((noipa)) void loop(void) { for (int i = 0; i < 64; i++) a[i] = b[i] > 3 ? b[i] * 2 : a[i] + 1; }
+int quoted(int n) __asm__("\"with space\"");
+__attribute__((noipa)) int quoted(int n) { return n ? 1 : 7; }
+int main(void) { loop(); return quoted(a[5]) - 1; }`})
+		edits{"loop": listBlocks, "quoted": listBlocks}.run(t, c, s, d.Join("a.c"))
 	})
 }

@@ -28,7 +28,7 @@ func TestMangledNamesAreAlikeInCAndCXX(t *testing.T) {
 		for _, file := range []string{"testdata/types.c", d.Join("types.cpp")} {
 			for _, flag := range []string{"-O0", "-flto"} {
 				counters := testenv.Passtest(t, c, flag).Compile(t, mangledNames(), file).Counters
-				testenv.Equal(t, "the number of functions", len(counters), 9)
+				testenv.Equal(t, "the number of functions", len(counters), 10)
 				for text := range counters {
 					function, name, _ := strings.Cut(text, " ")
 					testenv.Equal(t, fmt.Sprint("the name in ", file, " with ", flag), "is_"+name, function)

@@ -62,6 +62,16 @@ int (*kept)(int, int *) = f;`})
 		}},
 		{"early", "f", `"%1" in its template names no operand`, asm("%1", "r")},
 		{"early", "f", `operand 0, "i": it does not take n_1`, asm("", "i")},
+		{"early", "f", "braces that do not pair up", asm("{nop|", "r")},
+		{"early", "f", `"%c0" in its template`, func(b *ir.Builder, _ *ir.Func) {
+			b.Asm("%c0", nil, []ir.AsmOperand{{Constraint: "i", Value: long(b, 1<<40)}})
+		}},
+		{"early", "f", "holds an operand", func(b *ir.Builder, fn *ir.Func) {
+			b.Asm("", nil, []ir.AsmOperand{{Constraint: "D", Value: fn.Params()[0]}}, "rdi")
+		}},
+		{"early", "f", `cannot be put in the section ".data"`, func(b *ir.Builder, _ *ir.Func) {
+			variable(b.Editor, ir.Storage{Traits: ir.ThreadLocal, Section: ".data"})
+		}},
 		{"early", "f", "that is no constraint for it", asm("", "=r")},
 	} {
 		config := testenv.Passtest(t, testenv.GCC(t))

@@ -53,7 +53,8 @@ func rewrite(e *pass.Editor, fn *ir.Func) error {
 		return e.Uint(u32, uint64(sum.Sum32()))
 	}
 
-	if fn.Is(ir.Public|ir.AddressTaken) && fn.CanAddressSelf() && !fn.Type().IsUnprototyped() {
+	// GCC calls some of its own functions, such as a coroutine's, through another type.
+	if fn.Is(ir.Public|ir.AddressTaken) && !fn.Is(ir.Artificial) && fn.CanAddressSelf() && !fn.Type().IsUnprototyped() {
 		entry := e.NewGlobal("cfi_entry", e.StructOf(pointer, u32), ir.Storage{Traits: ir.Tied | ir.Used, Section: "cfi_types"})
 		e.Initialize(entry, e.Self(), hash(names[0]))
 	}

@@ -28,6 +28,12 @@ func rewrite(e *pass.Editor, fn *ir.Func) error {
 			instrument.Decline(e, "a jump that no code can be put on")
 		}
 	}
+	// A C++ constructor starts by telling GCC that its object holds nothing, which would undo the zeroing.
+	for clobber := range fn.InstrsOf(ir.Clobber) {
+		if clobber.Result().Base().Kind() == ir.Deref {
+			e.Delete(clobber)
+		}
+	}
 	for call := range fn.InstrsOf(ir.Call) {
 		if call.IsVariableArray() {
 			if b, err := e.After(call); err == nil && instrument.CanCall(e, b) {

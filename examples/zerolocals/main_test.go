@@ -18,6 +18,7 @@ past_switch(3) 0
 into_scope(0) 4
 into_scope(1) 0
 variable(8) 0
+by_asm(3) 7
 inner_loop(3) 6
 both(2) 6
 within(3) 3
@@ -32,6 +33,26 @@ func TestEachLifeStartsAtZero(t *testing.T) {
 			testenv.Equal(t, "the output with "+flags, d.Run("./a.out").OK().Stdout, want)
 		}
 	})
+}
+
+// A sanitizer or an earlier pass puts its own code where lives start.
+func TestLivesAreFoundAmongOtherInstrumentation(t *testing.T) {
+	t.Parallel()
+	server, cc := testenv.Build(t, "./examples/zerolocals"), testenv.GCC(t).CC
+	d := testenv.NewDir(t, map[string]string{"a.cpp": `#include <cstdio>
+struct Half { int set, unset; Half() : set(1) {} };
+__attribute__((noipa)) int swap(int *p, int n) { int old = *p; *p = n; return old; }
+int main(int n, char **) {
+	int sum = 0, turns = 0;
+	for (;;) { int x; turns += n; sum += swap(&x, 5); if (turns == 3) break; }
+	for (;;) { int x; turns += n; if (turns == 4) x = 100; sum += x; if (turns == 7) break; }
+	for (int i = 0; i < 3; i++) { Half h; sum += swap(&h.unset, 1000); }
+	printf("%d\n", sum);
+}`})
+	for _, flag := range []string{"-fsanitize=undefined", "-fsanitize=address", "-g"} {
+		d.Gimbal("run", "--pass", "trace-pointers", "--pass", "loop-checks", "--pass", server, "--", cc, "-O2", flag, "-fchecking", "a.cpp", "-lstdc++").OK()
+		testenv.Equal(t, "the sum with "+flag, d.Run("./a.out").OK().Stdout, "100\n")
+	}
 }
 
 // A life that seemed to start in its middle would change what these compute.

@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -45,6 +46,7 @@
 #include "pass_manager.h"
 #include "diagnostic.h"
 #include "attribs.h"
+#include "asan.h"
 #include "calls.h"
 #include "cfganal.h"
 #include "cfgcleanup.h"

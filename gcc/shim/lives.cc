@@ -24,6 +24,8 @@ tree common_scope(tree a, tree b) {
 // Like common_scope, where null means that nothing is known.
 tree common_known_scope(tree a, tree b) { return a && b ? common_scope(a, b) : a ? a : b; }
 
+location_t locus(gimple* stmt) { return LOCATION_LOCUS(gimple_location(stmt)); }
+
 tree label_jumped_to(gimple* stmt) {
   return is_a<ggoto*>(stmt) && !computed_goto_p(stmt) ? gimple_goto_dest(stmt) : nullptr;
 }
@@ -40,6 +42,9 @@ std::vector<tree> labels_branched_to(gimple* stmt) {
   if (gswitch* cases = dyn_cast<gswitch*>(stmt))
     for (unsigned i = 0; i < gimple_switch_num_labels(cases); i++)
       labels.push_back(CASE_LABEL(gimple_switch_label(cases, i)));
+  if (gasm* text = dyn_cast<gasm*>(stmt))
+    for (unsigned i = 0; i < gimple_asm_nlabels(text); i++)
+      labels.push_back(TREE_VALUE(gimple_asm_label_op(text, i)));
   return labels;
 }
 
@@ -55,7 +60,7 @@ class ScopeEntries {
       : detours_(detours), blocks_(last_basic_block_for_fn(cfun)) {
     std::vector<int> order(n_basic_blocks_for_fn(cfun));
     order.resize(pre_and_rev_post_order_compute(nullptr, order.data(), false));
-    for (int index : order) read(BASIC_BLOCK_FOR_FN(cfun, index));
+    for (size_t i = 0; i < order.size(); i++) read(BASIC_BLOCK_FOR_FN(cfun, order[i]), i + 1);
     fill_gaps(order);
     for (basic_block bb : snapshot.blocks)
       if (bb->index != ENTRY_BLOCK) follow(bb, bb == snapshot.blocks[0]);
@@ -65,20 +70,19 @@ class ScopeEntries {
 
  private:
   struct Block {
-    bool reached = false;
-    gimple *first = nullptr, *last = nullptr;
+    size_t rank = 0;  // in reverse postorder; 0 if it cannot be reached
+    gimple *first = nullptr, *first_in_scope = nullptr, *last_in_scope = nullptr;
     tree at_start = nullptr, at_end = nullptr;
   };
 
-  void read(basic_block bb) {
+  void read(basic_block bb, size_t rank) {
     Block& block = blocks_[bb->index];
-    block.reached = true;
+    block.rank = rank;
     each_real_stmt(bb, [&](gimple* stmt) {
       if (!block.first) block.first = stmt;
-      block.last = stmt;
       if (!gimple_block(stmt)) return;
-      block.at_end = gimple_block(stmt);
-      if (!block.at_start) block.at_start = block.at_end;
+      block.at_end = gimple_block(block.last_in_scope = stmt);
+      if (!block.at_start) block.at_start = gimple_block(block.first_in_scope = stmt);
     });
   }
 
@@ -103,12 +107,12 @@ class ScopeEntries {
   }
 
   // Without optimisation, GCC keeps an empty block for each jump.
-  gimple* next_stmt(basic_block bb) const {
+  const Block& next_in_scope(basic_block bb) const {
     for (size_t left = blocks_.size(); left > 0; left--) {
-      if (blocks_[bb->index].first || !single_succ_p(bb)) break;
+      if (blocks_[bb->index].first_in_scope || !single_succ_p(bb)) break;
       bb = single_succ(bb);
     }
-    return blocks_[bb->index].first;
+    return blocks_[bb->index];
   }
 
   // The scope that control stays in all along an edge.
@@ -121,7 +125,8 @@ class ScopeEntries {
       return has_scope ? common_scope(to.at_start, gimple_block(label)) : to.at_start;
     }
     tree stays = common_scope(from.at_end, to.at_start);
-    tree detour = detours_.between(from.last, next_stmt(e->dest));
+    const Block& next = next_in_scope(e->dest);
+    tree detour = detours_.between(from.last_in_scope, next.first_in_scope, next.rank <= from.rank);
     // GCC has dropped the scopes that declare nothing, but such a one still knows what it lay in.
     while (detour && !lies_within(stays, detour)) detour = outer_scope(detour);
     return detour ? detour : stays;
@@ -137,14 +142,14 @@ class ScopeEntries {
     // What every edge enters is entered in the block, and the rest on its own edge.
     tree by_all = nullptr;
     for (edge e : bb->preds)
-      if (tree along = scope_along(e); blocks_[e->src->index].reached && lies_within(along, by_all))
+      if (tree along = scope_along(e); blocks_[e->src->index].rank && lies_within(along, by_all))
         by_all = along;
     if (block.first)
       enter(block.at_start, by_all, {block.first, nullptr});
     else if (is_first && single_succ_p(bb))
       enter(block.at_start, nullptr, {nullptr, single_succ_edge(bb)});
     for (edge e : bb->preds)
-      if (!is_first && (blocks_[e->src->index].reached || e->src->index == ENTRY_BLOCK))
+      if (!is_first && (blocks_[e->src->index].rank || e->src->index == ENTRY_BLOCK))
         enter(block.first ? by_all : block.at_start, scope_along(e), {nullptr, e});
 
     tree scope = block.at_start;
@@ -162,6 +167,46 @@ class ScopeEntries {
   std::vector<Block> blocks_;  // by GCC's index
   std::unordered_map<tree, std::vector<Entry>> entries_;
 };
+
+// The variable that AddressSanitizer marks as in scope or out of it here, or null.
+tree marked_variable(gimple* stmt, asan_mark_flags mark) {
+  return asan_mark_p(stmt, mark) ? get_base_address(TREE_OPERAND(gimple_call_arg(stmt, 1), 0))
+                                 : nullptr;
+}
+
+// AddressSanitizer reports any access to a local before it has marked that as in scope. It does so
+// at the declaration, and again at labels, where the life may be under way.
+std::vector<ScopeEntries::Entry> starts_after_marks(tree var, const std::vector<gimple*>& marks) {
+  std::unordered_set<gimple*> under_way;
+  std::unordered_set<basic_block> seen;
+  std::vector<gimple_stmt_iterator> work;
+  for (gimple* mark : marks) {
+    work.push_back(gsi_for_stmt(mark));
+    gsi_next(&work.back());
+  }
+  while (!work.empty()) {
+    auto at = work.back();
+    work.pop_back();
+    for (; !gsi_end_p(at) && marked_variable(gsi_stmt(at), ASAN_MARK_POISON) != var; gsi_next(&at))
+      if (marked_variable(gsi_stmt(at), ASAN_MARK_UNPOISON) == var) under_way.insert(gsi_stmt(at));
+    if (!gsi_end_p(at)) continue;
+    for (edge e : gsi_bb(at)->succs)
+      if (e->dest->index != EXIT_BLOCK && !(e->flags & EDGE_ABNORMAL) &&
+          seen.insert(e->dest).second)
+        work.push_back(gsi_start_bb(e->dest));
+  }
+  std::vector<ScopeEntries::Entry> starts;
+  for (gimple* mark : marks) {
+    auto next = gsi_for_stmt(mark);
+    gsi_next_nondebug(&next);
+    if (under_way.count(mark)) continue;
+    if (!gsi_end_p(next))
+      starts.push_back({gsi_stmt(next), nullptr});
+    else if (single_succ_p(gimple_bb(mark)))
+      starts.push_back({nullptr, single_succ_edge(gimple_bb(mark))});
+  }
+  return starts;
+}
 
 void list_scopes(tree scope, std::unordered_map<tree, tree>& by_variable) {
   for (; scope; scope = BLOCK_CHAIN(scope)) {
@@ -196,6 +241,8 @@ void Detours::note_current_function() {
     if (glabel* label = dyn_cast<glabel*>(stmt)) labels[gimple_label_label(label)] = stmt;
     if (!only_leads_on(stmt)) real.push_back(stmt);
   }
+  std::vector<Detour> found;
+  std::unordered_map<location_t, std::set<gimple*>> sources, targets;  // of all jumps
   auto follow = [&](gimple* from, gimple* at) {
     tree scope = nullptr;
     gimple* last_label = nullptr;
@@ -207,24 +254,37 @@ void Detours::note_current_function() {
       at = label_jumped_to(at) ? labels[label_jumped_to(at)] : at->next;
     }
     if (!at || !scope || !gimple_block(at)) return;
-    tree stays = common_known_scope(gimple_block(from), gimple_block(at));
-    if (lies_within(scope, stays)) return;
+    sources[locus(from)].insert(from);
+    targets[locus(at)].insert(at);
+    if (lies_within(scope, common_known_scope(gimple_block(from), gimple_block(at)))) return;
+    Detour& detour = found.emplace_back(Detour{{}, {at, locus(at), false}, scope});
     // Every way there passes the last label. That also covers a statement that GCC will yet fold.
-    bool by_label = last_label && gimple_block(last_label) == scope;
-    by_target_.insert(
-        {at, {by_label ? nullptr : from, LOCATION_LOCUS(gimple_location(at)), scope}});
+    if (!last_label || gimple_block(last_label) != scope) detour.from = {from, locus(from), false};
   };
   for (gimple* stmt : real) {
     for (tree label : labels_branched_to(stmt)) follow(stmt, labels[label]);
     if (gimple_stmt_may_fallthru(stmt)) follow(stmt, stmt->next);
   }
+  for (Detour& detour : found) {
+    detour.to.is_only_one_there = targets[detour.to.where].size() == 1;
+    if (detour.from) detour.from->is_only_one_there = sources[detour.from->where].size() == 1;
+    by_target_.insert({{DECL_UID(cfun->decl), detour.to.where}, detour});
+  }
 }
 
-tree Detours::between(gimple* from, gimple* to) const {
+// A sanitizer or a pass may have replaced a statement, or put others beside it, with its place in
+// the source. That place tells as well, unless the way only leads on to more code from there.
+tree Detours::between(gimple* from, gimple* to, bool goes_back) const {
+  auto is_at = [&](const End& end, gimple* stmt) {
+    return stmt && locus(stmt) == end.where &&
+           (stmt == end.stmt || (goes_back && end.is_only_one_there));
+  };
   tree scope = nullptr;
-  for (auto [each, end] = by_target_.equal_range(to); each != end; ++each)
-    if (const Detour& detour = each->second; (!detour.from || detour.from == from) &&
-                                             detour.where == LOCATION_LOCUS(gimple_location(to)))
+  if (!to) return scope;
+  for (auto [each, end] = by_target_.equal_range({DECL_UID(cfun->decl), locus(to)}); each != end;
+       ++each)
+    if (const Detour& detour = each->second;
+        is_at(detour.to, to) && (!detour.from || is_at(*detour.from, from)))
       scope = common_known_scope(scope, detour.scope);
   return scope;
 }
@@ -245,6 +305,10 @@ void put_lives(Writer& answers, const Snapshot& snapshot, const Detours& detours
     values[TREE_CODE(value) == SSA_NAME ? SSA_NAME_VAR(value) : value].push_back(i + 1);
   }
 
+  std::unordered_map<tree, std::vector<gimple*>> marks;
+  for (gimple* stmt : snapshot.stmts)
+    if (tree var = marked_variable(stmt, ASAN_MARK_UNPOISON)) marks[var].push_back(stmt);
+
   std::string scratch;
   put_message(answers, pb::Answers::f_lives, scratch, [&](Writer& out) {
     Id number = list_length(DECL_ARGUMENTS(cfun->decl));
@@ -257,7 +321,8 @@ void put_lives(Writer& answers, const Snapshot& snapshot, const Detours& detours
         put(life, pb::Life::f_regs, values[var]);
       else
         put(life, pb::Life::f_place, values[var][0]);
-      for (auto [before, on] : entries.of(scopes[var])) {
+      for (auto [before, on] :
+           marks.count(var) ? starts_after_marks(var, marks[var]) : entries.of(scopes[var])) {
         Writer start(life, pb::Life::f_starts);
         put(start, pb::LifeStart::f_stmt, before ? stmts[before] : 0);
         put(start, pb::LifeStart::f_from, on ? blocks[on->src] : 0);

@@ -17,16 +17,22 @@ class Detours {
  public:
   void note_current_function();
   // The outermost scope on the way from one statement to the next, or null if nothing is noted.
-  tree between(gimple* from, gimple* to) const;
+  tree between(gimple* from, gimple* to, bool goes_back) const;
   void mark() const;
 
  private:
+  struct End {
+    gimple* stmt;  // never followed: it may be gone
+    location_t where;
+    bool is_only_one_there;
+  };
   struct Detour {
-    gimple* from;      // null for every way there
-    location_t where;  // of the target, in case another statement has come to have its address
+    std::optional<End> from;  // none for every way there
+    End to;
     tree scope;
   };
-  std::unordered_multimap<gimple*, Detour> by_target_;
+  // By the function's DECL_UID, and the target's place in the source.
+  std::multimap<std::pair<unsigned, location_t>, Detour> by_target_;
 };
 
 // Writes a gimbal.v1.Lives of the current function into gimbal.v1.Answers.

@@ -34,6 +34,8 @@ bool is_tagged(tree type) {
 }
 
 std::string builtin_name(tree type) {
+  // A typedef with an attribute such as may_alias is a type of its own.
+  if (TYPE_CANONICAL(type)) type = TYPE_MAIN_VARIANT(TYPE_CANONICAL(type));
   if (const char* own = targetm.mangle_type(type)) return own;
   if (TREE_CODE(type) == NULLPTR_TYPE) return "Dn";
   std::string_view name = plain_name(type);
@@ -47,9 +49,22 @@ std::string builtin_name(tree type) {
   return "u" + source_name_of(name.empty() ? get_tree_code_name(TREE_CODE(type)) : name);
 }
 
+// C++ numbers the types without any name through the unit, as in 8._anon_6.
+std::string without_numbers(std::string name) {
+  constexpr std::string_view prefix = "._anon_";
+  for (size_t at = 0; (at = name.find(prefix, at + 1)) != name.npos;)
+    for (size_t length = prefix.size() + 1; length < prefix.size() + 10; length++) {
+      std::string count = std::to_string(length);
+      if (at < count.size() || name.compare(at - count.size(), count.size(), count)) continue;
+      name.replace(at - count.size(), count.size() + length, "Ut_");
+      break;
+    }
+  return name;
+}
+
 std::string tag_name(tree type) {
   if (mangle_type_string && !variably_modified_type_p(type, nullptr))
-    return mangle_type_string(type);
+    return without_numbers(mangle_type_string(type));
   if (!plain_name(type).empty()) return source_name_of(plain_name(type));
   // As in C++, a struct without a tag goes by the typedef that it was declared in.
   tree first = nullptr;
@@ -107,7 +122,9 @@ class Mangler {
     if (VECTOR_TYPE_P(node))
       return std::to_string(constant_lower_bound(TYPE_VECTOR_SUBPARTS(node)));
     tree last = TYPE_DOMAIN(node) ? TYPE_MAX_VALUE(TYPE_DOMAIN(node)) : nullptr;
-    return last && TREE_CODE(last) == INTEGER_CST ? std::to_string(TREE_INT_CST_LOW(last) + 1) : "";
+    // C does not tell a length of zero from none.
+    bool known = last && TREE_CODE(last) == INTEGER_CST && !integer_all_onesp(last);
+    return known ? std::to_string(TREE_INT_CST_LOW(last) + 1) : "";
   }
 
   std::string around(tree node, const std::string& prefix) {
@@ -126,7 +143,7 @@ class Mangler {
       text = qualifiers(TREE_TYPE(TREE_VALUE(param)));
       param = TREE_CHAIN(param);
     }
-    text += "F" + type(TREE_TYPE(node));
+    text += "F" + type(TYPE_MAIN_VARIANT(TREE_TYPE(node)));
     if (param && VOID_TYPE_P(TREE_VALUE(param))) text += "v";
     for (; param && !VOID_TYPE_P(TREE_VALUE(param)); param = TREE_CHAIN(param))
       text += type(TYPE_MAIN_VARIANT(TREE_VALUE(param)));

@@ -6,8 +6,6 @@
 namespace gimbal {
 namespace {
 
-constexpr char kBlockLabel[] = "gimbal block";
-
 bool is_byte(tree type) { return type_kind(type) == pb::Type::kINT && TYPE_PRECISION(type) == 8; }
 
 // The string of bytes that a value points to the start of, or null.
@@ -45,14 +43,6 @@ void refer_to(tree variable) {
   gasm* stmt = gimple_build_asm_vec("", inputs, nullptr, nullptr, nullptr);
   gimple_asm_set_volatile(stmt, true);
   gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun)), stmt);
-}
-
-// A variable can point into only one copy of the code.
-void forbid_copies() {
-  cfun->has_forced_label_in_static = true;
-  cfun->cannot_be_copied_set = false;
-  DECL_UNINLINABLE(cfun->decl) = DECL_NO_INLINE_WARNING_P(cfun->decl) = true;
-  cgraph_node::get(cfun->decl)->versionable = false;
 }
 
 }  // namespace
@@ -119,14 +109,8 @@ tree StaticData::initialiser(tree type, const Ids& values, size_t& next) {
 }
 
 void StaticData::attach(const std::vector<basic_block>& blocks) {
-  for (auto [block, label] : operands_.block_labels()) {
-    add_attribute(label, kBlockLabel);
-    // Last among the labels, since a landing pad's or a non-local one must stay first.
-    auto at = gsi_after_labels(blocks[block]);
-    gsi_insert_before(&at, gimple_build_label(label), GSI_SAME_STMT);
-  }
+  for (auto [block, label] : operands_.block_labels()) symbols_.labels.add(label, blocks[block]);
   if (after_ipa()) return;
-  if (!operands_.block_labels().empty()) forbid_copies();
   constexpr unsigned kept = pb::Global::kTIED | pb::Global::kUSED;
   for (const Variable& variable : variables_)
     if ((variable.spec->flags & kept) == kept) refer_to(variable.decl);
@@ -135,27 +119,12 @@ void StaticData::attach(const std::vector<basic_block>& blocks) {
 void StaticData::define() {
   for (auto [spec, decl, value] : variables_) {
     DECL_INITIAL(decl) = value;
-    if (spec->flags & pb::Global::kTIED) tie(decl);
+    if (spec->flags & pb::Global::kTIED) tie(decl, spec->flags & pb::Global::kUSED);
   }
   // Only now, since at -O0 GCC writes each out at once, with what it knows of the others.
   for (const Variable& variable : variables_) symbols_.define(variable.decl);
   for (const Call& call : calls_)
     symbols_.constructors.add(call.spec->destructor, call.spec->priority, call.callee, call.args);
-}
-
-// GCC would draw an edge from each computed goto to each such label. To be kept, it is enough that
-// it was forced when it got its RTL.
-void release_block_labels() {
-  basic_block bb;
-  FOR_EACH_BB_FN (bb, cfun)
-    for (auto at = gsi_start_bb(bb); !gsi_end_p(at); gsi_next(&at)) {
-      glabel* stmt = dyn_cast<glabel*>(gsi_stmt(at));
-      tree label = stmt ? gimple_label_label(stmt) : nullptr;
-      if (!label) break;
-      if (!lookup_attribute(kBlockLabel, DECL_ATTRIBUTES(label))) continue;
-      label_rtx(label);
-      FORCED_LABEL(label) = false;
-    }
 }
 
 }  // namespace gimbal

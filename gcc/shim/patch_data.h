@@ -35,8 +35,4 @@ class StaticData {
   std::vector<Call> calls_;
 };
 
-// Keeps the labels that variables point to from being taken for targets of computed gotos. It is
-// for just before the current function leaves GIMPLE.
-void release_block_labels();
-
 }  // namespace gimbal

@@ -197,6 +197,7 @@ void Symbols::mark() const {
     keep_alive(record);
   }
   constructors.mark();
+  labels.mark();
 }
 
 }  // namespace gimbal

@@ -1,6 +1,7 @@
 // The functions, variables and structs that patches name. They last for the whole unit.
 #pragma once
 
+#include "block_labels.h"
 #include "constructors.h"
 #include "gcc.h"
 #include "patch.h"
@@ -10,6 +11,7 @@ namespace gimbal {
 class Symbols {
  public:
   Constructors constructors;
+  BlockLabels labels;
 
   // The declaration for a patch's Global; or null, with the reason in `refusal`.
   tree declare(const Patch::Global& spec, tree type, std::string& refusal);

@@ -1,7 +1,7 @@
 #include "positions.h"
 
+#include "machine.h"
 #include "new_calls.h"
-#include "patch_data.h"
 #include "session.h"
 
 namespace gimbal {
@@ -10,6 +10,7 @@ namespace {
 // A name with a star gets no dump file, so the numbers of GCC's own dumps stay as they are.
 constexpr pass_data kEarlyPassData = {SIMPLE_IPA_PASS, "*gimbal", OPTGROUP_NONE, TV_PLUGIN_RUN};
 constexpr pass_data kFunctionPassData = {GIMPLE_PASS, "*gimbal", OPTGROUP_NONE, TV_PLUGIN_RUN};
+constexpr pass_data kRtlPassData = {RTL_PASS, "*gimbal", OPTGROUP_NONE, TV_PLUGIN_RUN};
 constexpr pass_data kSummaryPassData = {IPA_PASS, "*gimbal", OPTGROUP_NONE, TV_PLUGIN_RUN};
 
 class EarlyPass : public simple_ipa_opt_pass {
@@ -44,34 +45,27 @@ class FunctionPass : public gimple_opt_pass {
 };
 
 // Does some of the shim's own work on each function.
-class Chore : public gimple_opt_pass {
+template <typename Pass>
+class Chore : public Pass {
  public:
-  explicit Chore(void (*work)()) : gimple_opt_pass(kFunctionPassData, g), work_(work) {
-    static_pass_number = -1;
+  Chore(const pass_data& data, std::function<void()> work) : Pass(data, g), work_(std::move(work)) {
+    this->static_pass_number = -1;
   }
-  bool gate(function* fn) override { return is_ready(fn); }
   unsigned execute(function*) override {
     work_();
     return 0;
   }
 
  private:
-  void (*work_)();
+  std::function<void()> work_;
 };
 
-class DetourPass : public gimple_opt_pass {
- public:
-  explicit DetourPass(Detours& detours) : gimple_opt_pass(kFunctionPassData, g), detours_(detours) {
-    static_pass_number = -1;
-  }
-  unsigned execute(function*) override {
-    if (symtab->state <= CONSTRUCTION) detours_.note_current_function();
-    return 0;
-  }
-
- private:
-  Detours& detours_;
-};
+// One for functions in the form that passes work on.
+opt_pass* chore(std::function<void()> work) {
+  return new Chore<gimple_opt_pass>(kFunctionPassData, [=] {
+    if (is_ready(cfun)) work();
+  });
+}
 
 // Runs when GCC has estimated all functions anew, and before it writes the estimates out for LTO.
 class SummaryPass : public ipa_opt_pass_d {
@@ -206,13 +200,16 @@ void splice_pin(Pipeline& pipeline, pin::Hooks& pin, unsigned follows) {
   }
 }
 
-void splice_chores(Pipeline& pipeline) {
+void splice_chores(Pipeline& pipeline, BlockLabels& labels) {
   for (Anchor* anchor : pipeline.instances("uninit"))
-    insert_pass(*anchor, true, new Chore(silence_doubtful_paths));
-  insert_pass(pipeline.named("expand"), true, new Chore(release_block_labels));
+    insert_pass(*anchor, true, chore(silence_doubtful_paths));
+  insert_pass(pipeline.named("expand"), true, chore([&] { labels.prepare_for_rtl(); }));
+  if (machine() == lk::Hello::kX86_64 || machine() == lk::Hello::kI386)
+    insert_pass(pipeline.named("endbr_and_patchable_area"), true,
+                new Chore<rtl_opt_pass>(kRtlPassData, [&] { labels.release(); }));
   if (in_lto_p) return;
   for (Anchor* anchor : pipeline.instances("local-fnsummary"))
-    insert_pass(*anchor, false, new Chore([] {
+    insert_pass(*anchor, false, chore([] {
       discount_new_calls(cgraph_node::get(cfun->decl));
       silence_dead_code();
     }));
@@ -259,7 +256,9 @@ bool any_rewrites(const std::vector<Position>& positions) {
 
 void splice_detours(Detours& detours) {
   Pipeline pipeline;
-  insert_pass(pipeline.named("cfg"), true, new DetourPass(detours));
+  insert_pass(pipeline.named("cfg"), true, new Chore<gimple_opt_pass>(kFunctionPassData, [&] {
+                if (symtab->state <= CONSTRUCTION) detours.note_current_function();
+              }));
 }
 
 void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin) {
@@ -276,7 +275,7 @@ void splice_passes(Session& session, std::vector<Position>& positions, pin::Hook
       insert_pass(anchor, position.before, new FunctionPass(session, i));
   }
   if (pin) splice_pin(pipeline, *pin, positions.size());
-  if (any_rewrites(positions)) splice_chores(pipeline);
+  if (any_rewrites(positions)) splice_chores(pipeline, session.block_labels());
 }
 
 }  // namespace gimbal

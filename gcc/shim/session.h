@@ -23,6 +23,8 @@ class Session {
   FoldedCalls folded_calls;
   Detours detours;  // noted only if a pass asks
 
+  BlockLabels& block_labels() { return symbols_.labels; }
+
   void start_ipa();
   void run_early();
   void end_ipa();

@@ -52,7 +52,8 @@ unsigned permissions() {
   bool has_own_code = after_ipa() || (!DECL_EXTERNAL(decl) && may_take_address(decl));
   // The linker may take another unit's copy, and LTO may put the variable into another partition.
   bool stays_single = has_own_code && !DECL_COMDAT(decl) && !flag_generate_lto && !flag_tm &&
-                      !lookup_attribute("omp declare simd", DECL_ATTRIBUTES(decl));
+                      !lookup_attribute("omp declare simd", DECL_ATTRIBUTES(decl)) &&
+                      !lookup_attribute("target_clones", DECL_ATTRIBUTES(decl));
   return flag_if(at_early() && !TREE_READONLY(decl) && !DECL_PURE_P(decl), kWRITES_ALLOWED) |
          flag_if(has_own_code && !cgraph_node::get(decl)->comdat_local_p(), kOWN_ADDRESS) |
          flag_if(after_ipa() || stays_single, kBLOCK_ADDRESSES) |

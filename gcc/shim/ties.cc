@@ -6,7 +6,16 @@ namespace gimbal {
 namespace {
 
 // No source can spell an attribute with a space.
-constexpr char kTied[] = "gimbal tied";
+constexpr char kTied[] = "gimbal tied", kUsed[] = "gimbal used";
+
+// An asm label may hold anything, and the assembler takes only a plain one in a section's
+// directive.
+bool has_plain_symbol(tree decl) {
+  DECL_ASSEMBLER_NAME(decl);
+  std::string_view name = symbol_name(decl);
+  return std::all_of(name.begin(), name.end(),
+                     [](unsigned char c) { return ISIDNUM(c) || c == '.' || c == '$' || c > 127; });
+}
 
 // GCC puts data into a group only if it is a COMDAT itself, and cannot link a section to a symbol.
 // So the section's name brings the whole directive along, and ends in a comment that takes GCC's.
@@ -23,9 +32,12 @@ void bind(tree variable, cgraph_node* owner) {
   if (flags & SECTION_TLS) name += "T";
 #if HAVE_GAS_SECTION_LINK_ORDER
   name += "o";
-  tree linked = owner ? owner->decl : variable;
-  DECL_ASSEMBLER_NAME(linked);
+  tree linked = owner && has_plain_symbol(owner->decl) ? owner->decl : variable;
   links += "," + std::string(symbol_name(linked));
+  // The linker sees no reference from the code, and would drop it while that stays.
+  if (HAVE_GAS_SHF_GNU_RETAIN && linked == variable &&
+      lookup_attribute(kUsed, DECL_ATTRIBUTES(variable)))
+    name += "R";
 #endif
   if (tree group = owner ? owner->get_comdat_group() : nullptr) {
     name += "G";
@@ -61,8 +73,9 @@ bool keeps_its_code(cgraph_node* node) {
 
 bool is_tied(tree variable) { return lookup_attribute(kTied, DECL_ATTRIBUTES(variable)); }
 
-void tie(tree variable) {
+void tie(tree variable, bool used) {
   add_attribute(variable, kTied);
+  if (used) add_attribute(variable, kUsed);
   if (after_ipa()) bind(variable, cgraph_node::get(cfun->decl));
 }
 

@@ -9,7 +9,7 @@ bool is_tied(tree variable);
 
 // Ties a variable that has its initialiser to the current function. Before IPA it is only marked,
 // since it is not yet known which function will have the code.
-void tie(tree variable);
+void tie(tree variable, bool used);
 
 // Once IPA is over, ties each marked variable to the function that refers to it, if only one does.
 void settle_ties();

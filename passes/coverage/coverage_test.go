@@ -92,3 +92,14 @@ func TestAArch64(t *testing.T) {
 	build(d, testenv.Compiler{CC: cc}, "coverage", "-O2 -static", "$CC hooks.c").OK()
 	d.Run("qemu-aarch64", "./a.out").OK().Prints("const_cmp8 fffffffffffffffd 5\n", "indirect\nhello\nhello\n", "6 paths, PCs match, 5 functions\n")
 }
+
+func TestCountedBlocksAreNoTargetsOfIndirectJumps(t *testing.T) {
+	testenv.NeedIA32(t)
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		d := project(t)
+		build(d, c, "coverage", "-O2 -fcf-protection", "$CC -S hooks.c").OK()
+		_, paths, _ := strings.Cut(d.Read("hooks.s"), "\npaths:")
+		paths, _, _ = strings.Cut(paths, ".size")
+		testenv.Equal(t, "the number of endbr64 in paths", strings.Count(paths, "endbr64"), 1)
+	})
+}

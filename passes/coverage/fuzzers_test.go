@@ -97,3 +97,20 @@ func TestAFLFindsThePlantedBug(t *testing.T) {
 		})
 	}
 }
+
+func TestLibFuzzerSeesComparisonsOfMemory(t *testing.T) {
+	needFuzzers(t)
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		d := testenv.NewDir(t, map[string]string{"a.c": `#include <stdlib.h>
+#include <string.h>
+int LLVMFuzzerTestOneInput(const char *data, size_t size) {
+	char text[32] = "";
+	if (size < 32 || memcmp(data, "Magic-Header-v42", 16) != 0) return 0;
+	memcpy(text, data + 16, 11);
+	if (strcmp(text, "open sesame") == 0) abort();
+	return 0;
+}`})
+		build(d, c, "coverage", "-O2", "$CC -c a.c && "+testenv.GCC(t).CXX+" -fsanitize=address a.o "+libFuzzer).OK().Says("2  comparisons of memory")
+		d.Run("./a.out", "-seed=1", "-runs=5000000").Fails().Says("Magic-Header-v42open sesame")
+	})
+}

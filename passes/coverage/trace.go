@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass"
@@ -61,13 +62,35 @@ func (t tracer) onlyEndsLoop(test *ir.Instr) bool {
 // comparesMemory returns the library's function for a call that GCC might turn into inline code, or "".
 // Fuzzers see these comparisons by intercepting the function.
 func comparesMemory(i *ir.Instr) string {
-	if g := i.Callee(); g != nil && g.Is(ir.Builtin) && !g.Is(ir.Defined) {
-		switch name := g.Symbol(); name {
-		case "memcmp", "strcmp", "strncmp":
-			return name
-		}
+	if g := i.Callee(); g == nil || !g.Is(ir.Builtin) || g.Is(ir.Defined) || i.Result() == nil || i.Result().IsPlace() {
+		return ""
+	}
+	// GCC has its own names for a comparison of which only equality matters.
+	switch name := strings.TrimPrefix(i.Callee().Name(), "__builtin_"); name {
+	case "memcmp", "strcmp", "strncmp":
+		return name
+	case "memcmp_eq":
+		return "memcmp"
+	case "strcmp_eq", "strncmp_eq":
+		return "strncmp"
 	}
 	return ""
+}
+
+// callLibrary has the library make a comparison of memory.
+func (t tracer) callLibrary(b *ir.Builder, call *ir.Instr) {
+	e, name := t.e, comparesMemory(call)
+	params := []*ir.Type{e.PointerTo(e.VoidType()), e.PointerTo(e.VoidType()), e.SizeType()}
+	if name == "strcmp" {
+		params = params[:2]
+	}
+	switch result := call.Result(); {
+	case call.EndsBlock() || call.MustTail() || result.IsAbnormal() || len(call.Args()) != len(params) || !result.Type().Accepts(e.CIntType()):
+		instrument.Decline(e, "a comparison of memory that must stay GCC's")
+	default:
+		e.Replace(call, b.Call(e.Extern(name, e.FuncType(e.CIntType(), params...)), call.Args()...))
+		e.Count("comparisons of memory", 1)
+	}
 }
 
 func (t tracer) trace(i *ir.Instr) {
@@ -80,9 +103,7 @@ func (t tracer) trace(i *ir.Instr) {
 		b.Call(e.Observer(hook(e, "trace_pc_indir", e.PointerTo(e.VoidType()))), i.Target())
 		e.Count("indirect calls", 1)
 	case i.Op() == ir.Call:
-		if e.SetCallee(i, e.Extern(comparesMemory(i), i.Signature())) != nil {
-			instrument.Decline(e, "a comparison of memory that must stay GCC's")
-		}
+		t.callLibrary(b, i)
 	case i.Op() == ir.Switch:
 		t.traceSwitch(b, i)
 		e.Count("switches", 1)

@@ -1,3 +1,5 @@
 #include "inline.h"
 int dropped(int n) { return n * 3; }
-int other(int n) { return in_both(n) + 1; }
+int inlined(int n) { return n + 1; }
+int (*volatile kept)(int) = inlined;
+int other(int n) { return inlined(in_both(n)) + kept(-1); }

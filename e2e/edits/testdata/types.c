@@ -5,7 +5,10 @@ typedef struct { int n; } anonymous;
 typedef anonymous alias;
 enum color { RED };
 typedef float four __attribute__((vector_size(16)));
+typedef struct { int n; } *handle;
+typedef unsigned long long __attribute__((aligned(1), may_alias)) unaligned;
 
+const int is_FiPUt_PyPA_iE(handle h, unaligned *p, int (*none)[0]) { return 0; }
 long is_FllE(long n) { return n; }
 long long is_FxxE(const long long n) { return n; }
 size_t is_FmcahE(char a, signed char b, unsigned char c) { return 0; }
