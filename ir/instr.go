@@ -150,6 +150,10 @@ func (i *Instr) MayThrow() bool { return i.has(wire.Stmt_MAY_THROW) }
 // NeverReturns reports whether the instruction is a call that does not come back.
 func (i *Instr) NeverReturns() bool { return i.has(wire.Stmt_NO_RETURN) }
 
+// EndsLife reports whether the instruction is a Clobber where a local's scope is left. Other clobbers
+// come from C++ constructors and destructors.
+func (i *Instr) EndsLife() bool { return i.has(wire.Stmt_ENDS_LIFE) }
+
 // EndsBlock reports whether the instruction decides how its block is left, and so must be last.
 func (i *Instr) EndsBlock() bool {
 	return i.has(wire.Stmt_ENDS_BLOCK) || i.op == If || i.op == Switch || i.op == Return

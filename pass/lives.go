@@ -10,7 +10,7 @@ import (
 
 // A Life is a local variable, with the points where its life starts: wherever control enters
 // its scope, by a jump or a switch too, and so anew in each turn of a loop around that. The life of
-// one in memory mostly ends at an [ir.Clobber].
+// one in memory mostly ends at an instruction that [ir.Instr.EndsLife].
 type Life struct {
 	ir.Variable
 	Place  *ir.Value   // if it is in memory

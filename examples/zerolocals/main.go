@@ -30,7 +30,7 @@ func rewrite(e *pass.Editor, fn *ir.Func) error {
 	}
 	// A C++ constructor starts by telling GCC that its object holds nothing, which would undo the zeroing.
 	for clobber := range fn.InstrsOf(ir.Clobber) {
-		if clobber.Result().Base().Kind() == ir.Deref {
+		if !clobber.EndsLife() {
 			e.Delete(clobber)
 		}
 	}

@@ -38,7 +38,7 @@ func TestEachLifeStartsAtZero(t *testing.T) {
 // A sanitizer or an earlier pass puts its own code where lives start.
 func TestLivesAreFoundAmongOtherInstrumentation(t *testing.T) {
 	t.Parallel()
-	server, cc := testenv.Build(t, "./examples/zerolocals"), testenv.GCC(t).CC
+	server, compilers := testenv.Build(t, "./examples/zerolocals"), testenv.Compilers(t)
 	d := testenv.NewDir(t, map[string]string{"a.cpp": `#include <cstdio>
 struct Half { int set, unset; Half() : set(1) {} };
 __attribute__((noipa)) int swap(int *p, int n) { int old = *p; *p = n; return old; }
@@ -49,7 +49,9 @@ int main(int n, char **) {
 	for (int i = 0; i < 3; i++) { Half h; sum += swap(&h.unset, 1000); }
 	printf("%d\n", sum);
 }`})
-	for _, flag := range []string{"-fsanitize=undefined", "-fsanitize=address", "-g"} {
+	for flag, cc := range map[string]string{
+		"-fsanitize=undefined": testenv.GCC(t).CC, "-fsanitize=address": testenv.GCC(t).CC, "-g": compilers[len(compilers)-1].CC,
+	} {
 		d.Gimbal("run", "--pass", "trace-pointers", "--pass", "loop-checks", "--pass", server, "--", cc, "-O2", flag, "-fchecking", "a.cpp", "-lstdc++").OK()
 		testenv.Equal(t, "the sum with "+flag, d.Run("./a.out").OK().Stdout, "100\n")
 	}

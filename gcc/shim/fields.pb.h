@@ -317,6 +317,7 @@ enum Flag : unsigned {
   kEXACT_ARGS = 1024,
   kFIXED_CALLEE = 2048,
   kVARIABLE_ARRAY = 4096,
+  kENDS_LIFE = 8192,
 };
 }
 namespace Patch {

@@ -63,7 +63,7 @@ class ScopeEntries {
     for (size_t i = 0; i < order.size(); i++) read(BASIC_BLOCK_FOR_FN(cfun, order[i]), i + 1);
     fill_gaps(order);
     for (basic_block bb : snapshot.blocks)
-      if (bb->index != ENTRY_BLOCK) follow(bb, bb == snapshot.blocks[0]);
+      if (bb->index != ENTRY_BLOCK) follow(bb);
   }
 
   const std::vector<Entry>& of(tree scope) { return entries_[scope]; }
@@ -86,16 +86,21 @@ class ScopeEntries {
     });
   }
 
-  // A block that GCC has made has no scope. It gets the innermost that its neighbours allow, since
-  // a life must not seem to start anew in its middle.
+  // A block that GCC has made has no scope. With one way in, it stays in that of the block before.
+  // A join gets the innermost that its neighbours allow, since a life must not seem to start anew
+  // in its middle.
   void fill_gaps(const std::vector<int>& order) {
     std::vector<int> gaps;
     for (int index : order) {
       Block& block = blocks_[index];
       if (block.at_start) continue;
-      gaps.push_back(index);
-      for (edge e : BASIC_BLOCK_FOR_FN(cfun, index)->preds)
+      basic_block bb = BASIC_BLOCK_FOR_FN(cfun, index);
+      for (edge e : bb->preds)
         block.at_end = common_known_scope(block.at_end, blocks_[e->src->index].at_end);
+      if (single_pred_p(bb))
+        block.at_start = block.at_end;
+      else
+        gaps.push_back(index);
     }
     for (auto index = gaps.rbegin(); index != gaps.rend(); ++index) {
       Block& block = blocks_[*index];
@@ -137,19 +142,16 @@ class ScopeEntries {
       entries_[scope].push_back(entry);
   }
 
-  void follow(basic_block bb, bool is_first) {
+  void follow(basic_block bb) {
     const Block& block = blocks_[bb->index];
     // What every edge enters is entered in the block, and the rest on its own edge.
     tree by_all = nullptr;
     for (edge e : bb->preds)
       if (tree along = scope_along(e); blocks_[e->src->index].rank && lies_within(along, by_all))
         by_all = along;
-    if (block.first)
-      enter(block.at_start, by_all, {block.first, nullptr});
-    else if (is_first && single_succ_p(bb))
-      enter(block.at_start, nullptr, {nullptr, single_succ_edge(bb)});
+    if (block.first) enter(block.at_start, by_all, {block.first, nullptr});
     for (edge e : bb->preds)
-      if (!is_first && (blocks_[e->src->index].rank || e->src->index == ENTRY_BLOCK))
+      if (blocks_[e->src->index].rank || e->src->index == ENTRY_BLOCK)
         enter(block.first ? by_all : block.at_start, scope_along(e), {nullptr, e});
 
     tree scope = block.at_start;

@@ -85,6 +85,16 @@ bool has_fixed_callee(gcall* call) {
   return false;
 }
 
+bool ends_life(gimple* stmt) {
+#if GCCPLUGIN_VERSION_MAJOR >= 14
+  return gimple_clobber_p(stmt, CLOBBER_STORAGE_END);
+#elif GCCPLUGIN_VERSION_MAJOR >= 12
+  return gimple_clobber_p(stmt, CLOBBER_EOL);
+#else
+  return gimple_clobber_p(stmt) && DECL_P(gimple_assign_lhs(stmt));
+#endif
+}
+
 unsigned call_flags(gcall* call, bool first) {
   using namespace pb::Stmt;
   // GCC may know that a callee never returns and not yet have cut the block short.
@@ -218,7 +228,7 @@ unsigned stmt_flags(gimple* stmt, bool first) {
   switch (gimple_code(stmt)) {
     case GIMPLE_CALL: return flags | call_flags(as_a<gcall*>(stmt), first);
     case GIMPLE_ASM: return flags | kEXACT_ARGS;
-    case GIMPLE_ASSIGN:
+    case GIMPLE_ASSIGN: return flags | flag_if(ends_life(stmt), kENDS_LIFE);
     case GIMPLE_COND:
     case GIMPLE_SWITCH:
     case GIMPLE_RETURN:

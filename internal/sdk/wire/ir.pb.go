@@ -795,6 +795,7 @@ const (
 	Stmt_EXACT_ARGS     Stmt_Flag = 1024 // a builtin or asm: only a REG can replace a REG
 	Stmt_FIXED_CALLEE   Stmt_Flag = 2048 // a call that cannot go to another function, such as one to va_start
 	Stmt_VARIABLE_ARRAY Stmt_Flag = 4096 // a call that makes room for an array of args[0] bytes, at its declaration
+	Stmt_ENDS_LIFE      Stmt_Flag = 8192 // a clobber where a local's scope is left, and not one by a constructor or destructor
 )
 
 // Enum value maps for Stmt_Flag.
@@ -814,6 +815,7 @@ var (
 		1024: "EXACT_ARGS",
 		2048: "FIXED_CALLEE",
 		4096: "VARIABLE_ARRAY",
+		8192: "ENDS_LIFE",
 	}
 	Stmt_Flag_value = map[string]int32{
 		"NO_FLAG":        0,
@@ -830,6 +832,7 @@ var (
 		"EXACT_ARGS":     1024,
 		"FIXED_CALLEE":   2048,
 		"VARIABLE_ARRAY": 4096,
+		"ENDS_LIFE":      8192,
 	}
 )
 
@@ -3829,7 +3832,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x04CASE\x10\x03\x12\r\n" +
 	"\tEXCEPTION\x10\x04\x12\f\n" +
 	"\bABNORMAL\x10\x05\x12\t\n" +
-	"\x05LABEL\x10\x06\"\xf4\x05\n" +
+	"\x05LABEL\x10\x06\"\x84\x06\n" +
 	"\x04Stmt\x12\x1d\n" +
 	"\x02op\x18\x01 \x01(\x0e2\r.gimbal.v1.OpR\x02op\x12\x18\n" +
 	"\aresults\x18\x02 \x03(\rR\aresults\x12\x12\n" +
@@ -3852,7 +3855,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06throws\x18\x12 \x01(\bR\x06throws\x12\x18\n" +
 	"\ahandler\x18\x13 \x01(\rR\ahandler\x12 \n" +
 	"\vconstraints\x18\x14 \x03(\tR\vconstraints\x12\x1a\n" +
-	"\bclobbers\x18\x15 \x03(\tR\bclobbers\"\xe1\x01\n" +
+	"\bclobbers\x18\x15 \x03(\tR\bclobbers\"\xf1\x01\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05READS\x10\x01\x12\n" +
@@ -3870,7 +3873,8 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\n" +
 	"EXACT_ARGS\x10\x80\b\x12\x11\n" +
 	"\fFIXED_CALLEE\x10\x80\x10\x12\x13\n" +
-	"\x0eVARIABLE_ARRAY\x10\x80 \"\xeb\x01\n" +
+	"\x0eVARIABLE_ARRAY\x10\x80 \x12\x0e\n" +
+	"\tENDS_LIFE\x10\x80@\"\xeb\x01\n" +
 	"\x05Patch\x12%\n" +
 	"\x05types\x18\x01 \x03(\v2\x0f.gimbal.v1.TypeR\x05types\x12+\n" +
 	"\aglobals\x18\x02 \x03(\v2\x11.gimbal.v1.GlobalR\aglobals\x12(\n" +
