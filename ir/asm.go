@@ -40,8 +40,6 @@ func (b *Builder) Asm(template string, outputs, inputs []AsmOperand, clobbers ..
 
 const maxAsmOperands = 10
 
-var asmEscape = regexp.MustCompile(`%(?:[%={|}]|([a-z]?)([0-9]+))?`)
-
 func (f *Func) checkNewAsm(i *Instr) error {
 	operands, machine := slices.Concat(i.results, i.args), f.tables.info.Machine
 	if len(operands) != len(i.built.constraints) || len(operands) > maxAsmOperands {
@@ -124,34 +122,51 @@ func (f *Func) checkAsmOperand(i *Instr, n int, v *Value) (letter string, sides 
 	return "", nil, fmt.Errorf("it does not take %v, of type %v", v, v.typ)
 }
 
-// On x86, {a|b} is a in AT&T's syntax and b in Intel's.
-var asmDialects = regexp.MustCompile(`^(?:%.|[^%{}]|\{(?:%.|[^%{}])*\})*%?$`)
-
 func checkAsmTemplate(i *Instr, machine string) error {
-	asm, isX86 := i.built, machine == "x86_64" || machine == "i386"
-	if strings.ContainsRune(asm.template, 0) || isX86 && !asmDialects.MatchString(strings.ReplaceAll(asm.template, "\n", " ")) {
-		return errors.New("its template has a NUL, or braces that do not pair up")
-	}
-	sizes := map[string]string{"x86_64": "bwkq", "i386": "bwk", "aarch64": "wx"}[machine]
-	for _, match := range asmEscape.FindAllStringSubmatch(asm.template, -1) {
-		modifier, number := match[1], match[2]
-		ok := match[0] != "%"
-		if number != "" {
-			n := int(number[0] - '0')
-			switch ok = len(number) == 1 && n < len(asm.constraints); {
-			case !ok:
-			case asm.constraints[n] == "p":
-				ok = modifier == "a"
-			case asm.constraints[n] == "i":
-				value := i.args[n-len(i.results)].small
-				ok = modifier == "" || modifier == "c" && value == int64(int32(value))
-			default:
-				ok = modifier == "" || strings.Contains(sizes, modifier) && !strings.HasSuffix(asm.constraints[n], "m")
+	// On x86, {a|b} is a in AT&T's syntax and b in Intel's.
+	hasDialects, depth := machine == "x86_64" || machine == "i386", 0
+	for rest := i.built.template; rest != "" && depth >= 0 && depth <= 1; {
+		c := rest[0]
+		switch rest = rest[1:]; {
+		case c == 0:
+			return errors.New("its template has a NUL")
+		case c == '{' && hasDialects:
+			depth++
+		case c == '}' && hasDialects:
+			depth--
+		case c != '%':
+		case rest != "" && strings.Contains("%={|}", rest[:1]):
+			rest = rest[1:]
+		default:
+			number := strings.TrimLeft(rest, "abcdefghijklmnopqrstuvwxyz")
+			after := strings.TrimLeft(number, "0123456789")
+			if len(number)-len(after) != 1 || !i.printsOperand(int(number[0]-'0'), rest[:len(rest)-len(number)], machine) {
+				return fmt.Errorf("%q in its template names no operand, or not in a way that fits it; write %%%% for a percent sign", "%"+rest[:len(rest)-len(after)])
 			}
+			rest = after
 		}
-		if !ok {
-			return fmt.Errorf("%q in its template names no operand, or not in a way that fits it; write %%%% for a percent sign", match[0])
-		}
+	}
+	if depth != 0 {
+		return errors.New("its template has braces that do not pair up")
 	}
 	return nil
+}
+
+// printsOperand reports whether an asm's template can name its operand n with that modifier.
+func (i *Instr) printsOperand(n int, modifier, machine string) bool {
+	if n >= len(i.built.constraints) || len(modifier) > 1 {
+		return false
+	}
+	switch constraint := i.built.constraints[n]; {
+	case constraint == "p":
+		return modifier == "a"
+	case modifier == "":
+		return true
+	case constraint == "i":
+		value := i.args[n-len(i.results)].small
+		return modifier == "c" && value == int64(int32(value))
+	case strings.HasSuffix(constraint, "m"):
+		return false
+	}
+	return strings.Contains(map[string]string{"x86_64": "bwkq", "i386": "bwk", "aarch64": "wx"}[machine], modifier)
 }

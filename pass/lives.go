@@ -16,6 +16,10 @@ type Life struct {
 	Place  *ir.Value   // if it is in memory
 	Regs   []*ir.Value // otherwise, the registers that hold it
 	Starts []Start
+
+	// Partial says that some starts may be missing. In code that OpenMP has rearranged, and in
+	// a clone, only those are given at which the variable cannot be in use.
+	Partial bool
 }
 
 // A Start is just before an instruction, or else on an edge.
@@ -55,7 +59,7 @@ func (c *Context) Lives(fn *ir.Func) ([]Life, error) {
 	parts, variables := partsOf(fn), fn.Variables()
 	var lives []Life
 	for _, w := range got.Lives[0].Lives {
-		life := Life{Variable: variables[w.Variable-1], Place: parts.values[w.Place]}
+		life := Life{Variable: variables[w.Variable-1], Place: parts.values[w.Place], Partial: w.Partial}
 		for _, reg := range w.Regs {
 			life.Regs = append(life.Regs, parts.values[reg])
 		}

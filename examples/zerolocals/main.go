@@ -26,6 +26,8 @@ func rewrite(e *pass.Editor, fn *ir.Func) error {
 			instrument.Decline(e, "uninitialized")
 		} else if err := zero(e, life); err != nil {
 			instrument.Decline(e, "a jump that no code can be put on")
+		} else if life.Partial {
+			instrument.Decline(e, "later lives in OpenMP code")
 		}
 	}
 	// A C++ constructor starts by telling GCC that its object holds nothing, which would undo the zeroing.

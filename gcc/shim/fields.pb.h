@@ -397,6 +397,7 @@ constexpr unsigned f_variable = 1;
 constexpr unsigned f_place = 2;
 constexpr unsigned f_regs = 3;
 constexpr unsigned f_starts = 4;
+constexpr unsigned f_partial = 5;
 }
 namespace LifeStart {
 constexpr unsigned f_stmt = 1;

@@ -1,5 +1,7 @@
 #include "lives.h"
 
+#include "model.h"
+#include "module_flow.h"
 #include "snapshot.h"
 
 namespace gimbal {
@@ -48,16 +50,22 @@ std::vector<tree> labels_branched_to(gimple* stmt) {
   return labels;
 }
 
+using ScopesByVariable = std::unordered_map<tree, tree>;
+
+struct Entry {
+  gimple* before;  // or else
+  edge on;
+};
+
+tree variable_behind(tree value) {
+  return TREE_CODE(value) == SSA_NAME ? SSA_NAME_VAR(value) : value;
+}
+
 // Finds where control enters each scope of the current function.
 class ScopeEntries {
  public:
-  struct Entry {
-    gimple* before;  // or else
-    edge on;
-  };
-
-  ScopeEntries(const Snapshot& snapshot, const Detours& detours)
-      : detours_(detours), blocks_(last_basic_block_for_fn(cfun)) {
+  ScopeEntries(const Snapshot& snapshot, const Detours& detours, const ScopesByVariable& scopes)
+      : detours_(detours), scopes_(scopes), blocks_(last_basic_block_for_fn(cfun)) {
     std::vector<int> order(n_basic_blocks_for_fn(cfun));
     order.resize(pre_and_rev_post_order_compute(nullptr, order.data(), false));
     for (size_t i = 0; i < order.size(); i++) read(BASIC_BLOCK_FOR_FN(cfun, order[i]), i + 1);
@@ -75,14 +83,27 @@ class ScopeEntries {
     tree at_start = nullptr, at_end = nullptr;
   };
 
+  // What GCC has made, as for OpenMP, may have no scope or too wide a one. But whatever uses a
+  // variable lies within its life.
+  tree scope_of(gimple* stmt) const {
+    tree scope = gimple_block(stmt);
+    if (gimple_clobber_p(stmt)) return scope;
+    for (tree used : variables_of(stmt)) {
+      auto own = scopes_.find(variable_behind(used));
+      if (own != scopes_.end() && lies_within(own->second, scope)) scope = own->second;
+    }
+    return scope;
+  }
+
   void read(basic_block bb, size_t rank) {
     Block& block = blocks_[bb->index];
     block.rank = rank;
     each_real_stmt(bb, [&](gimple* stmt) {
       if (!block.first) block.first = stmt;
-      if (!gimple_block(stmt)) return;
-      block.at_end = gimple_block(block.last_in_scope = stmt);
-      if (!block.at_start) block.at_start = gimple_block(block.first_in_scope = stmt);
+      tree scope = scope_of(stmt);
+      if (!scope) return;
+      block.at_end = scope, block.last_in_scope = stmt;
+      if (!block.at_start) block.at_start = scope, block.first_in_scope = stmt;
     });
   }
 
@@ -157,7 +178,7 @@ class ScopeEntries {
     tree scope = block.at_start;
     gimple* previous = nullptr;
     each_real_stmt(bb, [&](gimple* stmt) {
-      if (tree own = gimple_block(stmt); own && previous) {
+      if (tree own = scope_of(stmt); own && previous) {
         enter(own, scope, {stmt, nullptr});
         scope = own;
       }
@@ -166,6 +187,7 @@ class ScopeEntries {
   }
 
   const Detours& detours_;
+  const ScopesByVariable& scopes_;
   std::vector<Block> blocks_;  // by GCC's index
   std::unordered_map<tree, std::vector<Entry>> entries_;
 };
@@ -176,28 +198,35 @@ tree marked_variable(gimple* stmt, asan_mark_flags mark) {
                                  : nullptr;
 }
 
-// AddressSanitizer reports any access to a local before it has marked that as in scope. It does so
-// at the declaration, and again at labels, where the life may be under way.
-std::vector<ScopeEntries::Entry> starts_after_marks(tree var, const std::vector<gimple*>& marks) {
-  std::unordered_set<gimple*> under_way;
-  std::unordered_set<basic_block> seen;
+// The statements and edges that control can come to after some statements, and before one that
+// `stops`.
+std::unordered_set<const void*> reached_after(const std::vector<gimple*>& stmts,
+                                              const std::function<bool(gimple*)>& stops) {
+  std::unordered_set<const void*> reached;
   std::vector<gimple_stmt_iterator> work;
-  for (gimple* mark : marks) {
-    work.push_back(gsi_for_stmt(mark));
+  for (gimple* stmt : stmts) {
+    work.push_back(gsi_for_stmt(stmt));
     gsi_next(&work.back());
   }
   while (!work.empty()) {
     auto at = work.back();
     work.pop_back();
-    for (; !gsi_end_p(at) && marked_variable(gsi_stmt(at), ASAN_MARK_POISON) != var; gsi_next(&at))
-      if (marked_variable(gsi_stmt(at), ASAN_MARK_UNPOISON) == var) under_way.insert(gsi_stmt(at));
+    while (!gsi_end_p(at) && reached.insert(gsi_stmt(at)).second && !stops(gsi_stmt(at)))
+      gsi_next(&at);
     if (!gsi_end_p(at)) continue;
     for (edge e : gsi_bb(at)->succs)
-      if (e->dest->index != EXIT_BLOCK && !(e->flags & EDGE_ABNORMAL) &&
-          seen.insert(e->dest).second)
+      if (e->dest->index != EXIT_BLOCK && reached.insert(e).second)
         work.push_back(gsi_start_bb(e->dest));
   }
-  std::vector<ScopeEntries::Entry> starts;
+  return reached;
+}
+
+// AddressSanitizer reports any access to a local before it has marked that as in scope. It does so
+// at the declaration, and again at labels, where the life may be under way.
+std::vector<Entry> starts_after_marks(tree var, const std::vector<gimple*>& marks) {
+  auto under_way = reached_after(
+      marks, [&](gimple* stmt) { return marked_variable(stmt, ASAN_MARK_POISON) == var; });
+  std::vector<Entry> starts;
   for (gimple* mark : marks) {
     auto next = gsi_for_stmt(mark);
     gsi_next_nondebug(&next);
@@ -210,7 +239,17 @@ std::vector<ScopeEntries::Entry> starts_after_marks(tree var, const std::vector<
   return starts;
 }
 
-void list_scopes(tree scope, std::unordered_map<tree, tree>& by_variable) {
+// For where scopes cannot be trusted: drops the starts at which the variable may be in use.
+void keep_certain_starts(tree var, const std::vector<gimple*>& uses, std::vector<Entry>& starts) {
+  auto under_way = reached_after(
+      uses, [&](gimple* stmt) { return ends_life(stmt) && gimple_assign_lhs(stmt) == var; });
+  auto is_doubtful = [&](Entry start) {
+    return under_way.count(start.before) || under_way.count(start.on);
+  };
+  starts.erase(std::remove_if(starts.begin(), starts.end(), is_doubtful), starts.end());
+}
+
+void list_scopes(tree scope, ScopesByVariable& by_variable) {
   for (; scope; scope = BLOCK_CHAIN(scope)) {
     for (tree var = BLOCK_VARS(scope); var; var = DECL_CHAIN(var)) by_variable[var] = scope;
     list_scopes(BLOCK_SUBBLOCKS(scope), by_variable);
@@ -242,7 +281,9 @@ void Detours::note_current_function() {
   for (gimple* stmt = gimple_body(cfun->decl); stmt; stmt = stmt->next) {
     if (glabel* label = dyn_cast<glabel*>(stmt)) labels[gimple_label_label(label)] = stmt;
     if (!only_leads_on(stmt)) real.push_back(stmt);
+    if (is_gimple_omp(stmt)) return;
   }
+  noted_.insert(DECL_UID(cfun->decl));
   std::vector<Detour> found;
   std::unordered_map<location_t, std::set<gimple*>> sources, targets;  // of all jumps
   auto follow = [&](gimple* from, gimple* at) {
@@ -296,35 +337,38 @@ void Detours::mark() const {
 }
 
 void put_lives(Writer& answers, const Snapshot& snapshot, const Detours& detours) {
-  ScopeEntries entries(snapshot, detours);
-  std::unordered_map<tree, tree> scopes;
+  ScopesByVariable scopes;
   list_scopes(DECL_INITIAL(cfun->decl), scopes);
+  ScopeEntries entries(snapshot, detours, scopes);
   auto stmts = numbered(snapshot.stmts);
   auto blocks = numbered(snapshot.blocks);
   std::unordered_map<tree, Ids> values;  // a variable's own, or its registers
-  for (size_t i = 0; i < snapshot.values.size(); i++) {
-    tree value = snapshot.values[i];
-    values[TREE_CODE(value) == SSA_NAME ? SSA_NAME_VAR(value) : value].push_back(i + 1);
-  }
-
-  std::unordered_map<tree, std::vector<gimple*>> marks;
-  for (gimple* stmt : snapshot.stmts)
+  for (size_t i = 0; i < snapshot.values.size(); i++)
+    values[variable_behind(snapshot.values[i])].push_back(i + 1);
+  std::unordered_map<tree, std::vector<gimple*>> marks, uses;
+  for (gimple* stmt : snapshot.stmts) {
     if (tree var = marked_variable(stmt, ASAN_MARK_UNPOISON)) marks[var].push_back(stmt);
+    if (!detours.are_known() && !is_a<gphi*>(stmt) && !ends_life(stmt))
+      for (tree used : variables_of(stmt)) uses[variable_behind(used)].push_back(stmt);
+  }
 
   std::string scratch;
   put_message(answers, pb::Answers::f_lives, scratch, [&](Writer& out) {
     Id number = list_length(DECL_ARGUMENTS(cfun->decl));
     for (tree var : declared_locals()) {
       number++;
-      if (values[var].empty() || !scopes[var] || DECL_HARD_REGISTER(var)) continue;
+      if (values[var].empty() || !scopes.count(var) || DECL_HARD_REGISTER(var)) continue;
+      auto starts =
+          marks.count(var) ? starts_after_marks(var, marks[var]) : entries.of(scopes[var]);
+      if (!detours.are_known() && !marks.count(var)) keep_certain_starts(var, uses[var], starts);
       Writer life(out, pb::Lives::f_lives);
       put(life, pb::Life::f_variable, number);
+      put(life, pb::Life::f_partial, !detours.are_known());
       if (is_gimple_reg(var))
         put(life, pb::Life::f_regs, values[var]);
       else
         put(life, pb::Life::f_place, values[var][0]);
-      for (auto [before, on] :
-           marks.count(var) ? starts_after_marks(var, marks[var]) : entries.of(scopes[var])) {
+      for (auto [before, on] : starts) {
         Writer start(life, pb::Life::f_starts);
         put(start, pb::LifeStart::f_stmt, before ? stmts[before] : 0);
         put(start, pb::LifeStart::f_from, on ? blocks[on->src] : 0);

@@ -16,6 +16,8 @@ std::vector<tree> declared_locals();
 class Detours {
  public:
   void note_current_function();
+  // They are not for a clone, nor where OpenMP makes loops and copies that scopes do not follow.
+  bool are_known() const { return noted_.count(DECL_UID(cfun->decl)); }
   // The outermost scope on the way from one statement to the next, or null if nothing is noted.
   tree between(gimple* from, gimple* to, bool goes_back) const;
   void mark() const;
@@ -33,6 +35,7 @@ class Detours {
   };
   // By the function's DECL_UID, and the target's place in the source.
   std::multimap<std::pair<unsigned, location_t>, Detour> by_target_;
+  std::unordered_set<unsigned> noted_;
 };
 
 // Writes a gimbal.v1.Lives of the current function into gimbal.v1.Answers.

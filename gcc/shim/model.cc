@@ -85,16 +85,6 @@ bool has_fixed_callee(gcall* call) {
   return false;
 }
 
-bool ends_life(gimple* stmt) {
-#if GCCPLUGIN_VERSION_MAJOR >= 14
-  return gimple_clobber_p(stmt, CLOBBER_STORAGE_END);
-#elif GCCPLUGIN_VERSION_MAJOR >= 12
-  return gimple_clobber_p(stmt, CLOBBER_EOL);
-#else
-  return gimple_clobber_p(stmt) && DECL_P(gimple_assign_lhs(stmt));
-#endif
-}
-
 unsigned call_flags(gcall* call, bool first) {
   using namespace pb::Stmt;
   // GCC may know that a callee never returns and not yet have cut the block short.
@@ -209,6 +199,16 @@ pb::Edge::Kind edge_kind(edge e) {
     case GIMPLE_EH_DISPATCH: return e->flags & EDGE_FALLTHRU ? kNEXT : kLABEL;
     default: return is_gimple_omp(last) ? kLABEL : kNEXT;
   }
+}
+
+bool ends_life(gimple* stmt) {
+#if GCCPLUGIN_VERSION_MAJOR >= 14
+  return gimple_clobber_p(stmt, CLOBBER_STORAGE_END);
+#elif GCCPLUGIN_VERSION_MAJOR >= 12
+  return gimple_clobber_p(stmt, CLOBBER_EOL);
+#else
+  return gimple_clobber_p(stmt) && DECL_P(gimple_assign_lhs(stmt));
+#endif
 }
 
 bool ends_block(gimple* stmt) {

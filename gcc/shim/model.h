@@ -22,6 +22,7 @@ pb::Op code_op(tree_code code);
 tree_code op_code(unsigned op, tree type);
 
 pb::Edge::Kind edge_kind(edge e);
+bool ends_life(gimple* stmt);
 bool ends_block(gimple* stmt);
 unsigned stmt_flags(gimple* stmt, bool first);
 

@@ -95,6 +95,9 @@ func countEdges(e *pass.Editor, fn *ir.Func, builders []*ir.Builder) {
 	e.Initialize(pcs, table...)
 	register(e, init, section)
 	register(e, "pcs_init", pcsSection)
+	if mode.Get(e) == "guard" {
+		e.Constructor(priority, hook(e, "find_guard_hook"))
+	}
 	e.Count("edges", len(builders))
 }
 

@@ -14,7 +14,8 @@ func update(e *pass.Editor, fn *ir.Func, b *ir.Builder, cell *ir.Value) {
 	address := ir.AsmOperand{Constraint: "p", Value: e.AddrOf(cell)}
 	switch mode := mode.Get(e); {
 	case mode == "guard":
-		b.Call(hook(e, "trace_pc_guard", e.PointerTo(e.VoidType())), address.Value)
+		pointer := e.PointerTo(e.FuncType(e.VoidType(), e.PointerTo(e.VoidType())))
+		b.Call(b.Load(e.Mark(e.Runtime("__gimbal_cov_guard_hook", pointer), ir.Hidden)), address.Value)
 	case mode == "counters" && inline:
 		b.Asm("{incb %a0|inc BYTE PTR %a0}", nil, []ir.AsmOperand{address})
 	case mode == "counters":

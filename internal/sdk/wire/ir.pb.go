@@ -3280,6 +3280,7 @@ type Life struct {
 	Place         uint32                 `protobuf:"varint,2,opt,name=place,proto3" json:"place,omitempty"`       // its LOCAL, if it is in memory
 	Regs          []uint32               `protobuf:"varint,3,rep,packed,name=regs,proto3" json:"regs,omitempty"`  // otherwise, the REGs that hold it
 	Starts        []*LifeStart           `protobuf:"bytes,4,rep,name=starts,proto3" json:"starts,omitempty"`
+	Partial       bool                   `protobuf:"varint,5,opt,name=partial,proto3" json:"partial,omitempty"` // some starts may be missing: the function has OpenMP, or is a pass's clone
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -3340,6 +3341,13 @@ func (x *Life) GetStarts() []*LifeStart {
 		return x.Starts
 	}
 	return nil
+}
+
+func (x *Life) GetPartial() bool {
+	if x != nil {
+		return x.Partial
+	}
+	return false
 }
 
 // LifeStart is just before a statement, or else on the edge between two blocks.
@@ -3937,12 +3945,13 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x05names\x18\x03 \x03(\fR\x05names\x12&\n" +
 	"\x05lives\x18\x04 \x03(\v2\x10.gimbal.v1.LivesR\x05lives\".\n" +
 	"\x05Lives\x12%\n" +
-	"\x05lives\x18\x01 \x03(\v2\x0f.gimbal.v1.LifeR\x05lives\"z\n" +
+	"\x05lives\x18\x01 \x03(\v2\x0f.gimbal.v1.LifeR\x05lives\"\x94\x01\n" +
 	"\x04Life\x12\x1a\n" +
 	"\bvariable\x18\x01 \x01(\rR\bvariable\x12\x14\n" +
 	"\x05place\x18\x02 \x01(\rR\x05place\x12\x12\n" +
 	"\x04regs\x18\x03 \x03(\rR\x04regs\x12,\n" +
-	"\x06starts\x18\x04 \x03(\v2\x14.gimbal.v1.LifeStartR\x06starts\"C\n" +
+	"\x06starts\x18\x04 \x03(\v2\x14.gimbal.v1.LifeStartR\x06starts\x12\x18\n" +
+	"\apartial\x18\x05 \x01(\bR\apartial\"C\n" +
 	"\tLifeStart\x12\x12\n" +
 	"\x04stmt\x18\x01 \x01(\rR\x04stmt\x12\x12\n" +
 	"\x04from\x18\x02 \x01(\rR\x04from\x12\x0e\n" +

@@ -18,7 +18,6 @@ COMPARISON(4, __UINT32_TYPE__)
 COMPARISON(8, __UINT64_TYPE__)
 HOOK(trace_switch, (__UINT64_TYPE__ value, void *cases), (value, cases))
 HOOK(trace_pc_indir, (void *callee), (callee))
-HOOK(trace_pc_guard, (void *guard), (guard))
 
 extern void __sanitizer_cov_8bit_counters_init(void *, void *) __attribute__((weak));
 extern void __sanitizer_cov_trace_pc_guard_init(void *, void *) __attribute__((weak));
@@ -36,3 +35,13 @@ extern void __sanitizer_cov_pcs_init(void *, void *) __attribute__((weak));
 REGISTER(8bit_counters_init)
 REGISTER(trace_pc_guard_init)
 REGISTER(pcs_init)
+
+// A guard's hook does so little that a test and a jump before it would show, so it is called through this.
+static void no_guard_hook(void *guard) {}
+__attribute__((weak, visibility("hidden"))) void (*__gimbal_cov_guard_hook)(void *) = no_guard_hook;
+
+extern void __sanitizer_cov_trace_pc_guard(void *) __attribute__((weak));
+
+__attribute__((weak, visibility("hidden"))) void __gimbal_cov_find_guard_hook(void) {
+	if (__sanitizer_cov_trace_pc_guard) __gimbal_cov_guard_hook = __sanitizer_cov_trace_pc_guard;
+}
