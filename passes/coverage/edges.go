@@ -23,7 +23,7 @@ func chooseBlocks(e *pass.Editor, fn *ir.Func) []*ir.Builder {
 	for _, b := range fn.Blocks() {
 		for _, edge := range b.Succs() {
 			// A handler is counted once, not once for each call that leads to it.
-			if isChosen(edge) && !edge.IsFixed() && len(edge.To().Preds()) > 1 && !neverRuns(edge.To()) {
+			if isChosen(edge) && edge.IsCritical() && !edge.IsFixed() && !neverRuns(edge.To()) {
 				_, _ = e.SplitEdge(edge) // only a fixed one can fail
 			}
 		}
@@ -45,10 +45,10 @@ func chooseBlocks(e *pass.Editor, fn *ir.Func) []*ir.Builder {
 	return builders
 }
 
-// isChosen reports whether an edge is one way out of a branch or a switch that has others.
+// isChosen reports whether an edge is one way out of a branch or a switch.
 func isChosen(edge *ir.Edge) bool {
 	kind := edge.Kind()
-	return (kind == ir.True || kind == ir.False || kind == ir.Cased) && len(edge.From().Succs()) > 1
+	return kind == ir.True || kind == ir.False || kind == ir.Cased
 }
 
 func neverRuns(b *ir.Block) bool {
