@@ -88,6 +88,11 @@ func (o *Origin) Locate(pos ir.Pos) ir.Pos {
 	return pos
 }
 
+// LocateRange is [Origin.Locate] for a range.
+func (o *Origin) LocateRange(r ir.Range) ir.Range {
+	return ir.Range{Start: o.Locate(r.Start), End: o.Locate(r.End)}
+}
+
 // A Build gives [Pass.Gather] the facts of a whole build, and takes its result.
 // If Gather returns an error or panics, none of that is used.
 type Build struct {
@@ -141,7 +146,7 @@ func (b *Build) Notef(at ir.Pos, format string, args ...any) {
 
 func (b *Build) report(severity wire.Finding_Severity, at ir.Pos, message string) {
 	b.reply.Findings = append(b.reply.Findings, &wire.BuildFinding{
-		Severity: severity, Message: strings.ToValidUTF8(message, "\uFFFD"),
+		Severity: severity, Message: validText(message),
 		File: []byte(at.File), Line: uint32(max(at.Line, 0)), Column: uint32(max(at.Column, 0)),
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
@@ -45,23 +44,23 @@ func (c *Context) Done() <-chan struct{} { return c.ctx.Done() }
 func (c *Context) TraceContext() context.Context { return c.ctx }
 
 // Warnf has GCC print a warning at an instruction, or at the function if that is
-// nil or new. -Werror makes it an error.
+// nil or new. -Werror makes it an error. [Context.Report] can say more.
 func (c *Context) Warnf(at *ir.Instr, format string, args ...any) {
-	c.report(wire.Finding_WARNING, at, fmt.Sprintf(format, args...))
+	c.report(wire.Finding_WARNING, at, fmt.Sprintf(format, args...), nil)
 }
 
 // Errorf is like Warnf, but fails the compilation.
 func (c *Context) Errorf(at *ir.Instr, format string, args ...any) {
-	c.report(wire.Finding_ERROR, at, fmt.Sprintf(format, args...))
+	c.report(wire.Finding_ERROR, at, fmt.Sprintf(format, args...), nil)
 }
 
 // Notef is like Warnf, but only informs.
 func (c *Context) Notef(at *ir.Instr, format string, args ...any) {
-	c.report(wire.Finding_NOTE, at, fmt.Sprintf(format, args...))
+	c.report(wire.Finding_NOTE, at, fmt.Sprintf(format, args...), nil)
 }
 
-func (c *Context) report(severity wire.Finding_Severity, at *ir.Instr, message string) {
-	finding := &wire.Finding{Severity: severity, Message: strings.ToValidUTF8(message, "\uFFFD")}
+func (c *Context) report(severity wire.Finding_Severity, at *ir.Instr, message string, details *wire.Details) {
+	finding := &wire.Finding{Severity: severity, Message: validText(message), Details: details}
 	fn := c.fn
 	if at != nil && at.Block() != nil {
 		fn = at.Block().Func()
@@ -84,7 +83,7 @@ func (c *Context) Count(name string, n int) {
 		if c.counters == nil {
 			c.counters = map[string]*wire.Counter{}
 		}
-		counter = &wire.Counter{Name: strings.ToValidUTF8(name, "\uFFFD")}
+		counter = &wire.Counter{Name: validText(name)}
 		c.counters[name] = counter
 		c.reply.Counters = append(c.reply.Counters, counter)
 	}

@@ -49,6 +49,10 @@ type Pass struct {
 	// Options are those that the pass takes, as in `--pass name,key=value`.
 	Options []Option
 
+	// Rules are the kinds of its findings, if it has several. Users suppress them and
+	// set their severity by these names, and SARIF has their docs as help.
+	Rules []Rule
+
 	// Digest stands for whatever else the pass reads, such as a database or a
 	// directory. Set it before [Serve] to any text that changes when that does, and
 	// compiler caches will miss then. Code, options and each [Input] need none.
@@ -156,6 +160,9 @@ func (p *Pass) Host() host.Pass {
 	info.Digest = hex.EncodeToString([]byte(p.Digest)) // a raw sum is not the UTF-8 that the protocol needs
 	for _, option := range p.Options {
 		info.Options = append(info.Options, option.info())
+	}
+	for _, rule := range p.Rules {
+		info.Rules = append(info.Rules, &wire.Rule{Id: rule.ID, Doc: rule.Doc})
 	}
 	for _, op := range p.Wants {
 		info.Wants = append(info.Wants, wire.Op(op))

@@ -302,6 +302,10 @@ constexpr unsigned f_throws = 18;
 constexpr unsigned f_handler = 19;
 constexpr unsigned f_constraints = 20;
 constexpr unsigned f_clobbers = 21;
+constexpr unsigned f_lines_before = 22;
+constexpr unsigned f_start_offset = 23;
+constexpr unsigned f_lines_after = 24;
+constexpr unsigned f_end_column = 25;
 enum Flag : unsigned {
   kNO_FLAG = 0,
   kREADS = 1,
@@ -818,6 +822,7 @@ constexpr unsigned f_missed = 1;
 constexpr unsigned f_deferred = 2;
 constexpr unsigned f_inputs = 3;
 constexpr unsigned f_untracked_inputs = 4;
+constexpr unsigned f_system_files = 5;
 constexpr unsigned f_pin = 14;
 }
 namespace Missed {
@@ -840,6 +845,10 @@ constexpr unsigned f_severity = 1;
 constexpr unsigned f_seq = 2;
 constexpr unsigned f_stmt = 3;
 constexpr unsigned f_text = 4;
+constexpr unsigned f_at = 5;
+constexpr unsigned f_remarks = 6;
+constexpr unsigned f_hints = 7;
+constexpr unsigned f_details = 8;
 constexpr unsigned f_member = 20;
 enum Severity : unsigned {
   kWARNING = 0,
@@ -847,5 +856,21 @@ enum Severity : unsigned {
   kNOTE = 2,
   kNOTICE = 3,
 };
+}
+namespace Range {
+constexpr unsigned f_file = 1;
+constexpr unsigned f_line = 2;
+constexpr unsigned f_column = 3;
+constexpr unsigned f_end_line = 4;
+constexpr unsigned f_end_column = 5;
+}
+namespace Remark {
+constexpr unsigned f_at = 1;
+constexpr unsigned f_text = 2;
+constexpr unsigned f_hints = 3;
+}
+namespace Hint {
+constexpr unsigned f_at = 1;
+constexpr unsigned f_text = 2;
 }
 }

@@ -323,6 +323,9 @@ std::string Session::finish_message() {
   put(out, lk::Finish::f_deferred, deferred);
   for (Input input : inputs_read())
     put(out, input.tracked ? lk::Finish::f_inputs : lk::Finish::f_untracked_inputs, input.path);
+  if (tables_)
+    for (std::string_view file : tables_->system_files())
+      put(out, lk::Finish::f_system_files, file);
   if (pin_) pin_->put_finish(out);
   return message;
 }

@@ -99,6 +99,21 @@ Pos Tables::pos(location_t where) {
   return {last_file_id_, static_cast<unsigned>(place.line), static_cast<unsigned>(place.column)};
 }
 
+// A file's last map decides, since a pragma can make it a system header halfway. In preprocessed
+// source, a system macro's expansion also has a short map that says so.
+std::vector<std::string_view> Tables::system_files() const {
+  std::vector<std::string_view> files;
+  std::vector<bool> decided(file_ids_.size() + 1);
+  for (auto n = LINEMAPS_ORDINARY_USED(line_table); n-- > 0;) {
+    const line_map_ordinary* map = LINEMAPS_ORDINARY_MAP_AT(line_table, n);
+    auto entry = file_ids_.find(map->to_file ? map->to_file : "");
+    if (entry == file_ids_.end() || decided[entry->second]) continue;
+    decided[entry->second] = true;
+    if (map->sysp) files.push_back(entry->first);
+  }
+  return files;
+}
+
 void Tables::put_pos(Writer& out, unsigned field, location_t where) {
   Pos at = pos(where);
   Writer message(out, field);

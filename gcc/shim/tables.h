@@ -23,6 +23,8 @@ class Tables {
   Id global_id(tree decl);
   Pos pos(location_t where);
   void put_pos(Writer& out, unsigned field, location_t where);
+  // Those of the files that positions have named.
+  std::vector<std::string_view> system_files() const;
 
   // The number of `field` in `record`, or 0 if it is not one of those listed.
   Id field_id(tree record, tree field);

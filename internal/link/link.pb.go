@@ -1569,6 +1569,7 @@ type Finish struct {
 	Inputs   [][]byte               `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`             // the source and its headers
 	// System headers, and Kconfig's autoconf.h. Builds often do not compile again when these change.
 	UntrackedInputs [][]byte   `protobuf:"bytes,4,rep,name=untracked_inputs,json=untrackedInputs,proto3" json:"untracked_inputs,omitempty"`
+	SystemFiles     [][]byte   `protobuf:"bytes,5,rep,name=system_files,json=systemFiles,proto3" json:"system_files,omitempty"` // those of the tables' files that are system headers
 	Pin             *PinFinish `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
@@ -1628,6 +1629,13 @@ func (x *Finish) GetInputs() [][]byte {
 func (x *Finish) GetUntrackedInputs() [][]byte {
 	if x != nil {
 		return x.UntrackedInputs
+	}
+	return nil
+}
+
+func (x *Finish) GetSystemFiles() [][]byte {
+	if x != nil {
+		return x.SystemFiles
 	}
 	return nil
 }
@@ -1829,6 +1837,10 @@ type Diagnostic struct {
 	Seq           uint32                 `protobuf:"varint,2,opt,name=seq,proto3" json:"seq,omitempty"`   // 0 for the unit as a whole
 	Stmt          uint32                 `protobuf:"varint,3,opt,name=stmt,proto3" json:"stmt,omitempty"` // 0 for the function as a whole
 	Text          string                 `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	At            *Range                 `protobuf:"bytes,5,opt,name=at,proto3" json:"at,omitempty"` // in place of the statement's
+	Remarks       []*Remark              `protobuf:"bytes,6,rep,name=remarks,proto3" json:"remarks,omitempty"`
+	Hints         []*Hint                `protobuf:"bytes,7,rep,name=hints,proto3" json:"hints,omitempty"`
+	Details       []byte                 `protobuf:"bytes,8,opt,name=details,proto3" json:"details,omitempty"` // gimbal.v1.Details, for a capture and its player, never for the shim
 	Member        uint32                 `protobuf:"varint,20,opt,name=member,proto3" json:"member,omitempty"` // of a whole unit's snapshot, from 1
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1892,11 +1904,230 @@ func (x *Diagnostic) GetText() string {
 	return ""
 }
 
+func (x *Diagnostic) GetAt() *Range {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Diagnostic) GetRemarks() []*Remark {
+	if x != nil {
+		return x.Remarks
+	}
+	return nil
+}
+
+func (x *Diagnostic) GetHints() []*Hint {
+	if x != nil {
+		return x.Hints
+	}
+	return nil
+}
+
+func (x *Diagnostic) GetDetails() []byte {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
 func (x *Diagnostic) GetMember() uint32 {
 	if x != nil {
 		return x.Member
 	}
 	return 0
+}
+
+// Range is a gimbal.v1.Range.
+type Range struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	File          []byte                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"`
+	Line          uint32                 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
+	Column        uint32                 `protobuf:"varint,3,opt,name=column,proto3" json:"column,omitempty"`
+	EndLine       uint32                 `protobuf:"varint,4,opt,name=end_line,json=endLine,proto3" json:"end_line,omitempty"`
+	EndColumn     uint32                 `protobuf:"varint,5,opt,name=end_column,json=endColumn,proto3" json:"end_column,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Range) Reset() {
+	*x = Range{}
+	mi := &file_internal_link_link_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Range) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Range) ProtoMessage() {}
+
+func (x *Range) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Range.ProtoReflect.Descriptor instead.
+func (*Range) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Range) GetFile() []byte {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *Range) GetLine() uint32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
+func (x *Range) GetColumn() uint32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+func (x *Range) GetEndLine() uint32 {
+	if x != nil {
+		return x.EndLine
+	}
+	return 0
+}
+
+func (x *Range) GetEndColumn() uint32 {
+	if x != nil {
+		return x.EndColumn
+	}
+	return 0
+}
+
+// Remark follows a diagnostic as a note.
+type Remark struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	At            *Range                 `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"` // absent for the diagnostic's own place
+	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	Hints         []*Hint                `protobuf:"bytes,3,rep,name=hints,proto3" json:"hints,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Remark) Reset() {
+	*x = Remark{}
+	mi := &file_internal_link_link_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Remark) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Remark) ProtoMessage() {}
+
+func (x *Remark) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Remark.ProtoReflect.Descriptor instead.
+func (*Remark) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Remark) GetAt() *Range {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Remark) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Remark) GetHints() []*Hint {
+	if x != nil {
+		return x.Hints
+	}
+	return nil
+}
+
+// Hint is a fix-it hint.
+type Hint struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	At            *Range                 `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	Text          []byte                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Hint) Reset() {
+	*x = Hint{}
+	mi := &file_internal_link_link_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Hint) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Hint) ProtoMessage() {}
+
+func (x *Hint) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Hint.ProtoReflect.Descriptor instead.
+func (*Hint) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *Hint) GetAt() *Range {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Hint) GetText() []byte {
+	if x != nil {
+		return x.Text
+	}
+	return nil
 }
 
 var File_internal_link_link_proto protoreflect.FileDescriptor
@@ -2023,12 +2254,13 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\aruntime\x18\x04 \x01(\fR\aruntime\"/\n" +
 	"\x05Query\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\rR\x03seq\x12\x14\n" +
-	"\x05query\x18\x02 \x01(\fR\x05query\"\xbe\x01\n" +
+	"\x05query\x18\x02 \x01(\fR\x05query\"\xe1\x01\n" +
 	"\x06Finish\x12+\n" +
 	"\x06missed\x18\x01 \x03(\v2\x13.gimbal.link.MissedR\x06missed\x12\x1a\n" +
 	"\bdeferred\x18\x02 \x03(\rR\bdeferred\x12\x16\n" +
 	"\x06inputs\x18\x03 \x03(\fR\x06inputs\x12)\n" +
-	"\x10untracked_inputs\x18\x04 \x03(\fR\x0funtrackedInputs\x12(\n" +
+	"\x10untracked_inputs\x18\x04 \x03(\fR\x0funtrackedInputs\x12!\n" +
+	"\fsystem_files\x18\x05 \x03(\fR\vsystemFiles\x12(\n" +
 	"\x03pin\x18\x0e \x01(\v2\x16.gimbal.link.PinFinishR\x03pin\"\\\n" +
 	"\x06Missed\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\rR\bposition\x12\x1c\n" +
@@ -2044,20 +2276,38 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\x05facts\x18\x04 \x01(\x06R\x05facts\x1a;\n" +
 	"\rCountersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x12R\x05value:\x028\x01\"\xd6\x01\n" +
+	"\x05value\x18\x02 \x01(\x12R\x05value:\x028\x01\"\xec\x02\n" +
 	"\n" +
 	"Diagnostic\x12<\n" +
 	"\bseverity\x18\x01 \x01(\x0e2 .gimbal.link.Diagnostic.SeverityR\bseverity\x12\x10\n" +
 	"\x03seq\x18\x02 \x01(\rR\x03seq\x12\x12\n" +
 	"\x04stmt\x18\x03 \x01(\rR\x04stmt\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\x12\x16\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\x12\"\n" +
+	"\x02at\x18\x05 \x01(\v2\x12.gimbal.link.RangeR\x02at\x12-\n" +
+	"\aremarks\x18\x06 \x03(\v2\x13.gimbal.link.RemarkR\aremarks\x12'\n" +
+	"\x05hints\x18\a \x03(\v2\x11.gimbal.link.HintR\x05hints\x12\x18\n" +
+	"\adetails\x18\b \x01(\fR\adetails\x12\x16\n" +
 	"\x06member\x18\x14 \x01(\rR\x06member\"8\n" +
 	"\bSeverity\x12\v\n" +
 	"\aWARNING\x10\x00\x12\t\n" +
 	"\x05ERROR\x10\x01\x12\b\n" +
 	"\x04NOTE\x10\x02\x12\n" +
 	"\n" +
-	"\x06NOTICE\x10\x03B,Z*github.com/gimbal-gcc/gimbal/internal/linkb\x06proto3"
+	"\x06NOTICE\x10\x03\"\x81\x01\n" +
+	"\x05Range\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\fR\x04file\x12\x12\n" +
+	"\x04line\x18\x02 \x01(\rR\x04line\x12\x16\n" +
+	"\x06column\x18\x03 \x01(\rR\x06column\x12\x19\n" +
+	"\bend_line\x18\x04 \x01(\rR\aendLine\x12\x1d\n" +
+	"\n" +
+	"end_column\x18\x05 \x01(\rR\tendColumn\"i\n" +
+	"\x06Remark\x12\"\n" +
+	"\x02at\x18\x01 \x01(\v2\x12.gimbal.link.RangeR\x02at\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12'\n" +
+	"\x05hints\x18\x03 \x03(\v2\x11.gimbal.link.HintR\x05hints\">\n" +
+	"\x04Hint\x12\"\n" +
+	"\x02at\x18\x01 \x01(\v2\x12.gimbal.link.RangeR\x02at\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\fR\x04textB,Z*github.com/gimbal-gcc/gimbal/internal/linkb\x06proto3"
 
 var (
 	file_internal_link_link_proto_rawDescOnce sync.Once
@@ -2072,7 +2322,7 @@ func file_internal_link_link_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_internal_link_link_proto_goTypes = []any{
 	(Hello_Role)(0),          // 0: gimbal.link.Hello.Role
 	(Hello_Addressing)(0),    // 1: gimbal.link.Hello.Addressing
@@ -2097,50 +2347,59 @@ var file_internal_link_link_proto_goTypes = []any{
 	(*Verdict)(nil),          // 20: gimbal.link.Verdict
 	(*Result)(nil),           // 21: gimbal.link.Result
 	(*Diagnostic)(nil),       // 22: gimbal.link.Diagnostic
-	nil,                      // 23: gimbal.link.Result.CountersEntry
-	(*PinEvent)(nil),         // 24: gimbal.link.PinEvent
-	(*PinAnswer)(nil),        // 25: gimbal.link.PinAnswer
-	(*PinQuery)(nil),         // 26: gimbal.link.PinQuery
-	(*PinResume)(nil),        // 27: gimbal.link.PinResume
-	(*PinHello)(nil),         // 28: gimbal.link.PinHello
-	(*PinHook)(nil),          // 29: gimbal.link.PinHook
-	(*PinFinish)(nil),        // 30: gimbal.link.PinFinish
+	(*Range)(nil),            // 23: gimbal.link.Range
+	(*Remark)(nil),           // 24: gimbal.link.Remark
+	(*Hint)(nil),             // 25: gimbal.link.Hint
+	nil,                      // 26: gimbal.link.Result.CountersEntry
+	(*PinEvent)(nil),         // 27: gimbal.link.PinEvent
+	(*PinAnswer)(nil),        // 28: gimbal.link.PinAnswer
+	(*PinQuery)(nil),         // 29: gimbal.link.PinQuery
+	(*PinResume)(nil),        // 30: gimbal.link.PinResume
+	(*PinHello)(nil),         // 31: gimbal.link.PinHello
+	(*PinHook)(nil),          // 32: gimbal.link.PinHook
+	(*PinFinish)(nil),        // 33: gimbal.link.PinFinish
 }
 var file_internal_link_link_proto_depIdxs = []int32{
 	8,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
 	14, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
 	18, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
-	24, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
-	25, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
+	27, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
+	28, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
 	6,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
 	11, // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
 	16, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
 	17, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
 	20, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
-	26, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
-	27, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
+	29, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
+	30, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
 	7,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
 	0,  // 13: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
 	1,  // 14: gimbal.link.Hello.addressing:type_name -> gimbal.link.Hello.Addressing
 	2,  // 15: gimbal.link.Hello.machine:type_name -> gimbal.link.Hello.Machine
-	28, // 16: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
+	31, // 16: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
 	9,  // 17: gimbal.link.Hello.replay:type_name -> gimbal.link.Replay
 	10, // 18: gimbal.link.Replay.runtimes:type_name -> gimbal.link.Runtime
 	12, // 19: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
-	29, // 20: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
+	32, // 20: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
 	13, // 21: gimbal.link.Position.steps:type_name -> gimbal.link.Step
 	15, // 22: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
 	19, // 23: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
-	30, // 24: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
+	33, // 24: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
 	22, // 25: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
 	21, // 26: gimbal.link.Verdict.results:type_name -> gimbal.link.Result
-	23, // 27: gimbal.link.Result.counters:type_name -> gimbal.link.Result.CountersEntry
+	26, // 27: gimbal.link.Result.counters:type_name -> gimbal.link.Result.CountersEntry
 	3,  // 28: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	23, // 29: gimbal.link.Diagnostic.at:type_name -> gimbal.link.Range
+	24, // 30: gimbal.link.Diagnostic.remarks:type_name -> gimbal.link.Remark
+	25, // 31: gimbal.link.Diagnostic.hints:type_name -> gimbal.link.Hint
+	23, // 32: gimbal.link.Remark.at:type_name -> gimbal.link.Range
+	25, // 33: gimbal.link.Remark.hints:type_name -> gimbal.link.Hint
+	23, // 34: gimbal.link.Hint.at:type_name -> gimbal.link.Range
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_internal_link_link_proto_init() }
@@ -2176,7 +2435,7 @@ func file_internal_link_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_link_link_proto_rawDesc), len(file_internal_link_link_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   20,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

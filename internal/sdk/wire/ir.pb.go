@@ -1218,7 +1218,7 @@ func (x *Attribute) GetArgs() [][]byte {
 	return nil
 }
 
-// Pos is a place in the source. A macro's code is at the macro's use.
+// Pos is a place in the source. Columns count bytes. A macro's code is at the macro's use.
 type Pos struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	File          uint32                 `protobuf:"varint,1,opt,name=file,proto3" json:"file,omitempty"`
@@ -2283,8 +2283,13 @@ type Stmt struct {
 	// edge, the call ends its block and needs one too. With 0 it leaves the function at once.
 	Handler uint32 `protobuf:"varint,19,opt,name=handler,proto3" json:"handler,omitempty"`
 	// A new OP_ASM is volatile, and has its template in `name`.
-	Constraints   []string `protobuf:"bytes,20,rep,name=constraints,proto3" json:"constraints,omitempty"` // one for each result, then one for each arg
-	Clobbers      []string `protobuf:"bytes,21,rep,name=clobbers,proto3" json:"clobbers,omitempty"`       // "memory", "cc", or registers
+	Constraints []string `protobuf:"bytes,20,rep,name=constraints,proto3" json:"constraints,omitempty"` // one for each result, then one for each arg
+	Clobbers    []string `protobuf:"bytes,21,rep,name=clobbers,proto3" json:"clobbers,omitempty"`       // "memory", "cc", or registers
+	// The statement's source text, around `line` and `column`. A macro's code has none.
+	LinesBefore   uint32 `protobuf:"varint,22,opt,name=lines_before,json=linesBefore,proto3" json:"lines_before,omitempty"`   // it starts this many lines earlier
+	StartOffset   int32  `protobuf:"zigzag32,23,opt,name=start_offset,json=startOffset,proto3" json:"start_offset,omitempty"` // and at `column` plus this
+	LinesAfter    uint32 `protobuf:"varint,24,opt,name=lines_after,json=linesAfter,proto3" json:"lines_after,omitempty"`
+	EndColumn     uint32 `protobuf:"varint,25,opt,name=end_column,json=endColumn,proto3" json:"end_column,omitempty"` // just past its last byte; 0 if the text is unknown
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2464,6 +2469,34 @@ func (x *Stmt) GetClobbers() []string {
 		return x.Clobbers
 	}
 	return nil
+}
+
+func (x *Stmt) GetLinesBefore() uint32 {
+	if x != nil {
+		return x.LinesBefore
+	}
+	return 0
+}
+
+func (x *Stmt) GetStartOffset() int32 {
+	if x != nil {
+		return x.StartOffset
+	}
+	return 0
+}
+
+func (x *Stmt) GetLinesAfter() uint32 {
+	if x != nil {
+		return x.LinesAfter
+	}
+	return 0
+}
+
+func (x *Stmt) GetEndColumn() uint32 {
+	if x != nil {
+		return x.EndColumn
+	}
+	return 0
 }
 
 // Patch states the new contents of the blocks that change. Blocks that can no
@@ -3840,7 +3873,7 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x04CASE\x10\x03\x12\r\n" +
 	"\tEXCEPTION\x10\x04\x12\f\n" +
 	"\bABNORMAL\x10\x05\x12\t\n" +
-	"\x05LABEL\x10\x06\"\x84\x06\n" +
+	"\x05LABEL\x10\x06\"\x8a\a\n" +
 	"\x04Stmt\x12\x1d\n" +
 	"\x02op\x18\x01 \x01(\x0e2\r.gimbal.v1.OpR\x02op\x12\x18\n" +
 	"\aresults\x18\x02 \x03(\rR\aresults\x12\x12\n" +
@@ -3863,7 +3896,13 @@ const file_gimbal_v1_ir_proto_rawDesc = "" +
 	"\x06throws\x18\x12 \x01(\bR\x06throws\x12\x18\n" +
 	"\ahandler\x18\x13 \x01(\rR\ahandler\x12 \n" +
 	"\vconstraints\x18\x14 \x03(\tR\vconstraints\x12\x1a\n" +
-	"\bclobbers\x18\x15 \x03(\tR\bclobbers\"\xf1\x01\n" +
+	"\bclobbers\x18\x15 \x03(\tR\bclobbers\x12!\n" +
+	"\flines_before\x18\x16 \x01(\rR\vlinesBefore\x12!\n" +
+	"\fstart_offset\x18\x17 \x01(\x11R\vstartOffset\x12\x1f\n" +
+	"\vlines_after\x18\x18 \x01(\rR\n" +
+	"linesAfter\x12\x1d\n" +
+	"\n" +
+	"end_column\x18\x19 \x01(\rR\tendColumn\"\xf1\x01\n" +
 	"\x04Flag\x12\v\n" +
 	"\aNO_FLAG\x10\x00\x12\t\n" +
 	"\x05READS\x10\x01\x12\n" +

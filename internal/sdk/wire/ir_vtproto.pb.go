@@ -1307,6 +1307,34 @@ func (m *Stmt) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.EndColumn != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.EndColumn))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xc8
+	}
+	if m.LinesAfter != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.LinesAfter))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xc0
+	}
+	if m.StartOffset != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64((uint32(m.StartOffset)<<1)^uint32((m.StartOffset>>31))))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xb8
+	}
+	if m.LinesBefore != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.LinesBefore))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0xb0
+	}
 	if len(m.Clobbers) > 0 {
 		for iNdEx := len(m.Clobbers) - 1; iNdEx >= 0; iNdEx-- {
 			i -= len(m.Clobbers[iNdEx])
@@ -3219,6 +3247,18 @@ func (m *Stmt) SizeVT() (n int) {
 			l = len(s)
 			n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
+	}
+	if m.LinesBefore != 0 {
+		n += 2 + protohelpers.SizeOfVarint(uint64(m.LinesBefore))
+	}
+	if m.StartOffset != 0 {
+		n += 2 + protohelpers.SizeOfZigzag(uint64(m.StartOffset))
+	}
+	if m.LinesAfter != 0 {
+		n += 2 + protohelpers.SizeOfVarint(uint64(m.LinesAfter))
+	}
+	if m.EndColumn != 0 {
+		n += 2 + protohelpers.SizeOfVarint(uint64(m.EndColumn))
 	}
 	n += len(m.unknownFields)
 	return n
@@ -7821,6 +7861,84 @@ func (m *Stmt) UnmarshalVT(dAtA []byte) error {
 			}
 			m.Clobbers = append(m.Clobbers, string(dAtA[iNdEx:postIndex]))
 			iNdEx = postIndex
+		case 22:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field LinesBefore", wireType)
+			}
+			m.LinesBefore = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.LinesBefore |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 23:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field StartOffset", wireType)
+			}
+			var v int32
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			v = int32((uint32(v) >> 1) ^ uint32(((v&1)<<31)>>31))
+			m.StartOffset = v
+		case 24:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field LinesAfter", wireType)
+			}
+			m.LinesAfter = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.LinesAfter |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 25:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field EndColumn", wireType)
+			}
+			m.EndColumn = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.EndColumn |= uint32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

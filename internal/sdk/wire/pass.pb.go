@@ -138,7 +138,7 @@ func (x OptionInfo_Type) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use OptionInfo_Type.Descriptor instead.
 func (OptionInfo_Type) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{3, 0}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{4, 0}
 }
 
 type Finding_Severity int32
@@ -187,7 +187,7 @@ func (x Finding_Severity) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Finding_Severity.Descriptor instead.
 func (Finding_Severity) EnumDescriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{6, 0}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{7, 0}
 }
 
 type DescribeRequest struct {
@@ -310,6 +310,7 @@ type PassInfo struct {
 	// Names of attributes that the source may then use, on any declaration or type and with
 	// any arguments. They come as Attribute. One that GCC knows stays GCC's.
 	Attributes    []string `protobuf:"bytes,13,rep,name=attributes,proto3" json:"attributes,omitempty"`
+	Rules         []*Rule  `protobuf:"bytes,14,rep,name=rules,proto3" json:"rules,omitempty"` // if it lists any, a finding can have no other
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -435,6 +436,66 @@ func (x *PassInfo) GetAttributes() []string {
 	return nil
 }
 
+func (x *PassInfo) GetRules() []*Rule {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+// Rule is one kind of a pass's findings.
+type Rule struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`   // of letters, digits, - and _
+	Doc           string                 `protobuf:"bytes,2,opt,name=doc,proto3" json:"doc,omitempty"` // a one-line summary, then any details
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rule) Reset() {
+	*x = Rule{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rule) ProtoMessage() {}
+
+func (x *Rule) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rule.ProtoReflect.Descriptor instead.
+func (*Rule) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Rule) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Rule) GetDoc() string {
+	if x != nil {
+		return x.Doc
+	}
+	return ""
+}
+
 // OptionInfo declares an option. The engine checks values before the build.
 type OptionInfo struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -452,7 +513,7 @@ type OptionInfo struct {
 
 func (x *OptionInfo) Reset() {
 	*x = OptionInfo{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[3]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -464,7 +525,7 @@ func (x *OptionInfo) String() string {
 func (*OptionInfo) ProtoMessage() {}
 
 func (x *OptionInfo) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[3]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -477,7 +538,7 @@ func (x *OptionInfo) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OptionInfo.ProtoReflect.Descriptor instead.
 func (*OptionInfo) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{3}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *OptionInfo) GetName() string {
@@ -550,7 +611,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[4]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -562,7 +623,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[4]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -575,7 +636,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{4}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Request) GetId() uint64 {
@@ -662,7 +723,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[5]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -674,7 +735,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[5]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -687,7 +748,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{5}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Reply) GetId() uint64 {
@@ -767,13 +828,14 @@ type Finding struct {
 	Stmt          uint32                 `protobuf:"varint,2,opt,name=stmt,proto3" json:"stmt,omitempty"` // of the snapshot; 0 for the function as a whole
 	Message       string                 `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
 	Function      uint32                 `protobuf:"varint,4,opt,name=function,proto3" json:"function,omitempty"` // which of a Module's; 0 for the unit as a whole
+	Details       *Details               `protobuf:"bytes,5,opt,name=details,proto3" json:"details,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[6]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -785,7 +847,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[6]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -798,7 +860,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{6}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Finding) GetSeverity() Finding_Severity {
@@ -829,6 +891,342 @@ func (x *Finding) GetFunction() uint32 {
 	return 0
 }
 
+func (x *Finding) GetDetails() *Details {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
+// Details are what a finding may have besides its message.
+type Details struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rule          string                 `protobuf:"bytes,1,opt,name=rule,proto3" json:"rule,omitempty"` // a Rule's id
+	At            *Range                 `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`     // in place of the finding's own position
+	Path          []*Note                `protobuf:"bytes,3,rep,name=path,proto3" json:"path,omitempty"` // how the program gets there, first step first
+	Related       []*Note                `protobuf:"bytes,4,rep,name=related,proto3" json:"related,omitempty"`
+	Cwe           uint32                 `protobuf:"varint,5,opt,name=cwe,proto3" json:"cwe,omitempty"`
+	Fix           *Fix                   `protobuf:"bytes,6,opt,name=fix,proto3" json:"fix,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Details) Reset() {
+	*x = Details{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Details) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Details) ProtoMessage() {}
+
+func (x *Details) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Details.ProtoReflect.Descriptor instead.
+func (*Details) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Details) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
+}
+
+func (x *Details) GetAt() *Range {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Details) GetPath() []*Note {
+	if x != nil {
+		return x.Path
+	}
+	return nil
+}
+
+func (x *Details) GetRelated() []*Note {
+	if x != nil {
+		return x.Related
+	}
+	return nil
+}
+
+func (x *Details) GetCwe() uint32 {
+	if x != nil {
+		return x.Cwe
+	}
+	return 0
+}
+
+func (x *Details) GetFix() *Fix {
+	if x != nil {
+		return x.Fix
+	}
+	return nil
+}
+
+// Range is a stretch of a source file. Lines and columns count from 1, columns in bytes, and 0 is unknown.
+type Range struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	File          []byte                 `protobuf:"bytes,1,opt,name=file,proto3" json:"file,omitempty"` // as in Tables.files; in a GatherReply, as in BuildFinding
+	Line          uint32                 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
+	Column        uint32                 `protobuf:"varint,3,opt,name=column,proto3" json:"column,omitempty"`
+	EndLine       uint32                 `protobuf:"varint,4,opt,name=end_line,json=endLine,proto3" json:"end_line,omitempty"`       // 0 for a position alone
+	EndColumn     uint32                 `protobuf:"varint,5,opt,name=end_column,json=endColumn,proto3" json:"end_column,omitempty"` // just past the last byte
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Range) Reset() {
+	*x = Range{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Range) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Range) ProtoMessage() {}
+
+func (x *Range) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Range.ProtoReflect.Descriptor instead.
+func (*Range) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Range) GetFile() []byte {
+	if x != nil {
+		return x.File
+	}
+	return nil
+}
+
+func (x *Range) GetLine() uint32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
+func (x *Range) GetColumn() uint32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+func (x *Range) GetEndLine() uint32 {
+	if x != nil {
+		return x.EndLine
+	}
+	return 0
+}
+
+func (x *Range) GetEndColumn() uint32 {
+	if x != nil {
+		return x.EndColumn
+	}
+	return 0
+}
+
+// Note is a step of a path, or a related place.
+type Note struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	At            *Range                 `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"` // absent for none
+	Message       string                 `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Note) Reset() {
+	*x = Note{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Note) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Note) ProtoMessage() {}
+
+func (x *Note) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Note.ProtoReflect.Descriptor instead.
+func (*Note) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Note) GetAt() *Range {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Note) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+// Fix is a change to the source. It is left out unless all of its edits fit the files, and none overlap.
+type Fix struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Message       string                 `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
+	Edits         []*Edit                `protobuf:"bytes,2,rep,name=edits,proto3" json:"edits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fix) Reset() {
+	*x = Fix{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fix) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fix) ProtoMessage() {}
+
+func (x *Fix) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fix.ProtoReflect.Descriptor instead.
+func (*Fix) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Fix) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Fix) GetEdits() []*Edit {
+	if x != nil {
+		return x.Edits
+	}
+	return nil
+}
+
+// Edit replaces a range, which needs all its numbers. An empty range is an insertion.
+type Edit struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	At            *Range                 `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	Old           []byte                 `protobuf:"bytes,2,opt,name=old,proto3" json:"old,omitempty"` // if set, the text that must be there
+	New           []byte                 `protobuf:"bytes,3,opt,name=new,proto3" json:"new,omitempty"` // with "\n" for a line's end, whatever the file has
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Edit) Reset() {
+	*x = Edit{}
+	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Edit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Edit) ProtoMessage() {}
+
+func (x *Edit) ProtoReflect() protoreflect.Message {
+	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Edit.ProtoReflect.Descriptor instead.
+func (*Edit) Descriptor() ([]byte, []int) {
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Edit) GetAt() *Range {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Edit) GetOld() []byte {
+	if x != nil {
+		return x.Old
+	}
+	return nil
+}
+
+func (x *Edit) GetNew() []byte {
+	if x != nil {
+		return x.New
+	}
+	return nil
+}
+
 // Counter adds to a sum over the whole build.
 type Counter struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -840,7 +1238,7 @@ type Counter struct {
 
 func (x *Counter) Reset() {
 	*x = Counter{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[7]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -852,7 +1250,7 @@ func (x *Counter) String() string {
 func (*Counter) ProtoMessage() {}
 
 func (x *Counter) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[7]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -865,7 +1263,7 @@ func (x *Counter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counter.ProtoReflect.Descriptor instead.
 func (*Counter) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{7}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Counter) GetName() string {
@@ -901,7 +1299,7 @@ type GatherRequest struct {
 
 func (x *GatherRequest) Reset() {
 	*x = GatherRequest{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[8]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -913,7 +1311,7 @@ func (x *GatherRequest) String() string {
 func (*GatherRequest) ProtoMessage() {}
 
 func (x *GatherRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[8]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -926,7 +1324,7 @@ func (x *GatherRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatherRequest.ProtoReflect.Descriptor instead.
 func (*GatherRequest) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{8}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GatherRequest) GetPass() string {
@@ -998,7 +1396,7 @@ type Program struct {
 
 func (x *Program) Reset() {
 	*x = Program{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1010,7 +1408,7 @@ func (x *Program) String() string {
 func (*Program) ProtoMessage() {}
 
 func (x *Program) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[9]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1023,7 +1421,7 @@ func (x *Program) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Program.ProtoReflect.Descriptor instead.
 func (*Program) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{9}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Program) GetPath() []byte {
@@ -1066,7 +1464,7 @@ type UnitFacts struct {
 
 func (x *UnitFacts) Reset() {
 	*x = UnitFacts{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1078,7 +1476,7 @@ func (x *UnitFacts) String() string {
 func (*UnitFacts) ProtoMessage() {}
 
 func (x *UnitFacts) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[10]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1091,7 +1489,7 @@ func (x *UnitFacts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnitFacts.ProtoReflect.Descriptor instead.
 func (*UnitFacts) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{10}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *UnitFacts) GetSource() []byte {
@@ -1128,7 +1526,7 @@ type GatherReply struct {
 
 func (x *GatherReply) Reset() {
 	*x = GatherReply{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1140,7 +1538,7 @@ func (x *GatherReply) String() string {
 func (*GatherReply) ProtoMessage() {}
 
 func (x *GatherReply) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[11]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1153,7 +1551,7 @@ func (x *GatherReply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GatherReply.ProtoReflect.Descriptor instead.
 func (*GatherReply) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{11}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GatherReply) GetFindings() []*BuildFinding {
@@ -1192,13 +1590,15 @@ type BuildFinding struct {
 	File          []byte                 `protobuf:"bytes,3,opt,name=file,proto3" json:"file,omitempty"`      // absolute, or from GatherRequest.directory; empty for none
 	Line          uint32                 `protobuf:"varint,4,opt,name=line,proto3" json:"line,omitempty"`     // from 1; 0 if unknown
 	Column        uint32                 `protobuf:"varint,5,opt,name=column,proto3" json:"column,omitempty"` // in bytes, likewise
+	Details       *Details               `protobuf:"bytes,6,opt,name=details,proto3" json:"details,omitempty"`
+	Function      string                 `protobuf:"bytes,7,opt,name=function,proto3" json:"function,omitempty"` // the name of the one that it is in, if any
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *BuildFinding) Reset() {
 	*x = BuildFinding{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1210,7 +1610,7 @@ func (x *BuildFinding) String() string {
 func (*BuildFinding) ProtoMessage() {}
 
 func (x *BuildFinding) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[12]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1223,7 +1623,7 @@ func (x *BuildFinding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BuildFinding.ProtoReflect.Descriptor instead.
 func (*BuildFinding) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{12}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *BuildFinding) GetSeverity() Finding_Severity {
@@ -1261,6 +1661,20 @@ func (x *BuildFinding) GetColumn() uint32 {
 	return 0
 }
 
+func (x *BuildFinding) GetDetails() *Details {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
+func (x *BuildFinding) GetFunction() string {
+	if x != nil {
+		return x.Function
+	}
+	return ""
+}
+
 // Output is a file for the engine to write.
 type Output struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1272,7 +1686,7 @@ type Output struct {
 
 func (x *Output) Reset() {
 	*x = Output{}
-	mi := &file_gimbal_v1_pass_proto_msgTypes[13]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1284,7 +1698,7 @@ func (x *Output) String() string {
 func (*Output) ProtoMessage() {}
 
 func (x *Output) ProtoReflect() protoreflect.Message {
-	mi := &file_gimbal_v1_pass_proto_msgTypes[13]
+	mi := &file_gimbal_v1_pass_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1297,7 +1711,7 @@ func (x *Output) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Output.ProtoReflect.Descriptor instead.
 func (*Output) Descriptor() ([]byte, []int) {
-	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{13}
+	return file_gimbal_v1_pass_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Output) GetOption() string {
@@ -1323,7 +1737,7 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\"X\n" +
 	"\rDescribeReply\x12\x1a\n" +
 	"\bprotocol\x18\x01 \x01(\rR\bprotocol\x12+\n" +
-	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\xe9\x02\n" +
+	"\x06passes\x18\x02 \x03(\v2\x13.gimbal.v1.PassInfoR\x06passes\"\x90\x03\n" +
 	"\bPassInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03doc\x18\x02 \x01(\tR\x03doc\x12/\n" +
@@ -1341,7 +1755,11 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\x06digest\x18\f \x01(\tR\x06digest\x12\x1e\n" +
 	"\n" +
 	"attributes\x18\r \x03(\tR\n" +
-	"attributes\"\xb2\x02\n" +
+	"attributes\x12%\n" +
+	"\x05rules\x18\x0e \x03(\v2\x0f.gimbal.v1.RuleR\x05rules\"(\n" +
+	"\x04Rule\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
+	"\x03doc\x18\x02 \x01(\tR\x03doc\"\xb2\x02\n" +
 	"\n" +
 	"OptionInfo\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
@@ -1390,16 +1808,41 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\fmodule_patch\x18\b \x01(\v2\x16.gimbal.v1.ModulePatchR\vmodulePatch\x12\x14\n" +
 	"\x05facts\x18\t \x03(\fR\x05facts\x12'\n" +
 	"\x0fruntime_symbols\x18\n" +
-	" \x03(\tR\x0eruntimeSymbols\"\xba\x01\n" +
+	" \x03(\tR\x0eruntimeSymbols\"\xe8\x01\n" +
 	"\aFinding\x127\n" +
 	"\bseverity\x18\x01 \x01(\x0e2\x1b.gimbal.v1.Finding.SeverityR\bseverity\x12\x12\n" +
 	"\x04stmt\x18\x02 \x01(\rR\x04stmt\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\x12\x1a\n" +
-	"\bfunction\x18\x04 \x01(\rR\bfunction\",\n" +
+	"\bfunction\x18\x04 \x01(\rR\bfunction\x12,\n" +
+	"\adetails\x18\x05 \x01(\v2\x12.gimbal.v1.DetailsR\adetails\",\n" +
 	"\bSeverity\x12\v\n" +
 	"\aWARNING\x10\x00\x12\t\n" +
 	"\x05ERROR\x10\x01\x12\b\n" +
-	"\x04NOTE\x10\x02\"/\n" +
+	"\x04NOTE\x10\x02\"\xc3\x01\n" +
+	"\aDetails\x12\x12\n" +
+	"\x04rule\x18\x01 \x01(\tR\x04rule\x12 \n" +
+	"\x02at\x18\x02 \x01(\v2\x10.gimbal.v1.RangeR\x02at\x12#\n" +
+	"\x04path\x18\x03 \x03(\v2\x0f.gimbal.v1.NoteR\x04path\x12)\n" +
+	"\arelated\x18\x04 \x03(\v2\x0f.gimbal.v1.NoteR\arelated\x12\x10\n" +
+	"\x03cwe\x18\x05 \x01(\rR\x03cwe\x12 \n" +
+	"\x03fix\x18\x06 \x01(\v2\x0e.gimbal.v1.FixR\x03fix\"\x81\x01\n" +
+	"\x05Range\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\fR\x04file\x12\x12\n" +
+	"\x04line\x18\x02 \x01(\rR\x04line\x12\x16\n" +
+	"\x06column\x18\x03 \x01(\rR\x06column\x12\x19\n" +
+	"\bend_line\x18\x04 \x01(\rR\aendLine\x12\x1d\n" +
+	"\n" +
+	"end_column\x18\x05 \x01(\rR\tendColumn\"B\n" +
+	"\x04Note\x12 \n" +
+	"\x02at\x18\x01 \x01(\v2\x10.gimbal.v1.RangeR\x02at\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"F\n" +
+	"\x03Fix\x12\x18\n" +
+	"\amessage\x18\x01 \x01(\tR\amessage\x12%\n" +
+	"\x05edits\x18\x02 \x03(\v2\x0f.gimbal.v1.EditR\x05edits\"L\n" +
+	"\x04Edit\x12 \n" +
+	"\x02at\x18\x01 \x01(\v2\x10.gimbal.v1.RangeR\x02at\x12\x10\n" +
+	"\x03old\x18\x02 \x01(\fR\x03old\x12\x10\n" +
+	"\x03new\x18\x03 \x01(\fR\x03new\"/\n" +
 	"\aCounter\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03add\x18\x02 \x01(\x12R\x03add\"\xd5\x03\n" +
@@ -1433,13 +1876,15 @@ const file_gimbal_v1_pass_proto_rawDesc = "" +
 	"\bfindings\x18\x01 \x03(\v2\x17.gimbal.v1.BuildFindingR\bfindings\x12.\n" +
 	"\bcounters\x18\x02 \x03(\v2\x12.gimbal.v1.CounterR\bcounters\x12+\n" +
 	"\aoutputs\x18\x03 \x03(\v2\x11.gimbal.v1.OutputR\aoutputs\x12\x14\n" +
-	"\x05error\x18\x04 \x01(\tR\x05error\"\xa1\x01\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error\"\xeb\x01\n" +
 	"\fBuildFinding\x127\n" +
 	"\bseverity\x18\x01 \x01(\x0e2\x1b.gimbal.v1.Finding.SeverityR\bseverity\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\fR\x04file\x12\x12\n" +
 	"\x04line\x18\x04 \x01(\rR\x04line\x12\x16\n" +
-	"\x06column\x18\x05 \x01(\rR\x06column\"<\n" +
+	"\x06column\x18\x05 \x01(\rR\x06column\x12,\n" +
+	"\adetails\x18\x06 \x01(\v2\x12.gimbal.v1.DetailsR\adetails\x12\x1a\n" +
+	"\bfunction\x18\a \x01(\tR\bfunction\"<\n" +
 	"\x06Output\x12\x16\n" +
 	"\x06option\x18\x01 \x01(\tR\x06option\x12\x1a\n" +
 	"\bcontents\x18\x02 \x01(\fR\bcontents*6\n" +
@@ -1464,7 +1909,7 @@ func file_gimbal_v1_pass_proto_rawDescGZIP() []byte {
 }
 
 var file_gimbal_v1_pass_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_gimbal_v1_pass_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_gimbal_v1_pass_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_gimbal_v1_pass_proto_goTypes = []any{
 	(Protocol)(0),           // 0: gimbal.v1.Protocol
 	(OptionInfo_Type)(0),    // 1: gimbal.v1.OptionInfo.Type
@@ -1472,66 +1917,82 @@ var file_gimbal_v1_pass_proto_goTypes = []any{
 	(*DescribeRequest)(nil), // 3: gimbal.v1.DescribeRequest
 	(*DescribeReply)(nil),   // 4: gimbal.v1.DescribeReply
 	(*PassInfo)(nil),        // 5: gimbal.v1.PassInfo
-	(*OptionInfo)(nil),      // 6: gimbal.v1.OptionInfo
-	(*Request)(nil),         // 7: gimbal.v1.Request
-	(*Reply)(nil),           // 8: gimbal.v1.Reply
-	(*Finding)(nil),         // 9: gimbal.v1.Finding
-	(*Counter)(nil),         // 10: gimbal.v1.Counter
-	(*GatherRequest)(nil),   // 11: gimbal.v1.GatherRequest
-	(*Program)(nil),         // 12: gimbal.v1.Program
-	(*UnitFacts)(nil),       // 13: gimbal.v1.UnitFacts
-	(*GatherReply)(nil),     // 14: gimbal.v1.GatherReply
-	(*BuildFinding)(nil),    // 15: gimbal.v1.BuildFinding
-	(*Output)(nil),          // 16: gimbal.v1.Output
-	nil,                     // 17: gimbal.v1.Request.OptionsEntry
-	nil,                     // 18: gimbal.v1.Request.InputsEntry
-	nil,                     // 19: gimbal.v1.GatherRequest.OptionsEntry
-	nil,                     // 20: gimbal.v1.GatherRequest.InputsEntry
-	(Op)(0),                 // 21: gimbal.v1.Op
-	(*Tables)(nil),          // 22: gimbal.v1.Tables
-	(*Function)(nil),        // 23: gimbal.v1.Function
-	(*Answers)(nil),         // 24: gimbal.v1.Answers
-	(*Module)(nil),          // 25: gimbal.v1.Module
-	(*Patch)(nil),           // 26: gimbal.v1.Patch
-	(*Query)(nil),           // 27: gimbal.v1.Query
-	(*ModulePatch)(nil),     // 28: gimbal.v1.ModulePatch
+	(*Rule)(nil),            // 6: gimbal.v1.Rule
+	(*OptionInfo)(nil),      // 7: gimbal.v1.OptionInfo
+	(*Request)(nil),         // 8: gimbal.v1.Request
+	(*Reply)(nil),           // 9: gimbal.v1.Reply
+	(*Finding)(nil),         // 10: gimbal.v1.Finding
+	(*Details)(nil),         // 11: gimbal.v1.Details
+	(*Range)(nil),           // 12: gimbal.v1.Range
+	(*Note)(nil),            // 13: gimbal.v1.Note
+	(*Fix)(nil),             // 14: gimbal.v1.Fix
+	(*Edit)(nil),            // 15: gimbal.v1.Edit
+	(*Counter)(nil),         // 16: gimbal.v1.Counter
+	(*GatherRequest)(nil),   // 17: gimbal.v1.GatherRequest
+	(*Program)(nil),         // 18: gimbal.v1.Program
+	(*UnitFacts)(nil),       // 19: gimbal.v1.UnitFacts
+	(*GatherReply)(nil),     // 20: gimbal.v1.GatherReply
+	(*BuildFinding)(nil),    // 21: gimbal.v1.BuildFinding
+	(*Output)(nil),          // 22: gimbal.v1.Output
+	nil,                     // 23: gimbal.v1.Request.OptionsEntry
+	nil,                     // 24: gimbal.v1.Request.InputsEntry
+	nil,                     // 25: gimbal.v1.GatherRequest.OptionsEntry
+	nil,                     // 26: gimbal.v1.GatherRequest.InputsEntry
+	(Op)(0),                 // 27: gimbal.v1.Op
+	(*Tables)(nil),          // 28: gimbal.v1.Tables
+	(*Function)(nil),        // 29: gimbal.v1.Function
+	(*Answers)(nil),         // 30: gimbal.v1.Answers
+	(*Module)(nil),          // 31: gimbal.v1.Module
+	(*Patch)(nil),           // 32: gimbal.v1.Patch
+	(*Query)(nil),           // 33: gimbal.v1.Query
+	(*ModulePatch)(nil),     // 34: gimbal.v1.ModulePatch
 }
 var file_gimbal_v1_pass_proto_depIdxs = []int32{
 	5,  // 0: gimbal.v1.DescribeReply.passes:type_name -> gimbal.v1.PassInfo
-	6,  // 1: gimbal.v1.PassInfo.options:type_name -> gimbal.v1.OptionInfo
-	21, // 2: gimbal.v1.PassInfo.wants:type_name -> gimbal.v1.Op
-	1,  // 3: gimbal.v1.OptionInfo.type:type_name -> gimbal.v1.OptionInfo.Type
-	22, // 4: gimbal.v1.Request.tables:type_name -> gimbal.v1.Tables
-	17, // 5: gimbal.v1.Request.options:type_name -> gimbal.v1.Request.OptionsEntry
-	23, // 6: gimbal.v1.Request.function:type_name -> gimbal.v1.Function
-	24, // 7: gimbal.v1.Request.answers:type_name -> gimbal.v1.Answers
-	25, // 8: gimbal.v1.Request.module:type_name -> gimbal.v1.Module
-	18, // 9: gimbal.v1.Request.inputs:type_name -> gimbal.v1.Request.InputsEntry
-	26, // 10: gimbal.v1.Reply.patch:type_name -> gimbal.v1.Patch
-	9,  // 11: gimbal.v1.Reply.findings:type_name -> gimbal.v1.Finding
-	10, // 12: gimbal.v1.Reply.counters:type_name -> gimbal.v1.Counter
-	27, // 13: gimbal.v1.Reply.query:type_name -> gimbal.v1.Query
-	28, // 14: gimbal.v1.Reply.module_patch:type_name -> gimbal.v1.ModulePatch
-	2,  // 15: gimbal.v1.Finding.severity:type_name -> gimbal.v1.Finding.Severity
-	19, // 16: gimbal.v1.GatherRequest.options:type_name -> gimbal.v1.GatherRequest.OptionsEntry
-	13, // 17: gimbal.v1.GatherRequest.units:type_name -> gimbal.v1.UnitFacts
-	12, // 18: gimbal.v1.GatherRequest.programs:type_name -> gimbal.v1.Program
-	20, // 19: gimbal.v1.GatherRequest.inputs:type_name -> gimbal.v1.GatherRequest.InputsEntry
-	15, // 20: gimbal.v1.GatherReply.findings:type_name -> gimbal.v1.BuildFinding
-	10, // 21: gimbal.v1.GatherReply.counters:type_name -> gimbal.v1.Counter
-	16, // 22: gimbal.v1.GatherReply.outputs:type_name -> gimbal.v1.Output
-	2,  // 23: gimbal.v1.BuildFinding.severity:type_name -> gimbal.v1.Finding.Severity
-	3,  // 24: gimbal.v1.PassService.Describe:input_type -> gimbal.v1.DescribeRequest
-	7,  // 25: gimbal.v1.PassService.Run:input_type -> gimbal.v1.Request
-	11, // 26: gimbal.v1.PassService.Gather:input_type -> gimbal.v1.GatherRequest
-	4,  // 27: gimbal.v1.PassService.Describe:output_type -> gimbal.v1.DescribeReply
-	8,  // 28: gimbal.v1.PassService.Run:output_type -> gimbal.v1.Reply
-	14, // 29: gimbal.v1.PassService.Gather:output_type -> gimbal.v1.GatherReply
-	27, // [27:30] is the sub-list for method output_type
-	24, // [24:27] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	7,  // 1: gimbal.v1.PassInfo.options:type_name -> gimbal.v1.OptionInfo
+	27, // 2: gimbal.v1.PassInfo.wants:type_name -> gimbal.v1.Op
+	6,  // 3: gimbal.v1.PassInfo.rules:type_name -> gimbal.v1.Rule
+	1,  // 4: gimbal.v1.OptionInfo.type:type_name -> gimbal.v1.OptionInfo.Type
+	28, // 5: gimbal.v1.Request.tables:type_name -> gimbal.v1.Tables
+	23, // 6: gimbal.v1.Request.options:type_name -> gimbal.v1.Request.OptionsEntry
+	29, // 7: gimbal.v1.Request.function:type_name -> gimbal.v1.Function
+	30, // 8: gimbal.v1.Request.answers:type_name -> gimbal.v1.Answers
+	31, // 9: gimbal.v1.Request.module:type_name -> gimbal.v1.Module
+	24, // 10: gimbal.v1.Request.inputs:type_name -> gimbal.v1.Request.InputsEntry
+	32, // 11: gimbal.v1.Reply.patch:type_name -> gimbal.v1.Patch
+	10, // 12: gimbal.v1.Reply.findings:type_name -> gimbal.v1.Finding
+	16, // 13: gimbal.v1.Reply.counters:type_name -> gimbal.v1.Counter
+	33, // 14: gimbal.v1.Reply.query:type_name -> gimbal.v1.Query
+	34, // 15: gimbal.v1.Reply.module_patch:type_name -> gimbal.v1.ModulePatch
+	2,  // 16: gimbal.v1.Finding.severity:type_name -> gimbal.v1.Finding.Severity
+	11, // 17: gimbal.v1.Finding.details:type_name -> gimbal.v1.Details
+	12, // 18: gimbal.v1.Details.at:type_name -> gimbal.v1.Range
+	13, // 19: gimbal.v1.Details.path:type_name -> gimbal.v1.Note
+	13, // 20: gimbal.v1.Details.related:type_name -> gimbal.v1.Note
+	14, // 21: gimbal.v1.Details.fix:type_name -> gimbal.v1.Fix
+	12, // 22: gimbal.v1.Note.at:type_name -> gimbal.v1.Range
+	15, // 23: gimbal.v1.Fix.edits:type_name -> gimbal.v1.Edit
+	12, // 24: gimbal.v1.Edit.at:type_name -> gimbal.v1.Range
+	25, // 25: gimbal.v1.GatherRequest.options:type_name -> gimbal.v1.GatherRequest.OptionsEntry
+	19, // 26: gimbal.v1.GatherRequest.units:type_name -> gimbal.v1.UnitFacts
+	18, // 27: gimbal.v1.GatherRequest.programs:type_name -> gimbal.v1.Program
+	26, // 28: gimbal.v1.GatherRequest.inputs:type_name -> gimbal.v1.GatherRequest.InputsEntry
+	21, // 29: gimbal.v1.GatherReply.findings:type_name -> gimbal.v1.BuildFinding
+	16, // 30: gimbal.v1.GatherReply.counters:type_name -> gimbal.v1.Counter
+	22, // 31: gimbal.v1.GatherReply.outputs:type_name -> gimbal.v1.Output
+	2,  // 32: gimbal.v1.BuildFinding.severity:type_name -> gimbal.v1.Finding.Severity
+	11, // 33: gimbal.v1.BuildFinding.details:type_name -> gimbal.v1.Details
+	3,  // 34: gimbal.v1.PassService.Describe:input_type -> gimbal.v1.DescribeRequest
+	8,  // 35: gimbal.v1.PassService.Run:input_type -> gimbal.v1.Request
+	17, // 36: gimbal.v1.PassService.Gather:input_type -> gimbal.v1.GatherRequest
+	4,  // 37: gimbal.v1.PassService.Describe:output_type -> gimbal.v1.DescribeReply
+	9,  // 38: gimbal.v1.PassService.Run:output_type -> gimbal.v1.Reply
+	20, // 39: gimbal.v1.PassService.Gather:output_type -> gimbal.v1.GatherReply
+	37, // [37:40] is the sub-list for method output_type
+	34, // [34:37] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_gimbal_v1_pass_proto_init() }
@@ -1546,7 +2007,7 @@ func file_gimbal_v1_pass_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gimbal_v1_pass_proto_rawDesc), len(file_gimbal_v1_pass_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   18,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

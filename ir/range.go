@@ -1,0 +1,24 @@
+package ir
+
+// A Range is a stretch of one source file. Columns count bytes from 1, and End is
+// just past the last byte. The zero Range is an unknown one.
+type Range struct{ Start, End Pos }
+
+// Range returns the range itself, so that it can stand where a [Pos] or an [Instr] can.
+func (r Range) Range() Range { return r }
+
+// Range returns the empty range at the position.
+func (p Pos) Range() Range { return Range{p, p} }
+
+// Range returns the source text of the instruction, such as a call from its callee to
+// its closing parenthesis. It is unknown for code that a macro or a pass has made.
+func (i *Instr) Range() Range {
+	s := i.source()
+	if s.GetEndColumn() == 0 || i.pos.Line == 0 {
+		return Range{}
+	}
+	return Range{
+		Pos{i.pos.File, i.pos.Line - int(s.LinesBefore), i.pos.Column + int(s.StartOffset)},
+		Pos{i.pos.File, i.pos.Line + int(s.LinesAfter), int(s.EndColumn)},
+	}
+}
