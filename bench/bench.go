@@ -1,6 +1,7 @@
 // Package bench holds the measurements behind `gimbal bench`: the cost of a
 // build, the latency of a round trip, growth with size, the code that passes
-// make, instrumenting for a fuzzer, the cost of records, and fault campaigns.
+// make, instrumenting for a fuzzer, the seeded faults that passes find, the cost of
+// records, and fault campaigns.
 //
 // It measures gimbal from outside, as child processes. Each measurement is a
 // comparison within one run, since absolute times say little on a busy machine.
@@ -37,7 +38,7 @@ type Setup struct {
 	Progress io.Writer // gets a line for each step
 }
 
-// A Benchmark is one of [Build], [Latency], [PINLatency], [Scale], [Code], [Fuzz], [Records] and [Chaos].
+// A Benchmark is one of [Build], [Latency], [PINLatency], [Scale], [Code], [Fuzz], [Findings], [Records] and [Chaos].
 type Benchmark interface {
 	run(ctx context.Context, h *harness, into *Result) error
 }
@@ -56,17 +57,14 @@ type Result struct {
 	Chaos   *chaosResult   `json:"chaos,omitempty"`
 
 	PINLatency []pinLatencyRow `json:"pin_latency,omitempty"`
+	Findings   []toolScore     `json:"findings,omitempty"`
 }
 
 // Run runs a benchmark.
 func Run(ctx context.Context, setup Setup, b Benchmark) (*Result, error) {
-	// Built-in workloads are built elsewhere.
-	if strings.Contains(setup.CC, "/") {
-		cc, err := filepath.Abs(setup.CC)
-		if err != nil {
-			return nil, err
-		}
-		setup.CC = cc
+	var err error
+	if setup.CC, err = locate(setup.CC); err != nil {
+		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "gimbal-bench")
 	if err != nil {
@@ -79,6 +77,14 @@ func Run(ctx context.Context, setup Setup, b Benchmark) (*Result, error) {
 		return nil, err
 	}
 	return result, nil
+}
+
+// locate makes the path of a program hold in any directory, since built-in workloads are built elsewhere.
+func locate(program string) (string, error) {
+	if strings.Contains(program, "/") {
+		return filepath.Abs(program)
+	}
+	return program, nil
 }
 
 // Err says whether a fault campaign did harm, or could not tell.
@@ -108,6 +114,9 @@ func (r *Result) sections() []section {
 	}
 	if r.Fuzz != nil {
 		sections = append(sections, fuzzSection(r.Fuzz))
+	}
+	if r.Findings != nil {
+		sections = append(sections, findingsSections(r.Findings)...)
 	}
 	if r.Records != nil {
 		sections = append(sections, r.Records.sections()...)

@@ -28,7 +28,7 @@ func benchCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(benchBuildCommand(), benchLatencyCommand(), benchScaleCommand(), benchCodeCommand(), benchFuzzCommand(), benchRecordsCommand(), benchChaosCommand(), timedLinkCommand())
+	command.AddCommand(benchBuildCommand(), benchLatencyCommand(), benchScaleCommand(), benchCodeCommand(), benchFuzzCommand(), benchFindingsCommand(), benchRecordsCommand(), benchChaosCommand(), timedLinkCommand())
 	return command
 }
 
