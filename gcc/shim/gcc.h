@@ -138,7 +138,9 @@ inline bool after_ipa() {
 }
 
 // Whether this is the position `early`, where gimbal's pass is one over the whole unit.
-inline bool at_early() { return !after_ipa() && current_pass->type == SIMPLE_IPA_PASS; }
+inline bool at_early() {
+  return !after_ipa() && current_pass && current_pass->type == SIMPLE_IPA_PASS;
+}
 
 // With -g, GCC crashes on a call to such a function that it has not seen as a direct one.
 inline bool is_clone_by_gcc(cgraph_node* node) {
