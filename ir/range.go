@@ -11,7 +11,9 @@ func (r Range) Range() Range { return r }
 func (p Pos) Range() Range { return Range{p, p} }
 
 // Range returns the source text of the instruction, such as a call from its callee to
-// its closing parenthesis. It is unknown for code that a macro or a pass has made.
+// its closing parenthesis. It is unknown for code that a macro or a pass has made, for most
+// code within a call's arguments, in preprocessed source, in a unit with #line, and in an LTO link.
+// An instruction that the source does not spell out has the text of the one that it is part of.
 func (i *Instr) Range() Range {
 	s := i.source()
 	if s.GetEndColumn() == 0 || i.pos.Line == 0 {

@@ -37,7 +37,9 @@ struct FoldedCalls::Walk {
     Walk& walk = *static_cast<Walk*>(data);
     tree node = *slot;
     switch (TREE_CODE(node)) {
+      case AGGR_INIT_EXPR: walk.all.arguments.note(node); break;
       case CALL_EXPR:
+        walk.all.arguments.note(node);
         if (tree callee = get_callee_fndecl(node);
             callee && !walk.dead && EXPR_HAS_LOCATION(node) && may_be_folded(callee))
           walk.all.calls_[DECL_UID(walk.function)].push_back({callee, EXPR_LOCATION(node)});
@@ -103,8 +105,11 @@ void FoldedCalls::keep_only_folded() {
   cgraph_node* node;
   FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node)
     for (cgraph_edge* call = node->callees; call; call = call->next_callee)
-      if (tree callee = call->call_stmt ? gimple_call_fndecl(call->call_stmt) : nullptr)
+      if (tree callee = call->call_stmt ? gimple_call_fndecl(call->call_stmt) : nullptr) {
         kept.push_back(call_key(callee, gimple_location(call->call_stmt)));
+        for (location_t where : arguments.candidates(call->call_stmt))
+          kept.push_back(call_key(callee, where));
+      }
   std::sort(kept.begin(), kept.end());
   auto is_kept = [&](const FoldedCall& call) {
     return call.where != UNKNOWN_LOCATION &&

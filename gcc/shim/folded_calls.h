@@ -1,6 +1,7 @@
 // The calls that the source makes, but that GCC has folded away before any pass runs.
 #pragma once
 
+#include "arguments.h"
 #include "gcc.h"
 
 namespace gimbal {
@@ -21,6 +22,8 @@ class FoldedCalls {
 
   const std::vector<FoldedCall>& of(tree function) const;
   void mark() const;
+
+  ArgumentPlaces arguments;
 
  private:
   struct Walk;

@@ -216,7 +216,8 @@ void Session::offer(unsigned index, unsigned first_step) {
                             : take_snapshot(*tables_, snapshots.emplace_back()));
     for (size_t i = 0; i < sites.size(); i++) {
       sites[i].stmts.reserve(snapshots[i].stmts.size());
-      for (gimple* stmt : snapshots[i].stmts) sites[i].stmts.push_back(gimple_location(stmt));
+      for (gimple* stmt : snapshots[i].stmts)
+        sites[i].stmts.push_back(folded_calls.arguments.locate(stmt));
       for (auto& call : folded_calls.of(sites[i].function)) sites[i].stmts.push_back(call.where);
     }
     if (waits) waiting_.push_back({seq, index, std::move(snapshots)});

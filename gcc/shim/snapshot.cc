@@ -138,7 +138,10 @@ class FunctionEncoder {
   // A macro's argument is written at its use, but a change there may change other code too.
   static void put_range(Writer& out, location_t where) {
     using namespace pb::Stmt;
+    // After #line, and in preprocessed source, columns need not be those of the file that is named.
+    if (in_lto_p || line_table->seen_line_directive) return;
     source_range range = get_range_from_loc(line_table, where);
+    if (range.m_start == range.m_finish) return;  // GCC has kept only a position
     location_t points[] = {get_pure_location(where), range.m_start, range.m_finish};
     for (location_t point : points)
       if (point <= BUILTINS_LOCATION || from_macro_expansion_at(point)) return;
@@ -159,12 +162,13 @@ class FunctionEncoder {
     Writer out(block, pb::Block::f_stmts);
     pb::Op op = stmt_op(stmt);
     put(out, f_op, op);
-    Pos pos = tables_.pos(gimple_location(stmt));
+    location_t where = tables_.folded_calls.arguments.locate(stmt);
+    Pos pos = tables_.pos(where);
     put(out, f_file, pos.file);
     put(out, f_line, pos.line);
     put(out, f_column, pos.column);
     if (op == pb::kOP_PHI) return put_phi(out, as_a<gphi*>(stmt));
-    if (pos.column) put_range(out, gimple_location(stmt));
+    if (pos.column) put_range(out, where);
 
     Slots results, args;
     stmt_slots(stmt, results, args);
