@@ -95,10 +95,17 @@ func (u *unit) readerCanDo(job *work.Job) bool {
 // sendVerdict counts the unit before the verdict is flushed, so that a build never outruns its report.
 func (u *unit) sendVerdict(self *supervisor.Child) (err error) {
 	if u.verdict == nil {
-		if u.verdict, err = u.ledger.Close(u.finish); err != nil {
+		if err = u.ledger.Close(u.finish); err != nil {
 			return err
 		}
-		if u.recording.Close(u.verdict) && u.ledger.Whole() {
+		var reported *link.Verdict
+		if u.recording != nil {
+			reported = u.ledger.AsReported()
+		}
+		if u.verdict = u.ledger.Verdict(); u.work.Hello.Replay != nil {
+			u.verdict = reported
+		}
+		if u.recording.Close(reported) && u.ledger.Whole() {
 			u.saver = self.Go(func(*supervisor.Goroutine) error {
 				u.recording.Save(u.Workers.Runtimes.Stored(u.work, u.Plan.Steps))
 				return nil
@@ -110,6 +117,7 @@ func (u *unit) sendVerdict(self *supervisor.Child) (err error) {
 	}
 	if err = u.conn.Queue(&link.ToShim{Message: &link.ToShim_Verdict{Verdict: u.verdict}}); err == nil {
 		u.end()
+		u.verdict = &link.Verdict{} // it may be large
 		u.ledger.Commit()
 	}
 	return err

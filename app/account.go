@@ -3,16 +3,10 @@ package app
 // The account of a build: which units its results are over.
 
 import (
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/account/record"
 	"github.com/gimbal-gcc/gimbal/internal/cache"
-	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 )
 
@@ -46,39 +40,13 @@ func (e *Engine) settle() {
 		build.Trees, build.Prebuilt = e.options.Settings.Trees, e.options.Settings.Prebuilt
 	}
 	e.account = e.book.Settle(build)
-	e.tally.Recount(e.account.Sums())
+	e.tally.Recount(e.account.Sums(e.files, e.findingPolicy))
 	e.warnings = append(e.warnings, e.account.Warnings...)
 }
 
 // expectsUnits reports whether it would need a warning of its own that no pass has run.
 func (e *Engine) expectsUnits() bool {
 	return !e.build.Failed && (e.account == nil || !e.account.OnlyProbes() && len(e.account.Warnings) == 0)
-}
-
-// A run that reuses thousands of findings prints this many.
-const reusedShown = 100
-
-// printReused prints the findings that no compiler has printed in this run.
-func (e *Engine) printReused(stderr io.Writer) {
-	here, _ := os.Getwd()
-	findings := sarif.Distinct(e.account.Unprinted)
-	for _, finding := range findings[:min(len(findings), reusedShown)] {
-		finding.Pos.File = strings.TrimPrefix(finding.Pos.File, here+"/")
-		_, _ = fmt.Fprintln(stderr, findingLine(finding))
-	}
-	if more := len(findings) - reusedShown; more > 0 {
-		_, _ = fmt.Fprintf(stderr, "gimbal: reused units have %s; --sarif lists all\n", report.Plural(more, "more finding"))
-	}
-}
-
-// findingLine words a finding as GCC would. The pass's name ends the first line of the message.
-func findingLine(f sarif.Finding) string {
-	place := "gimbal"
-	if f.Pos.File != "" {
-		place = strings.TrimSuffix(f.Pos.String(), ":0")
-	}
-	first, _, _ := strings.Cut(f.Message, "\n")
-	return fmt.Sprintf("%s: %s: %s [%s]%s", place, strings.ToLower(f.Severity.String()), first, f.Pass, f.Message[len(first):])
 }
 
 func (e *Engine) addAccount(result *Result) {

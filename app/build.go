@@ -46,6 +46,7 @@ func (e *Engine) Build(command Command) (status int, err error) {
 		ReadOnlyCache: settings.OnFailure == config.Skip,
 		Recache:       e.options.EveryUnit || settings.WatchesRequests() || noRecords != "" || e.options.Resident && e.NeedsEveryUnit(),
 		ByDirectory:   e.passes.plan.Filters(),
+		Judged:        e.findingPolicy.IsSet(),
 		Account:       e.accounts(),
 		Late:          len(e.passes.pins) > 0 || !e.passes.plan.OnlyEarly(),
 	})
@@ -100,7 +101,7 @@ func (e *Engine) start(build *exec.Cmd) (stopWatching func() ([]strict.Unhooked,
 // NeedsEveryUnit reports whether a unit that the engine neither sees nor has a record of would be missing from the results.
 func (e *Engine) NeedsEveryUnit() bool {
 	settings := e.options.Settings
-	return e.options.EveryUnit || settings.Report != "" || settings.Sarif != "" || settings.Narrow.Bisect != nil ||
+	return e.options.EveryUnit || settings.Report != "" || settings.ListsFindings() || settings.Fix || settings.Narrow.Bisect != nil ||
 		settings.WatchesRequests() || e.passes.sumsUp()
 }
 

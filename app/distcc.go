@@ -19,8 +19,10 @@ func (e *Engine) checkDistcc() error {
 		return errors.New("a pass is a script that gives no digest of its code, so distcc's workers could differ unnoticed")
 	case len(e.options.Settings.Trees) > 0 || e.options.Settings.Strict:
 		return errors.New("--distcc cannot go with --tree or --strict, since the workers keep no records here; --pass grpc:// keeps every unit in one engine")
+	case e.findingPolicy.IsSet():
+		return errors.New("--distcc cannot go with --baseline or --severity, since the workers would not follow them; --pass grpc:// keeps every unit in one engine")
 	case e.options.Distcc == gcc.DistccClient && e.NeedsEveryUnit():
-		return errors.New("--distcc cannot go with --report, --sarif, --bisect, --fault, --twice or --capture, which would miss the workers' units; " +
+		return errors.New("--distcc cannot go with --report, --sarif, --html, --fix, --bisect, --fault, --twice or --capture, which would miss the workers' units; " +
 			"--pass grpc:// keeps every unit in one engine")
 	}
 	return nil

@@ -20,6 +20,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/supervisor"
@@ -61,8 +62,13 @@ type Engine struct {
 	tracer    *trace.Tracer
 	ballast   []byte
 
+	findingPolicy *finding.Policy
+	files         *finding.Files
+	findings      []*finding.Finding // nil until they are judged
+
 	stats    report.Stats
 	warnings []string
+	fixes    bool // the run has come far enough for --fix
 	unhooked bool // the build has used a compiler that no pass reached
 	build    account.Build
 	account  *account.Account // nil until the build is settled, and in a resident engine
@@ -74,7 +80,9 @@ type Result struct {
 	Stats    report.Stats
 	Warnings []string
 	Notes    []string
-	Sarif    any // the log, if one was asked for
+	Findings *finding.List
+
+	fixes bool
 }
 
 // Start checks the passes, starts their servers, and listens for compilers.
@@ -93,7 +101,7 @@ func Start(ctx context.Context, options Options) (*Engine, error) {
 		fx.Populate(&e.tracer),
 		fx.Populate(&e.tree, &e.log),
 		fx.Populate(&e.capture),
-		fx.Populate(&e.passes, &e.units, &e.listener, &e.tally, &e.book, &e.policy),
+		fx.Populate(&e.passes, &e.units, &e.listener, &e.tally, &e.book, &e.policy, &e.findingPolicy, &e.files),
 	)
 	if err := wiring.Err(); err != nil {
 		e.capture.Discard()
@@ -126,7 +134,8 @@ func (e *Engine) Stop() (Result, error) {
 	e.settle()
 	err := e.release()
 
-	result := Result{Report: e.tally.Report(), Stats: e.stats, Warnings: append(e.tally.Warnings(e.expectsUnits()), e.warnings...)}
+	e.judged()
+	result := Result{Report: e.tally.Report(), Stats: e.stats, fixes: e.fixes, Warnings: append(e.tally.Warnings(e.expectsUnits()), e.warnings...)}
 	e.addAccount(&result)
 	e.addEvidence(&result)
 	lost, unwritten := e.tracer.Stop(true)

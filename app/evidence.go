@@ -2,18 +2,15 @@ package app
 
 import (
 	"fmt"
-	"maps"
-	"os"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
-	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 )
 
-// addEvidence completes a result for --sarif, --only and --bisect, and says whether it is complete.
+// addEvidence completes a result for --sarif, --html, --only and --bisect, and says whether it is complete.
 func (e *Engine) addEvidence(result *Result) {
-	settings, evidence, sums := &e.options.Settings, e.tally.Evidence(), &result.Report
+	settings, narrowed, sums := &e.options.Settings, e.tally.Narrowed(), &result.Report
 	skipped := slices.ContainsFunc(sums.Passes, func(pass report.Pass) bool {
 		return pass.Skipped > 0 || pass.WholeBuild != nil && pass.WholeBuild.Result != report.Complete && !e.account.OnlyProbes()
 	})
@@ -22,17 +19,10 @@ func (e *Engine) addEvidence(result *Result) {
 		complete = complete && sums.Count(report.Failed) == 0
 		sums.Complete = complete
 	}
-	if settings.Sarif != "" {
-		var passes []*wire.PassInfo
-		for _, step := range e.passes.plan.Steps {
-			passes = append(passes, step.Info)
-		}
-		root, _ := os.Getwd() // if it is gone, files keep their absolute paths
-		result.Sarif = sarif.Log(passes, slices.Collect(maps.Keys(evidence.Findings)), root, complete)
-	}
+	result.Findings = &finding.List{Passes: e.passes.infos(), Findings: e.judged(), Files: e.files, Complete: complete, HasBaseline: settings.Baseline != ""}
 	// These point at a mistyped glob, and leave the results as the user has asked for them.
-	sums.Bisect = evidence.Narrowed.Bisection(settings.Narrow)
-	result.Warnings = append(result.Warnings, evidence.Narrowed.Warnings(settings.Narrow)...)
+	sums.Bisect = narrowed.Bisection(settings.Narrow)
+	result.Warnings = append(result.Warnings, narrowed.Warnings(settings.Narrow)...)
 	if sums.Account != nil && settings.Twice && sums.Count(report.Reused) > 0 {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("--twice has not checked %s, whose results are from an earlier run; clean the build first",
 			report.Plural(sums.Count(report.Reused), "unit")))

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/config"
@@ -18,10 +16,9 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/outfile"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
-	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
-	"github.com/gimbal-gcc/gimbal/ir"
 )
 
 // Gather finds the units of a build that has ended with the status given, runs the
@@ -30,17 +27,18 @@ func (e *Engine) Gather(ctx context.Context, status int, stderr io.Writer) int {
 	if e.settle(); e.account == nil {
 		return status
 	}
-	e.printReused(stderr)
+	var gathered []*finding.Finding
 	failed := e.options.Settings.Strict && (e.unhooked || len(e.account.Warnings) > 0)
 	for _, step := range e.passes.plan.Steps {
 		if step.Info.Gathers {
 			g := gathering{Engine: e, step: step, stderr: stderr, outcome: report.WholeBuild{Files: []string{}}}
 			g.run(ctx, status)
-			e.tally.Gathered(step.Index, g.outcome, g.retries, g.counters, g.findings)
+			e.tally.Gathered(step.Index, g.outcome, g.retries, g.counters)
+			gathered = append(gathered, g.findings...)
 			failed = failed || g.failsRun
 		}
 	}
-	if failed {
+	if e.conclude(ctx, gathered, stderr) || failed {
 		return cmp.Or(status, 1)
 	}
 	return status
@@ -55,7 +53,7 @@ type gathering struct {
 	outcome  report.WholeBuild
 	retries  int
 	counters []*wire.Counter
-	findings []sarif.Finding
+	findings []*finding.Finding
 	failsRun bool
 }
 
@@ -119,13 +117,9 @@ func (g *gathering) call(ctx context.Context, incomplete bool) error {
 	for _, unit := range units {
 		g.outcome.Facts += len(unit.Facts)
 	}
-	here, err := os.Getwd()
-	if err != nil {
-		return err
-	}
 	step := &work.Gather{Step: g.step, Request: &wire.GatherRequest{
 		Pass: g.step.Info.Name, Options: g.step.Options, Units: units, Programs: programs,
-		Directory: []byte(facts.Resolve(here)), Incomplete: incomplete,
+		Directory: []byte(g.files.Root), Incomplete: incomplete,
 	}}
 	err = g.units.Handlers.Gather(ctx, step)
 	if g.retries = step.Retries; err != nil {
@@ -133,26 +127,17 @@ func (g *gathering) call(ctx context.Context, incomplete bool) error {
 	}
 	reply := step.Reply
 	g.counters = reply.Counters
-	for _, finding := range reply.Findings {
-		g.print(finding, here)
+	for _, f := range reply.Findings {
+		found := &finding.Finding{
+			Pass: g.step.Info.Name, Step: int32(g.step.Index), Severity: f.Severity, Message: f.Message, Details: f.Details, Function: f.Function, Dir: g.files.Root,
+		}
+		found.Place(host.RangeOf(host.PlaceOf(f)))
+		g.findings = append(g.findings, found)
 	}
 	for _, output := range reply.Outputs {
 		err = errors.Join(err, g.write(g.step.Options[output.Option], output.Contents))
 	}
 	return err
-}
-
-func (g *gathering) print(f *wire.BuildFinding, here string) {
-	finding := sarif.Finding{Pass: g.step.Info.Name, Severity: f.Severity, Message: f.Message}
-	if len(f.File) > 0 {
-		finding.Pos = ir.Pos{File: string(f.File), Line: int(f.Line), Column: int(f.Column)}
-	}
-	_, _ = fmt.Fprintln(g.stderr, findingLine(finding))
-	if finding.Pos.File != "" && !filepath.IsAbs(finding.Pos.File) {
-		finding.Pos.File = filepath.Join(here, finding.Pos.File)
-	}
-	g.findings = append(g.findings, finding)
-	g.failsRun = g.failsRun || f.Severity == wire.Finding_ERROR
 }
 
 func (g *gathering) write(path string, contents []byte) error {

@@ -24,6 +24,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/pin/session"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 	"github.com/gimbal-gcc/gimbal/internal/trace"
 	"github.com/gimbal-gcc/gimbal/supervisor"
@@ -36,7 +37,7 @@ func parts() fx.Option {
 			newDirectory, findRoot, newTracer, startTree, actors.NewPorts, actors.NewWatchdog,
 			loadPasses, // starts the server actors, since the plan depends on what their passes declare
 			func(p *passSet) (*plan.Plan, []*session.Pass) { return &p.plan, p.pins },
-			report.NewTally, account.NewBook, newHops, newPolicy, newWorkerConfig, newLedgerConfig, newCapture,
+			report.NewTally, account.NewBook, newHops, newPolicy, newWorkerConfig, newLedgerConfig, newCapture, newFiles, newFindingPolicy,
 			newCapacity, actors.NewHandlers, actors.NewRecords, actors.NewListener,
 		))
 }
@@ -102,8 +103,8 @@ func newWorkerConfig(settings config.Settings, passes *passSet, policy *attempt.
 	}
 }
 
-func newLedgerConfig(options Options, passes *passSet, tally *report.Tally, book *account.Book, records actors.Records) *ledger.Config {
-	ledgers := &ledger.Config{Plan: &passes.plan, Settings: options.Settings, Tally: tally, Resident: options.Resident}
+func newLedgerConfig(options Options, passes *passSet, policy *finding.Policy, tally *report.Tally, book *account.Book, records actors.Records) *ledger.Config {
+	ledgers := &ledger.Config{Plan: &passes.plan, Settings: options.Settings, Policy: policy, Tally: tally, Resident: options.Resident}
 	if !options.Resident && options.Played == nil {
 		ledgers.Book, ledgers.Keep = book, records.Keep
 	}

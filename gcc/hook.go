@@ -35,6 +35,9 @@ const (
 
 // HookOptions describes a build to hook.
 type HookOptions struct {
+	// Judged says that a baseline or a severity decides what is printed. A hit in ccache must then repeat no finding.
+	Judged bool
+
 	Dir     string   // the run's private directory, which the caller removes
 	Socket  string   // where the engine listens for shims
 	Digest  string   // of the passes and their options; each shim sends it back
@@ -105,6 +108,9 @@ func hook(o HookOptions, scripts string) (*Hooks, error) {
 	epochs := h.epoch
 	if records, err := cache.Records.Writable(); err == nil {
 		epochs += "-" + epoch(records)
+	}
+	if o.Judged {
+		epochs += "-judged"
 	}
 	env.prepend("COMPILER_PATH", filepath.Join(hooks, "epoch-"+epochs))
 	env.prepend("COMPILER_PATH", hooks)

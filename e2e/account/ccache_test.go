@@ -31,7 +31,7 @@ func TestAWarmCcacheGivesHitsAndCompleteResults(t *testing.T) {
 	p.run(flags, "$CC -c a.c -o one.o; $CC -c a.c -o two.o").complete("a.c:reused a.c:reused").findings(2)
 	p.run(flags, "CCACHE_LOGFILE=own $CC -c a.c; $CC -c b.c").incomplete("b.c:reused").Says("set CCACHE_LOGFILE outside the build")
 	o := p.run(flags, "mkdir other; cp -p *.c Makefile other; make -C other").complete("other/a.c:reused other/b.c:reused other/main.c:reused")
-	testenv.Contains(t, o.sarif, `"uri": "other/a.c"`)
+	testenv.Contains(t, o.sarif, `"uri":"other/a.c"`)
 	p.run("--tree other "+flags, "true").complete("other/a.c:reused other/b.c:reused other/main.c:reused")
 }
 
@@ -39,8 +39,8 @@ func TestACommentMovesAFindingUnderCcache(t *testing.T) {
 	p := newCached(t)
 	p.run(forbid, "$CC -c a.c").complete("a.c:compiled")
 	p.sh("cp -p a.c first; sed -i 's|return|/**/ return|' a.c")
-	testenv.Contains(t, p.run(forbid, "$CC -c a.c").complete("a.c:compiled").sarif, `"startColumn": 27`)
-	testenv.Contains(t, p.run(forbid, "cp -p first a.c; $CC -c a.c").complete("a.c:reused").sarif, `"startColumn": 22`)
+	testenv.Contains(t, p.run(forbid, "$CC -c a.c").complete("a.c:compiled").sarif, `"startColumn":27`)
+	testenv.Contains(t, p.run(forbid, "cp -p first a.c; $CC -c a.c").complete("a.c:reused").sarif, `"startColumn":22`)
 	testenv.Equal(t, "the preprocessor's own output", p.run(forbid, "$CC -E a.c").Stdout, p.sh("$CC -E a.c").Stdout)
 }
 

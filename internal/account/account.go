@@ -9,7 +9,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/account/record"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 )
 
 // An Account is the units of a build, and what is missing from them.
@@ -21,8 +21,8 @@ type Account struct {
 	Partial bool
 	// Unreadable says that a file or a directory could not be looked at.
 	Unreadable bool
-	// Unprinted are the findings of reused units, which no compiler has printed in this run.
-	Unprinted []sarif.Finding
+	// Printed are the findings that the units' compilers, or ccache, have printed in this run. Sums completes it.
+	Printed map[finding.Key]bool
 
 	plan     *plan.Plan
 	units    []*entry // with the partitions of links
@@ -53,12 +53,7 @@ func (s *settlement) account(probes, failed []*Compile) *Account {
 	var owed []*entry
 	earlier := false
 	for _, e := range a.units {
-		if !e.made && !e.replayed {
-			earlier = true
-			for _, finding := range a.decode(e).Findings {
-				a.Unprinted = append(a.Unprinted, finding.Finding)
-			}
-		}
+		earlier = earlier || !e.made && !e.replayed
 		if e.record.GetUnit().Results.Partition {
 			continue
 		}
@@ -70,12 +65,13 @@ func (s *settlement) account(probes, failed []*Compile) *Account {
 			owed = append(owed, e)
 		}
 	}
+	a.Printed = s.printed(probes)
 	for _, c := range failed {
 		if a.UnitList = append(a.UnitList, s.list(c, report.Failed)); c.finished.Load() {
 			for _, step := range c.results.Steps {
 				step.Facts, step.FactsSize = nil, 0
 			}
-			a.failed = append(a.failed, &entry{record: c.record(), failed: c.failed})
+			a.failed = append(a.failed, &entry{record: c.record(), made: true, failed: c.failed})
 		}
 	}
 	for _, c := range probes {
@@ -114,15 +110,34 @@ func (s *settlement) list(c *Compile, state string) report.Listed {
 	return report.Listed{Source: s.show(s.sourcePath(c.directory, c.source)), Output: s.show(c.output), State: state}
 }
 
-func (a *Account) decode(e *entry) *report.Unit {
-	return decode(e.record.GetUnit(), a.plan, dropped(e))
+// printed leaves out probes, since a build hides what those print.
+func (s *settlement) printed(probes []*Compile) map[finding.Key]bool {
+	for _, c := range probes {
+		if c.finished.Load() {
+			c.printed = nil
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	printed := map[finding.Key]bool{}
+	for _, c := range s.compiles {
+		for i := 0; c.finished.Load() && i < len(c.printed); i++ {
+			printed[c.printed[i]] = true
+		}
+	}
+	return printed
 }
 
 // Sums yields the results of each unit, and of each partition of an LTO link.
-func (a *Account) Sums() iter.Seq[*report.Unit] {
+func (a *Account) Sums(files *finding.Files, policy *finding.Policy) iter.Seq[*report.Unit] {
 	return func(yield func(*report.Unit) bool) {
 		for _, e := range slices.Concat(a.units, a.failed) {
-			unit := a.decode(e)
+			unit := decode(e.record.GetUnit(), a.plan, dropped(e), files)
+			for _, f := range unit.Findings {
+				if f.Reused = !e.made && !e.replayed; e.replayed && f.IsCached(e.record.GetUnit().Source, policy) && !f.Quiet && !f.System {
+					a.Printed[f.Key()] = true
+				}
+			}
 			if unit.Failed = e.failed; !yield(unit) {
 				return
 			}

@@ -7,7 +7,6 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,8 +20,8 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/link"
 	"github.com/gimbal-gcc/gimbal/internal/proc"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
-	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
 // A Compile is one run of cc1, cc1plus or lto1.
@@ -39,11 +38,12 @@ type Compile struct {
 	stderr                   string       // where its errors go, as /proc names that
 	stdout                   string       // likewise, if its output goes there
 	options                  uint64       // a checksum of the driver's
-	werror                   bool
 
 	// The rest is set by Finish, noteInputs, noteOutput and Settle, in that order.
 	finished atomic.Bool
 	failed   bool // a pass could not be run to its end
+	rejected bool // a finding was an error to it
+	printed  []finding.Key
 	results  *record.Results
 	finish   *link.Finish
 
@@ -68,7 +68,7 @@ func newCompile(b *Book, hello *link.Hello) *Compile {
 	}
 	options := toolchain.Split(string(hello.DriverOptions))
 	c.stage, c.output = outputOf(options, c.input)
-	c.werror, c.options = slices.Contains(options, "-Werror"), xxhash.Sum64(hello.DriverOptions)
+	c.options = xxhash.Sum64(hello.DriverOptions)
 	if c.output != standardOutput {
 		c.output = b.places.Of(c.directory, c.output)
 		c.before, _ = object.Stat(c.output)
@@ -122,6 +122,7 @@ func outputOf(options []string, input string) (stage record.Kind, output string)
 // Finish takes the results, once the compiler has had its verdict. [Compile.Watch] comes next.
 func (c *Compile) Finish(sums *report.Unit, sheet *facts.Sheet, finish *link.Finish) {
 	c.failed, c.results, c.finish = sums.Failed, encode(sums, sheet), finish
+	c.rejected, c.printed = sums.Rejected, sums.Printed
 	c.finished.Store(true)
 }
 
@@ -208,14 +209,6 @@ func (c *Compile) sourceRemains(now *checksums) bool {
 	}
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
-}
-
-// failsOnFindings reports whether what the passes have found is an error to the compiler.
-func (c *Compile) failsOnFindings() bool {
-	return slices.ContainsFunc(c.results.Findings, func(f *record.Finding) bool {
-		severity := wire.Finding_Severity(f.Severity)
-		return severity == wire.Finding_ERROR || severity == wire.Finding_WARNING && c.werror
-	})
 }
 
 func (c *Compile) hasOutputFile() bool {

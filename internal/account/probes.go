@@ -67,7 +67,7 @@ func (s *settlement) sortLeftovers(compiles []*Compile) (probes, failed []*Compi
 
 // hasFailed reports whether a compile has failed in a way that the build did not ask for.
 func (s *settlement) hasFailed(c *Compile, isCommand bool, streams map[string]bool) bool {
-	if c.finished.Load() && !c.failsOnFindings() {
+	if c.finished.Load() && !c.rejected {
 		return s.Failed && c.hasOutputFile() && c.made == nil
 	}
 	// A build hides the errors of a probe, or logs them apart, but not those that it only ignores, as with make -i.

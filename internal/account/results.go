@@ -3,20 +3,16 @@ package account
 // A unit's results, to and from the form in which they are stored.
 
 import (
-	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/account/object"
 	"github.com/gimbal-gcc/gimbal/internal/account/record"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
 	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
-	"github.com/gimbal-gcc/gimbal/ir"
 )
 
 // encode leaves out retries, and all else that depends on timing, so equal units get equal records.
@@ -24,7 +20,7 @@ func encode(unit *report.Unit, sheet *facts.Sheet) *record.Results {
 	r := &record.Results{Partition: unit.Partition, LeftToLink: unit.LeftToLink, Fat: unit.Fat, Functions: uint32(unit.Functions)}
 	for i, pass := range unit.Passes {
 		step := &record.Step{
-			Functions: uint32(pass.Functions), Changed: uint32(pass.Changed), Findings: uint32(pass.Findings),
+			Functions: uint32(pass.Functions), Changed: uint32(pass.Changed),
 			Skipped: uint32(pass.Skipped), Excluded: uint32(pass.Excluded),
 		}
 		for _, name := range slices.Sorted(maps.Keys(pass.Counters)) {
@@ -36,15 +32,8 @@ func encode(unit *report.Unit, sheet *facts.Sheet) *record.Results {
 		r.Steps = append(r.Steps, step)
 	}
 	for _, f := range unit.Findings {
-		r.Findings = append(r.Findings, &record.Finding{
-			Pass: f.Pass, Step: uint32(f.Step), Severity: uint32(f.Severity), Message: f.Message, Function: f.Function,
-			File: f.File, Line: uint32(f.Pos.Line), Column: uint32(f.Pos.Column),
-		})
+		r.Findings = append(r.Findings, encodeFinding(f))
 	}
-	slices.SortFunc(r.Findings, func(a, b *record.Finding) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
-			cmp.Compare(a.Step, b.Step), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Function, b.Function))
-	})
 	for _, gap := range unit.Gaps {
 		stored := &record.Gap{Label: gap.Label, Missed: uint32(gap.Missed), Example: gap.Example, Deferred: gap.Deferred > 0}
 		for _, step := range gap.Steps {
@@ -63,7 +52,7 @@ func encode(unit *report.Unit, sheet *facts.Sheet) *record.Results {
 }
 
 // decode leaves out the steps that were dropped, and the gaps that wait for a link.
-func decode(unit *record.Unit, p *plan.Plan, dropped map[uint32]bool) *report.Unit {
+func decode(unit *record.Unit, p *plan.Plan, dropped map[uint32]bool, files *finding.Files) *report.Unit {
 	r := unit.Results
 	u := &report.Unit{Partition: r.Partition, LeftToLink: r.LeftToLink, Fat: r.Fat, Functions: int(r.Functions), Passes: make([]report.Pass, len(r.Steps))}
 	for i, step := range r.Steps {
@@ -71,19 +60,16 @@ func decode(unit *record.Unit, p *plan.Plan, dropped map[uint32]bool) *report.Un
 			continue
 		}
 		u.Passes[i] = report.Pass{
-			Functions: int(step.Functions), Changed: int(step.Changed), Findings: int(step.Findings), Skipped: int(step.Skipped), Excluded: int(step.Excluded),
+			Functions: int(step.Functions), Changed: int(step.Changed), Skipped: int(step.Skipped), Excluded: int(step.Excluded),
 		}
 		for _, counter := range step.Counters {
 			u.Passes[i].Count(counter.Name, counter.Value)
 		}
 	}
-	for _, f := range r.Findings {
-		finding := sarif.Finding{Pass: f.Pass, Severity: wire.Finding_Severity(f.Severity), Message: f.Message, Function: f.Function}
-		if f.File != "" {
-			finding.Pos = ir.Pos{File: filepath.Clean(object.From(unit.Directory, f.File)), Line: int(f.Line), Column: int(f.Column)}
-		}
-		if !dropped[f.Step] {
-			u.Findings = append(u.Findings, report.Finding{Finding: finding, Step: int(f.Step), File: f.File})
+	for _, data := range r.Findings {
+		if f := decodeFinding(data, p); !dropped[uint32(f.Step)] {
+			f.Dir, f.Name = unit.Directory, files.Name(unit.Directory, f.File)
+			u.Findings = append(u.Findings, f)
 		}
 	}
 	for _, gap := range r.Gaps {
@@ -98,6 +84,34 @@ func decode(unit *record.Unit, p *plan.Plan, dropped map[uint32]bool) *report.Un
 		}
 	}
 	return u
+}
+
+func encodeFinding(f *finding.Finding) []byte {
+	details, _ := f.Details.MarshalVT()
+	data, _ := (&record.Finding{
+		Step: uint32(f.Step), Severity: uint32(f.Severity), Message: f.Message, Function: f.Function, Details: details,
+		File: f.File, Line: f.Line, Column: f.Column, EndLine: f.EndLine, EndColumn: f.EndColumn,
+		LineSum: f.LineSum, ContextSum: f.ContextSum, FixSum: f.FixSum, FixesDiffer: f.FixesDiffer, Ignored: f.Ignored,
+		System: f.System, Werror: f.Werror, Quiet: f.Quiet,
+	}).MarshalVT()
+	return data
+}
+
+// decodeFinding expects no error, since a record has a checksum.
+func decodeFinding(data []byte, p *plan.Plan) *finding.Finding {
+	var r record.Finding
+	_ = r.UnmarshalVT(data)
+	f := &finding.Finding{
+		Pass: p.Steps[r.Step].Info.Name, Step: int32(r.Step), Severity: wire.Finding_Severity(r.Severity), Message: r.Message, Function: r.Function,
+		File: r.File, Line: r.Line, Column: r.Column, EndLine: r.EndLine, EndColumn: r.EndColumn,
+		LineSum: r.LineSum, ContextSum: r.ContextSum, FixSum: r.FixSum, FixesDiffer: r.FixesDiffer, Ignored: r.Ignored,
+		System: r.System, Werror: r.Werror, Quiet: r.Quiet,
+	}
+	if len(r.Details) > 0 {
+		f.Details = &wire.Details{}
+		_ = f.Details.UnmarshalVT(r.Details)
+	}
+	return f
 }
 
 func decodeGap(stored *record.Gap, p *plan.Plan) report.Gap {

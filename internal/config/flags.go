@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gimbal-gcc/gimbal/internal/fault"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 )
 
@@ -40,6 +41,10 @@ func Bind(command *pflag.FlagSet) *Flags {
 	f.set.Var(f.path(&s.Capture), "capture", "save what the compilers say to `FILE`, for 'gimbal bench' to play without GCC")
 	f.set.Var(f.path(&s.Report), "report", "write the run's totals to `FILE`, as JSON")
 	f.set.Var(f.path(&s.Sarif), "sarif", "write the findings to `FILE`, as SARIF")
+	f.set.Var(f.path(&s.HTML), "html", "write the findings to `FILE`, as one page with their source")
+	f.set.Var(f.path(&s.Baseline), "baseline", "warn or fail only on findings that are not in `FILE`, an earlier --sarif")
+	f.set.Var(list(f.addSeverity), "severity", "make the findings of a pass or a rule an error, a warning, a note or off: `NAME=LEVEL`; repeatable")
+	f.set.BoolVar(&s.Fix, "fix", false, "after the build, change the source as the findings suggest")
 	f.set.Var(list(f.addTree), "tree", "have the results cover every object under `DIR`, also those that are up to date; repeatable")
 	f.set.Var(list(func(glob string) error { return s.Prebuilt.Add(glob, f.base) }), "prebuilt", "expect no pass to have seen the objects and libraries that match `GLOB`; repeatable")
 	f.set.BoolVar(&s.Strict, "strict", false, "watch every compiler that the build starts, and fail if anything has reached no pass")
@@ -104,6 +109,12 @@ func (f *Flags) addTree(text string) error {
 	}
 	f.settings.Trees = append(f.settings.Trees, path)
 	return nil
+}
+
+func (f *Flags) addSeverity(text string) error {
+	severity, err := finding.ParseSeverity(text)
+	f.settings.Severities = append(f.settings.Severities, severity)
+	return err
 }
 
 func (f *Flags) addFault(text string) error {

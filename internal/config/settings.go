@@ -11,30 +11,35 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/fault"
 	"github.com/gimbal-gcc/gimbal/internal/plan/filter"
 	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
 
 // Settings is all that a user can say about a run.
 type Settings struct {
-	Passes    []Pass
-	Isolate   bool
-	Timeout   time.Duration
-	Retries   int
-	OnFailure OnFailure
-	Faults    []fault.Spec
-	Seed      uint64
-	Twice     bool
-	Trace     string
-	Capture   string
-	Narrow    narrow.Rule
-	Report    string
-	Sarif     string
-	Trees     []string
-	Prebuilt  filter.Globs
-	Strict    bool
-	Quiet     bool
-	Security  host.Security
-	Log       string // empty for the default, in the cache directory
+	Passes     []Pass
+	Isolate    bool
+	Timeout    time.Duration
+	Retries    int
+	OnFailure  OnFailure
+	Faults     []fault.Spec
+	Seed       uint64
+	Twice      bool
+	Trace      string
+	Capture    string
+	Narrow     narrow.Rule
+	Report     string
+	Sarif      string
+	HTML       string
+	Baseline   string
+	Severities []finding.Severity
+	Fix        bool
+	Trees      []string
+	Prebuilt   filter.Globs
+	Strict     bool
+	Quiet      bool
+	Security   host.Security
+	Log        string // empty for the default, in the cache directory
 
 	// Each of these is 0 for no limit.
 	ServerMemory uint64 // in bytes
@@ -49,6 +54,9 @@ func Default() Settings {
 // WatchesRequests reports whether the run is about its requests, so that no compiler cache may spare it one.
 func (s *Settings) WatchesRequests() bool { return len(s.Faults) > 0 || s.Twice || s.Capture != "" }
 
+// ListsFindings reports whether the run ends with a file of all findings.
+func (s *Settings) ListsFindings() bool { return s.Sarif != "" || s.HTML != "" }
+
 // An Output is a file that a run writes.
 type Output struct {
 	Flag, Title string
@@ -58,8 +66,8 @@ type Output struct {
 // Outputs lists the files that flags can ask for.
 func (s *Settings) Outputs() []Output {
 	return []Output{
-		{"--report", "the report", s.Report}, {"--sarif", "the SARIF file", s.Sarif}, {"--log", "the log", s.Log},
-		{"--trace", "the trace", s.Trace}, {"--capture", "the capture", s.Capture},
+		{"--report", "the report", s.Report}, {"--sarif", "the SARIF file", s.Sarif}, {"--html", "the page", s.HTML},
+		{"--log", "the log", s.Log}, {"--trace", "the trace", s.Trace}, {"--capture", "the capture", s.Capture},
 	}
 }
 

@@ -53,12 +53,21 @@ func (r *Report) Summary() string {
 			states = append(states, fmt.Sprint(n, " ", state))
 		}
 	}
-	findings, changed := 0, 0
+	var all Pass
 	for _, pass := range r.Passes {
-		findings, changed = findings+pass.Findings, changed+pass.Changed
+		all.add(&pass)
 	}
-	line := fmt.Sprintf("%s (%s), %s, %s changed",
-		Plural(len(r.UnitList), "unit"), strings.Join(states, ", "), Plural(findings, "finding"), Plural(changed, "function"))
+	var others []string
+	for i, n := range []int{all.Baselined, all.Suppressed, all.InSystemHeaders} {
+		if n > 0 {
+			others = append(others, fmt.Sprint(n, []string{" in the baseline", " suppressed", " in system headers"}[i]))
+		}
+	}
+	findings := Plural(all.Findings, "finding")
+	if len(others) > 0 {
+		findings += " (besides " + strings.Join(others, ", ") + ")"
+	}
+	line := fmt.Sprintf("%s (%s), %s, %s changed", Plural(len(r.UnitList), "unit"), strings.Join(states, ", "), findings, Plural(all.Changed, "function"))
 	if !r.Complete {
 		line += "; incomplete"
 	}

@@ -1,9 +1,6 @@
 package report
 
-import (
-	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
-	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
-)
+import "github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 
 // The results of a whole-build step.
 const (
@@ -21,17 +18,13 @@ type WholeBuild struct {
 }
 
 // Gathered counts a step's whole-build step.
-func (t *Tally) Gathered(step int, outcome WholeBuild, retries int, counters []*wire.Counter, findings []sarif.Finding) {
+func (t *Tally) Gathered(step int, outcome WholeBuild, retries int, counters []*wire.Counter) {
 	t.update(func() {
 		pass := &t.report.Passes[step]
 		pass.WholeBuild = &outcome
 		pass.Retries += retries
-		pass.Findings += len(findings)
 		for _, counter := range counters {
 			pass.Count(counter.Name, counter.Add)
-		}
-		for _, finding := range findings {
-			t.evidence.Found(finding)
 		}
 	})
 }

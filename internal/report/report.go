@@ -12,6 +12,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/outfile"
 	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 )
 
 const formatVersion = 1
@@ -44,6 +45,11 @@ type Pass struct {
 	Excluded  int              `json:"excluded"` // on purpose, by --only, --bisect, in= or not-in=
 	Counters  map[string]int64 `json:"counters"`
 
+	// These are not among Findings.
+	Suppressed      int `json:"suppressed"`
+	Baselined       int `json:"baselined"`
+	InSystemHeaders int `json:"in_system_headers"`
+
 	WholeBuild *WholeBuild `json:"whole_build,omitempty"` // if the pass has that step
 }
 
@@ -55,10 +61,27 @@ func (p *Pass) Count(name string, add int64) {
 	p.Counters[name] += add
 }
 
+// CountFinding counts one that has been judged.
+func (p *Pass) CountFinding(f *finding.Finding) {
+	switch f.State {
+	case finding.Active:
+		p.Findings++
+	case finding.Suppressed:
+		p.Suppressed++
+	case finding.Baselined:
+		p.Baselined++
+	case finding.InSystemHeader:
+		p.InSystemHeaders++
+	}
+}
+
 func (p *Pass) add(more *Pass) {
 	p.Functions += more.Functions
 	p.Changed += more.Changed
 	p.Findings += more.Findings
+	p.Suppressed += more.Suppressed
+	p.Baselined += more.Baselined
+	p.InSystemHeaders += more.InSystemHeaders
 	p.Retries += more.Retries
 	p.Skipped += more.Skipped
 	p.Excluded += more.Excluded

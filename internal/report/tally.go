@@ -8,6 +8,7 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 )
 
 // A Unit is the results of one compiler process that has finished.
@@ -16,10 +17,12 @@ type Unit struct {
 	LeftToLink bool // every position comes at link time, so no pass has seen its functions
 	Fat        bool // it has run the positions that it also leaves to an LTO link
 	Failed     bool
+	Rejected   bool // a finding was an error to its compiler
 	Functions  int
 	Passes     []Pass // one for each step of the plan
 	Gaps       []Gap
-	Findings   []Finding
+	Findings   []*finding.Finding
+	Printed    []finding.Key // by its compiler, in this run
 	Narrowed   narrow.Outcome
 }
 
@@ -37,12 +40,14 @@ type Tally struct {
 	linked         bool
 	someLeftToLink bool // some unit has left every position to the link
 	atLink         int  // functions
-	evidence       Evidence
+	narrowed       narrow.Outcome
+	findings       finding.Set          // once the build is over; in a resident engine, if they are to be listed
+	claimed        map[finding.Key]bool // each that a compiler has come to, and whether one has printed it
 }
 
 // NewTally returns an empty tally for the plan's steps.
 func NewTally(p *plan.Plan, starts *ServerStarts) *Tally {
-	t := &Tally{changed: make(chan struct{}, 1), starts: starts, givenUp: make([]int, len(p.Steps))}
+	t := &Tally{changed: make(chan struct{}, 1), starts: starts, givenUp: make([]int, len(p.Steps)), findings: finding.Set{}, claimed: map[finding.Key]bool{}}
 	t.report = Report{Version: formatVersion, Passes: make([]Pass, len(p.Steps))}
 	for i, step := range p.Steps { // a PIN server places its own passes
 		t.report.Passes[i] = Pass{Name: step.Info.Name, At: "pin", Counters: map[string]int64{}}
@@ -106,7 +111,8 @@ func (t *Tally) Commit(unit *Unit) {
 func (t *Tally) Recount(units iter.Seq[*Unit]) {
 	t.update(func() {
 		t.report.Units, t.report.Functions, t.atLink, t.someLeftToLink = 0, 0, 0, false
-		t.gaps, t.evidence = nil, Evidence{}
+		t.gaps, t.narrowed = nil, narrow.Outcome{}
+		clear(t.claimed)
 		clear(t.givenUp)
 		for i, pass := range t.report.Passes {
 			t.report.Passes[i] = Pass{Name: pass.Name, At: pass.At, Retries: pass.Retries, Counters: map[string]int64{}}
@@ -114,6 +120,9 @@ func (t *Tally) Recount(units iter.Seq[*Unit]) {
 		for unit := range units {
 			t.hooked = true
 			t.add(unit)
+			for _, f := range unit.Findings {
+				t.findings.Add(f)
+			}
 		}
 	})
 }
@@ -125,7 +134,7 @@ func (t *Tally) add(unit *Unit) {
 		t.report.Units++
 		t.report.Functions += unit.Functions
 	}
-	t.evidence.add(unit)
+	t.narrowed.Add(unit.Narrowed)
 	for i := range unit.Passes {
 		t.report.Passes[i].add(&unit.Passes[i])
 		if !unit.Failed {
@@ -136,6 +145,13 @@ func (t *Tally) add(unit *Unit) {
 		t.addGap(gap)
 	}
 	t.someLeftToLink = t.someLeftToLink || unit.LeftToLink
+}
+
+// Narrowed returns what --only and --bisect have chosen in all units, once they have ended.
+func (t *Tally) Narrowed() narrow.Outcome {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.narrowed
 }
 
 // Report returns the sums so far.

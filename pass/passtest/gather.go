@@ -4,11 +4,10 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
-	"github.com/gimbal-gcc/gimbal/ir"
 )
 
 // gather keeps the pass's outputs from gimbal, which would write them into the package.
@@ -22,7 +21,7 @@ func (w *watcher) gather(ctx context.Context, request *wire.GatherRequest, reply
 	return nil
 }
 
-func (w *watcher) addGathered(r *Result, files []string) {
+func (w *watcher) addGathered(r *Result, files []string) (findings []found) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	r.Outputs = map[string]string{}
@@ -30,14 +29,15 @@ func (w *watcher) addGathered(r *Result, files []string) {
 		r.Outputs[output.Option] = string(output.Contents)
 	}
 	for _, f := range w.gathered.GetFindings() {
-		pos := ir.Pos{File: string(f.File), Line: int(f.Line), Column: int(f.Column)}
+		at := host.RangeOf(host.PlaceOf(f))
 		// Wants are read under the name that the test has given.
-		if i := slices.IndexFunc(files, func(file string) bool { return canonical(file) == canonical(pos.File) }); i >= 0 {
-			pos.File = files[i]
+		if i := slices.IndexFunc(files, func(file string) bool { return canonical(file) == canonical(at.Start.File) }); i >= 0 {
+			at.Start.File = files[i]
 		}
-		r.Findings = append(r.Findings, Finding{pos, strings.ToLower(f.Severity.String()), f.Message})
+		at.End.File = at.Start.File
+		findings = append(findings, found{at, f.Severity, f.Message, f.Details})
 	}
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return comparePos(a.Pos, b.Pos) })
+	return findings
 }
 
 func canonical(file string) string {

@@ -25,7 +25,11 @@ func (r *Result) Golden(path string) {
 			texts = append(texts, positionComment.ReplaceAllString(f.After.String(), ""))
 		}
 	}
-	got := strings.Join(texts, "\n")
+	r.compareWithGolden(path, "the IR", strings.Join(texts, "\n"))
+}
+
+func (r *Result) compareWithGolden(path, what, got string) {
+	r.t.Helper()
 	if os.Getenv(updateVariable) == "1" {
 		if err := os.WriteFile(path, []byte(got), 0o666); err != nil {
 			r.t.Fatal(err)
@@ -40,7 +44,7 @@ func (r *Result) Golden(path string) {
 		r.t.Fatal(err)
 	}
 	if got != want {
-		r.t.Errorf("the IR has changed; if it is right, run the test with %s=1\n%s", updateVariable, udiff.Unified(path, "now", want, got))
+		r.t.Errorf("%s has changed; if it is right, run the test with %s=1\n%s", what, updateVariable, udiff.Unified(path, "now", want, got))
 	}
 }
 

@@ -133,8 +133,9 @@ func (c Config) build(t testing.TB, p *pass.Pass, files []string, link bool) *Re
 		c.Args, []string{"--pass", server, "--"}, c.compiler(files, r.File))...)
 	out.Stderr = notForTests.ReplaceAllString(out.Stderr, "")
 	r.Stderr = out.Stderr
-	r.Funcs, r.Findings = watch.results()
-	watch.addGathered(r, files)
+	var ofUnits []found
+	r.Funcs, ofUnits = watch.results()
+	r.setFindings(append(ofUnits, watch.addGathered(r, files)...))
 
 	sums, err := readReport(report)
 	refused := slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity == "error" })

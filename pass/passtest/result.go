@@ -12,19 +12,22 @@ import (
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/pass"
 )
 
 // A Result is what a pass made of some source files.
 type Result struct {
 	Funcs    []Func            // all that were compiled, in source order
 	Findings []Finding         // in source order
+	Reports  []pass.Finding    // the same with all their parts; each place is an [ir.Range]
 	Counters map[string]int    // the sums of the pass's Count calls
 	Outputs  map[string]string // what Gather would write, by option; no file is touched
 	Stderr   string            // of gimbal and the compiler
 	File     string            // the object, or the program
 	Output   Output            // of the program, after Run
 
-	t testing.TB
+	t     testing.TB
+	found []found
 }
 
 // A Func is a function on either side of the pass. Both come from GCC. Before is
@@ -34,7 +37,7 @@ type Func struct {
 	Changed       bool
 }
 
-// A Finding is one call of Warnf, Errorf or Notef.
+// A Finding is one call of Warnf, Errorf, Notef or Report.
 type Finding struct {
 	Pos      ir.Pos
 	Severity string // "warning", "error" or "note"

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
@@ -30,7 +29,7 @@ type funcKey struct {
 
 type funcRecord struct {
 	Func
-	findings []Finding
+	findings []found
 }
 
 func newWatcher(p *pass.Pass) *watcher { return &watcher{pass: p, seen: map[funcKey]*funcRecord{}} }
@@ -84,15 +83,15 @@ func (w *watcher) noteFindings(fn *ir.Func, call host.Call, reply *wire.Reply) e
 	if err != nil {
 		return err
 	}
-	findings := make([]Finding, len(positions))
+	findings := make([]found, len(positions))
 	for i, f := range reply.Findings {
-		findings[i] = Finding{positions[i], strings.ToLower(f.Severity.String()), f.Message}
+		findings[i] = found{positions[i], f.Severity, f.Message, f.Details}
 	}
 	w.note(fn, func(s *funcRecord) { s.findings = findings })
 	return nil
 }
 
-func (w *watcher) results() (funcs []Func, findings []Finding) {
+func (w *watcher) results() (funcs []Func, findings []found) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, id := range slices.SortedFunc(maps.Keys(w.seen), func(a, b funcKey) int {
@@ -100,7 +99,6 @@ func (w *watcher) results() (funcs []Func, findings []Finding) {
 	}) {
 		funcs, findings = append(funcs, w.seen[id].Func), append(findings, w.seen[id].findings...)
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return comparePos(a.Pos, b.Pos) })
 	return funcs, findings
 }
 

@@ -467,7 +467,7 @@ type Results struct {
 	Fat           bool                   `protobuf:"varint,3,opt,name=fat,proto3" json:"fat,omitempty"`
 	Functions     uint32                 `protobuf:"varint,4,opt,name=functions,proto3" json:"functions,omitempty"`
 	Steps         []*Step                `protobuf:"bytes,5,rep,name=steps,proto3" json:"steps,omitempty"`
-	Findings      []*Finding             `protobuf:"bytes,6,rep,name=findings,proto3" json:"findings,omitempty"`
+	Findings      [][]byte               `protobuf:"bytes,6,rep,name=findings,proto3" json:"findings,omitempty"` // each a Finding, which takes a third of the memory while it is encoded
 	Gaps          []*Gap                 `protobuf:"bytes,7,rep,name=gaps,proto3" json:"gaps,omitempty"`
 	Narrowed      *Narrowed              `protobuf:"bytes,8,opt,name=narrowed,proto3" json:"narrowed,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -539,7 +539,7 @@ func (x *Results) GetSteps() []*Step {
 	return nil
 }
 
-func (x *Results) GetFindings() []*Finding {
+func (x *Results) GetFindings() [][]byte {
 	if x != nil {
 		return x.Findings
 	}
@@ -564,7 +564,6 @@ type Step struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Functions     uint32                 `protobuf:"varint,1,opt,name=functions,proto3" json:"functions,omitempty"`
 	Changed       uint32                 `protobuf:"varint,2,opt,name=changed,proto3" json:"changed,omitempty"`
-	Findings      uint32                 `protobuf:"varint,3,opt,name=findings,proto3" json:"findings,omitempty"`
 	Skipped       uint32                 `protobuf:"varint,4,opt,name=skipped,proto3" json:"skipped,omitempty"`
 	Excluded      uint32                 `protobuf:"varint,5,opt,name=excluded,proto3" json:"excluded,omitempty"`
 	Counters      []*Counter             `protobuf:"bytes,6,rep,name=counters,proto3" json:"counters,omitempty"` // ordered by name
@@ -614,13 +613,6 @@ func (x *Step) GetFunctions() uint32 {
 func (x *Step) GetChanged() uint32 {
 	if x != nil {
 		return x.Changed
-	}
-	return 0
-}
-
-func (x *Step) GetFindings() uint32 {
-	if x != nil {
-		return x.Findings
 	}
 	return 0
 }
@@ -712,16 +704,27 @@ func (x *Counter) GetValue() int64 {
 	return 0
 }
 
+// Finding is a finding.Finding, before it is judged.
 type Finding struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Pass          string                 `protobuf:"bytes,1,opt,name=pass,proto3" json:"pass,omitempty"`
+	Step          uint32                 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
 	Severity      uint32                 `protobuf:"varint,2,opt,name=severity,proto3" json:"severity,omitempty"`
 	Message       string                 `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
 	Function      string                 `protobuf:"bytes,4,opt,name=function,proto3" json:"function,omitempty"`
 	File          string                 `protobuf:"bytes,5,opt,name=file,proto3" json:"file,omitempty"` // as the compiler named it
-	Line          uint32                 `protobuf:"varint,6,opt,name=line,proto3" json:"line,omitempty"`
-	Column        uint32                 `protobuf:"varint,7,opt,name=column,proto3" json:"column,omitempty"`
-	Step          uint32                 `protobuf:"varint,8,opt,name=step,proto3" json:"step,omitempty"`
+	Line          int32                  `protobuf:"varint,6,opt,name=line,proto3" json:"line,omitempty"`
+	Column        int32                  `protobuf:"varint,7,opt,name=column,proto3" json:"column,omitempty"`
+	EndLine       int32                  `protobuf:"varint,8,opt,name=end_line,json=endLine,proto3" json:"end_line,omitempty"`
+	EndColumn     int32                  `protobuf:"varint,9,opt,name=end_column,json=endColumn,proto3" json:"end_column,omitempty"`
+	Details       []byte                 `protobuf:"bytes,10,opt,name=details,proto3" json:"details,omitempty"` // gimbal.v1.Details
+	LineSum       uint64                 `protobuf:"fixed64,11,opt,name=line_sum,json=lineSum,proto3" json:"line_sum,omitempty"`
+	ContextSum    uint64                 `protobuf:"fixed64,12,opt,name=context_sum,json=contextSum,proto3" json:"context_sum,omitempty"`
+	FixSum        uint64                 `protobuf:"fixed64,13,opt,name=fix_sum,json=fixSum,proto3" json:"fix_sum,omitempty"`
+	Ignored       *string                `protobuf:"bytes,14,opt,name=ignored,proto3,oneof" json:"ignored,omitempty"`
+	System        bool                   `protobuf:"varint,15,opt,name=system,proto3" json:"system,omitempty"`
+	Werror        bool                   `protobuf:"varint,16,opt,name=werror,proto3" json:"werror,omitempty"`
+	Quiet         bool                   `protobuf:"varint,17,opt,name=quiet,proto3" json:"quiet,omitempty"`
+	FixesDiffer   bool                   `protobuf:"varint,18,opt,name=fixes_differ,json=fixesDiffer,proto3" json:"fixes_differ,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -756,11 +759,11 @@ func (*Finding) Descriptor() ([]byte, []int) {
 	return file_internal_account_record_record_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *Finding) GetPass() string {
+func (x *Finding) GetStep() uint32 {
 	if x != nil {
-		return x.Pass
+		return x.Step
 	}
-	return ""
+	return 0
 }
 
 func (x *Finding) GetSeverity() uint32 {
@@ -791,25 +794,95 @@ func (x *Finding) GetFile() string {
 	return ""
 }
 
-func (x *Finding) GetLine() uint32 {
+func (x *Finding) GetLine() int32 {
 	if x != nil {
 		return x.Line
 	}
 	return 0
 }
 
-func (x *Finding) GetColumn() uint32 {
+func (x *Finding) GetColumn() int32 {
 	if x != nil {
 		return x.Column
 	}
 	return 0
 }
 
-func (x *Finding) GetStep() uint32 {
+func (x *Finding) GetEndLine() int32 {
 	if x != nil {
-		return x.Step
+		return x.EndLine
 	}
 	return 0
+}
+
+func (x *Finding) GetEndColumn() int32 {
+	if x != nil {
+		return x.EndColumn
+	}
+	return 0
+}
+
+func (x *Finding) GetDetails() []byte {
+	if x != nil {
+		return x.Details
+	}
+	return nil
+}
+
+func (x *Finding) GetLineSum() uint64 {
+	if x != nil {
+		return x.LineSum
+	}
+	return 0
+}
+
+func (x *Finding) GetContextSum() uint64 {
+	if x != nil {
+		return x.ContextSum
+	}
+	return 0
+}
+
+func (x *Finding) GetFixSum() uint64 {
+	if x != nil {
+		return x.FixSum
+	}
+	return 0
+}
+
+func (x *Finding) GetIgnored() string {
+	if x != nil && x.Ignored != nil {
+		return *x.Ignored
+	}
+	return ""
+}
+
+func (x *Finding) GetSystem() bool {
+	if x != nil {
+		return x.System
+	}
+	return false
+}
+
+func (x *Finding) GetWerror() bool {
+	if x != nil {
+		return x.Werror
+	}
+	return false
+}
+
+func (x *Finding) GetQuiet() bool {
+	if x != nil {
+		return x.Quiet
+	}
+	return false
+}
+
+func (x *Finding) GetFixesDiffer() bool {
+	if x != nil {
+		return x.FixesDiffer
+	}
+	return false
 }
 
 type Gap struct {
@@ -1551,21 +1624,20 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x10\n" +
 	"\x03sum\x18\x02 \x01(\x06R\x03sum\x12\x1c\n" +
 	"\tuntracked\x18\x03 \x01(\bR\tuntracked\x12\x1c\n" +
-	"\ttransient\x18\x04 \x01(\bR\ttransient\"\xb5\x02\n" +
+	"\ttransient\x18\x04 \x01(\bR\ttransient\"\x9d\x02\n" +
 	"\aResults\x12\x1c\n" +
 	"\tpartition\x18\x01 \x01(\bR\tpartition\x12 \n" +
 	"\fleft_to_link\x18\x02 \x01(\bR\n" +
 	"leftToLink\x12\x10\n" +
 	"\x03fat\x18\x03 \x01(\bR\x03fat\x12\x1c\n" +
 	"\tfunctions\x18\x04 \x01(\rR\tfunctions\x12)\n" +
-	"\x05steps\x18\x05 \x03(\v2\x13.gimbal.record.StepR\x05steps\x122\n" +
-	"\bfindings\x18\x06 \x03(\v2\x16.gimbal.record.FindingR\bfindings\x12&\n" +
+	"\x05steps\x18\x05 \x03(\v2\x13.gimbal.record.StepR\x05steps\x12\x1a\n" +
+	"\bfindings\x18\x06 \x03(\fR\bfindings\x12&\n" +
 	"\x04gaps\x18\a \x03(\v2\x12.gimbal.record.GapR\x04gaps\x123\n" +
-	"\bnarrowed\x18\b \x01(\v2\x17.gimbal.record.NarrowedR\bnarrowed\"\xf9\x01\n" +
+	"\bnarrowed\x18\b \x01(\v2\x17.gimbal.record.NarrowedR\bnarrowed\"\xdd\x01\n" +
 	"\x04Step\x12\x1c\n" +
 	"\tfunctions\x18\x01 \x01(\rR\tfunctions\x12\x18\n" +
-	"\achanged\x18\x02 \x01(\rR\achanged\x12\x1a\n" +
-	"\bfindings\x18\x03 \x01(\rR\bfindings\x12\x18\n" +
+	"\achanged\x18\x02 \x01(\rR\achanged\x12\x18\n" +
 	"\askipped\x18\x04 \x01(\rR\askipped\x12\x1a\n" +
 	"\bexcluded\x18\x05 \x01(\rR\bexcluded\x122\n" +
 	"\bcounters\x18\x06 \x03(\v2\x16.gimbal.record.CounterR\bcounters\x12\x14\n" +
@@ -1574,16 +1646,31 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"facts_size\x18\b \x01(\x03R\tfactsSize\"3\n" +
 	"\aCounter\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x12R\x05value\"\xc3\x01\n" +
+	"\x05value\x18\x02 \x01(\x12R\x05value\"\xec\x03\n" +
 	"\aFinding\x12\x12\n" +
-	"\x04pass\x18\x01 \x01(\tR\x04pass\x12\x1a\n" +
+	"\x04step\x18\x01 \x01(\rR\x04step\x12\x1a\n" +
 	"\bseverity\x18\x02 \x01(\rR\bseverity\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\x12\x1a\n" +
 	"\bfunction\x18\x04 \x01(\tR\bfunction\x12\x12\n" +
 	"\x04file\x18\x05 \x01(\tR\x04file\x12\x12\n" +
-	"\x04line\x18\x06 \x01(\rR\x04line\x12\x16\n" +
-	"\x06column\x18\a \x01(\rR\x06column\x12\x12\n" +
-	"\x04step\x18\b \x01(\rR\x04step\"\x7f\n" +
+	"\x04line\x18\x06 \x01(\x05R\x04line\x12\x16\n" +
+	"\x06column\x18\a \x01(\x05R\x06column\x12\x19\n" +
+	"\bend_line\x18\b \x01(\x05R\aendLine\x12\x1d\n" +
+	"\n" +
+	"end_column\x18\t \x01(\x05R\tendColumn\x12\x18\n" +
+	"\adetails\x18\n" +
+	" \x01(\fR\adetails\x12\x19\n" +
+	"\bline_sum\x18\v \x01(\x06R\alineSum\x12\x1f\n" +
+	"\vcontext_sum\x18\f \x01(\x06R\n" +
+	"contextSum\x12\x17\n" +
+	"\afix_sum\x18\r \x01(\x06R\x06fixSum\x12\x1d\n" +
+	"\aignored\x18\x0e \x01(\tH\x00R\aignored\x88\x01\x01\x12\x16\n" +
+	"\x06system\x18\x0f \x01(\bR\x06system\x12\x16\n" +
+	"\x06werror\x18\x10 \x01(\bR\x06werror\x12\x14\n" +
+	"\x05quiet\x18\x11 \x01(\bR\x05quiet\x12!\n" +
+	"\ffixes_differ\x18\x12 \x01(\bR\vfixesDifferB\n" +
+	"\n" +
+	"\b_ignored\"\x7f\n" +
 	"\x03Gap\x12\x14\n" +
 	"\x05steps\x18\x01 \x03(\rR\x05steps\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12\x16\n" +
@@ -1710,28 +1797,27 @@ var file_internal_account_record_record_proto_depIdxs = []int32{
 	5,  // 2: gimbal.record.Unit.inputs:type_name -> gimbal.record.Input
 	6,  // 3: gimbal.record.Unit.results:type_name -> gimbal.record.Results
 	7,  // 4: gimbal.record.Results.steps:type_name -> gimbal.record.Step
-	9,  // 5: gimbal.record.Results.findings:type_name -> gimbal.record.Finding
-	10, // 6: gimbal.record.Results.gaps:type_name -> gimbal.record.Gap
-	11, // 7: gimbal.record.Results.narrowed:type_name -> gimbal.record.Narrowed
-	8,  // 8: gimbal.record.Step.counters:type_name -> gimbal.record.Counter
-	1,  // 9: gimbal.record.Link.kind:type_name -> gimbal.record.Kind
-	13, // 10: gimbal.record.Link.parts:type_name -> gimbal.record.Part
-	14, // 11: gimbal.record.Link.unseen:type_name -> gimbal.record.Unseen
-	0,  // 12: gimbal.record.Link.lto:type_name -> gimbal.record.LTO
-	15, // 13: gimbal.record.Part.name:type_name -> gimbal.record.Name
-	15, // 14: gimbal.record.Unseen.name:type_name -> gimbal.record.Name
-	2,  // 15: gimbal.record.Unseen.cause:type_name -> gimbal.record.Unseen.Cause
-	15, // 16: gimbal.record.File.name:type_name -> gimbal.record.Name
-	17, // 17: gimbal.record.File.shape:type_name -> gimbal.record.Shape
-	1,  // 18: gimbal.record.Shape.kind:type_name -> gimbal.record.Kind
-	16, // 19: gimbal.record.Trace.output:type_name -> gimbal.record.File
-	16, // 20: gimbal.record.Trace.inputs:type_name -> gimbal.record.File
-	1,  // 21: gimbal.record.Trace.kind:type_name -> gimbal.record.Kind
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	10, // 5: gimbal.record.Results.gaps:type_name -> gimbal.record.Gap
+	11, // 6: gimbal.record.Results.narrowed:type_name -> gimbal.record.Narrowed
+	8,  // 7: gimbal.record.Step.counters:type_name -> gimbal.record.Counter
+	1,  // 8: gimbal.record.Link.kind:type_name -> gimbal.record.Kind
+	13, // 9: gimbal.record.Link.parts:type_name -> gimbal.record.Part
+	14, // 10: gimbal.record.Link.unseen:type_name -> gimbal.record.Unseen
+	0,  // 11: gimbal.record.Link.lto:type_name -> gimbal.record.LTO
+	15, // 12: gimbal.record.Part.name:type_name -> gimbal.record.Name
+	15, // 13: gimbal.record.Unseen.name:type_name -> gimbal.record.Name
+	2,  // 14: gimbal.record.Unseen.cause:type_name -> gimbal.record.Unseen.Cause
+	15, // 15: gimbal.record.File.name:type_name -> gimbal.record.Name
+	17, // 16: gimbal.record.File.shape:type_name -> gimbal.record.Shape
+	1,  // 17: gimbal.record.Shape.kind:type_name -> gimbal.record.Kind
+	16, // 18: gimbal.record.Trace.output:type_name -> gimbal.record.File
+	16, // 19: gimbal.record.Trace.inputs:type_name -> gimbal.record.File
+	1,  // 20: gimbal.record.Trace.kind:type_name -> gimbal.record.Kind
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_internal_account_record_record_proto_init() }
@@ -1743,6 +1829,7 @@ func file_internal_account_record_record_proto_init() {
 		(*Record_Unit)(nil),
 		(*Record_Link)(nil),
 	}
+	file_internal_account_record_record_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -44,7 +44,7 @@ func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result, ex
 		if !attempt.IsDisagreement(result.Failure) { // which one run of a replay would not show
 			text += l.save(task, step)
 		}
-		l.remark(task, step, level, &wire.Finding{}, text, false)
+		l.remark(task, step, &wire.Finding{}, remark{level: level, text: text})
 		return
 	}
 	pass.Functions += task.Size() - excluded
@@ -54,12 +54,7 @@ func (l *Ledger) count(task *work.Task, step *plan.Step, result *work.Result, ex
 		pass.Count(counter.Name, counter.Add)
 	}
 	l.facts.Add(step.Index, task.Snapshot.Function, result.Facts)
-	if !l.admit(step, result.Findings) {
-		return
-	}
-	pass.Findings += len(result.Findings)
-	l.noteFindings(task, step, result.Findings)
-	for _, finding := range result.Findings {
-		l.remark(task, step, severity(finding.Severity), finding, finding.Message+" ["+step.Info.Name+"]", true)
+	if l.admit(step, result.Findings) {
+		l.noteFindings(task, step, result.Findings)
 	}
 }

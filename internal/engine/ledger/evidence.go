@@ -7,34 +7,32 @@ import (
 
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/internal/plan"
-	"github.com/gimbal-gcc/gimbal/internal/report"
-	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
-	"github.com/gimbal-gcc/gimbal/internal/report/sourcefile"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 
+// noteFindings keeps verified findings, and so can locate them.
 func (l *Ledger) noteFindings(task *work.Task, step *plan.Step, findings []*wire.Finding) {
-	if len(findings) == 0 || l.Resident && l.Settings.Sarif == "" {
+	if len(findings) == 0 {
 		return
 	}
 	unit, err := l.unit.IR(task.Tables)
-	var positions []ir.Pos
+	var places []ir.Range
 	if err == nil {
-		positions, err = host.LocateAll(unit, task.Snapshot.Body, findings)
+		places, err = host.LocateAll(unit, task.Snapshot.Body, findings)
 	}
 	for i, f := range findings {
-		finding := report.Finding{
-			Finding: sarif.Finding{Pass: step.Info.Name, Severity: f.Severity, Message: f.Message, Function: memberOf(task, f).GetName()},
-			Step:    step.Index,
+		found := &finding.Finding{
+			Pass: step.Info.Name, Step: int32(step.Index), Severity: f.Severity, Message: f.Message, Details: f.Details,
+			Function: memberOf(task, f).GetName(), Dir: l.directory,
 		}
 		if err == nil { // or else it is kept without a place
-			finding.Pos, finding.File = positions[i], positions[i].File
-			finding.Pos.File = sourcefile.Path(unit, positions[i])
+			found.Place(places[i])
 		}
-		l.sums.Findings = append(l.sums.Findings, finding)
+		l.remark(task, step, f, remark{finding: found})
 	}
 }
 

@@ -124,7 +124,7 @@ func (l *Ledger) failHook(server *pinServer, where string, cause error) {
 }
 
 func (l *Ledger) remarkOnUnit(step *plan.Step, level link.Diagnostic_Severity, text string) {
-	l.remarks = append(l.remarks, remark{step: step.Index, diagnostic: &link.Diagnostic{Severity: level, Text: text}})
+	l.remarks = append(l.remarks, remark{step: int32(step.Index), level: level, text: text})
 }
 
 // countHooks turns the servers' sets into sums, for a unit with so many functions.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gimbal-gcc/gimbal/internal/account"
 	"github.com/gimbal-gcc/gimbal/internal/config"
@@ -15,6 +16,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/plan"
 	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
@@ -24,6 +26,7 @@ import (
 type Config struct {
 	Plan     *plan.Plan
 	Settings config.Settings
+	Policy   *finding.Policy
 	Tally    *report.Tally
 	// Book is nil in a resident engine. Keep takes each of its compiles that has finished.
 	Book *account.Book
@@ -41,6 +44,9 @@ type Ledger struct {
 	compile *account.Compile // nil without a book
 	finish  *link.Finish
 
+	began     time.Time
+	directory string // the compiler's, shared by all findings
+
 	sums      report.Unit
 	functions map[uint32]bool
 	remarks   []remark
@@ -56,37 +62,19 @@ type Ledger struct {
 	stepsEnded, hooksEnded bool
 }
 
-// A remark is a diagnostic, and its place in the order of printing.
-type remark struct {
-	function   uint32
-	step       int
-	diagnostic *link.Diagnostic
-	isFinding  bool
-}
-
 // Open starts the ledger of a compiler that has said hello.
 func (c *Config) Open(unit *work.Unit) *Ledger {
 	c.Tally.Hooked()
 	role := unit.Hello.Role
 	l := &Ledger{
 		Config: c, unit: unit, functions: map[uint32]bool{}, found: make([]work.FindingCount, len(c.Plan.Steps)),
+		began: time.Now(), directory: string(unit.Hello.Directory),
 		sums: report.Unit{Partition: role == link.Hello_LTO_LINK, Fat: role == link.Hello_FAT_LTO_COMPILE, Passes: make([]report.Pass, len(c.Plan.Steps))},
 	}
 	if c.Book != nil {
 		l.compile = c.Book.Begin(unit.Hello)
 	}
 	return l
-}
-
-func severity(of wire.Finding_Severity) link.Diagnostic_Severity {
-	switch of {
-	case wire.Finding_ERROR:
-		return link.Diagnostic_ERROR
-	case wire.Finding_NOTE:
-		return link.Diagnostic_NOTE
-	default:
-		return link.Diagnostic_WARNING
-	}
 }
 
 // fail applies --on-failure to a request that was given up, and returns what to tell the user.
@@ -122,18 +110,18 @@ func memberOf(task *work.Task, at *wire.Finding) *link.Member {
 	return task.Members()[max(at.Function, 1)-1]
 }
 
-func (l *Ledger) remark(task *work.Task, step *plan.Step, level link.Diagnostic_Severity, at *wire.Finding, text string, isFinding bool) {
-	member, diagnostic := memberOf(task, at), &link.Diagnostic{Severity: level, Text: text}
-	if member != nil {
-		diagnostic.Seq, diagnostic.Member, diagnostic.Stmt = task.Snapshot.Seq, at.Function, at.Stmt
+func (l *Ledger) remark(task *work.Task, step *plan.Step, at *wire.Finding, r remark) {
+	if member := memberOf(task, at); member != nil {
+		r.function, r.seq, r.member, r.stmt = member.Function, task.Snapshot.Seq, at.Function, at.Stmt
 	}
-	l.remarks = append(l.remarks, remark{member.GetFunction(), step.Index, diagnostic, isFinding})
+	r.step = int32(step.Index)
+	l.remarks = append(l.remarks, r)
 }
 
-// Close completes the unit's sums, and returns what the compiler is to print.
-func (l *Ledger) Close(finish *link.Finish) (*link.Verdict, error) {
+// Close takes the compiler's last message.
+func (l *Ledger) Close(finish *link.Finish) error {
 	if err := l.noteGaps(finish); err != nil {
-		return nil, err
+		return err
 	}
 	l.finish = finish
 	l.refuseFloods()
@@ -143,14 +131,7 @@ func (l *Ledger) Close(finish *link.Finish) (*link.Verdict, error) {
 	slices.SortStableFunc(l.remarks, func(a, b remark) int {
 		return cmp.Or(cmp.Compare(a.function, b.function), cmp.Compare(a.step, b.step))
 	})
-	verdict := &link.Verdict{}
-	for _, remark := range l.remarks {
-		verdict.Diagnostics = append(verdict.Diagnostics, remark.diagnostic)
-	}
-	for _, text := range l.gapNotices() {
-		verdict.Diagnostics = append(verdict.Diagnostics, &link.Diagnostic{Severity: link.Diagnostic_NOTICE, Text: "gimbal: " + text})
-	}
-	return verdict, nil
+	return nil
 }
 
 // Whole reports whether no pass has failed anywhere in a closed ledger.
@@ -164,5 +145,8 @@ func (l *Ledger) Commit() {
 	if l.compile != nil {
 		l.compile.Finish(&l.sums, &l.facts, l.finish)
 		l.Keep(l.compile)
+	} else if l.Settings.ListsFindings() {
+		l.Tally.Found(l.sums.Findings)
 	}
+	l.sums = report.Unit{} // the compiler may take long to print
 }

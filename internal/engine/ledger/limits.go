@@ -11,7 +11,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/gimbal-gcc/gimbal/internal/plan"
-	"github.com/gimbal-gcc/gimbal/internal/report"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/transport"
 )
@@ -20,7 +19,7 @@ import (
 func (l *Ledger) admit(step *plan.Step, findings []*wire.Finding) bool {
 	count := &l.found[step.Index]
 	for _, finding := range findings {
-		count.Add(finding.Message)
+		count.Add(finding.Message, finding.Details)
 	}
 	return !count.Exceeds(l.Settings.MaxFindings)
 }
@@ -33,10 +32,9 @@ func (l *Ledger) refuseFloods() {
 		if err == nil {
 			continue
 		}
-		l.remarks = slices.DeleteFunc(l.remarks, func(r remark) bool { return r.isFinding && r.step == step.Index })
-		l.sums.Findings = slices.DeleteFunc(l.sums.Findings, func(f report.Finding) bool { return f.Step == step.Index })
+		l.remarks = slices.DeleteFunc(l.remarks, func(r remark) bool { return r.finding != nil && int(r.step) == step.Index })
 		pass := &l.sums.Passes[step.Index]
-		pass.Findings, pass.Functions, pass.Skipped = 0, 0, pass.Skipped+pass.Functions
+		pass.Functions, pass.Skipped = 0, pass.Skipped+pass.Functions
 		level, text := l.fail(step, "on the unit '"+string(l.unit.Hello.Source)+"'", err)
 		l.remarkOnUnit(step, level, text)
 	}

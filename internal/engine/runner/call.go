@@ -51,7 +51,7 @@ func (c *call) Accept() error {
 	if len(reply.Facts) > 0 && !c.step.Info.Gathers {
 		return errors.New("it returned facts, but does not declare that it gathers")
 	}
-	if err := checkFindings(unit, task, reply.Findings, c.job.MaxFindings); err != nil {
+	if err := checkFindings(unit, c.step, task, reply.Findings, c.job.MaxFindings); err != nil {
 		return err
 	}
 	patch, patched, err := checkPatch(unit, c.step, task, reply)

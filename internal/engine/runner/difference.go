@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -54,7 +56,7 @@ func (c *call) patched(patch []byte) (lines []string) {
 
 func (c *call) findingDifference(a, b []*wire.Finding) string {
 	same := func(a, b *wire.Finding) bool {
-		return a.Severity == b.Severity && a.Stmt == b.Stmt && a.Function == b.Function && a.Message == b.Message
+		return a.Severity == b.Severity && a.Stmt == b.Stmt && a.Function == b.Function && a.Message == b.Message && proto.Equal(a.Details, b.Details)
 	}
 	if slices.EqualFunc(a, b, same) {
 		return ""
@@ -65,7 +67,7 @@ func (c *call) findingDifference(a, b []*wire.Finding) string {
 // asPrinted words findings in the order of the source, which keeps that of those in one place.
 func (c *call) asPrinted(findings []*wire.Finding) (lines []string) {
 	unit, err := c.job.Unit.IR(c.task.Tables)
-	var places []ir.Pos
+	var places []ir.Range
 	if err == nil {
 		places, err = host.LocateAll(unit, c.task.Snapshot.Body, findings)
 	}
@@ -77,17 +79,21 @@ func (c *call) asPrinted(findings []*wire.Finding) (lines []string) {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(i, j int) int {
-		a, b := places[i], places[j]
+		a, b := places[i].Start, places[j].Start
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
 	for _, i := range order {
-		lines = append(lines, findingText(places[i], findings[i].Severity, findings[i].Message))
+		lines = append(lines, findingText(places[i].Start, findings[i]))
 	}
 	return lines
 }
 
-func findingText(at ir.Pos, severity wire.Finding_Severity, message string) string {
-	return fmt.Sprintf("%s: %s: %s", at, strings.ToLower(severity.String()), message)
+func findingText(at ir.Pos, f anyFinding) string {
+	text := fmt.Sprintf("%s: %s: %s", at, strings.ToLower(f.GetSeverity().String()), f.GetMessage())
+	if details := f.GetDetails(); details.SizeVT() > 0 {
+		text += fmt.Sprintf(" {%v}", details)
+	}
+	return text
 }
 
 func runtimeNeeds(reply *wire.Reply) []string {
@@ -119,8 +125,7 @@ func gatheredDifference(a, b *wire.GatherReply) string {
 	outputs := map[string][2][]string{}
 	for side, reply := range []*wire.GatherReply{a, b} {
 		for _, f := range reply.Findings {
-			at := ir.Pos{File: string(f.File), Line: int(f.Line), Column: int(f.Column)}
-			findings[side] = append(findings[side], findingText(at, f.Severity, f.Message))
+			findings[side] = append(findings[side], findingText(host.RangeOf(host.PlaceOf(f)).Start, f))
 		}
 		for _, output := range reply.Outputs {
 			lines := outputs[output.Option]

@@ -49,37 +49,37 @@ func changed(task *work.Task, reply *wire.Reply) []uint32 {
 	return reply.ModulePatch.Touched(task.Size())
 }
 
-func checkSeverity(severity wire.Finding_Severity) error {
-	if _, known := wire.Finding_Severity_name[int32(severity)]; !known {
-		return fmt.Errorf("invalid finding: there is no severity %d", severity)
-	}
-	return nil
+type anyFinding interface {
+	GetSeverity() wire.Finding_Severity
+	GetMessage() string
+	GetDetails() *wire.Details
 }
 
-// checkCount refuses at once what the ledger would at the unit's end, so that it is not kept until then.
-func checkCount[F interface{ GetMessage() string }](findings []F, limit int) error {
+// checkEach also refuses at once a count that the ledger would at the unit's end, so that it is not kept until then.
+func checkEach[F anyFinding](step *plan.Step, findings []F, limit int) error {
 	var count work.FindingCount
 	for _, finding := range findings {
-		count.Add(finding.GetMessage())
+		count.Add(finding.GetMessage(), finding.GetDetails())
 	}
 	if err := count.Check(limit); err != nil {
 		return transport.Permanent(err)
 	}
+	for _, finding := range findings {
+		if _, known := wire.Finding_Severity_name[int32(finding.GetSeverity())]; !known {
+			return fmt.Errorf("invalid finding: there is no severity %d", finding.GetSeverity())
+		}
+		if err := host.CheckDetails(step.Info, finding.GetDetails()); err != nil {
+			return fmt.Errorf("invalid finding: %w", err)
+		}
+	}
 	return nil
 }
 
-func checkFindings(unit *work.Unit, task *work.Task, findings []*wire.Finding, limit int) error {
-	if err := checkCount(findings, limit); err != nil {
+func checkFindings(unit *work.Unit, step *plan.Step, task *work.Task, findings []*wire.Finding, limit int) error {
+	if err := checkEach(step, findings, limit); err != nil {
 		return err
 	}
-	placed := false
-	for _, finding := range findings {
-		if err := checkSeverity(finding.Severity); err != nil {
-			return err
-		}
-		placed = placed || finding.Stmt != 0 || finding.Function != 0
-	}
-	if !placed {
+	if !slices.ContainsFunc(findings, func(f *wire.Finding) bool { return f.Stmt != 0 || f.Function != 0 }) {
 		return nil
 	}
 	tables, err := unit.IR(task.Tables)
@@ -137,13 +137,8 @@ func checkGathered(step *plan.Step, reply *wire.GatherReply, maxFindings int) er
 	if reply.Error != "" {
 		return transport.Permanent(errors.New(reply.Error))
 	}
-	if err := checkCount(reply.Findings, maxFindings); err != nil {
+	if err := checkEach(step, reply.Findings, maxFindings); err != nil {
 		return err
-	}
-	for _, finding := range reply.Findings {
-		if err := checkSeverity(finding.Severity); err != nil {
-			return err
-		}
 	}
 	written := map[string]bool{}
 	for _, output := range reply.Outputs {

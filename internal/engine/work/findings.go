@@ -1,6 +1,10 @@
 package work
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
+)
 
 // A finding counts once more for each so many bytes of its text, so that one limit bounds both.
 const findingBytes = 1 << 10
@@ -9,9 +13,9 @@ const findingBytes = 1 << 10
 type FindingCount struct{ findings, extra int }
 
 // Add counts a finding with this text.
-func (c *FindingCount) Add(message string) {
+func (c *FindingCount) Add(message string, details *wire.Details) {
 	c.findings++
-	c.extra += len(message) / findingBytes
+	c.extra += (len(message) + details.SizeVT()) / findingBytes
 }
 
 // Exceeds reports whether the count is over --max-findings, which is 0 for no limit.

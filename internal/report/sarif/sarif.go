@@ -1,115 +1,181 @@
-// Package sarif writes a run's findings as SARIF 2.1.0.
+// Package sarif writes a run's findings as SARIF 2.1.0, and reads such a file as a baseline.
 package sarif
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gimbal-gcc/gimbal/internal/report/sourcefile"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
-	"github.com/gimbal-gcc/gimbal/ir"
 )
 
-// A Finding is one diagnostic of a pass.
-type Finding struct {
-	Pos      ir.Pos // with an absolute File
-	Pass     string
-	Severity wire.Finding_Severity
-	Message  string
-	Function string
+// GitHub takes no longer description of a rule.
+const longestDescription = 1024
+
+type writer struct {
+	*finding.List
+	ruleIndex map[string]int
+
+	// These are of the file that the last result is in.
+	name       string
+	lineHashes []lineHash
+	alike      map[uint64]int
 }
 
-type object = map[string]any
-
-// Log returns the log, ready to be written as JSON. Files under root are named
-// relative to it. complete says that every pass saw every function.
-func Log(passes []*wire.PassInfo, findings []Finding, root string, complete bool) any {
-	rules, ruleIndex := []object{}, map[string]int{}
-	for _, info := range passes {
-		if _, listed := ruleIndex[info.Name]; !listed {
-			ruleIndex[info.Name] = len(rules)
-			rules = append(rules, rule(info))
-		}
+// Write writes the log. It holds one result at a time, and puts each on a line of its own.
+func Write(out io.Writer, list *finding.List) error {
+	rules, index := list.Rules()
+	head := run{
+		Invocations: []invocation{{list.Complete}}, ColumnKind: "unicodeCodePoints",
+		BaseIDs: map[string]artifact{rootID: artifactOf(strings.TrimSuffix(list.Files.Root, "/") + "/")},
 	}
-	results := []object{}
-	var file source
-	for _, f := range Distinct(findings) {
-		location := object{}
-		if f.Function != "" {
-			location["logicalLocations"] = []object{{"fullyQualifiedName": f.Function, "kind": "function"}}
-		}
-		if f.Pos.Line > 0 {
-			region := object{"startLine": f.Pos.Line}
-			if f.Pos.Column > 0 {
-				region["startColumn"] = file.column(f.Pos)
+	head.Tool.Driver.Name, head.Tool.Driver.Rules = "gimbal", []rule{}
+	for _, r := range rules {
+		head.Tool.Driver.Rules = append(head.Tool.Driver.Rules, describe(r))
+	}
+	data, err := json.MarshalIndent(head, "", "  ")
+	if err != nil {
+		return err
+	}
+	// The run is left open, for its results.
+	_, _ = fmt.Fprintf(out, "{\"$schema\": %q, \"version\": %q, \"runs\": [%s,\n  \"results\": [\n", schema, version, strings.TrimSuffix(string(data), "\n}"))
+	w, encoder, separator := &writer{List: list, ruleIndex: index}, json.NewEncoder(out), " "
+	encoder.SetEscapeHTML(false)
+	for _, f := range list.Findings {
+		if f.IsListed() {
+			_, _ = io.WriteString(out, separator)
+			if separator, err = ",", encoder.Encode(w.result(f)); err != nil {
+				return err
 			}
-			location["physicalLocation"] = object{"artifactLocation": artifact(root, f.Pos.File), "region": region}
 		}
-		results = append(results, object{
-			"ruleId": f.Pass, "ruleIndex": ruleIndex[f.Pass], "level": strings.ToLower(f.Severity.String()),
-			"message": message(f.Message), "locations": []object{location},
-		})
 	}
-	return object{"version": "2.1.0", "runs": []object{{
-		"tool":               object{"driver": object{"name": "gimbal", "rules": rules}},
-		"invocations":        []object{{"executionSuccessful": complete}},
-		"originalUriBaseIds": object{"SRCROOT": object{"uri": fileURI(strings.TrimSuffix(root, "/") + "/")}},
-		"columnKind":         "unicodeCodePoints",
-		"results":            results,
-	}}}
+	_, err = io.WriteString(out, "]}]}\n")
+	return err
 }
 
-func rule(info *wire.PassInfo) object {
-	doc := cmp.Or(strings.TrimSpace(info.Doc), info.Name)
-	summary, _, _ := strings.Cut(doc, "\n")
-	return object{"id": info.Name, "shortDescription": message(summary), "fullDescription": message(doc)}
-}
-
-// message doubles braces, which SARIF would take for placeholders.
-func message(text string) object {
-	return object{"text": strings.NewReplacer("{", "{{", "}", "}}").Replace(text)}
-}
-
-// Distinct sorts findings, and keeps one of those that a header or a template repeats.
-func Distinct(findings []Finding) []Finding {
-	compare := func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Pos.File, b.Pos.File), cmp.Compare(a.Pos.Line, b.Pos.Line), cmp.Compare(a.Pos.Column, b.Pos.Column),
-			cmp.Compare(a.Pass, b.Pass), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Severity, b.Severity))
+func describe(r *finding.Rule) rule {
+	cut := func(doc string) message {
+		m := text(doc)
+		for runes := []rune(doc); utf8.RuneCountInString(m.Text) > longestDescription; m = text(string(runes)) {
+			runes = runes[:min(len(runes)-1, longestDescription)]
+		}
+		return m
 	}
-	sorted := slices.SortedFunc(slices.Values(findings), func(a, b Finding) int {
-		return cmp.Or(compare(a, b), cmp.Compare(a.Function, b.Function))
-	})
-	return slices.CompactFunc(sorted, func(a, b Finding) bool {
-		return compare(a, b) == 0 && (a.Pos.Line > 0 || a.Function == b.Function)
-	})
+	described := rule{ID: r.ID, Short: cut(r.Summary()), Full: cut(r.Doc), Help: text(r.Doc), Properties: tags(r.CWEs...)}
+	described.Configuration.Level = r.Level.String()
+	return described
 }
 
-func artifact(root, file string) object {
-	if relative, err := filepath.Rel(root, file); err == nil && filepath.IsLocal(relative) {
-		return object{"uri": (&url.URL{Path: relative}).String(), "uriBaseId": "SRCROOT"}
+func tags(cwes ...uint32) (p properties) {
+	for _, cwe := range cwes {
+		if cwe != 0 {
+			p.Tags = append(p.Tags, fmt.Sprintf("external/cwe/cwe-%03d", cwe))
+		}
 	}
-	return object{"uri": fileURI(file)}
+	return p
 }
 
-func fileURI(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() }
-
-// A source is the file that was last read.
-type source struct {
-	path  string
-	lines []string
+// text doubles braces, which SARIF would take for placeholders.
+func text(plain string) message {
+	return message{strings.ReplaceAll(strings.ReplaceAll(plain, "{", "{{"), "}", "}}")}
 }
 
-// column counts in characters, as SARIF does, where GCC counts bytes.
-func (s *source) column(pos ir.Pos) int {
-	if s.path != pos.File {
-		*s = source{pos.File, sourcefile.Lines(pos.File)}
+func (w *writer) result(f *finding.Finding) *result {
+	at := w.location(f, f.At(), "")
+	r := &result{
+		RuleID: f.RuleID(), RuleIndex: w.ruleIndex[f.RuleID()], Level: f.Level.String(), Message: text(f.Message), Locations: []location{at},
+		CodeFlows: w.codeFlows(f), Fixes: w.fixes(f), Fingerprints: w.fingerprints(f), Suppressions: []suppression{}, Properties: tags(f.Details.GetCwe()),
 	}
-	if pos.Line > len(s.lines) || pos.Column > len(s.lines[pos.Line-1]) {
-		return pos.Column
+	if f.Function != "" {
+		r.Locations[0].Logical = []function{{f.Function, "function"}}
 	}
-	return 1 + utf8.RuneCountInString(s.lines[pos.Line-1][:pos.Column-1])
+	for i, note := range f.Details.GetRelated() {
+		r.Related = append(r.Related, w.location(f, cmp.Or(note.At, f.At()), note.Message))
+		r.Related[i].ID = i + 1
+	}
+	if f.Ignored != nil {
+		r.Suppressions = []suppression{{"inSource", *f.Ignored}}
+	}
+	if w.HasBaseline {
+		r.BaselineState = map[bool]string{false: "new", true: "unchanged"}[f.Known]
+	}
+	return r
+}
+
+func (w *writer) fingerprints(f *finding.Finding) (prints fingerprints) {
+	if w.alike == nil || w.name != f.Name {
+		w.name, w.lineHashes, w.alike = f.Name, hashLines(w.Files.Text(f.Name)), map[uint64]int{}
+	}
+	if 0 < f.Line && int(f.Line) <= len(w.lineHashes) {
+		prints.LineHash = w.lineHashes[f.Line-1].String()
+	}
+	own := f.Fingerprint()
+	w.alike[own]++
+	prints.Finding, prints.Context = fmt.Sprintf("%x:%d", own, w.alike[own]), fmt.Sprintf("%x", f.ContextSum)
+	return prints
+}
+
+// codeFlows ends a path at its finding, as viewers expect.
+func (w *writer) codeFlows(f *finding.Finding) []codeFlow {
+	var steps []step
+	for _, note := range f.Details.GetPath() {
+		steps = append(steps, step{w.location(f, cmp.Or(note.At, f.At()), note.Message)})
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	last, end := steps[len(steps)-1].Location.Physical, w.location(f, f.At(), f.Message)
+	if last.Artifact != end.Physical.Artifact || last.Region.StartLine != end.Physical.Region.StartLine {
+		steps = append(steps, step{end})
+	}
+	return []codeFlow{{[1]threadFlow{{steps}}}}
+}
+
+func (w *writer) fixes(f *finding.Finding) []fix {
+	if w.Files.Changes(f) == nil {
+		return nil
+	}
+	made := fix{Description: text(f.Fix().Message)}
+	for _, edit := range f.Fix().Edits {
+		at := w.physical(w.Files.EditSpan(f, edit))
+		i := slices.IndexFunc(made.Changes, func(c change) bool { return c.Artifact == at.Artifact })
+		if i < 0 {
+			i, made.Changes = len(made.Changes), append(made.Changes, change{Artifact: at.Artifact})
+		}
+		made.Changes[i].Replacements = append(made.Changes[i].Replacements, replacement{at.Region, message{string(edit.New)}})
+	}
+	return []fix{made}
+}
+
+func (w *writer) location(f *finding.Finding, at *wire.Range, note string) location {
+	return location{Physical: w.physical(w.Files.Span(f, at)), Message: text(note)}
+}
+
+func (w *writer) physical(s finding.Span) physical {
+	if s.Name == "" {
+		return physical{}
+	}
+	// SARIF counts characters, where GCC counts bytes.
+	column := func(n, inBytes int) int {
+		line := w.Files.Text(s.Name).Line(n)
+		if inBytes == 0 || inBytes > len(line)+1 {
+			return inBytes
+		}
+		return 1 + utf8.RuneCount(line[:inBytes-1])
+	}
+	return physical{artifactOf(s.Name), region{s.Line, column(s.Line, s.Column), s.EndLine, column(s.EndLine, s.EndColumn)}}
+}
+
+func artifactOf(name string) artifact {
+	if filepath.IsAbs(name) {
+		return artifact{URI: (&url.URL{Scheme: "file", Path: name}).String()}
+	}
+	return artifact{(&url.URL{Path: name}).String(), rootID}
 }

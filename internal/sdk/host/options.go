@@ -42,7 +42,7 @@ func Check(info *wire.PassInfo) error {
 			return fmt.Errorf("pass %s: the default of option %s: %w", info.Name, option.Name, err)
 		}
 	}
-	return nil
+	return checkRules(info)
 }
 
 // Options checks the options given to a pass, and returns them with the defaults filled in.

@@ -41,33 +41,36 @@ func Verify(unit *ir.Unit, snapshot, patch []byte) error {
 	return err
 }
 
-// LocateAll returns the source position of each finding on a snapshot.
-func LocateAll(unit *ir.Unit, snapshot []byte, findings []*wire.Finding) ([]ir.Pos, error) {
+// LocateAll returns the place of each finding on a snapshot. That of a statement starts where GCC
+// would point, and has no End if its text is unknown.
+func LocateAll(unit *ir.Unit, snapshot []byte, findings []*wire.Finding) ([]ir.Range, error) {
 	funcs, err := Funcs(unit, snapshot, nil)
 	if err != nil {
 		return nil, err
 	}
 	type site struct{ function, stmt int }
-	known := map[site]ir.Pos{{}: {File: unit.Source()}}
+	known := map[site]ir.Range{{}: {Start: ir.Pos{File: unit.Source()}}}
 	for _, fn := range funcs {
-		known[site{fn.Number(), 0}] = fn.Pos()
+		known[site{fn.Number(), 0}] = ir.Range{Start: fn.Pos()}
 		for _, i := range slices.AppendSeq(fn.FoldedCalls(), fn.Instrs()) {
 			at := site{fn.Number(), i.ID()}
-			if known[at] = i.Pos(); i.Pos().Line == 0 {
-				known[at] = fn.Pos()
+			if known[at] = (ir.Range{Start: i.Pos(), End: i.Range().End}); i.Pos().Line == 0 {
+				known[at] = ir.Range{Start: fn.Pos()}
 			}
 		}
 	}
-	positions := make([]ir.Pos, len(findings))
+	places := make([]ir.Range, len(findings))
 	for n, finding := range findings {
-		var ok bool
-		if positions[n], ok = known[site{int(finding.Function), int(finding.Stmt)}]; ok {
-			continue
-		}
 		if _, ok := known[site{int(finding.Function), 0}]; !ok {
 			return nil, fmt.Errorf("there is no function number %d", finding.Function)
 		}
-		return nil, fmt.Errorf("there is no statement number %d", finding.Stmt)
+		var ok bool
+		if places[n], ok = known[site{int(finding.Function), int(finding.Stmt)}]; !ok {
+			return nil, fmt.Errorf("there is no statement number %d", finding.Stmt)
+		}
+		if at := finding.Details.GetAt(); at != nil {
+			places[n] = RangeOf(at)
+		}
 	}
-	return positions, nil
+	return places, nil
 }

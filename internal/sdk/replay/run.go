@@ -141,7 +141,13 @@ func (s *Snapshot) show(out io.Writer, info *wire.PassInfo, unit *ir.Unit, reply
 		return fmt.Errorf("invalid finding: %w", err)
 	}
 	for i, finding := range reply.Findings {
-		_, _ = fmt.Fprintf(out, "%v: %s: %s [%s]\n", positions[i], strings.ToLower(finding.Severity.String()), finding.Message, info.Name)
+		_, _ = fmt.Fprintf(out, "%v: %s: %s%s\n", positions[i].Start, strings.ToLower(finding.Severity.String()), finding.Message, finding.Details.Tags(info.Name))
+		for _, note := range finding.Details.Notes() {
+			_, _ = fmt.Fprintf(out, "%v: note: %s\n", host.RangeOf(note.At).Start, note.Message)
+		}
+		for _, edit := range finding.Details.GetFix().GetEdits() {
+			_, _ = fmt.Fprintf(out, "%v: note: %s: %q\n", host.RangeOf(edit.At).Start, finding.Details.Fix.Title(), edit.New)
+		}
 	}
 	for _, counter := range reply.Counters {
 		_, _ = fmt.Fprintf(out, "// counted %d: %s\n", counter.Add, counter.Name)

@@ -64,6 +64,13 @@ func printPass(w io.Writer, info *wire.PassInfo) {
 	for _, option := range filterOptions(info) {
 		_, _ = fmt.Fprintf(w, "  %s=GLOB+GLOB\t%s\n", option.Name, option.Doc)
 	}
+	if len(info.Rules) > 0 {
+		_, _ = fmt.Fprintln(w, "\nIts rules:")
+	}
+	for _, rule := range info.Rules {
+		summary, _, _ := strings.Cut(strings.TrimSpace(rule.Doc), "\n")
+		_, _ = fmt.Fprintf(w, "  %s/%s\t%s\n", info.Name, rule.Id, summary)
+	}
 }
 
 // filterOptions returns in= and not-in=, unless the pass has its own.

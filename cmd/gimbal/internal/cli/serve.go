@@ -69,6 +69,9 @@ func (s *session) loadResident() error {
 
 // refuseAccount is for an engine that outlives builds.
 func (s *session) refuseAccount(command string) error {
+	if s.options.Settings.Fix {
+		return fmt.Errorf("fix needs 'gimbal run' or 'gimbal check': 'gimbal %s' does not see the end of a build", command)
+	}
 	if settings := s.options.Settings; len(settings.Trees) > 0 || settings.Strict {
 		return fmt.Errorf("tree and strict need 'gimbal run': 'gimbal %s' sees neither links nor the end of a build, and keeps no records", command)
 	}

@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/pprof"
@@ -16,6 +19,9 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/config"
 	"github.com/gimbal-gcc/gimbal/internal/outfile"
 	"github.com/gimbal-gcc/gimbal/internal/report"
+	"github.com/gimbal-gcc/gimbal/internal/report/finding"
+	"github.com/gimbal-gcc/gimbal/internal/report/page"
+	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
 )
 
 // A session is what the commands that start an engine have in common: its
@@ -132,10 +138,31 @@ func (s *session) writeResults(result app.Result) error {
 	for _, note := range result.Notes {
 		fmt.Fprintln(os.Stderr, "gimbal:", note)
 	}
-	if s.summarizes && !s.options.Settings.Quiet {
+	settings := &s.options.Settings
+	err := errors.Join(writeJSON(settings.Report, totals), writeFindings(settings.Sarif, sarif.Write, result.Findings),
+		writeFindings(settings.HTML, page.Write, result.Findings), writeJSON(s.stats, result.Stats), result.Fix(os.Stderr))
+	if s.summarizes && !settings.Quiet {
 		fmt.Fprintln(os.Stderr, "gimbal:", totals.Summary())
 	}
-	return errors.Join(writeJSON(s.options.Settings.Report, totals), writeJSON(s.options.Settings.Sarif, result.Sarif), writeJSON(s.stats, result.Stats))
+	return err
+}
+
+func writeFindings(path string, write func(io.Writer, *finding.List) error, findings *finding.List) error {
+	if path == "" {
+		return nil
+	}
+	file, err := outfile.Create(path)
+	if err == nil {
+		defer func() { _ = file.Discard() }()
+		buffer := bufio.NewWriter(file)
+		if err = cmp.Or(write(buffer, findings), buffer.Flush()); err == nil {
+			err = file.Commit()
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %w", err)
+	}
+	return nil
 }
 
 func writeJSON(path string, value any) error {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gimbal-gcc/gimbal/internal/account/object"
 	"github.com/gimbal-gcc/gimbal/internal/plan/narrow"
-	"github.com/gimbal-gcc/gimbal/internal/report/sourcefile"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/suggest"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
@@ -91,7 +91,7 @@ func (d *Dump) add(now stage, fn *ir.Func) {
 	defer d.mu.Unlock()
 	id := identity{unit, fn.Symbol()}
 	if d.functions[id] == nil {
-		d.functions[id] = &function{name: fn.Name(), symbol: fn.Symbol(), source: unit.Source(), pos: fn.Pos(), path: sourcefile.Path(unit, fn.Pos())}
+		d.functions[id] = &function{name: fn.Name(), symbol: fn.Symbol(), source: unit.Source(), pos: fn.Pos(), path: object.From(unit.Dir(), fn.Pos().File)}
 	}
 	d.functions[id].stages = append(d.functions[id].stages, now)
 }

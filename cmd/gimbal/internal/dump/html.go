@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/gimbal-gcc/gimbal/internal/report/sourcefile"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/source"
 )
 
 //go:embed page.html
@@ -40,12 +40,12 @@ func writeHTML(w io.Writer, functions []*function) error {
 		return err
 	}
 	var sections []section
-	var lines []string
+	var text *source.Text
 	for i, f := range functions {
 		if i == 0 || f.path != functions[i-1].path {
-			lines = sourcefile.Lines(f.path)
+			text, _ = source.Read(f.path)
 		}
-		s := section{Name: f.name, Place: f.pos.String(), Source: f.excerpt(lines), Columns: f.columns()}
+		s := section{Name: f.name, Place: f.pos.String(), Source: f.excerpt(text), Columns: f.columns()}
 		s.Changed = slices.ContainsFunc(s.Columns, func(c *column) bool { return c.byPass })
 		sections = append(sections, s)
 	}
@@ -54,8 +54,8 @@ func writeHTML(w io.Writer, functions []*function) error {
 
 // excerpt returns the function's source, up to the last instruction of its first
 // stage, which has the least code inlined from elsewhere.
-func (f *function) excerpt(lines []string) (out []sourceLine) {
-	if f.pos.Line == 0 || f.pos.Line > len(lines) {
+func (f *function) excerpt(text *source.Text) (out []sourceLine) {
+	if f.pos.Line == 0 || f.pos.Line > text.Lines() {
 		return nil
 	}
 	last := f.pos.Line
@@ -66,11 +66,11 @@ func (f *function) excerpt(lines []string) (out []sourceLine) {
 			}
 		}
 	}
-	for last < len(lines) && closing.MatchString(lines[last]) {
+	for closing.Match(text.Line(last + 1)) {
 		last++
 	}
-	for n := f.pos.Line; n <= min(last, len(lines)); n++ {
-		out = append(out, sourceLine{n, lines[n-1]})
+	for n := f.pos.Line; n <= min(last, text.Lines()); n++ {
+		out = append(out, sourceLine{n, string(text.Line(n))})
 	}
 	return out
 }

@@ -1,0 +1,5 @@
+int old(int);
+
+int f(int n) {
+  return old(n); // want "obsolete"
+}
