@@ -64,6 +64,7 @@ func start(t *testing.T, settings config.Settings) *testEngine {
 
 // A compiler plays the shim's side of the link, with one position.
 type compiler struct {
+	source    []byte
 	conn      *net.UnixConn
 	steps     []*link.Step
 	functions []string
@@ -92,6 +93,7 @@ func (r *testEngine) hello(hello *link.Hello) *compiler {
 	if err != nil {
 		panic(err)
 	}
+	c.source = hello.Source
 	c.steps = message.GetPlan().Positions[0].Steps
 	return c
 }
@@ -143,7 +145,7 @@ func (c *compiler) offer(function, firstStep int) (due int) {
 	if firstStep == 0 {
 		tables := &wire.Tables{Globals: []*wire.Global{{Name: name, Type: 2, Pos: &wire.Pos{File: 1, Line: uint32(function)}}}}
 		if function == 1 {
-			tables.Unit, tables.Files = &wire.Unit{PointerBits: 64, IntBits: 32, LongBits: 64}, [][]byte{[]byte("x.c")}
+			tables.Unit, tables.Files = &wire.Unit{PointerBits: 64, IntBits: 32, LongBits: 64}, [][]byte{c.source}
 			tables.Types = []*wire.Type{{Kind: wire.Type_VOID}, {Kind: wire.Type_FUNCTION, Elem: 1}, {Kind: wire.Type_INT, Bits: 32, Size: 4, Align: 4}}
 		}
 		snapshot.Tables, _ = tables.MarshalVT()

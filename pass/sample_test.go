@@ -35,7 +35,7 @@ func runOnExample(p *pass.Pass, options map[string]string) {
 		call := host.Call{Options: must(host.Options(hosted.Info, options)), Function: input}
 		reply := must(host.RunUnguarded(context.Background(), hosted, unit, call))
 		for n, pos := range must(host.LocateAll(unit, input, reply.Findings)) {
-			fmt.Printf("%v: %s\n", pos, reply.Findings[n].Message)
+			fmt.Printf("%v: %s\n", pos.Start, reply.Findings[n].Message)
 		}
 		if patch := must(reply.EncodedPatch(hosted.Info.WholeUnit)); patch != nil {
 			for _, fn := range must(host.Funcs(unit, input, patch)) {

@@ -28,7 +28,7 @@ func TestAWarmCcacheGivesHitsAndCompleteResults(t *testing.T) {
 	testenv.Equal(t, "times that the finding is printed", strings.Count(warm.Stderr, finding), 1)
 
 	p.run(flags, "$CC -c a.c -o tmp.o; mv tmp.o moved.o").complete("a.c:reused").findings(1)
-	p.run(flags, "$CC -c a.c -o one.o; $CC -c a.c -o two.o").complete("a.c:reused a.c:reused").findings(2)
+	p.run(flags, "$CC -c a.c -o one.o; $CC -c a.c -o two.o").complete("a.c:reused a.c:reused").findings(1)
 	p.run(flags, "CCACHE_LOGFILE=own $CC -c a.c; $CC -c b.c").incomplete("b.c:reused").Says("set CCACHE_LOGFILE outside the build")
 	o := p.run(flags, "mkdir other; cp -p *.c Makefile other; make -C other").complete("other/a.c:reused other/b.c:reused other/main.c:reused")
 	testenv.Contains(t, o.sarif, `"uri":"other/a.c"`)

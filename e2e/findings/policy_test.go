@@ -110,8 +110,8 @@ func TestABadBaselineIsRefusedBeforeTheBuild(t *testing.T) {
 	const log = `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": %q}}, "results": [%s]}]}`
 	for text, says := range map[string]string{
 		"": "it is empty", "{": "not SARIF", `{"version": 1}`: "not SARIF", "{}": "not SARIF 2.1.0",
-		fmt.Sprintf(log, "lint", ""):          "no run of gimbal",
-		fmt.Sprintf(log, "gimbal", "") + "{}": "more follows",
+		fmt.Sprintf(log, "lint", ""):                                                     "no run of gimbal",
+		fmt.Sprintf(log, "gimbal", "") + "{}":                                            "more follows",
 		fmt.Sprintf(log, "gimbal", `{"partialFingerprints": {"gimbalFinding/v1": "?"}}`): "no fingerprint",
 	} {
 		p.Write("base", text)

@@ -49,7 +49,7 @@ func TestUnitsAreNamedFromTheWorkingDirectory(t *testing.T) {
 	if err := os.Symlink("out", dir.Join("link")); err != nil {
 		t.Fatal(err)
 	}
-	run(t, dir, "", "-- ./build").OK().Says(strings.Repeat("x.h:2:5: warning: 100% dubious [listing]\n", 2))
+	run(t, dir, "", "-- ./build").OK().Says("x.h:2:5: warning: 100% dubious [listing]\n", " 1 finding,")
 	testenv.Equal(t, "one file compiled twice", dir.Read("listing.txt"), "src/x.c dubious\nsrc/x.c first\nsrc/x.c dubious\nsrc/x.c second\n")
 }
 

@@ -38,15 +38,15 @@ func TestFilterMatchesTheSourceOrTheFunctionsFile(t *testing.T) {
 	if err := os.Symlink("arch", p.Join("link")); err != nil {
 		t.Fatal(err)
 	}
-	for filter, want := range map[string]string{
-		"not-in=arch/boot":              "h/1 a/1",
-		"in=**/*.h":                     "h/1 h/1",
-		"in=link/**,not-in=include":     "b/1",
-		"in=a.c+" + p.Join("arch/*/b*"): "h/1 a/1 h/1 b/1",
+	// The header's function is in two units, and its finding is printed once.
+	for filter, want := range map[string][2]string{
+		"not-in=arch/boot":              {"h/1 a/1", "2 2 0"},
+		"in=**/*.h":                     {"h/1", "2 2 0"},
+		"in=link/**,not-in=include":     {"b/1", "1 3 0"},
+		"in=a.c+" + p.Join("arch/*/b*"): {"h/1 a/1 b/1", "4 0 0"},
 	} {
-		p.finds(want, "--report report.json --pass ./server,rules=all,"+filter, compileTree)
-		taken := len(strings.Fields(want))
-		p.counts(fmt.Sprint(taken, 4-taken, 0))
+		p.finds(want[0], "--report report.json --pass ./server,rules=all,"+filter, compileTree)
+		p.counts(want[1])
 	}
 }
 
