@@ -13,7 +13,7 @@ import (
 
 // Findings compares what gimbal's passes find of the seeded faults with what GCC's and Clang's analyzers do.
 type Findings struct {
-	Tools    []string      // of gimbal, gcc and clang
+	Tools    []string      // of gimbal, gcc, gcc-tuned and clang
 	Flags    []string      // of `gimbal run`, with the passes
 	Analyzer string        // the GCC for -fanalyzer, if not the one that gimbal runs in
 	Clang    string        // the Clang
@@ -101,19 +101,19 @@ func (b Findings) chosenFaults() ([]seeded.Fault, error) {
 
 func (b Findings) analyzers(ctx context.Context, h *harness) (all []analyzer, err error) {
 	if len(b.Tools) == 0 {
-		return nil, errors.New("--tool needs gimbal, gcc or clang")
+		return nil, errors.New("--tool needs the name of a tool")
 	}
 	for _, tool := range b.Tools {
 		var a analyzer
 		switch tool {
 		case "gimbal":
 			a, err = b.gimbal(ctx, h)
-		case "gcc":
-			a, err = b.gcc(ctx, h)
+		case "gcc", "gcc-tuned":
+			a, err = b.gcc(ctx, h, tool)
 		case "clang":
 			a, err = b.clang(ctx)
 		default:
-			err = errors.New("it is none of gimbal, gcc and clang")
+			err = errors.New("it is none of gimbal, gcc, gcc-tuned and clang")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--tool %s: %w", tool, err)

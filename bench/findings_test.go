@@ -71,8 +71,10 @@ void lock(pthread_mutex_t *m) { pthread_mutex_lock(m); pthread_mutex_lock(m); }
 		}
 		return classes, said.overLimit
 	}
-	got, _ := read(b.gcc(t.Context(), h))
+	got, _ := read(b.gcc(t.Context(), h, "gcc"))
 	testenv.Equal(t, "GCC's", got, map[int]seeded.Class{5: seeded.Resources, 6: seeded.Resources})
+	got, _ = read(b.gcc(t.Context(), h, "gcc-tuned"))
+	testenv.Equal(t, "the tuned GCC's", got, map[int]seeded.Class{5: seeded.Resources, 6: seeded.Resources})
 	got, _ = read(b.clang(t.Context()))
 	testenv.Equal(t, "Clang's", got, map[int]seeded.Class{5: seeded.Resources, 6: seeded.Resources, 8: seeded.Taint, 9: seeded.Taint, 10: seeded.Resources})
 	b.Limit = 1

@@ -91,17 +91,24 @@ func compilerVersion(ctx context.Context, name string) (program string, major in
 	return program, major, err
 }
 
-func (b Findings) gcc(ctx context.Context, h *harness) (analyzer, error) {
+func (b Findings) gcc(ctx context.Context, h *harness, tool string) (analyzer, error) {
 	gcc, major, err := compilerVersion(ctx, cmp.Or(b.Analyzer, h.CC))
 	// Without the second flag, a finding at a macro that frees is placed where that is defined.
 	command := []string{gcc, "-fanalyzer", "-ftrack-macro-expansion=0", "-fdiagnostics-plain-output", stbHeaders, "-o", os.DevNull, "-c"}
-	return analyzer{fmt.Sprintf("GCC %d", major), func(ctx context.Context, dir string, sources []string) (analysis, error) {
-		a, err := b.eachFile(ctx, dir, sources, "gcc", command)
+	name := fmt.Sprintf("GCC %d", major)
+	if tool == "gcc-tuned" {
+		// By default it uses up its budget of states in most of the libraries, and leaves the rest of the file unread.
+		name += ", tuned"
+		command = append(command, "-fanalyzer-call-summaries", "--param=analyzer-min-snodes-for-call-summary=0",
+			"--param=analyzer-max-enodes-per-program-point=2", "--param=analyzer-bb-explosion-factor=20")
+	}
+	return analyzer{name, func(ctx context.Context, dir string, sources []string) (analysis, error) {
+		a, err := b.eachFile(ctx, dir, sources, tool, command)
 		if major >= 14 || err != nil {
 			return a, err
 		}
 		// Before GCC 14 the taint checker has to be asked for, which turns the others off.
-		taint, err := b.eachFile(ctx, dir, sources, "gcc-taint", slices.Concat(command, []string{"-fanalyzer-checker=taint"}))
+		taint, err := b.eachFile(ctx, dir, sources, tool+"-taint", slices.Concat(command, []string{"-fanalyzer-checker=taint"}))
 		return analysis{append(a.findings, taint.findings...), a.cpu + taint.cpu, taint.cpu, append(a.overLimit, taint.overLimit...)}, err
 	}}, err
 }

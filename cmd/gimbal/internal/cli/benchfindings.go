@@ -18,7 +18,7 @@ func benchFindingsCommand() *cobra.Command {
 	var b bench.Findings
 	flags := command.Flags()
 	passes := bindPasses(flags, "taint", "resources")
-	flags.StringSliceVar(&b.Tools, "tool", []string{"gimbal", "gcc", "clang"}, "the tools to measure")
+	flags.StringSliceVar(&b.Tools, "tool", []string{"gimbal", "gcc", "gcc-tuned", "clang"}, "the tools to measure")
 	flags.StringVar(&b.Analyzer, "analyzer-cc", "", "the `GCC` for -fanalyzer (default that of --cc)")
 	flags.StringVar(&b.Clang, "clang", "clang", "the `CLANG` for --analyze")
 	flags.DurationVar(&b.Limit, "limit", 5*time.Minute, "the time that GCC's or Clang's analyzer may take on one file")
