@@ -67,7 +67,7 @@ func (e *Engine) conclude(ctx context.Context, gathered []*finding.Finding, stde
 		}
 	}
 	e.tally.Found(gathered)
-	someFailed := e.account.Count(report.Failed) > 0
+	someFailed := e.account.Count(report.Failed) > 0 || e.account.Fails
 	var ofUnits []*finding.Finding
 	ofSteps := make([]*finding.Finding, len(order))
 	for _, f := range e.judged() {

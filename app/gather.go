@@ -28,7 +28,7 @@ func (e *Engine) Gather(ctx context.Context, status int, stderr io.Writer) int {
 		return status
 	}
 	var gathered []*finding.Finding
-	failed := e.options.Settings.Strict && (e.unhooked || len(e.account.Warnings) > 0)
+	failed := e.account.Fails || e.options.Settings.Strict && (e.unhooked || len(e.account.Warnings) > 0)
 	for _, step := range e.passes.plan.Steps {
 		if step.Info.Gathers {
 			g := gathering{Engine: e, step: step, stderr: stderr, outcome: report.WholeBuild{Files: []string{}}}

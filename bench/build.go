@@ -17,6 +17,7 @@ type Build struct {
 	With    [][]string // each holds flags of `gimbal run`
 	Plugins []string   // other GCC plugins, as PATH[,key=value]...
 	PIN     PIN
+	Check   bool // With holds flags of `gimbal check`, which stands in for the build
 }
 
 // A variant is one way to run a build. run returns how many functions it saw, or 0 if unknown.
@@ -43,6 +44,11 @@ type variantResult struct {
 func (b Build) run(ctx context.Context, h *harness, into *Result) error {
 	if b.Rounds < 1 {
 		return errors.New("--rounds must be at least 1")
+	}
+	if b.Check { // each round must find no record
+		if err := h.useOwnCache(); err != nil {
+			return err
+		}
 	}
 	builds, err := b.builds(ctx, h)
 	if err != nil {
@@ -83,7 +89,11 @@ func (b Build) variants(ctx context.Context, h *harness) ([]variant, error) {
 		variants = append(variants, v)
 	}
 	for _, flags := range b.With {
-		variants = append(variants, gimbalVariant(h, flags))
+		if b.Check {
+			variants = append(variants, withEmptyStore(h, checkVariant(h, flags, b.Jobs)))
+		} else {
+			variants = append(variants, gimbalVariant(h, flags))
+		}
 	}
 	if b.PIN != (PIN{}) {
 		clients, err := b.PIN.variants(ctx, h)

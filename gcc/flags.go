@@ -34,6 +34,13 @@ func Flags(ctx context.Context, cc, socket, digest string) ([]string, error) {
 	return []string{"-fplugin=" + shim, "-fplugin-arg-gimbal-socket=" + socket, "-fplugin-arg-gimbal-digest=" + digest}, err
 }
 
+// CheckFlags returns the flags and the environment with which a compiler reaches the engine at socket, and stops
+// once the passes have seen all that they need. The flags hold nothing of one run. It may write in the directory scratch.
+func CheckFlags(ctx context.Context, driver toolchain.Driver, socket, digest, scratch string) (flags, env []string, err error) {
+	shim, err := shimFor(ctx, driver, scratch)
+	return []string{"-fplugin=" + shim, "-fplugin-arg-gimbal-digest=" + digest, "-fplugin-arg-gimbal-check"}, []string{envSocket + "=" + socket}, err
+}
+
 // PINClient returns the path of a libpin_gcc_client.so for the compiler cc. It
 // is the shim with a command written into it, so it may be copied anywhere.
 // When no engine answers, it runs the command with a socket's path added.

@@ -3,11 +3,14 @@ package workload
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,7 +74,7 @@ func stb(o Options) (Build, error) {
 // googletest is its library and samples, configured by CMake.
 func googletest(ctx context.Context, o Options) (Build, error) {
 	configure := exec.CommandContext(ctx, "cmake", "-S", "/usr/src/googletest", "-B", o.Dir,
-		"-DBUILD_GMOCK=OFF", "-Dgtest_build_samples=ON", "-DCMAKE_C_COMPILER="+o.CC,
+		"-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DBUILD_GMOCK=OFF", "-Dgtest_build_samples=ON", "-DCMAKE_C_COMPILER="+o.CC,
 		"-DCMAKE_CXX_COMPILER="+toolchain.Driver{Path: o.CC}.Sibling("g++"), "-DCMAKE_CXX_FLAGS=-O2 "+strings.Join(o.Flags, " "))
 	if output, err := configure.CombinedOutput(); err != nil {
 		return Build{}, fmt.Errorf("the workload googletest needs 'sudo apt-get install googletest cmake': %w\n%s", err, output)
@@ -123,11 +126,20 @@ func makefile(name string, o Options, level string, sources map[string]string) (
 	text := fmt.Sprintf("CC = %s\nall: $(patsubst %%.c,%%.o,$(wildcard *.c))\n%%.o: %%.c\n\t$(CC) %s %s -c $<\nclean:\n\trm -f *.o\n",
 		o.CC, level, strings.Join(o.Flags, " "))
 	err = errors.Join(err, os.WriteFile(filepath.Join(o.Dir, "Makefile"), []byte(text), 0o644))
-	for unit, text := range sources {
-		if err == nil {
-			err = os.WriteFile(filepath.Join(o.Dir, unit+".c"), []byte(text), 0o644)
-		}
+	type entry struct {
+		Directory string `json:"directory"`
+		File      string `json:"file"`
+		Command   string `json:"command"`
 	}
+	var entries []entry
+	for _, unit := range slices.Sorted(maps.Keys(sources)) {
+		if err == nil {
+			err = os.WriteFile(filepath.Join(o.Dir, unit+".c"), []byte(sources[unit]), 0o644)
+		}
+		entries = append(entries, entry{".", unit + ".c", fmt.Sprintf("%s %s %s -c %s.c", o.CC, level, strings.Join(o.Flags, " "), unit)})
+	}
+	database, _ := json.Marshal(entries)
+	err = errors.Join(err, os.WriteFile(filepath.Join(o.Dir, "compile_commands.json"), database, 0o644))
 	return Build{
 		Name: name, Dir: o.Dir,
 		Command: []string{"make", "-r", "-k", "-j" + strconv.Itoa(o.Jobs)},

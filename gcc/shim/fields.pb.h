@@ -824,6 +824,9 @@ constexpr unsigned f_inputs = 3;
 constexpr unsigned f_untracked_inputs = 4;
 constexpr unsigned f_system_files = 5;
 constexpr unsigned f_pin = 14;
+constexpr unsigned f_searched_directories = 20;
+constexpr unsigned f_searched_names = 21;
+constexpr unsigned f_searched_beside = 22;
 }
 namespace Missed {
 constexpr unsigned f_position = 1;

@@ -1,5 +1,6 @@
 // The plugin's entry point: its arguments, and the events that drive a Session.
 #include "attributes.h"
+#include "check.h"
 #include "fit.h"
 #include "gcc.h"
 #include "inputs.h"
@@ -13,6 +14,7 @@ struct Plugin {
   std::string socket, digest;
   const plugin_name_args* pin = nullptr;  // set in libpin_gcc_client.so
   Session* session = nullptr;             // none if this compiler makes no code
+  bool checks = false;                    // for `gimbal check`
 };
 
 bool has_option(const char* prefix) {
@@ -56,8 +58,8 @@ void on_start_unit(void*, void* data) {
     fatal_error(
         UNKNOWN_LOCATION,
         "gimbal: no engine to talk to: build under %<gimbal run%>, or set %<GIMBAL_SOCKET%>");
-  plugin.session =
-      new Session(plugin.pin ? reach_pin_engine(*plugin.pin) : Link(plugin.socket), plugin.digest);
+  plugin.session = new Session(plugin.pin ? reach_pin_engine(*plugin.pin) : Link(plugin.socket),
+                               plugin.digest, plugin.checks);
 }
 
 template <auto method>
@@ -94,6 +96,11 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
   }
   for (int i = 0; !plugin->pin && i < info->argc; i++) {
     std::string_view key = info->argv[i].key;
+    if (key == "check") {
+      plugin->checks = true;
+      mute_warnings(true);
+      continue;
+    }
     if (key != "socket" && key != "digest") {
       error("gimbal: unknown plugin argument %qs", info->argv[i].key);
       return 1;

@@ -1,5 +1,6 @@
 #include "positions.h"
 
+#include "check.h"
 #include "machine.h"
 #include "new_calls.h"
 #include "session.h"
@@ -42,6 +43,23 @@ class FunctionPass : public gimple_opt_pass {
  private:
   Session& session_;
   unsigned position_;
+};
+
+// Ends a function before RTL. The GIMPLE passes must all run, also those after the last position:
+// what they learn of a function changes the callers that come after it.
+class LastFunctionPass : public gimple_opt_pass {
+ public:
+  explicit LastFunctionPass(Session& session)
+      : gimple_opt_pass(kFunctionPassData, g), session_(session) {
+    static_pass_number = -1;
+  }
+  unsigned execute(function*) override {
+    session_.end_function();
+    return skip_code();
+  }
+
+ private:
+  Session& session_;
 };
 
 // Does some of the shim's own work on each function.
@@ -88,7 +106,7 @@ struct Anchor {
   opt_pass* pass;
   opt_pass** list;  // the head of the list that holds it
   std::string name;
-  bool after_ipa, ssa_before, ssa_after;
+  bool after_ipa, ssa_before, ssa_after, nested;
   opt_pass* last = pass;  // of it and the passes that we have put after it
 };
 
@@ -118,6 +136,12 @@ class Pipeline {
     return found;
   }
 
+  // The pass at the top of the pipeline that is, or holds, another.
+  static Anchor& outermost(Anchor* anchor) {
+    while (anchor->nested) anchor--;
+    return *anchor;
+  }
+
   Anchor& find(const Position& position) {
     const char *label = position.label.c_str(), *name = position.anchor.c_str();
     unsigned count = 0;
@@ -143,15 +167,15 @@ class Pipeline {
   }
 
  private:
-  void collect(opt_pass** list, bool after_ipa) {
+  void collect(opt_pass** list, bool after_ipa, bool nested = false) {
     for (opt_pass* pass = *list; pass; pass = pass->next) {
       // What follows a space is the name that dumps use.
       const char* name = pass->name ? pass->name : "";
       if (const char* space = strchr(name, ' ')) name = space + 1;
       bool ssa_before = ssa_;
       ssa_ = (ssa_ || (pass->properties_provided & PROP_ssa)) && pass->type != RTL_PASS;
-      anchors_.push_back({pass, list, name + (name[0] == '*'), after_ipa, ssa_before, ssa_});
-      collect(&pass->sub, after_ipa);
+      anchors_.push_back({pass, list, name + (name[0] == '*'), after_ipa, ssa_before, ssa_, nested});
+      collect(&pass->sub, after_ipa, true);
     }
   }
 
@@ -216,6 +240,17 @@ void splice_chores(Pipeline& pipeline, BlockLabels& labels) {
   insert_pass(pipeline.named("fnsummary"), false, new SummaryPass);
 }
 
+void splice_stop(Pipeline& pipeline, Session& session, const std::vector<Position>& positions) {
+  Anchor* last = &pipeline.named("build_ssa_passes");
+  for (const Position& position : positions)
+    if (!position.early()) last = std::max(last, &pipeline.find(position));
+  if (last->after_ipa)
+    insert_pass(pipeline.named("expand"), true, new LastFunctionPass(session));
+  else
+    insert_pass(Pipeline::outermost(last), false,
+                new Chore<simple_ipa_opt_pass>(kEarlyPassData, [&] { session.stop(); }));
+}
+
 Step read_step(Reader in) {
   Step step;
   while (in.next()) switch (in.tag()) {
@@ -261,7 +296,8 @@ void splice_detours(Detours& detours) {
               }));
 }
 
-void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin) {
+void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin,
+                   bool stops) {
   Pipeline pipeline;
   // Also when nothing is at `early`: it counts the functions that other positions may miss.
   insert_pass(pipeline.named("build_ssa_passes"), false, new EarlyPass(session));
@@ -276,6 +312,7 @@ void splice_passes(Session& session, std::vector<Position>& positions, pin::Hook
   }
   if (pin) splice_pin(pipeline, *pin, positions.size());
   if (any_rewrites(positions)) splice_chores(pipeline, session.block_labels());
+  if (stops) splice_stop(pipeline, session, positions);
 }
 
 }  // namespace gimbal

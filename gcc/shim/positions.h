@@ -38,8 +38,8 @@ class Hooks;
 }
 
 // Finds each position in the pipeline, sets its `after_ipa`, and adds the passes that call
-// `session`. A position that does not exist is a fatal error.
-void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin);
+// `session`. A position that does not exist is a fatal error. With `stops`, GCC makes no code.
+void splice_passes(Session& session, std::vector<Position>& positions, pin::Hooks* pin, bool stops);
 
 // Adds the pass that notes each function's detours, which must run before the plan is known.
 void splice_detours(Detours& detours);

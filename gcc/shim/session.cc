@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "check.h"
 #include "inputs.h"
 #include "machine.h"
 #include "module.h"
@@ -39,8 +40,8 @@ bool is_ready(function* fn) {
          !is_own_constructor(fn->decl);
 }
 
-Session::Session(Link link, const std::string& digest)
-    : link_(std::move(link)), asks_(digest.find("+asks") != digest.npos) {
+Session::Session(Link link, const std::string& digest, bool checks)
+    : link_(std::move(link)), asks_(digest.find("+asks") != digest.npos), checks_(checks) {
   using namespace lk::Hello;
   call_clobbered_registers();
   std::string hello;
@@ -68,6 +69,7 @@ Session::Session(Link link, const std::string& digest)
   if (pin::is_wanted(digest)) pin::put_hello(out);
   link_.send(lk::ToEngine::f_hello, hello);
   link_.flush();
+  if (checks_) watch_searches();
   if (asks_ && !in_lto_p) splice_detours(detours);
   if (pin::is_wanted(digest)) follow_plan(true);
 }
@@ -79,7 +81,7 @@ void Session::follow_plan(bool with_pin) {
   for (Reader in(plan); in.next(lk::Plan::f_standard_functions);)
     symbols_.call_as_standard(in.get_string());
   if (with_pin) pin_ = std::make_unique<pin::Hooks>(*this, Reader(plan));
-  splice_passes(*this, positions_, pin_.get());
+  splice_passes(*this, positions_, pin_.get(), checks_);
   if (with_pin) pin_->start();
 }
 
@@ -327,11 +329,25 @@ std::string Session::finish_message() {
   if (tables_)
     for (std::string_view file : tables_->system_files())
       put(out, lk::Finish::f_system_files, file);
+  if (checks_) put_searches(out);
   if (pin_) pin_->put_finish(out);
   return message;
 }
 
 void Session::finish() {
+  if (checks_) stop();
+  take_verdict();
+}
+
+// Only an error in the source, or a finding, fails a check.
+void Session::stop() {
+  int own = werrorcount;
+  mute_warnings(false);
+  if (!seen_error()) take_verdict();
+  exit_compiler(seen_error() || werrorcount > own);
+}
+
+void Session::take_verdict() {
   if (pin_) pin_->fire_all(lk::PinHook::kCOMPILE_END);
   if (!tables_ && !pin_) link_.expect(lk::ToShim::f_plan);
   link_.unwatch();

@@ -18,7 +18,8 @@ bool is_ready(function* fn);
 class Session {
  public:
   // Says hello. The plan is not read until it is needed, so the engine can answer meanwhile.
-  Session(Link link, const std::string& digest);
+  // A session that `checks` ends the compiler once the passes have seen all that they need.
+  Session(Link link, const std::string& digest, bool checks);
 
   FoldedCalls folded_calls;
   Detours detours;  // noted only if a pass asks
@@ -31,6 +32,7 @@ class Session {
   void end_function();
   void run_at(unsigned position);
   void finish();
+  [[noreturn]] void stop();
   void mark() const;
 
  private:
@@ -58,6 +60,7 @@ class Session {
   // How many functions GCC compiled without their reaching a position, and the first of them.
   std::pair<unsigned, tree> count_missed(std::vector<bool> reached, bool after_ipa) const;
   std::string finish_message();
+  void take_verdict();
 
   Link link_;
   std::unique_ptr<Tables> tables_;
@@ -69,7 +72,7 @@ class Session {
   std::unordered_map<tree, Id> function_ids_;
   std::vector<std::vector<Sites>> sites_;  // by seq
   std::deque<Waiting> waiting_;
-  bool asks_, patched_ = false, all_protected_ = false;
+  bool asks_, checks_, patched_ = false, all_protected_ = false;
 };
 
 }  // namespace gimbal

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 )
 
 // options is a compiler's command line, as far as it tells what is compiled.
@@ -28,7 +30,7 @@ func parseOptions(args []string, valued ...string) (o options) {
 		case onlyInputs || flag == "-" || !strings.HasPrefix(flag, "-"):
 			o.inputs = append(o.inputs, input{flag, language})
 			continue
-		case (takesValue(flag) || slices.Contains(valued, flag)) && i+1 < len(args):
+		case (toolchain.TakesValue(flag) || slices.Contains(valued, flag)) && i+1 < len(args):
 			i++
 			value = args[i]
 		case strings.HasPrefix(flag, "--"):
@@ -49,20 +51,6 @@ func parseOptions(args []string, valued ...string) (o options) {
 		}
 	}
 	return o
-}
-
-// takesValue knows the options whose next argument could pass for an input, or for another option.
-func takesValue(flag string) bool {
-	switch flag {
-	case "-o", "--output", "-x", "--language", "-A", "-B", "-D", "-F", "-G", "-I", "-L", "-T", "-U", "-e", "-l", "-u", "-z",
-		"-MF", "-MJ", "-MQ", "-MT", "-idirafter", "-imacros", "-imultiarch", "-imultilib", "-include", "--include", "-include-pch",
-		"-iprefix", "-iquote", "-isysroot", "-isystem", "-iwithprefix", "-iwithprefixbefore", "--sysroot", "--param",
-		"-aux-info", "-auxbase", "-auxbase-strip", "-dumpbase", "-dumpbase-ext", "-dumpdir",
-		"-Xanalyzer", "-Xassembler", "-Xclang", "-Xlinker", "-Xpreprocessor", "-mllvm",
-		"-arch", "-target", "-triple", "-main-file-name", "-resource-dir", "--config", "--serialize-diagnostics":
-		return true
-	}
-	return false
 }
 
 // has reports whether there is one of the flags. A final * stands for any ending.

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 )
 
 // These end a response file that names itself.
@@ -37,7 +39,7 @@ func (e *expansion) add(args []string) error {
 		}
 		if !isFile {
 			e.args = append(e.args, arg)
-		} else if err := e.add(splitWords(text)); err != nil {
+		} else if err := e.add(toolchain.SplitResponse(text)); err != nil {
 			return err
 		}
 	}
@@ -56,35 +58,4 @@ func (e *expansion) read(path string) (text []byte, exists bool, err error) {
 		err = errors.New("too long, or nested too deeply")
 	}
 	return text, true, err
-}
-
-// splitWords follows GCC and Clang. Unlike in a shell, a backslash escapes within single quotes too.
-func splitWords(text []byte) (words []string) {
-	var word []byte
-	var quote byte
-	inWord := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\' && i+1 < len(text):
-			i++
-			word = append(word, text[i])
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote == 0 && (c == '\'' || c == '"'):
-			quote = c
-		case quote == 0 && strings.IndexByte(" \t\n\v\f\r", c) >= 0:
-			if inWord {
-				words = append(words, string(word))
-			}
-			word, inWord = word[:0], false
-			continue
-		default:
-			word = append(word, c)
-		}
-		inWord = true
-	}
-	if inWord {
-		words = append(words, string(word))
-	}
-	return words
 }

@@ -2,7 +2,7 @@ package toolchain
 
 import "strings"
 
-// Split reads the arguments in a response file, or in $COLLECT_GCC_OPTIONS. They
+// Split reads the arguments in a command, a linker's response file or $COLLECT_GCC_OPTIONS. They
 // are parted by white space, and may be quoted, or escaped with a backslash.
 func Split(text string) (args []string) {
 	var arg []byte
@@ -33,4 +33,35 @@ func Split(text string) (args []string) {
 		args = append(args, string(arg))
 	}
 	return args
+}
+
+// SplitResponse reads a response file as GCC and Clang do. Unlike in a shell, a backslash escapes within single quotes too.
+func SplitResponse(text []byte) (words []string) {
+	var word []byte
+	var quote byte
+	inWord := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && i+1 < len(text):
+			i++
+			word = append(word, text[i])
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote == 0 && (c == '\'' || c == '"'):
+			quote = c
+		case quote == 0 && strings.IndexByte(" \t\n\v\f\r", c) >= 0:
+			if inWord {
+				words = append(words, string(word))
+			}
+			word, inWord = word[:0], false
+			continue
+		default:
+			word = append(word, c)
+		}
+		inWord = true
+	}
+	if inWord {
+		words = append(words, string(word))
+	}
+	return words
 }

@@ -21,6 +21,8 @@ type Account struct {
 	Partial bool
 	// Unreadable says that a file or a directory could not be looked at.
 	Unreadable bool
+	// Fails says that a check has failed: a compiler has, if only on a finding, or no unit has results.
+	Fails bool
 	// Printed are the findings that the units' compilers, or ccache, have printed in this run. Sums completes it.
 	Printed map[finding.Key]bool
 

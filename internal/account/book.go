@@ -28,6 +28,7 @@ type Book struct {
 	places    object.Places
 	inputs    inputCache
 	follows   atomic.Bool // compiles to their outputs
+	check     atomic.Pointer[Check]
 	store     atomic.Pointer[record.Store]
 	factBytes []atomic.Int64 // held in memory, for each step
 
@@ -57,6 +58,9 @@ func (b *Book) Follow(store *record.Store) {
 // Begin notes a compiler that has said hello.
 func (b *Book) Begin(hello *link.Hello) *Compile {
 	c := newCompile(b, hello)
+	if check := b.check.Load(); check != nil {
+		check.adopt(c, hello)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.compiles = append(b.compiles, c)

@@ -105,6 +105,9 @@ func (b *Book) Settle(build Build) *Account {
 		entries: map[uint64]*entry{}, unseen: map[name]*record.Unseen{}, unhooked: map[string]bool{},
 		outputs: outputs{byInode: map[inode][]*output{}, bySum: map[uint64][]*entry{}, orphans: map[string][]*Compile{}},
 	}
+	if check := b.check.Load(); check != nil {
+		return check.settle(s)
+	}
 	b.mu.Lock()
 	compiles := slices.Clone(b.compiles)
 	b.mu.Unlock()

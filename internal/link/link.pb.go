@@ -1571,8 +1571,13 @@ type Finish struct {
 	UntrackedInputs [][]byte   `protobuf:"bytes,4,rep,name=untracked_inputs,json=untrackedInputs,proto3" json:"untracked_inputs,omitempty"`
 	SystemFiles     [][]byte   `protobuf:"bytes,5,rep,name=system_files,json=systemFiles,proto3" json:"system_files,omitempty"` // those of the tables' files that are system headers
 	Pin             *PinFinish `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// For `gimbal check`: a header may have been looked for by each of these names in each of
+	// these directories, and at each path of searched_beside.
+	SearchedDirectories [][]byte `protobuf:"bytes,20,rep,name=searched_directories,json=searchedDirectories,proto3" json:"searched_directories,omitempty"`
+	SearchedNames       [][]byte `protobuf:"bytes,21,rep,name=searched_names,json=searchedNames,proto3" json:"searched_names,omitempty"`
+	SearchedBeside      [][]byte `protobuf:"bytes,22,rep,name=searched_beside,json=searchedBeside,proto3" json:"searched_beside,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Finish) Reset() {
@@ -1643,6 +1648,27 @@ func (x *Finish) GetSystemFiles() [][]byte {
 func (x *Finish) GetPin() *PinFinish {
 	if x != nil {
 		return x.Pin
+	}
+	return nil
+}
+
+func (x *Finish) GetSearchedDirectories() [][]byte {
+	if x != nil {
+		return x.SearchedDirectories
+	}
+	return nil
+}
+
+func (x *Finish) GetSearchedNames() [][]byte {
+	if x != nil {
+		return x.SearchedNames
+	}
+	return nil
+}
+
+func (x *Finish) GetSearchedBeside() [][]byte {
+	if x != nil {
+		return x.SearchedBeside
 	}
 	return nil
 }
@@ -2254,14 +2280,17 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\aruntime\x18\x04 \x01(\fR\aruntime\"/\n" +
 	"\x05Query\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\rR\x03seq\x12\x14\n" +
-	"\x05query\x18\x02 \x01(\fR\x05query\"\xe1\x01\n" +
+	"\x05query\x18\x02 \x01(\fR\x05query\"\xe4\x02\n" +
 	"\x06Finish\x12+\n" +
 	"\x06missed\x18\x01 \x03(\v2\x13.gimbal.link.MissedR\x06missed\x12\x1a\n" +
 	"\bdeferred\x18\x02 \x03(\rR\bdeferred\x12\x16\n" +
 	"\x06inputs\x18\x03 \x03(\fR\x06inputs\x12)\n" +
 	"\x10untracked_inputs\x18\x04 \x03(\fR\x0funtrackedInputs\x12!\n" +
 	"\fsystem_files\x18\x05 \x03(\fR\vsystemFiles\x12(\n" +
-	"\x03pin\x18\x0e \x01(\v2\x16.gimbal.link.PinFinishR\x03pin\"\\\n" +
+	"\x03pin\x18\x0e \x01(\v2\x16.gimbal.link.PinFinishR\x03pin\x121\n" +
+	"\x14searched_directories\x18\x14 \x03(\fR\x13searchedDirectories\x12%\n" +
+	"\x0esearched_names\x18\x15 \x03(\fR\rsearchedNames\x12'\n" +
+	"\x0fsearched_beside\x18\x16 \x03(\fR\x0esearchedBeside\"\\\n" +
 	"\x06Missed\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\rR\bposition\x12\x1c\n" +
 	"\tfunctions\x18\x02 \x01(\rR\tfunctions\x12\x18\n" +

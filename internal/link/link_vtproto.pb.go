@@ -1353,6 +1353,39 @@ func (m *Finish) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if len(m.SearchedBeside) > 0 {
+		for iNdEx := len(m.SearchedBeside) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.SearchedBeside[iNdEx])
+			copy(dAtA[i:], m.SearchedBeside[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.SearchedBeside[iNdEx])))
+			i--
+			dAtA[i] = 0x1
+			i--
+			dAtA[i] = 0xb2
+		}
+	}
+	if len(m.SearchedNames) > 0 {
+		for iNdEx := len(m.SearchedNames) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.SearchedNames[iNdEx])
+			copy(dAtA[i:], m.SearchedNames[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.SearchedNames[iNdEx])))
+			i--
+			dAtA[i] = 0x1
+			i--
+			dAtA[i] = 0xaa
+		}
+	}
+	if len(m.SearchedDirectories) > 0 {
+		for iNdEx := len(m.SearchedDirectories) - 1; iNdEx >= 0; iNdEx-- {
+			i -= len(m.SearchedDirectories[iNdEx])
+			copy(dAtA[i:], m.SearchedDirectories[iNdEx])
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.SearchedDirectories[iNdEx])))
+			i--
+			dAtA[i] = 0x1
+			i--
+			dAtA[i] = 0xa2
+		}
+	}
 	if m.Pin != nil {
 		size, err := m.Pin.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -2531,6 +2564,24 @@ func (m *Finish) SizeVT() (n int) {
 	if m.Pin != nil {
 		l = m.Pin.SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if len(m.SearchedDirectories) > 0 {
+		for _, b := range m.SearchedDirectories {
+			l = len(b)
+			n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
+	}
+	if len(m.SearchedNames) > 0 {
+		for _, b := range m.SearchedNames {
+			l = len(b)
+			n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
+	}
+	if len(m.SearchedBeside) > 0 {
+		for _, b := range m.SearchedBeside {
+			l = len(b)
+			n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
 	}
 	n += len(m.unknownFields)
 	return n
@@ -6095,6 +6146,102 @@ func (m *Finish) UnmarshalVT(dAtA []byte) error {
 			if err := m.Pin.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
+			iNdEx = postIndex
+		case 20:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SearchedDirectories", wireType)
+			}
+			var byteLen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				byteLen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if byteLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + byteLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.SearchedDirectories = append(m.SearchedDirectories, make([]byte, postIndex-iNdEx))
+			copy(m.SearchedDirectories[len(m.SearchedDirectories)-1], dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 21:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SearchedNames", wireType)
+			}
+			var byteLen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				byteLen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if byteLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + byteLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.SearchedNames = append(m.SearchedNames, make([]byte, postIndex-iNdEx))
+			copy(m.SearchedNames[len(m.SearchedNames)-1], dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
+		case 22:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field SearchedBeside", wireType)
+			}
+			var byteLen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				byteLen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if byteLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + byteLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.SearchedBeside = append(m.SearchedBeside, make([]byte, postIndex-iNdEx))
+			copy(m.SearchedBeside[len(m.SearchedBeside)-1], dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex

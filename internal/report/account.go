@@ -16,6 +16,9 @@ const (
 const (
 	ScopeRun  = "run"
 	ScopeTree = "tree"
+	// These are for gimbal check: all of a compilation database, or the files that were named.
+	ScopeDatabase = "database"
+	ScopeFiles    = "files"
 )
 
 // An Account is the part of a Report that says which units its sums are over.

@@ -193,7 +193,7 @@ func (x Unseen_Cause) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Unseen_Cause.Descriptor instead.
 func (Unseen_Cause) EnumDescriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{11, 0}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{12, 0}
 }
 
 // Record says what went into one file that a build made.
@@ -307,6 +307,7 @@ type Unit struct {
 	Options uint64 `protobuf:"fixed64,6,opt,name=options,proto3" json:"options,omitempty"` // a checksum of the driver's
 	// The id of an empty record that its run has stored at its end. Only then are `transient` and `variant` known.
 	Run           uint64 `protobuf:"fixed64,7,opt,name=run,proto3" json:"run,omitempty"`
+	Check         *Check `protobuf:"bytes,20,opt,name=check,proto3" json:"check,omitempty"` // for a unit of `gimbal check`, which makes no output
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -390,6 +391,83 @@ func (x *Unit) GetRun() uint64 {
 	return 0
 }
 
+func (x *Unit) GetCheck() *Check {
+	if x != nil {
+		return x.Check
+	}
+	return nil
+}
+
+// Check is what else decides whether a unit must be checked again.
+type Check struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where the compiler has looked for headers, as in link.Finish.
+	Directories   []string `protobuf:"bytes,1,rep,name=directories,proto3" json:"directories,omitempty"`
+	Names         []string `protobuf:"bytes,2,rep,name=names,proto3" json:"names,omitempty"`
+	Beside        []string `protobuf:"bytes,3,rep,name=beside,proto3" json:"beside,omitempty"`
+	Found         uint64   `protobuf:"fixed64,4,opt,name=found,proto3" json:"found,omitempty"` // a checksum of those places that held a file
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Check) Reset() {
+	*x = Check{}
+	mi := &file_internal_account_record_record_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Check) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Check) ProtoMessage() {}
+
+func (x *Check) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_account_record_record_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Check.ProtoReflect.Descriptor instead.
+func (*Check) Descriptor() ([]byte, []int) {
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Check) GetDirectories() []string {
+	if x != nil {
+		return x.Directories
+	}
+	return nil
+}
+
+func (x *Check) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *Check) GetBeside() []string {
+	if x != nil {
+		return x.Beside
+	}
+	return nil
+}
+
+func (x *Check) GetFound() uint64 {
+	if x != nil {
+		return x.Found
+	}
+	return 0
+}
+
 // Input is a file that a compiler has read.
 type Input struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -403,7 +481,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_internal_account_record_record_proto_msgTypes[2]
+	mi := &file_internal_account_record_record_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -415,7 +493,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[2]
+	mi := &file_internal_account_record_record_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -428,7 +506,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{2}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Input) GetPath() string {
@@ -476,7 +554,7 @@ type Results struct {
 
 func (x *Results) Reset() {
 	*x = Results{}
-	mi := &file_internal_account_record_record_proto_msgTypes[3]
+	mi := &file_internal_account_record_record_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -488,7 +566,7 @@ func (x *Results) String() string {
 func (*Results) ProtoMessage() {}
 
 func (x *Results) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[3]
+	mi := &file_internal_account_record_record_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -501,7 +579,7 @@ func (x *Results) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Results.ProtoReflect.Descriptor instead.
 func (*Results) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{3}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Results) GetPartition() bool {
@@ -575,7 +653,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_internal_account_record_record_proto_msgTypes[4]
+	mi := &file_internal_account_record_record_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -587,7 +665,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[4]
+	mi := &file_internal_account_record_record_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -600,7 +678,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{4}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Step) GetFunctions() uint32 {
@@ -662,7 +740,7 @@ type Counter struct {
 
 func (x *Counter) Reset() {
 	*x = Counter{}
-	mi := &file_internal_account_record_record_proto_msgTypes[5]
+	mi := &file_internal_account_record_record_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -674,7 +752,7 @@ func (x *Counter) String() string {
 func (*Counter) ProtoMessage() {}
 
 func (x *Counter) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[5]
+	mi := &file_internal_account_record_record_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -687,7 +765,7 @@ func (x *Counter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counter.ProtoReflect.Descriptor instead.
 func (*Counter) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{5}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Counter) GetName() string {
@@ -731,7 +809,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_internal_account_record_record_proto_msgTypes[6]
+	mi := &file_internal_account_record_record_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -743,7 +821,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[6]
+	mi := &file_internal_account_record_record_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -756,7 +834,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{6}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Finding) GetStep() uint32 {
@@ -898,7 +976,7 @@ type Gap struct {
 
 func (x *Gap) Reset() {
 	*x = Gap{}
-	mi := &file_internal_account_record_record_proto_msgTypes[7]
+	mi := &file_internal_account_record_record_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -910,7 +988,7 @@ func (x *Gap) String() string {
 func (*Gap) ProtoMessage() {}
 
 func (x *Gap) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[7]
+	mi := &file_internal_account_record_record_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -923,7 +1001,7 @@ func (x *Gap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gap.ProtoReflect.Descriptor instead.
 func (*Gap) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{7}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Gap) GetSteps() []uint32 {
@@ -977,7 +1055,7 @@ type Narrowed struct {
 
 func (x *Narrowed) Reset() {
 	*x = Narrowed{}
-	mi := &file_internal_account_record_record_proto_msgTypes[8]
+	mi := &file_internal_account_record_record_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -989,7 +1067,7 @@ func (x *Narrowed) String() string {
 func (*Narrowed) ProtoMessage() {}
 
 func (x *Narrowed) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[8]
+	mi := &file_internal_account_record_record_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1002,7 +1080,7 @@ func (x *Narrowed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Narrowed.ProtoReflect.Descriptor instead.
 func (*Narrowed) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{8}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Narrowed) GetHighest() uint32 {
@@ -1067,7 +1145,7 @@ type Link struct {
 
 func (x *Link) Reset() {
 	*x = Link{}
-	mi := &file_internal_account_record_record_proto_msgTypes[9]
+	mi := &file_internal_account_record_record_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1079,7 +1157,7 @@ func (x *Link) String() string {
 func (*Link) ProtoMessage() {}
 
 func (x *Link) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[9]
+	mi := &file_internal_account_record_record_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1092,7 +1170,7 @@ func (x *Link) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Link.ProtoReflect.Descriptor instead.
 func (*Link) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{9}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Link) GetKind() Kind {
@@ -1134,7 +1212,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_internal_account_record_record_proto_msgTypes[10]
+	mi := &file_internal_account_record_record_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1146,7 +1224,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[10]
+	mi := &file_internal_account_record_record_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1159,7 +1237,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{10}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Part) GetId() uint64 {
@@ -1189,7 +1267,7 @@ type Unseen struct {
 
 func (x *Unseen) Reset() {
 	*x = Unseen{}
-	mi := &file_internal_account_record_record_proto_msgTypes[11]
+	mi := &file_internal_account_record_record_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1201,7 +1279,7 @@ func (x *Unseen) String() string {
 func (*Unseen) ProtoMessage() {}
 
 func (x *Unseen) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[11]
+	mi := &file_internal_account_record_record_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1214,7 +1292,7 @@ func (x *Unseen) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Unseen.ProtoReflect.Descriptor instead.
 func (*Unseen) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{11}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Unseen) GetName() *Name {
@@ -1256,7 +1334,7 @@ type Name struct {
 
 func (x *Name) Reset() {
 	*x = Name{}
-	mi := &file_internal_account_record_record_proto_msgTypes[12]
+	mi := &file_internal_account_record_record_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1268,7 +1346,7 @@ func (x *Name) String() string {
 func (*Name) ProtoMessage() {}
 
 func (x *Name) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[12]
+	mi := &file_internal_account_record_record_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1281,7 +1359,7 @@ func (x *Name) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Name.ProtoReflect.Descriptor instead.
 func (*Name) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{12}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Name) GetPath() string {
@@ -1316,7 +1394,7 @@ type File struct {
 
 func (x *File) Reset() {
 	*x = File{}
-	mi := &file_internal_account_record_record_proto_msgTypes[13]
+	mi := &file_internal_account_record_record_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1328,7 +1406,7 @@ func (x *File) String() string {
 func (*File) ProtoMessage() {}
 
 func (x *File) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[13]
+	mi := &file_internal_account_record_record_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1341,7 +1419,7 @@ func (x *File) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use File.ProtoReflect.Descriptor instead.
 func (*File) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{13}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *File) GetName() *Name {
@@ -1424,7 +1502,7 @@ type Shape struct {
 
 func (x *Shape) Reset() {
 	*x = Shape{}
-	mi := &file_internal_account_record_record_proto_msgTypes[14]
+	mi := &file_internal_account_record_record_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +1514,7 @@ func (x *Shape) String() string {
 func (*Shape) ProtoMessage() {}
 
 func (x *Shape) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[14]
+	mi := &file_internal_account_record_record_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +1527,7 @@ func (x *Shape) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shape.ProtoReflect.Descriptor instead.
 func (*Shape) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{14}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Shape) GetKind() Kind {
@@ -1524,7 +1602,7 @@ type Trace struct {
 
 func (x *Trace) Reset() {
 	*x = Trace{}
-	mi := &file_internal_account_record_record_proto_msgTypes[15]
+	mi := &file_internal_account_record_record_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1536,7 +1614,7 @@ func (x *Trace) String() string {
 func (*Trace) ProtoMessage() {}
 
 func (x *Trace) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_account_record_record_proto_msgTypes[15]
+	mi := &file_internal_account_record_record_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1549,7 +1627,7 @@ func (x *Trace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trace.ProtoReflect.Descriptor instead.
 func (*Trace) Descriptor() ([]byte, []int) {
-	return file_internal_account_record_record_proto_rawDescGZIP(), []int{15}
+	return file_internal_account_record_record_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Trace) GetId() string {
@@ -1611,7 +1689,7 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"\x03sum\x18\x02 \x01(\x06R\x03sum\x12)\n" +
 	"\x04unit\x18\x03 \x01(\v2\x13.gimbal.record.UnitH\x00R\x04unit\x12)\n" +
 	"\x04link\x18\x04 \x01(\v2\x13.gimbal.record.LinkH\x00R\x04linkB\x04\n" +
-	"\x02of\"\xe2\x01\n" +
+	"\x02of\"\x8e\x02\n" +
 	"\x04Unit\x12\x16\n" +
 	"\x06source\x18\x01 \x01(\tR\x06source\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x12,\n" +
@@ -1619,7 +1697,13 @@ const file_internal_account_record_record_proto_rawDesc = "" +
 	"\aresults\x18\x04 \x01(\v2\x16.gimbal.record.ResultsR\aresults\x12\x18\n" +
 	"\avariant\x18\x05 \x01(\bR\avariant\x12\x18\n" +
 	"\aoptions\x18\x06 \x01(\x06R\aoptions\x12\x10\n" +
-	"\x03run\x18\a \x01(\x06R\x03run\"i\n" +
+	"\x03run\x18\a \x01(\x06R\x03run\x12*\n" +
+	"\x05check\x18\x14 \x01(\v2\x14.gimbal.record.CheckR\x05check\"m\n" +
+	"\x05Check\x12 \n" +
+	"\vdirectories\x18\x01 \x03(\tR\vdirectories\x12\x14\n" +
+	"\x05names\x18\x02 \x03(\tR\x05names\x12\x16\n" +
+	"\x06beside\x18\x03 \x03(\tR\x06beside\x12\x14\n" +
+	"\x05found\x18\x04 \x01(\x06R\x05found\"i\n" +
 	"\x05Input\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x10\n" +
 	"\x03sum\x18\x02 \x01(\x06R\x03sum\x12\x1c\n" +
@@ -1769,55 +1853,57 @@ func file_internal_account_record_record_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_account_record_record_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_internal_account_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_internal_account_record_record_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_internal_account_record_record_proto_goTypes = []any{
 	(LTO)(0),          // 0: gimbal.record.LTO
 	(Kind)(0),         // 1: gimbal.record.Kind
 	(Unseen_Cause)(0), // 2: gimbal.record.Unseen.Cause
 	(*Record)(nil),    // 3: gimbal.record.Record
 	(*Unit)(nil),      // 4: gimbal.record.Unit
-	(*Input)(nil),     // 5: gimbal.record.Input
-	(*Results)(nil),   // 6: gimbal.record.Results
-	(*Step)(nil),      // 7: gimbal.record.Step
-	(*Counter)(nil),   // 8: gimbal.record.Counter
-	(*Finding)(nil),   // 9: gimbal.record.Finding
-	(*Gap)(nil),       // 10: gimbal.record.Gap
-	(*Narrowed)(nil),  // 11: gimbal.record.Narrowed
-	(*Link)(nil),      // 12: gimbal.record.Link
-	(*Part)(nil),      // 13: gimbal.record.Part
-	(*Unseen)(nil),    // 14: gimbal.record.Unseen
-	(*Name)(nil),      // 15: gimbal.record.Name
-	(*File)(nil),      // 16: gimbal.record.File
-	(*Shape)(nil),     // 17: gimbal.record.Shape
-	(*Trace)(nil),     // 18: gimbal.record.Trace
+	(*Check)(nil),     // 5: gimbal.record.Check
+	(*Input)(nil),     // 6: gimbal.record.Input
+	(*Results)(nil),   // 7: gimbal.record.Results
+	(*Step)(nil),      // 8: gimbal.record.Step
+	(*Counter)(nil),   // 9: gimbal.record.Counter
+	(*Finding)(nil),   // 10: gimbal.record.Finding
+	(*Gap)(nil),       // 11: gimbal.record.Gap
+	(*Narrowed)(nil),  // 12: gimbal.record.Narrowed
+	(*Link)(nil),      // 13: gimbal.record.Link
+	(*Part)(nil),      // 14: gimbal.record.Part
+	(*Unseen)(nil),    // 15: gimbal.record.Unseen
+	(*Name)(nil),      // 16: gimbal.record.Name
+	(*File)(nil),      // 17: gimbal.record.File
+	(*Shape)(nil),     // 18: gimbal.record.Shape
+	(*Trace)(nil),     // 19: gimbal.record.Trace
 }
 var file_internal_account_record_record_proto_depIdxs = []int32{
 	4,  // 0: gimbal.record.Record.unit:type_name -> gimbal.record.Unit
-	12, // 1: gimbal.record.Record.link:type_name -> gimbal.record.Link
-	5,  // 2: gimbal.record.Unit.inputs:type_name -> gimbal.record.Input
-	6,  // 3: gimbal.record.Unit.results:type_name -> gimbal.record.Results
-	7,  // 4: gimbal.record.Results.steps:type_name -> gimbal.record.Step
-	10, // 5: gimbal.record.Results.gaps:type_name -> gimbal.record.Gap
-	11, // 6: gimbal.record.Results.narrowed:type_name -> gimbal.record.Narrowed
-	8,  // 7: gimbal.record.Step.counters:type_name -> gimbal.record.Counter
-	1,  // 8: gimbal.record.Link.kind:type_name -> gimbal.record.Kind
-	13, // 9: gimbal.record.Link.parts:type_name -> gimbal.record.Part
-	14, // 10: gimbal.record.Link.unseen:type_name -> gimbal.record.Unseen
-	0,  // 11: gimbal.record.Link.lto:type_name -> gimbal.record.LTO
-	15, // 12: gimbal.record.Part.name:type_name -> gimbal.record.Name
-	15, // 13: gimbal.record.Unseen.name:type_name -> gimbal.record.Name
-	2,  // 14: gimbal.record.Unseen.cause:type_name -> gimbal.record.Unseen.Cause
-	15, // 15: gimbal.record.File.name:type_name -> gimbal.record.Name
-	17, // 16: gimbal.record.File.shape:type_name -> gimbal.record.Shape
-	1,  // 17: gimbal.record.Shape.kind:type_name -> gimbal.record.Kind
-	16, // 18: gimbal.record.Trace.output:type_name -> gimbal.record.File
-	16, // 19: gimbal.record.Trace.inputs:type_name -> gimbal.record.File
-	1,  // 20: gimbal.record.Trace.kind:type_name -> gimbal.record.Kind
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	13, // 1: gimbal.record.Record.link:type_name -> gimbal.record.Link
+	6,  // 2: gimbal.record.Unit.inputs:type_name -> gimbal.record.Input
+	7,  // 3: gimbal.record.Unit.results:type_name -> gimbal.record.Results
+	5,  // 4: gimbal.record.Unit.check:type_name -> gimbal.record.Check
+	8,  // 5: gimbal.record.Results.steps:type_name -> gimbal.record.Step
+	11, // 6: gimbal.record.Results.gaps:type_name -> gimbal.record.Gap
+	12, // 7: gimbal.record.Results.narrowed:type_name -> gimbal.record.Narrowed
+	9,  // 8: gimbal.record.Step.counters:type_name -> gimbal.record.Counter
+	1,  // 9: gimbal.record.Link.kind:type_name -> gimbal.record.Kind
+	14, // 10: gimbal.record.Link.parts:type_name -> gimbal.record.Part
+	15, // 11: gimbal.record.Link.unseen:type_name -> gimbal.record.Unseen
+	0,  // 12: gimbal.record.Link.lto:type_name -> gimbal.record.LTO
+	16, // 13: gimbal.record.Part.name:type_name -> gimbal.record.Name
+	16, // 14: gimbal.record.Unseen.name:type_name -> gimbal.record.Name
+	2,  // 15: gimbal.record.Unseen.cause:type_name -> gimbal.record.Unseen.Cause
+	16, // 16: gimbal.record.File.name:type_name -> gimbal.record.Name
+	18, // 17: gimbal.record.File.shape:type_name -> gimbal.record.Shape
+	1,  // 18: gimbal.record.Shape.kind:type_name -> gimbal.record.Kind
+	17, // 19: gimbal.record.Trace.output:type_name -> gimbal.record.File
+	17, // 20: gimbal.record.Trace.inputs:type_name -> gimbal.record.File
+	1,  // 21: gimbal.record.Trace.kind:type_name -> gimbal.record.Kind
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_internal_account_record_record_proto_init() }
@@ -1829,14 +1915,14 @@ func file_internal_account_record_record_proto_init() {
 		(*Record_Unit)(nil),
 		(*Record_Link)(nil),
 	}
-	file_internal_account_record_record_proto_msgTypes[6].OneofWrappers = []any{}
+	file_internal_account_record_record_proto_msgTypes[7].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_account_record_record_proto_rawDesc), len(file_internal_account_record_record_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -46,11 +46,14 @@ func benchBuildCommand() *cobra.Command {
 	flags.IntVar(&b.Rounds, "rounds", 5, "how often to run each variant of the build")
 	with := flags.StringArray("with", nil, "also run with these `FLAGS` of 'gimbal run', as one argument; repeatable")
 	flags.StringArrayVar(&b.Plugins, "plugin", nil, "also run with this GCC plugin, `PATH[,key=value]...`; repeatable")
+	flags.BoolVar(&b.Check, "check", false, "time 'gimbal check' on the build's compile_commands.json, in place of 'gimbal run'")
 	bindPIN(flags, &b.PIN)
 	return benchmark(command, func(args []string) bench.Benchmark {
 		b.Command = args
 		if own := passes(); len(own) > 0 {
 			b.With = append(b.With, own)
+		} else if len(*with) == 0 && b.Check {
+			*with = []string{"--pass stats", "--pass stats,at=late"}
 		} else if len(*with) == 0 && b.PIN == (bench.PIN{}) {
 			*with = []string{"--isolate --pass stats", "--isolate --pass identity"}
 		}

@@ -18,6 +18,11 @@ const (
 
 // startProgress keeps a line up to date if out is a terminal, until stop.
 func startProgress(out *os.File, tally *report.Tally) (stop func()) {
+	return showLine(out, tally.Changed(), func() string { return progressLine(tally.Report()) })
+}
+
+// showLine is like startProgress, for any line.
+func showLine(out *os.File, changed <-chan struct{}, current func() string) (stop func()) {
 	size := func() (width, height int) {
 		width, height, _ = term.GetSize(int(out.Fd()))
 		return width, height
@@ -30,10 +35,10 @@ func startProgress(out *os.File, tally *report.Tally) (stop func()) {
 		defer close(done)
 		for {
 			width, height := size()
-			line := progressLine(tally.Report())
+			line := current()
 			_, _ = fmt.Fprintf(out, freeBottomRow+drawBottomRow, height-1, height, line[:min(len(line), width)])
 			select {
-			case <-tally.Changed():
+			case <-changed:
 			case <-quit:
 				_, height = size()
 				_, _ = fmt.Fprintf(out, drawBottomRow, height, height, "")

@@ -39,6 +39,7 @@ func Main(args []string) int {
 	}
 	root.AddCommand(
 		runCommand(),
+		checkCommand(),
 		passesCommand(),
 		newCommand(),
 		dumpCommand(),
