@@ -18,18 +18,20 @@ type Scale struct {
 	Units      []int
 	Functions  []int
 	Statements []int
+	Findings   int
 	Rounds     int // for each size of unit and of function
 	Growth     Growth
 }
 
 type scaleResult struct {
-	Flags      []string     `json:"flags"`
-	Jobs       int          `json:"jobs"`
-	Idle       scalePoint   `json:"idle"` // one trivial function
-	Units      []scalePoint `json:"units"`
-	Functions  []scalePoint `json:"functions"`
-	Statements []scalePoint `json:"statements"`
-	Passes     []growthRow  `json:"passes,omitempty"`
+	Flags      []string        `json:"flags"`
+	Jobs       int             `json:"jobs"`
+	Idle       scalePoint      `json:"idle"` // one trivial function
+	Units      []scalePoint    `json:"units"`
+	Functions  []scalePoint    `json:"functions"`
+	Statements []scalePoint    `json:"statements"`
+	Findings   []findingsPoint `json:"findings,omitempty"`
+	Passes     []growthRow     `json:"passes,omitempty"`
 }
 
 // A scalePoint holds the engine's own costs: not the compilers', nor a server's.
@@ -59,6 +61,9 @@ func (s Scale) run(ctx context.Context, h *harness, into *Result) error {
 	into.Scale = &scaleResult{Flags: s.Flags, Jobs: s.Jobs}
 	if len(s.Statements)+len(s.Functions)+len(s.Units) > 0 {
 		err = s.measureEngine(ctx, h, into.Scale)
+	}
+	if err == nil && s.Findings > 0 {
+		into.Scale.Findings, err = s.measureFindings(ctx, h)
 	}
 	if err == nil && len(shapes) > 0 {
 		into.Scale.Passes, err = s.Growth.measure(ctx, h, shapes, s.Rounds)
@@ -126,6 +131,9 @@ func (r *scaleResult) sections() []section {
 	var sections []section
 	if r.Idle.CPU > 0 {
 		sections = r.engineSections()
+	}
+	if len(r.Findings) > 0 {
+		sections = append(sections, findingsSection(r.Findings))
 	}
 	if len(r.Passes) > 0 {
 		sections = append(sections, growthSections(r.Passes)...)

@@ -111,6 +111,25 @@ func Switches(o Options, units, functions int) (Build, error) {
 	return makefile("switches", o, "-O0", sources)
 }
 
+// What each function of Calls calls, and how often.
+const (
+	Callee          = "old"
+	CallsInFunction = 100
+)
+
+// Calls is functions that only make calls.
+func Calls(o Options, units, functions int) (Build, error) {
+	sources := map[string]string{}
+	for unit := range units {
+		var text strings.Builder
+		for f := range functions {
+			fmt.Fprintf(&text, "void f%d_%d(void) {\n%s}\n", unit, f, strings.Repeat("\t"+Callee+"(0);\n", CallsInFunction))
+		}
+		sources[fmt.Sprint("u", unit)] = "void " + Callee + "(int);\n" + text.String()
+	}
+	return makefile("calls", o, "-O0 -fno-diagnostics-show-caret", sources)
+}
+
 // TenStatements is C that becomes ten GIMPLE statements, on unsigned x and y.
 const TenStatements = "\tx = x * 33 + y; y ^= x >> 3; x += y << 2; if (x & 1) y += 7;\n"
 

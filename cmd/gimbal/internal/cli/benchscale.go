@@ -28,6 +28,7 @@ func benchScaleCommand() *cobra.Command {
 	flags.IntSliceVar(&b.Units, "units", []int{500, 5000}, "sizes of build")
 	flags.IntSliceVar(&b.Functions, "functions", []int{1000, 10000}, "sizes of unit")
 	flags.IntSliceVar(&b.Statements, "statements", []int{10000, 100000}, "sizes of function")
+	flags.IntVar(&b.Findings, "findings", 0, "measure instead the memory that `N` findings take")
 	flags.IntVar(&b.Rounds, "rounds", 5, "how often to compile each large unit and function, and a shape that misses the limit")
 	flags.StringSliceVar(&b.Growth.Shapes, "shapes", []string{"all"}, "inputs for each pass, `NAME[=SIZE],...`: "+strings.Join(workload.ShapeNames(), ", "))
 	flags.StringVar(&b.Growth.CFlags, "cflags", bench.GrowthCFlags, "GCC's `FLAGS` for the shapes")
@@ -40,6 +41,8 @@ func benchScaleCommand() *cobra.Command {
 			b.Growth.Passes = slices.DeleteFunc(passes(), func(arg string) bool { return strings.HasPrefix(arg, "--") })
 		}
 		switch engine := slices.ContainsFunc([]string{"units", "functions", "statements", "isolate"}, flags.Changed); {
+		case b.Findings > 0:
+			b.Units, b.Functions, b.Statements, b.Growth.Shapes = nil, nil, nil, nil
 		case engine && !flags.Changed("shapes"):
 			b.Growth.Shapes = nil
 		case !engine && flags.Changed("shapes"):
