@@ -37,6 +37,9 @@ func Flags(ctx context.Context, cc, socket, digest string) ([]string, error) {
 // CheckFlags returns the flags and the environment with which a compiler reaches the engine at socket, and stops
 // once the passes have seen all that they need. The flags hold nothing of one run. It may write in the directory scratch.
 func CheckFlags(ctx context.Context, driver toolchain.Driver, socket, digest, scratch string) (flags, env []string, err error) {
+	if environ(driver.Env).get(envHooks) != "" {
+		return nil, nil, errors.New("this is inside 'gimbal run', and a compiler talks to one engine only")
+	}
 	shim, err := shimFor(ctx, driver, scratch)
 	return []string{"-fplugin=" + shim, "-fplugin-arg-gimbal-digest=" + digest, "-fplugin-arg-gimbal-check"}, []string{envSocket + "=" + socket}, err
 }

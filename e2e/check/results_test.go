@@ -63,8 +63,10 @@ func TestOnlyFindingsFailACheck(t *testing.T) {
 			t.Errorf("the compiler's own warning is printed:\n%s", o.Stderr)
 		}
 		p.commands("CC -Wall -Werror -c b.c", "CC -Werror -c a.c")
-		p.check(forbid).has(1, true, "a.c:compiled b.c:reused").Says("a.c:2:22: error: call to forbidden function")
+		o := p.check(forbid).has(1, true, "a.c:compiled b.c:reused")
+		testenv.Equal(t, "how often it is printed", strings.Count(o.Stderr, "a.c:2:22: error: call to forbidden function"), 1)
 		p.check(forbid).has(1, true, "a.c:reused b.c:reused").Says("call to forbidden function")
+		p.check(forbid + " --severity forbid-calls=note").complete("a.c:reused b.c:reused")
 	})
 }
 

@@ -44,7 +44,7 @@ func Commands(chosen, all []Entry) (commands []*Command) {
 	}
 	known := map[string]bool{}
 	for _, e := range chosen {
-		c := &Command{Entry: e}
+		c := &Command{Entry: e, language: languageOf(e.File, "")}
 		if c.Err == nil {
 			c.Err = c.parse(precompiled)
 		}
@@ -52,7 +52,7 @@ func Commands(chosen, all []Entry) (commands []*Command) {
 		if c.Err != nil {
 			key = fmt.Sprintf("%q %q %v", c.Dir, c.Name(), c.Err)
 		}
-		if c.language != header && c.language != assembly && c.language != linkerInput && !known[key] {
+		if !c.language.needsNoPass() && !known[key] {
 			known[key], commands = true, append(commands, c)
 		}
 	}
@@ -68,7 +68,6 @@ func (c *Command) Key() string {
 }
 
 func (c *Command) parse(precompiled map[string][]string) error {
-	c.language = languageOf(c.File, "")
 	env, words, err := unwrap(c.Words)
 	if err != nil {
 		return err
@@ -122,7 +121,7 @@ func (c *Command) onlySource(options []option) (kept []option, named bool) {
 		kept = append(kept, o)
 	}
 	if !makesCode {
-		c.language = header
+		c.language = noCode
 	}
 	return kept, named
 }
@@ -133,7 +132,7 @@ func (c *Command) noteFiles(options []option, precompiled map[string][]string) {
 		c.Reads = append(c.Reads, c.File)
 	}
 	for _, o := range options {
-		if path, is := o.value("-specs", "--specs", "-fplugin"); is {
+		if path, is := o.value("-specs", "--specs", "-fplugin", "-fauto-profile"); is {
 			c.Reads = append(c.Reads, from(c.Dir, path))
 		}
 		// Meson has only the precompiled form of a header on the search path.
@@ -163,7 +162,7 @@ func (c *Command) noteProfile(options []option) {
 		}
 		output := cmp.Or(c.Output, from(c.Dir, filepath.Base(c.File)))
 		stem := strings.TrimSuffix(output, filepath.Ext(output))
-		c.args, c.Reads = append(c.args, "-dumpbase", strings.TrimPrefix(stem, c.Dir+"/")), append(c.Reads, stem+".gcda")
+		c.args, c.Reads = append(c.args, "-dumpdir", "", "-dumpbase", strings.TrimPrefix(stem, c.Dir+"/")), append(c.Reads, stem+".gcda")
 		if place != "" {
 			profiles, _ := filepath.Glob(from(c.Dir, place) + "/*" + filepath.Base(stem) + ".gcda")
 			c.Reads = append(append(c.Reads, from(c.Dir, place)), profiles...)

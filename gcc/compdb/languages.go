@@ -17,7 +17,12 @@ const (
 	assembly
 	linkerInput
 	otherLanguage
+	noCode // its command only preprocesses
 )
+
+func (l language) needsNoPass() bool {
+	return l == header || l == assembly || l == linkerInput || l == noCode
+}
 
 // languageOf takes the value of the -x before a file, if there is one.
 func languageOf(path, named string) language {

@@ -47,7 +47,7 @@ var dropped = regexp.MustCompile(`^(` + strings.Join([]string{
 	`-M[DMGP]?|-MMD|-M[FTQJ].*|--(write-)?(user-)?dependencies|--print-missing-file-dependencies|-fdeps-.*|-fpch-(deps|preprocess)`,
 	// Temporaries, dumps and reports.
 	`--?save-temps(=.*)?|--?dump(dir|base|base-ext)|--dump(=.*)?|-d[ADHIMNPUapx]+|-aux-info(=.*)?|-f(no-)?dump-.*|-fopt-info.*|-fsave-optimization-record`,
-	`-fstack-usage|-fcallgraph-info.*|-ftest-coverage|-fprofile-note=.*|-fcompare-debug.*|-time(=.*)?|-f(time|mem|profile)-report.*|-[HQv]|-###|--verbose`,
+	`-fstack-usage|-fcallgraph-info.*|-ftest-coverage|-fprofile-note=.*|-fcompare-debug.*|-time(=.*)?|-f(time|mem|profile)-report.*|-fvtv-(debug|counts)|-[HQv]|-###|--verbose`,
 	// gimbal prints what the compiler says, as text.
 	`-f(no-)?diagnostics-(color|format|add-output|set-output)(=.*)?`,
 	// No link follows, so a late position must come in the compile.

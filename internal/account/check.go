@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -231,7 +232,8 @@ func (k *Check) settle(s *settlement) *Account {
 	})
 	for reason, sources := range byReason {
 		slices.Sort(sources)
-		a.Warnings = append(a.Warnings, fmt.Sprintf("the check leaves out %s:%s\n  cause: %s", report.Plural(len(sources), "unit"), report.List(sources), reason))
+		a.Warnings = append(a.Warnings, fmt.Sprintf("the check leaves out %s:\n    %s\n  cause: %s",
+			report.Plural(len(sources), "unit"), strings.Join(sources, "\n    "), reason))
 	}
 	slices.Sort(a.Warnings)
 	if k.unstored != nil {
