@@ -64,7 +64,7 @@ func (e *Engine) Check(ctx context.Context, check Check) error {
 		})
 	}
 	_ = group.Wait()
-	e.build.Failed = ctx.Err() != nil
+	e.checks, e.build.Failed = true, ctx.Err() != nil
 	if e.settle(); check.Chosen < check.Entries {
 		e.account.Scope = report.ScopeFiles
 		if !e.options.Settings.Quiet || e.passes.sumsUp() {

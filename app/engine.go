@@ -69,6 +69,7 @@ type Engine struct {
 	stats    report.Stats
 	warnings []string
 	fixes    bool // the run has come far enough for --fix
+	checks   bool // it runs a check, and no build
 	unhooked bool // the build has used a compiler that no pass reached
 	build    account.Build
 	account  *account.Account // nil until the build is settled, and in a resident engine

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"time"
 
@@ -79,17 +80,20 @@ func (e *Engine) conclude(ctx context.Context, gathered []*finding.Finding, stde
 			ofUnits = append(ofUnits, f)
 		}
 	}
-	reused := 0
+	reused, shown := 0, reusedShown
+	if e.checks { // findings are all that it is run for
+		shown = math.MaxInt
+	}
 	for _, f := range slices.Concat(ofUnits, slices.DeleteFunc(ofSteps, func(f *finding.Finding) bool { return f == nil })) {
 		fails = fails || f.Fails()
 		if f.Reused && !f.Fails() {
 			reused++
 		}
-		if !f.Reused || f.Fails() || reused <= reusedShown {
+		if !f.Reused || f.Fails() || reused <= shown {
 			e.files.Print(stderr, f)
 		}
 	}
-	if more := reused - reusedShown; more > 0 {
+	if more := reused - shown; more > 0 {
 		_, _ = fmt.Fprintf(stderr, "gimbal: reused units have %s; --sarif lists all\n", report.Plural(more, "more finding"))
 	}
 	e.fixes = e.options.Settings.Fix && ctx.Err() == nil

@@ -72,3 +72,26 @@ func TestChecksAndBuildsShareNoRecord(t *testing.T) {
 	p.check(forbid).complete("a.c:compiled b.c:compiled")
 	p.gimbal("run", forbid+" --tree . -- true").has(0, false, "a.c:reused b.c:unseen/earlier")
 }
+
+func TestASecondCheckPrintsEveryFinding(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a.c": "int system(const char *);\nvoid a(void) {\n" + strings.Repeat("system(0);\n", 150) + "}\n"})
+	p.commands("CC -c a.c")
+	for _, units := range []string{"a.c:compiled", "a.c:reused"} {
+		testenv.Equal(t, "the warnings", strings.Count(p.check(forbid).complete(units).Stderr, "warning: call to forbidden"), 150)
+	}
+}
+
+func TestAProfileIsAnInput(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, map[string]string{"a.c": "int w[99];\nvoid cold(int n) { while (n--) w[n] += n; }\nint main(void) { return 0; }\n"})
+	p.commands("CC -O3 -fprofile-use -c a.c")
+	const stats = "--pass stats,at=late"
+	without := p.check(stats).complete("a.c:compiled")
+	p.Run("sh", "-ec", `$0 -O3 -fprofile-generate -c a.c; $0 -fprofile-generate a.o; ./a.out`, p.cc).OK()
+	with := p.check(stats).complete("a.c:compiled")
+	with.equals(p.gimbal("run", stats+" -- "+p.cc+" -O3 -fprofile-use -c a.c"))
+	if with.Passes[0].Counters["statements"] >= without.Passes[0].Counters["statements"] {
+		t.Error("the profile has not made the cold function smaller")
+	}
+}

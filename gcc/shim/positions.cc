@@ -174,7 +174,8 @@ class Pipeline {
       if (const char* space = strchr(name, ' ')) name = space + 1;
       bool ssa_before = ssa_;
       ssa_ = (ssa_ || (pass->properties_provided & PROP_ssa)) && pass->type != RTL_PASS;
-      anchors_.push_back({pass, list, name + (name[0] == '*'), after_ipa, ssa_before, ssa_, nested});
+      anchors_.push_back(
+          {pass, list, name + (name[0] == '*'), after_ipa, ssa_before, ssa_, nested});
       collect(&pass->sub, after_ipa, true);
     }
   }
