@@ -77,3 +77,20 @@ left 6
 		testenv.Equal(t, "the output", got, want)
 	})
 }
+
+func TestCodeThatCutsACatchOff(t *testing.T) {
+	before := func(e *pass.Editor, fn *ir.Func) *ir.Builder {
+		return e.AtStart(firstCall(fn, "check").Block().Succ(ir.Exception).To())
+	}
+	stops := edits{
+		"at_once": func(e *pass.Editor, fn *ir.Func) { before(e, fn).Builtin("trap") },
+		"later": func(e *pass.Editor, fn *ir.Func) {
+			b, stop := before(e, fn), fn.Params()[1]
+			b.If(b.Op(ir.Ne, stop, e.Zero(stop.Type()))).Builtin("trap")
+		},
+	}
+	eachSetting(t, []setting{{"early", "-O0"}, {"early", "-O2 -g"}, {"early", "-O2 -flto"}}, func(t *testing.T, c testenv.Compiler, s setting) {
+		got, _ := stops.run(t, c, s, "testdata/dispatch.cpp")
+		testenv.Equal(t, "the output", got, "0\n")
+	})
+}

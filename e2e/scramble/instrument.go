@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 
@@ -132,7 +134,8 @@ func (s scrambler) disrupt(i *ir.Instr) error {
 		if s.fn.CanWriteMemory() {
 			traits |= pick(s.r, []ir.Trait{0, ir.WritesMemory})
 		}
-		return e.Mark(e.Extern(fmt.Sprint("wild_", s.r.Uint64()), t), traits|pick(s.r, []ir.Trait{0, 0, ir.Weak, ir.Hidden}))
+		// The variants of a destructor have one name, and so draw the same numbers.
+		return e.Mark(e.Extern(fmt.Sprint("wild_", s.r.Uint64()^xxhash.Sum64String(s.fn.Symbol())), t), traits|pick(s.r, []ir.Trait{0, 0, ir.Weak, ir.Hidden}))
 	}
 	switch {
 	case i.CanSetCallee() && s.r.IntN(2) == 0:

@@ -69,7 +69,6 @@ class Surgery {
     data.attach(blocks_);
     repair.finish(may_leak_locals());
     drop_unused_landing_pads();
-    drop_unused_catch_labels();
   }
 
  private:

@@ -30,7 +30,8 @@ void set_cases(gswitch* stmt, const Ids& targets, const std::vector<basic_block>
 void set_landing_pad(gimple* stmt, int old_pad);
 void drop_unused_landing_pads();
 
-// GCC clears a region's labels when it lowers its dispatch, and follows any that are left.
+// GCC clears a region's labels when it lowers its dispatch, and in the end follows any that are
+// left. New code may have cut the dispatch off by then. Until inlining is over, they must stay.
 void drop_unused_catch_labels();
 
 }  // namespace gimbal

@@ -3,6 +3,7 @@
 #include "check.h"
 #include "machine.h"
 #include "new_calls.h"
+#include "patch_edges.h"
 #include "session.h"
 
 namespace gimbal {
@@ -228,6 +229,7 @@ void splice_pin(Pipeline& pipeline, pin::Hooks& pin, unsigned follows) {
 void splice_chores(Pipeline& pipeline, BlockLabels& labels) {
   for (Anchor* anchor : pipeline.instances("uninit"))
     insert_pass(*anchor, true, chore(silence_doubtful_paths));
+  insert_pass(pipeline.named("optimized"), true, chore(drop_unused_catch_labels));
   insert_pass(pipeline.named("expand"), true, chore([&] { labels.prepare_for_rtl(); }));
   if (machine() == lk::Hello::kX86_64 || machine() == lk::Hello::kI386)
     insert_pass(pipeline.named("endbr_and_patchable_area"), true,
