@@ -7,7 +7,7 @@ import (
 	"io/fs"
 )
 
-//go:embed LICENSE go.mod go.sum ir/*.go pass/*.go pass/instrument/*.go pass/passtest/*.go
+//go:embed LICENSE go.mod go.sum ir/*.go pass/*.go pass/analysis/*.go pass/instrument/*.go pass/passtest/*.go
 //go:embed internal/sdk/*/*.go
 var sdk embed.FS
 

@@ -21,11 +21,13 @@ import (
 	"github.com/gimbal-gcc/gimbal/passes/loopchecks"
 	"github.com/gimbal-gcc/gimbal/passes/lowerswitch"
 	"github.com/gimbal-gcc/gimbal/passes/promoteargs"
+	"github.com/gimbal-gcc/gimbal/passes/resources"
 	"github.com/gimbal-gcc/gimbal/passes/returnoutargs"
 	"github.com/gimbal-gcc/gimbal/passes/specialize"
 	"github.com/gimbal-gcc/gimbal/passes/splitcriticaledges"
 	"github.com/gimbal-gcc/gimbal/passes/splitloops"
 	"github.com/gimbal-gcc/gimbal/passes/stats"
+	"github.com/gimbal-gcc/gimbal/passes/taint"
 	"github.com/gimbal-gcc/gimbal/passes/tracepointers"
 )
 
@@ -50,11 +52,13 @@ func All() []*pass.Pass {
 		loopchecks.Pass,
 		lowerswitch.Pass,
 		promoteargs.Pass,
+		resources.Pass,
 		returnoutargs.Pass,
 		specialize.Pass,
 		splitcriticaledges.Pass,
 		splitloops.Pass,
 		stats.Pass,
+		taint.Pass,
 		tracepointers.Pass,
 	}
 }

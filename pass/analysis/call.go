@@ -1,0 +1,255 @@
+package analysis
+
+// This file takes a state through a call, by a model or as an unknown one.
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gimbal-gcc/gimbal/ir"
+)
+
+const maxTargets = 4 // the definitions that one call may go to
+
+// A target is what is known of a function that is called.
+type target struct {
+	model    Model
+	modelled bool
+	bodies   []*function
+}
+
+// callee returns the model of a function, by the library and by the annotations of its declaration and its bodies.
+func (r *run) callee(caller *function, effects []string, name string, bodies []*function) (m Model, found bool) {
+	m, found = r.library.Find(name)
+	if m.Standard && len(bodies) > 0 && !bodies[0].Fact.System {
+		m, found = Model{}, false
+	}
+	annotate := func(at *function, effects []string, param int) {
+		for _, text := range effects {
+			if found, m.Standard = true, false; at != nil {
+				if err := m.parse(text, param); err != nil {
+					r.badAnnotation(at, name, err)
+				}
+			}
+		}
+	}
+	if len(bodies) == 0 || !slices.Equal(effects, bodies[0].Fact.Effects) {
+		annotate(caller, effects, 0)
+	}
+	for _, f := range bodies[:min(1, len(bodies))] {
+		annotate(f, f.Fact.Effects, 0)
+		for n, p := range f.Fact.Params {
+			annotate(f, p.Effects, n+1)
+		}
+	}
+	return m, found
+}
+
+// target returns what a function means in the caller. The declaration may be another function's, of the same key.
+func (r *run) target(caller *function, d *declared) *target {
+	key := targetKey{caller.unit, r.unique(d)}
+	if r.targets[key] == nil {
+		t := &target{bodies: caller.Resolve(d.Key)}
+		t.model, t.modelled = r.callee(caller, d.Effects, d.Name, t.bodies)
+		r.targets[key] = t
+	}
+	return r.targets[key]
+}
+
+type targetKey struct {
+	unit *unit[*body]
+	decl *declared
+}
+
+// replacesBody reports whether a model says so much that no checker needs the function's body.
+func (m *Model) replacesBody() bool {
+	return m.Standard || m.If != Always || len(m.Allocates)+len(m.Frees)+len(m.Locks)+len(m.Unlocks)+len(m.To)+len(m.Returns)+len(m.Format) > 0
+}
+
+// call returns the states after a call: none if it does not return.
+func (w *walker) call(st *state, i *instr) (after []*state) {
+	defer func() { w.pinned = nil }()
+	values := w.operands(st, append(slices.Clip(i.Args), i.Result)...)
+	s := &Step{w: w, st: st, instr: i, result: Value{v: values[len(i.Args)]}}
+	for n, o := range i.Args[1:] {
+		s.args = append(s.args, Value{v: values[n+1], name: o.Text})
+	}
+	callee := values[0].sym
+	if callee == nil || callee.kind != global || callee.decl.Name == "" {
+		s.Name = "a function pointer"
+		w.unknownCall(s, true)
+		w.addBlur(st, blur{pointers: w.Marks == Objects, epoch: w.fresh().sym})
+		return []*state{st}
+	}
+	t := w.target(w.fn, callee.decl)
+	s.Name, s.Model, s.variadic = plainName(callee.decl.Name), t.model, callee.decl.Variadic
+	if i.Result.Kind == isUnknown && slices.Contains(t.model.Allocates, Arg{}) {
+		s.result.v = value{sym: w.newSymbol(shape{kind: allocated})}
+	}
+	if t.model.If != Always {
+		failed, success := st.clone(), only(0)
+		if t.model.If == NonZero {
+			success = nonZero()
+		}
+		failed.assume(s.result.v, success.complement())
+		st.assume(s.result.v, success)
+		w.bind(failed, i.Dst, s.result.v)
+		after = append(after, failed)
+	}
+	if t.modelled {
+		w.applyModel(s)
+	}
+	if w.Call != nil {
+		w.Call(s)
+	}
+	m := &t.model
+	switch {
+	case m.Standard:
+	case s.acted || m.replacesBody():
+		w.blurArgs(s, slices.Concat(m.Source, m.Allocates, m.To, m.Frees))
+	case len(t.bodies) > maxTargets:
+		w.giveUp(manyTargets)
+		fallthrough
+	case len(t.bodies) == 0 || slices.ContainsFunc(t.bodies, func(f *function) bool { return w.known[f] == nil }):
+		if callee.decl.Pure && len(s.args) <= 2 && i.Content < holdsPointer && !slices.ContainsFunc(i.Args, func(o operand) bool { return o.Pointer }) {
+			args := append(values[1:len(i.Args):len(i.Args)], value{}, value{})
+			s.result.v = w.intern(shape{kind: computed, op: ir.Call, decl: callee.decl, a: args[0].term(), b: args[1].term()})
+		}
+		// GCC's own builtins, such as that for an object's size, often do not touch what they are given.
+		if name := callee.decl.Name; len(t.bodies) > 0 || !strings.HasPrefix(name, "__builtin_") {
+			w.unknownCall(s, !callee.decl.Pure)
+			return []*state{st}
+		}
+		w.blurArgs(s, nil)
+	default:
+		for n, f := range t.bodies {
+			if s.st = st; n < len(t.bodies)-1 {
+				s.st = st.clone()
+			}
+			after = append(after, w.apply(s, f, w.known[f])...)
+		}
+		return after
+	}
+	w.bind(st, i.Dst, s.result.v)
+	return append([]*state{st}, after...)
+}
+
+func (w *walker) unknownCall(s *Step, writes bool) {
+	for n, arg := range s.args {
+		if s.instr.Args[n+1].Pointer && !s.variadic {
+			w.use(s.st, s.instr, s.Name, arg.v)
+		}
+	}
+	if writes {
+		w.blurArgs(s, nil)
+	}
+	w.bind(s.st, s.instr.Dst, s.result.v)
+}
+
+// blurArgs forgets what a call may write through its arguments. It keeps the pointers that a mark
+// may be found by again, except where a stale one would raise a false alarm.
+func (w *walker) blurArgs(s *Step, except []Arg) {
+	for n, arg := range s.args {
+		o := s.instr.Args[n+1]
+		if o.Pointer && !o.ReadOnly && arg.v.sym != nil && !slices.ContainsFunc(except, func(a Arg) bool { return a.N == n+1 && a.Indirect }) {
+			w.blur(s.st, arg.v, w.Marks == Objects || w.Marks == Addresses && arg.v.sym.object.kind == local)
+		}
+	}
+	if s.instr.Result.Kind != isUnknown {
+		w.blur(s.st, s.result.v, true)
+	}
+}
+
+func (w *walker) applyModel(s *Step) {
+	m, st := &s.Model, s.st
+	for _, v := range slices.Concat(s.withPrinted(m.Scans), s.Values(slices.Concat(m.Reads, m.Writes, m.Locks, m.Unlocks)...)) {
+		w.use(st, s.instr, s.Name, v.v)
+	}
+	var origins []origin
+	if w.Marks == Data {
+		for _, v := range s.withPrinted(m.Copies) {
+			origins = addOrigins(origins, w.origins(st, v.v))
+		}
+	}
+	for _, v := range s.Values(m.Writes...) {
+		w.blur(st, s.written(v.v), true)
+	}
+	if s.instr.Result.Kind != isUnknown {
+		w.blur(st, s.result.v, true)
+	} else if into := s.Values(m.Returns...); len(into) > 0 && into[0].v.sym != nil {
+		s.result.v = w.index(st, into[0].v, w.fresh(), 1)
+	}
+	for _, a := range slices.Concat(m.Allocates, m.Source, m.To) {
+		if at := s.Values(Arg{N: a.N}); a.Indirect && len(at) > 0 {
+			w.store(st, cell{at[0].v, w.body.Word, holdsPointer, value{sym: w.newSymbol(shape{kind: allocated})}})
+		}
+	}
+	w.pinned = append(w.pinned, s.result.v)
+	for _, v := range s.Values(m.To...) {
+		if w.Marks == Data {
+			w.fill(st, v.v, extended(origins, w.note(s.instr, "copied by "+s.Name+prefixed(" to ", v.name))), true)
+		}
+	}
+}
+
+// written narrows a buffer to the bytes that the call's size allows, if that is known.
+func (s *Step) written(v value) value {
+	size := int64(1)
+	for _, factor := range s.Values(s.Model.Size...) {
+		n, known := s.st.numbers(factor.v).single()
+		if !known || n <= 0 || n >= openEnded || v.sym == nil || v.sym.kind == indexed {
+			return v
+		}
+		size *= n
+	}
+	if len(s.Model.Size) == 0 {
+		return v
+	}
+	return v.within(0, part{0, size})
+}
+
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
+}
+
+// withPrinted is Values, but a format brings along the arguments that it prints as text.
+func (s *Step) withPrinted(args []Arg) []Value {
+	values := s.Values(args...)
+	for _, format := range s.Model.Format {
+		if !slices.Contains(args, format) || format.N < 1 || format.N > len(s.args) {
+			continue
+		}
+		text, rest := s.args[format.N-1].Text(), s.args[format.N:]
+		known := s.variadic && strings.Contains(text, "%") && !strings.Contains(text, "$")
+		verbs := conversions(text)
+		for n, v := range rest {
+			if known && n < len(verbs) && (verbs[n] == 's' || verbs[n] == 'c' && s.w.Marks == Data) || !known && s.instr.Args[format.N+n+1].Pointer {
+				values = append(values, v)
+			}
+		}
+	}
+	return values
+}
+
+// conversions returns the letter for each argument that a format takes, or * for a width.
+func conversions(format string) (verbs []byte) {
+	inside := false
+	for _, c := range []byte(format) {
+		switch {
+		case c == '%':
+			inside = !inside
+		case !inside || strings.IndexByte("#0123456789-+ .'hlLqjztI", c) >= 0:
+		case c == 'm':
+			inside = false
+		default:
+			verbs, inside = append(verbs, c), c == '*'
+		}
+	}
+	return verbs
+}
+
+func (v Value) label() string { return cmp.Or(v.name, "a pointer") }

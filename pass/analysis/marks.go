@@ -1,0 +1,215 @@
+package analysis
+
+// This file has marks, and where marked data comes from.
+
+import "slices"
+
+const maxOrigins = 8
+
+type status uint8
+
+const (
+	isMarked  status = iota
+	isCleared        // it may have been marked on entry, and is not now
+	isUnsure         // nothing more is to be said of it
+)
+
+// A mark is what a path has done to an object, an address or some data.
+type mark struct {
+	at      value
+	status  status
+	origins []origin // of Data, all that it may be made of; otherwise one, if it is marked
+	weak    bool     // in a summary: a caller cannot tell this outcome from one without the mark
+}
+
+// An origin is where a mark has come from: from a checker's Mark, or from whatever the caller gives.
+type origin struct {
+	from   value // on entry; no symbol if a checker has made it
+	label  string
+	site   *instr // of the function that is walked: the call that has brought the mark
+	trace  *trace
+	guards []fact    // the tests before it
+	left   *leftover // the return at which a callee has left it
+}
+
+// subject returns what a mark on v is kept under.
+func (w *walker) subject(v value) value {
+	switch w.Marks {
+	case Objects:
+		return value{sym: v.sym.object}
+	case Addresses:
+		return value{sym: v.sym, off: v.off}
+	}
+	return value{sym: v.sym.object, off: v.part[0], part: v.part}
+}
+
+func (st *state) findMark(subject value) *mark {
+	for n := range st.marks {
+		if st.marks[n].at == subject {
+			return &st.marks[n]
+		}
+	}
+	return nil
+}
+
+func (st *state) deleteMark(subject value) {
+	st.marks = slices.DeleteFunc(st.marks, func(m mark) bool { return m.at == subject })
+}
+
+func (w *walker) setMark(st *state, m mark) {
+	st.marks = append(slices.DeleteFunc(st.marks, func(old mark) bool {
+		return old.at == m.at || w.Marks == Data && old.at.sym == m.at.sym && m.at.part.covers(old.at.part)
+	}), m)
+	if len(st.marks) > maxMarks {
+		w.prune(st)
+		w.forgetMarks(st, maxMarks*3/4)
+	}
+}
+
+// forgetMarks drops the oldest, and first those that say no more than that something is clean.
+func (w *walker) forgetMarks(st *state, keep int) {
+	for len(st.marks) > keep {
+		n := max(0, slices.IndexFunc(st.marks, func(m mark) bool { return !slices.ContainsFunc(m.origins, origin.isMade) }))
+		st.marks = slices.Delete(st.marks, n, n+1)
+		w.giveUp(forgotValues)
+	}
+}
+
+func (o origin) isMade() bool { return o.from.sym == nil }
+
+// marked returns the origin of v's mark, if it is known to have one.
+func (w *walker) marked(st *state, v value) *origin {
+	if v.sym == nil || !st.made {
+		return nil
+	}
+	if origins := w.origins(st, v); len(origins) > 0 && origins[0].isMade() {
+		return &origins[0]
+	}
+	return nil
+}
+
+// origins returns what v's mark may come from: one that a checker has made, or else some values on entry.
+func (w *walker) origins(st *state, v value) []origin {
+	if st.isNull(v) && (w.Marks != Data || v.sym == nil) {
+		return nil
+	}
+	if w.Marks == Data {
+		return w.dataOrigins(st, v, true, maxDepth)
+	}
+	if m := st.findMark(w.subject(v)); m != nil && m.status == isMarked {
+		return m.origins
+	} else if m != nil {
+		return nil
+	} else if subject := w.subject(v); subject.sym.entry && subject.sym.kind != literal {
+		return []origin{{from: subject}}
+	}
+	return nil
+}
+
+func (w *walker) dataOrigins(st *state, v value, withEntry bool, depth int) (origins []origin) {
+	if v.sym == nil || depth == 0 {
+		return nil
+	}
+	s := v.sym.object
+	// Newer marks come later, and hide what they cover.
+	for _, m := range slices.Backward(st.marks) {
+		if m.at.sym == s && m.at.part.overlaps(v.part) {
+			if origins = addOrigins(origins, m.origins); m.at.part.covers(v.part) {
+				return origins
+			}
+		}
+	}
+	origins = addOrigins(origins, s.origins)
+	for _, other := range s.alternatives {
+		origins = addOrigins(origins, w.dataOrigins(st, other.within(v.off, v.part), withEntry, min(depth-1, 1)))
+	}
+	switch {
+	case s.kind == computed:
+		if !s.op.IsComparison() {
+			origins = addOrigins(origins, w.dataOrigins(st, s.a.value(), withEntry, depth-1))
+			origins = addOrigins(origins, w.dataOrigins(st, s.b.value(), withEntry, depth-1))
+		}
+		return origins
+	case s.kind == loaded: // what is read from marked memory is marked, as argv[1] is
+		origins = addOrigins(origins, w.dataOrigins(st, s.a.value().within(0, part{0, max(s.n, 1)}), false, depth-1))
+	}
+	if withEntry && s.entry && s.kind != literal && s.kind != anyIndex {
+		origins = addOrigins(origins, []origin{{from: w.subject(v)}})
+	}
+	return origins
+}
+
+// addOrigins returns the union. An origin that a checker has made is all that matters.
+func addOrigins(origins, more []origin) []origin {
+	if len(origins) == 0 || len(more) > 0 && more[0].isMade() && !origins[0].isMade() {
+		return more
+	}
+	for _, o := range more {
+		if !origins[0].isMade() && len(origins) < maxOrigins && !hasOrigin(origins, o) {
+			origins = append(slices.Clip(origins), o)
+		}
+	}
+	return origins
+}
+
+func hasOrigin(origins []origin, o origin) bool {
+	return slices.ContainsFunc(origins, func(other origin) bool { return other.from == o.from })
+}
+
+// fill gives Data new origins. The old ones stay too, unless the write replaces all that v points into.
+func (w *walker) fill(st *state, v value, origins []origin, replaces bool) {
+	if v.sym == nil || v.sym.kind == literal {
+		return
+	}
+	old := w.origins(st, v)
+	if !replaces || !v.atStart() {
+		if len(origins) == 0 {
+			return
+		}
+		origins = addOrigins(old, origins)
+	}
+	if len(old) > 0 || len(origins) > 0 {
+		w.setMark(st, mark{at: w.subject(v), origins: origins})
+	}
+}
+
+// extended returns the origins with a step added to their traces.
+func extended(origins []origin, step *trace) []origin {
+	origins = slices.Clone(origins)
+	for n := range origins {
+		origins[n].trace = origins[n].trace.then(step)
+	}
+	return origins
+}
+
+func (w *walker) mark(st *state, v value, o origin) {
+	if st.isNull(v) {
+		return
+	}
+	subject := w.subject(v)
+	if st.made = true; w.Marks == Addresses {
+		st.assume(value{sym: v.sym}, numbers{{least, -maxErrno - 1}, {1, most}})
+	}
+	if old := st.findMark(subject); w.Marks == Addresses && old != nil && old.status == isCleared {
+		st.deleteMark(subject) // it is as the caller gave it
+		return
+	}
+	o.guards = st.tests
+	w.setMark(st, mark{at: subject, origins: []origin{o}})
+}
+
+func (w *walker) clear(st *state, v value, label string) {
+	if st.isNull(v) {
+		return
+	}
+	subject := w.subject(v)
+	if w.Marks == Data {
+		w.setMark(st, mark{at: subject})
+		return
+	}
+	if w.Marks == Addresses {
+		w.clearAddress(st, subject, label)
+		return
+	}
+	w.setMark(st, mark{at: subject, status: isCleared})
+}

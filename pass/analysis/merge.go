@@ -1,0 +1,298 @@
+package analysis
+
+// This file joins the states that meet at a block. As in Das, Lerner and Seigle, "ESP: path-sensitive
+// program verification in polynomial time" (2002), they stay apart only if their marks differ.
+
+import (
+	"math"
+	"slices"
+)
+
+const maxStates = 8 // at one point of a function
+
+// add puts a state among those at one point. Unless they are too many, only alike ones are merged.
+func (w *walker) add(states []*state, st *state, alike func(a, b *state) bool) []*state {
+	n := slices.IndexFunc(states, func(other *state) bool { return alike(other, st) })
+	if n < 0 && len(states) < maxStates {
+		return append(states, st)
+	}
+	if n < 0 {
+		n = slices.IndexFunc(states, func(other *state) bool { return w.agree(other, st) })
+	}
+	if n >= 0 {
+		states[n] = w.merge(states[n], st, false)
+		return states
+	}
+	if w.Marks != Data { // which loses no mark by it
+		w.giveUp(mergedPaths)
+	}
+	states = append(states, st)
+	best, x, y := int32(math.MaxInt32), 0, 1
+	for j, b := range states {
+		for i, a := range states[:j] {
+			if loss := max(a.newestLoss(b), b.newestLoss(a)); loss < best {
+				best, x, y = loss, i, j
+			}
+		}
+	}
+	states[x] = w.merge(states[x], states[y], false)
+	return slices.Delete(states, y, y+1)
+}
+
+// newestLoss returns the line of the last mark that a merge with another state would lose.
+// Most faults follow soon after their mark, so the older ones are given up first.
+func (st *state) newestLoss(other *state) (line int32) {
+	for _, m := range st.marks {
+		if m.status != isMarked || len(m.origins) == 0 || !m.origins[0].isMade() {
+			continue
+		}
+		if theirs := other.findMark(m.at); theirs == nil || theirs.status != m.status {
+			line = max(line, m.origins[0].site.At[1])
+		}
+	}
+	return line
+}
+
+func never(_, _ *state) bool { return false }
+
+// agree reports whether two states have the same marks, in the same registers and cells.
+func (w *walker) agree(a, b *state) bool {
+	if !a.made && !b.made && (w.Marks == Data || len(a.marks) == 0 && len(b.marks) == 0) {
+		return true
+	}
+	if !w.marksFit(a, b) || !w.marksFit(b, a) {
+		return false
+	}
+	fit := func(x, y value) bool {
+		if x.same(y) {
+			return true
+		}
+		inA, inB := w.marked(a, x) != nil, w.marked(b, y) != nil
+		return !inA && !inB || inA && inB && (w.Marks == Data || w.subject(x) == w.subject(y))
+	}
+	for _, r := range a.regs {
+		if n, found := b.findRegister(r.reg); found && !fit(r.value, b.regs[n].value) {
+			return false
+		}
+	}
+	for _, c := range a.cells {
+		if c.content >= holdsPointer && !fit(c.holds, w.peek(b, c.at, c.size, c.content)) {
+			return false
+		}
+	}
+	for _, c := range b.cells {
+		if _, found := a.findCell(c.at, c.size); !found && c.content >= holdsPointer && !fit(w.peek(a, c.at, c.size, c.content), c.holds) {
+			return false
+		}
+	}
+	return fit(a.result, b.result)
+}
+
+func (w *walker) marksFit(a, b *state) bool {
+	for _, m := range a.marks {
+		switch other := b.findMark(m.at); {
+		case b.isNull(m.at) && w.Marks != Addresses: // as after "if (p) free(p)"
+		case w.Marks == Data:
+			if slices.ContainsFunc(m.origins, origin.isMade) != (w.marked(b, m.at) != nil) {
+				return false
+			}
+		case other == nil && m.status != isUnsure, other != nil && other.status != m.status:
+			return false
+		}
+	}
+	return true
+}
+
+// sameFlows reports whether two states have copied the same data from their caller.
+func (w *walker) sameFlows(a, b *state) bool {
+	return w.Marks != Data || slices.EqualFunc(a.marks, b.marks, func(x, y mark) bool {
+		return x.at == y.at && slices.EqualFunc(x.origins, y.origins, func(p, q origin) bool { return p.from == q.from })
+	})
+}
+
+// merge returns a state that stands for the paths of both. To widen is to keep no range for a number that differs.
+func (w *walker) merge(a, b *state, widen bool) *state {
+	m := &state{made: a.made || b.made, relinked: a.relinked || b.relinked, last: a.last}
+	for _, f := range a.facts {
+		if may := f.may.union(b.numbers(value{sym: f.sym})); may != nil {
+			m.facts = append(m.facts, fact{f.sym, may})
+		}
+	}
+	merged := map[[2]term]value{} // so that what is equal on both sides stays so
+	join := func(x, y value) value {
+		if x.same(y) {
+			return x
+		}
+		pair := [2]term{x.term(), y.term()}
+		v, known := merged[pair]
+		if !known {
+			v = w.mergeValues(m, a, b, x, y, widen)
+			merged[pair] = v
+		}
+		return v
+	}
+	m.result = join(a.result, b.result)
+	for _, r := range a.regs {
+		if n, found := b.findRegister(r.reg); found {
+			m.regs = append(m.regs, binding{r.reg, join(r.value, b.regs[n].value)})
+		}
+	}
+	for _, c := range a.cells {
+		c.holds = join(c.holds, w.peek(b, c.at, c.size, c.content))
+		m.cells = append(m.cells, c)
+	}
+	for _, c := range b.cells {
+		if _, found := a.findCell(c.at, c.size); !found {
+			c.holds = join(w.peek(a, c.at, c.size, c.content), c.holds)
+			m.cells = append(m.cells, c)
+		}
+	}
+	slices.SortFunc(m.cells, compareCells)
+	m.blurs = slices.Clone(a.blurs)
+	for _, each := range b.blurs {
+		n := slices.IndexFunc(m.blurs, func(old blur) bool {
+			return old.object == each.object && old.part == each.part && old.pointers == each.pointers
+		})
+		if n < 0 {
+			m.blurs = append(m.blurs, each)
+		} else if m.blurs[n].epoch != each.epoch {
+			m.blurs[n].epoch = w.fresh().sym
+		}
+	}
+	w.mergeMarks(m, a, b)
+	m.tests = a.tests
+	for _, test := range b.tests {
+		if !slices.ContainsFunc(m.tests, func(f fact) bool { return f.sym == test.sym && slices.Equal(f.may, test.may) }) {
+			m.remember(test)
+		}
+	}
+	if len(m.cells) > maxCells {
+		w.forgetCells(m, maxCells*3/4)
+	}
+	w.forgetBlurs(m, maxBlurs)
+	w.forgetMarks(m, maxMarks)
+	return m
+}
+
+func (w *walker) mergeValues(m, a, b *state, x, y value, widen bool) value {
+	may := a.numbers(x).union(b.numbers(y))
+	if n, known := may.single(); known {
+		return value{off: n}
+	}
+	var v value
+	switch {
+	case widen && isCounter(a.numbers(x)) && !x.sym.isObject():
+		v = w.fresh()
+	case x.sym != nil && y.sym != nil && x.sym.object == y.sym.object && x.sym.kind != literal:
+		v = w.index(m, value{x.sym.object, x.off, x.part}, w.fresh(), 1)
+	case w.Marks == Data:
+		if v = w.either(x, y); v.sym == x.sym || v.sym == y.sym {
+			if n, found := m.findFact(v.sym); found {
+				m.facts = slices.Delete(m.facts, n, n+1)
+			}
+			return v
+		}
+	default:
+		v = w.fresh()
+	}
+	if widen {
+		if may = nil; isCounter(a.numbers(x)) && isCounter(b.numbers(y)) {
+			may = numbers{{1, most}}
+		}
+	}
+	if w.Marks != Data || v.sym.kind != indexed {
+		m.assume(v, may)
+	}
+	return v
+}
+
+// isCounter reports whether the numbers are those of a loop's counter after its first turn.
+func isCounter(may numbers) bool { return len(may) == 1 && may[0][0] > 0 && may[0][1] == most }
+
+func (w *walker) mergeMarks(m, a, b *state) {
+	for _, each := range slices.Concat(a.marks, b.marks) {
+		if m.findMark(each.at) != nil {
+			continue
+		}
+		inA, inB := a.findMark(each.at), b.findMark(each.at)
+		switch {
+		case w.Marks == Data:
+			each.origins = addOrigins(w.origins(a, each.at), w.origins(b, each.at))
+		case inA == nil && a.isNull(each.at), inB == nil && b.isNull(each.at):
+		case inA == nil || inB == nil || inA.status != inB.status:
+			w.doubt(each.at)
+			each.status = isUnsure
+		}
+		m.marks = append(m.marks, each)
+	}
+	if w.Marks == Data { // a part's mark must come after that of what it lies in, which it hides
+		width := func(k mark) uint64 { return uint64(k.at.part[1]-k.at.part[0]) - 1 }
+		slices.SortStableFunc(m.marks, func(x, y mark) int {
+			if width(x) > width(y) {
+				return -1
+			} else if width(x) < width(y) {
+				return 1
+			}
+			return 0
+		})
+	}
+}
+
+// prune drops what a state knows of values that nothing can reach any more.
+func (w *walker) prune(st *state) {
+	w.stamp++
+	var keep func(s *symbol)
+	keep = func(s *symbol) {
+		if s == nil || s.stamp == w.stamp {
+			return
+		}
+		s.stamp = w.stamp
+		if s.kind != loaded {
+			keep(s.a.sym)
+			keep(s.b.sym)
+		} else if w.Marks == Data {
+			keep(s.a.sym)
+		}
+		keep(s.object)
+		for _, other := range s.alternatives {
+			keep(other.sym)
+		}
+	}
+	var reachable func(s *symbol) bool
+	reachable = func(s *symbol) bool {
+		switch {
+		case s == nil || s.entry || s.stamp == w.stamp || s.kind == local && !w.leaving:
+			return true
+		case s.kind == loaded:
+			_, replaced := st.findCell(s.a.value(), s.n)
+			return !replaced && reachable(s.a.sym) && reachable(s.b.sym)
+		}
+		return s.kind > loaded && reachable(s.a.sym) && reachable(s.b.sym)
+	}
+	keep(st.result.sym)
+	for _, v := range w.pinned {
+		keep(v.sym)
+	}
+	for _, r := range st.regs {
+		keep(r.sym)
+	}
+	for _, b := range st.blurs {
+		keep(b.epoch)
+	}
+	for again := true; again; {
+		again = false
+		for _, c := range st.cells {
+			if c.holds.sym != nil && c.holds.sym.stamp != w.stamp && reachable(c.at.sym.object) {
+				keep(c.holds.sym)
+				again = true
+			}
+		}
+	}
+	st.facts = slices.DeleteFunc(st.facts, func(f fact) bool { return !reachable(f.sym) })
+	st.blurs = slices.DeleteFunc(st.blurs, func(b blur) bool { return !reachable(b.object) })
+	st.marks = slices.DeleteFunc(st.marks, func(m mark) bool { return !reachable(m.at.sym) && w.Marks != Addresses })
+	gone := func(c cell) bool { return !reachable(c.at.sym.object) }
+	if slices.ContainsFunc(st.cells, gone) {
+		st.cells = slices.DeleteFunc(slices.Clone(st.cells), gone) // reachable reads the old ones
+	}
+}

@@ -1,0 +1,102 @@
+#include "lib.h"
+
+static pthread_mutex_t global = PTHREAD_MUTEX_INITIALIZER;
+
+int early_return(int n) {
+  pthread_mutex_lock(&global);
+  if (n < 0) return -1; // want `^global is still held on this return, though others release it$`
+  pthread_mutex_unlock(&global);
+  return 0;
+}
+
+void wrappers(struct buffer *b) {
+  take(b);
+  if (!b->data) return; // want `b->lock is still held`
+  b->size = 0;
+  give(b);
+}
+
+int wrong_label(struct buffer *b) {
+  int status = -1;
+  take(b);
+  pthread_mutex_lock(&b->other);
+  if (!b->data) goto unlock;
+  if (!b->spare) goto out;
+  status = 0;
+unlock:
+  pthread_mutex_unlock(&b->other);
+out:
+  give(b);
+  return status; // want `b->other is still held`
+}
+
+void sometimes(struct buffer *b, int a, int c) {
+  if (b->shared) take(b);
+  puts("");
+  if (b->shared) give(b);
+  if (a || c) pthread_mutex_lock(&global);
+  puts("");
+  if (a || c) pthread_mutex_unlock(&global);
+}
+
+int tries(struct buffer *b) {
+  if (pthread_mutex_trylock(&b->lock) != 0) return -1;
+  give(b);
+  if (try_take(b) != 0) return -1;
+  give(b);
+  return 0;
+}
+
+int tries_and_forgets(struct buffer *b) {
+  if (try_take(b) != 0) return -1;
+  if (b->size > 9) return -2; // want `b->lock is still held`
+  give(b);
+  return 0;
+}
+
+void finds(struct buffer *list, int n) {
+  struct buffer *b = find_and_take(list, n);
+  if (b) give(b);
+}
+
+int in_a_loop(struct buffer *list, int n) {
+  for (int i = 0; i < n; i++) {
+    take(&list[i]);
+    if (list[i].shared) return -1; // want `is still held`
+    give(&list[i]);
+  }
+  return 0;
+}
+
+// Its caller holds the lock, before and after.
+void pauses(struct buffer *b) {
+  if (!b->shared) return;
+  give(b);
+  puts("");
+  take(b);
+}
+
+static int finish(struct buffer *b) {
+  if (!b->data) return -1;
+  give(b);
+  return 0;
+}
+
+int left_by_callee(struct buffer *b) {
+  take(b);
+  return finish(b); // want `b->lock is still held`
+}
+
+static int cached(struct buffer *b) {
+  take(b);
+  if (b->data) return 1; // want `b->lock is still held`
+  give(b);
+  return 0;
+}
+int asks(struct buffer *b) { return cached(b); }
+
+void dies(struct buffer *b) {
+  take(b);
+  if (!b->data) abort();
+  give(b);
+}
