@@ -196,7 +196,7 @@ func (w *walker) mergeValues(m, a, b *state, x, y value, widen bool) value {
 		v = w.fresh()
 	}
 	if widen {
-		if may = nil; isCounter(a.numbers(x)) && isCounter(b.numbers(y)) {
+		if may = nil; isCounter(a.numbers(x)) && !b.numbers(y).overlaps(numbers{{least, 0}}) {
 			may = numbers{{1, most}}
 		}
 	}
