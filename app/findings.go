@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -29,7 +30,7 @@ func newFindingPolicy(options Options, passes *passSet, files *finding.Files) (p
 			return nil, fmt.Errorf("cannot use the baseline: %w", err)
 		}
 	}
-	// Flags alone cannot keep a compiler cache from repeating what another policy has let a compiler do.
+	// Under gimbal serve the policy decides what compilers print and whether they fail, so ccache must tell policies apart.
 	if options.Resident && policy.IsSet() {
 		_, _ = fmt.Fprintln(passes.digest, policy.Key())
 	}
@@ -63,17 +64,19 @@ func (e *Engine) conclude(ctx context.Context, gathered []*finding.Finding, stde
 	// A step's notes may explain the warning before them, so its findings keep their order.
 	order := map[finding.Key]int{}
 	for _, f := range gathered {
-		if e.files.Inspect(f, func(string) bool { return true }); order[f.Key()] == 0 {
+		// Nothing tells here which files are system headers.
+		if e.files.Inspect(f, func(file string) bool { return !filepath.IsAbs(e.files.Name(f.Dir, file)) }); order[f.Key()] == 0 {
 			order[f.Key()] = len(order) + 1
 		}
 	}
 	e.tally.Found(gathered)
-	someFailed := e.account.Count(report.Failed) > 0 || e.account.Fails
 	var ofUnits []*finding.Finding
 	ofSteps := make([]*finding.Finding, len(order))
 	for _, f := range e.judged() {
 		switch key := f.Key(); {
-		case !f.IsShown(), e.account.Printed[key] && (!f.Fails() || someFailed): // then the build decides the status
+		case !f.IsShown():
+		case e.account.Printed[key]: // where it has failed a compile, the build decides the status
+			fails = fails || f.Fails() && f.Earlier
 		case order[key] > 0:
 			ofSteps[order[key]-1] = f
 		default:

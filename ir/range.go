@@ -10,10 +10,9 @@ func (r Range) Range() Range { return r }
 // Range returns the empty range at the position.
 func (p Pos) Range() Range { return Range{p, p} }
 
-// Range returns the source text of the instruction, such as a call from its callee to
-// its closing parenthesis. It is unknown for code that a macro or a pass has made, for most
-// code within a call's arguments, in preprocessed source, in a unit with #line, and in an LTO link.
-// An instruction that the source does not spell out has the text of the one that it is part of.
+// Range returns the source text of a call to a named function, from its object or scope to its
+// closing parenthesis. It is unknown for other instructions, and unless the file has just that
+// call there: so not in a macro, a system header, preprocessed source, a unit with #line, or an LTO link.
 func (i *Instr) Range() Range {
 	s := i.source()
 	if s.GetEndColumn() == 0 || i.pos.Line == 0 {

@@ -52,7 +52,7 @@ type Fix struct {
 // An Edit puts New in the place of At's text. At an [ir.Pos], that is an insertion.
 type Edit struct {
 	At Place
-	// Old, if set, is the text that At must begin with, and only that is replaced.
+	// Old, if set, is the text that At must begin with, and only that is replaced. It must not be part of a longer word.
 	Old string
 	New string
 }

@@ -23,11 +23,36 @@ func TestEachFixIsMadeOnce(t *testing.T) {
 	}
 }
 
+func TestEachCallAmongArgumentsIsFixed(t *testing.T) {
+	t.Parallel()
+	const before = `int f(int n) { return fresh(old(n), old(old(2 /* ) */))) + fresh(sizeof ")", old(
+  ')')); }
+#ifdef __cplusplus
+namespace n { struct S { int drop(int); template <class T> S &self(); ~S(); }; }
+int g(n::S *p) { n::S s; return fresh(s.drop(1), p->self<int>().n::S::drop(2)) + ::drop(3); }
+#endif
+`
+	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
+		for _, language := range []string{"c", "c++"} {
+			p := newProject(t, map[string]string{"a.c": before})
+			p.use(c.CC)
+			p.run(" --fix", "$CC -x "+language+" -c a.c").OK()
+			testenv.Contains(t, p.Read("a.c"), "fresh(fresh(n, 0), fresh(fresh(2 /* ) */, 0), 0)) + fresh(sizeof \")\", fresh(\n  ')', 0)); }")
+			if language == "c++" {
+				testenv.Contains(t, p.Read("a.c"), "return fresh((void)\n0, (void)\n0) + (void)\n0; }")
+			}
+		}
+	})
+}
+
 func TestADoubtfulFixIsLeft(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ source, build, says string }{
 		"overlap":      {"void f(void) { drop(old(1)); }\n", "$CC -c a.c", "its fix overlaps another"},
-		"which call":   {"void f(void) { fresh(drop(1), drop(2)); drop(drop(3)); }\n", "$CC -c a.c", "findings"},
+		"folded":       {"int f(int x) { x = sizeof x ? drop(1) : fresh(1, 2); x += (int)drop(2); x = drop(3) + 0; return(drop(4)); }\n", "$CC -c a.c", "4 findings"},
+		"default":      {"int old_too(int n = old(1));\nint f() { return old_too(); }\n", "$CC -x c++ -c a.c", "1 finding"},
+		"charset":      {"int f(void) { return fresh(sizeof \"\xe9\xe9\xe9\", 0)+drop(1)+12345; }\n", "$CC -finput-charset=latin1 -c a.c", "1 finding"},
+		"precompiled":  {"static int f(void) { return fresh(drop(1), 0); }\n", "$CC -x c-header a.c -o a.c.gch; echo 'int g(void) { return f(); }' >u.c; gcc -include a.c -c u.c", "1 finding"},
 		"macro":        {"#define old(n) old(n)\n#define ID(x) x\nvoid f(void) { old(1); ID(drop(2)); }\n", "$CC -c a.c", "2 findings"},
 		"other text":   {"void f(void) { (old)(1); }\n", "$CC -c a.c", "1 finding"},
 		"suppressed":   {"void f(void) { old(1); } // gimbal:ignore old\n", "$CC -c a.c", "1 suppressed"},
@@ -49,6 +74,8 @@ func TestAFileThatHasChangedIsNotFixed(t *testing.T) {
 		p := newProject(t, map[string]string{"a.c": source, "b.c": source})
 		p.run(options+" --fix", "$CC -c a.c b.c; echo // later >>a.c").OK().Says("a.c:1:16: the source has changed", "fixed 1 finding,")
 		testenv.Equal(t, "the files", p.Read("a.c")+p.Read("b.c"), source+"// later\nvoid f(void) { fresh(1, 0); }\n")
+		p.Write("older.c", "void g(void) { old(2); }\n")
+		p.run(options+" --fix", "$CC -c a.c; mv older.c a.c").OK().Says("the source has changed", "fixed 0 findings")
 	}
 }
 

@@ -55,7 +55,7 @@ func modern() *pass.Pass {
 					c.Report(found.finding(i))
 				}
 			}
-			for i := range fn.CallsTo("drop") {
+			for i := range fn.CallsTo("drop", "n::S::drop") {
 				c.Report(pass.Finding{At: i, Rule: "other", Message: "useless", Fix: pass.Fix{Edits: []pass.Edit{{At: i, New: "(void)\n0"}}}})
 			}
 			for i := range fn.CallsTo("sized") {

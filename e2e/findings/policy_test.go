@@ -95,6 +95,16 @@ func TestOnlyNewFindingsCountAgainstABaseline(t *testing.T) {
 	}
 }
 
+func TestOneMoreCallAmongArgumentsIsNew(t *testing.T) {
+	t.Parallel()
+	const source = "void h(int, ...);\nvoid f(void) {\n h(0,\n  old(1),\n  old(sizeof \"%s\"),\n%s  0);\n}\n"
+	p := newProject(t, map[string]string{"a.c": fmt.Sprintf(source, "a/b", "")})
+	p.finds(p.run("", "$CC -c a.c").OK(), "a.c:4 warning", "a.c:5 warning")
+	p.Write("base.sarif", p.Read("out.sarif"))
+	p.Write("a.c", fmt.Sprintf(source, "a/ b", "  old(3),\n  old(4), // gimbal:ignore old\n"))
+	p.finds(p.run(" --baseline base.sarif", "$CC -c a.c").OK(), "a.c:5 warning", "a.c:6 warning")
+}
+
 func TestABaselineOfTheFirstReleaseOpens(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, map[string]string{"a b.c": "\n\nvoid f(void) { old(1); }\nvoid g(void) { old(1); }\n"})

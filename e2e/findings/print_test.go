@@ -56,6 +56,7 @@ func TestAPlaceThatIsNoneCannotHurtTheCompiler(t *testing.T) {
 		for _, file := range []string{"a.c", "api.h", "missing.c", "pipe", "."} {
 			r := p.run(",file="+file+" --html out.html", "$CC -c a.c").OK()
 			testenv.Equal(t, "findings in "+file, strings.Count(r.Stderr, "warning: 100%s stray"), 4)
+			testenv.Equal(t, "a line is padded to its column", len(r.Stderr) > 4000, false)
 		}
 		p.run("", "$CC -c b.c").Fails().Says(`invalid finding: the pass declares no rule "odl"`, "old")
 	})
@@ -86,6 +87,10 @@ func TestAFindingInAHeaderIsOneEverywhere(t *testing.T) {
 	p.run("", "rm *.o; make -k -j3 MORE=-Werror").Fails()
 	testenv.Equal(t, "the objects despite -Werror", len(p.Files("*.o")), 0)
 	testenv.Equal(t, "findings", p.Report().Passes[0].Findings, 2)
+	testenv.Equal(t, "their level", p.results()[0].Level, "error")
+	p.finds(p.run("", "$CC -Iinc -c a.c; $CC -Iinc -x c++ -c b.c").OK(), "h.h:1 warning")
+	// The build has ignored one compile's error, but the reused unit has it too.
+	p.run(" --tree . --severity old=error", "rm b.o; $CC -Iinc -c b.c || true").Fails()
 }
 
 func TestASystemHeaderHidesAFindingEverywhere(t *testing.T) {
@@ -96,6 +101,11 @@ func TestASystemHeaderHidesAFindingEverywhere(t *testing.T) {
 	p.finds(p.run("", "make -B a.o MORE='-isystem inc -Werror -save-temps'").OK())
 	p.Write("inc/h.h", "#pragma GCC system_header\n"+p.Read("inc/h.h"))
 	p.finds(p.run("", "make -B").OK(), "c.c:3 warning")
+	// Neither a pragma below it nor a system macro at the file's end hides one.
+	p.Write("inc/h.h", "#include <stdio.h>\nstatic inline int h(void) { return old(0); }\n#pragma GCC system_header\nstatic int i(void) { return old(1); }\n")
+	p.Write("a.c", "#include <h.h>\nint a(void) { return h() + i() + old(2); }\n__BEGIN_DECLS\n__END_DECLS\n")
+	p.finds(p.run("", "make -B a.o").OK(), "h.h:2 warning", "a.c:2 warning")
+	p.run("", "make -B a.o MORE='-x c++ -save-temps'").OK().Says("h.h:2:", "a.c:2:")
 }
 
 func TestCcacheRepeatsNoFindingTwiceAndNoneThatIsExcused(t *testing.T) {

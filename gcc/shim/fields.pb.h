@@ -828,6 +828,10 @@ constexpr unsigned f_searched_directories = 20;
 constexpr unsigned f_searched_names = 21;
 constexpr unsigned f_searched_beside = 22;
 }
+namespace SystemFile {
+constexpr unsigned f_name = 1;
+constexpr unsigned f_from_line = 2;
+}
 namespace Missed {
 constexpr unsigned f_position = 1;
 constexpr unsigned f_functions = 2;
@@ -850,7 +854,6 @@ constexpr unsigned f_stmt = 3;
 constexpr unsigned f_text = 4;
 constexpr unsigned f_at = 5;
 constexpr unsigned f_remarks = 6;
-constexpr unsigned f_hints = 7;
 constexpr unsigned f_details = 8;
 constexpr unsigned f_member = 20;
 enum Severity : unsigned {

@@ -82,7 +82,7 @@ struct Range {
   }
 };
 
-// GCC shows no hint at all if one is beyond it, as one over several lines is.
+// GCC drops all of a note's hints if one of them spans several lines.
 void add_hint(rich_location& place, Reader in) {
   std::optional<Range> at;
   std::string text;
@@ -132,7 +132,6 @@ void print(const Finding& finding) {
   using namespace lk::Diagnostic;
   auto_diagnostic_group group;
   rich_location place(line_table, place_of(finding.message, f_at, finding.where));
-  for (Reader in = finding.message; in.next(f_hints);) add_hint(place, in.get_message());
   const char* text = finding.text.c_str();
   current_function_decl = finding.function;  // for "In function ..."
   if (finding.severity == kNOTE)

@@ -107,8 +107,8 @@ void FoldedCalls::keep_only_folded() {
     for (cgraph_edge* call = node->callees; call; call = call->next_callee)
       if (tree callee = call->call_stmt ? gimple_call_fndecl(call->call_stmt) : nullptr) {
         kept.push_back(call_key(callee, gimple_location(call->call_stmt)));
-        for (location_t where : arguments.candidates(call->call_stmt))
-          kept.push_back(call_key(callee, where));
+        for (auto& inner : arguments.candidates(call->call_stmt))
+          kept.push_back(call_key(callee, inner.where));
       }
   std::sort(kept.begin(), kept.end());
   auto is_kept = [&](const FoldedCall& call) {

@@ -1,7 +1,6 @@
 #include "inputs.h"
 
 namespace gimbal {
-namespace {
 
 std::string read_file(const std::string& path) {
   std::string text;
@@ -14,6 +13,8 @@ std::string read_file(const std::string& path) {
   close(file);
   return text;
 }
+
+namespace {
 
 // A script may stand between ccache and the driver.
 bool runs_under_ccache() {

@@ -5,6 +5,9 @@
 
 namespace gimbal {
 
+// Empty unless it is a regular file.
+std::string read_file(const std::string& path);
+
 struct Input {
   const char* path;
   bool tracked;  // a build is expected to compile the unit again when it changes

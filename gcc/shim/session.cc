@@ -326,9 +326,7 @@ std::string Session::finish_message() {
   put(out, lk::Finish::f_deferred, deferred);
   for (Input input : inputs_read())
     put(out, input.tracked ? lk::Finish::f_inputs : lk::Finish::f_untracked_inputs, input.path);
-  if (tables_)
-    for (std::string_view file : tables_->system_files())
-      put(out, lk::Finish::f_system_files, file);
+  if (tables_) tables_->put_system_files(out);
   if (checks_) put_searches(out);
   if (pin_) pin_->put_finish(out);
   return message;

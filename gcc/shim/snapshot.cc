@@ -135,27 +135,6 @@ class FunctionEncoder {
     }
   }
 
-  // A macro's argument is written at its use, but a change there may change other code too.
-  static void put_range(Writer& out, location_t where) {
-    using namespace pb::Stmt;
-    // After #line, and in preprocessed source, columns need not be those of the file that is named.
-    if (in_lto_p || line_table->seen_line_directive) return;
-    source_range range = get_range_from_loc(line_table, where);
-    if (range.m_start == range.m_finish) return;  // GCC has kept only a position
-    location_t points[] = {get_pure_location(where), range.m_start, range.m_finish};
-    for (location_t point : points)
-      if (point <= BUILTINS_LOCATION || from_macro_expansion_at(point)) return;
-    auto caret = expand_location(points[0]), start = expand_location(points[1]),
-         end = expand_location(points[2]);
-    if (start.file != caret.file || end.file != caret.file || !start.column || !end.column ||
-        start.line > caret.line || end.line < caret.line)
-      return;
-    put(out, f_lines_before, caret.line - start.line);
-    if (start.column != caret.column) out.add_sint32(f_start_offset, start.column - caret.column);
-    put(out, f_lines_after, end.line - caret.line);
-    put(out, f_end_column, end.column + 1);
-  }
-
   void put_stmt(Writer& block, gimple* stmt, bool first) {
     using namespace pb::Stmt;
     snapshot_.stmts.push_back(stmt);
@@ -168,7 +147,13 @@ class FunctionEncoder {
     put(out, f_line, pos.line);
     put(out, f_column, pos.column);
     if (op == pb::kOP_PHI) return put_phi(out, as_a<gphi*>(stmt));
-    if (pos.column) put_range(out, where);
+    if (auto text = tables_.call_texts.find(stmt, where);
+        text && text->start.line <= int(pos.line) && int(pos.line) <= text->end.line) {
+      put(out, f_lines_before, pos.line - text->start.line);
+      if (int offset = text->start.column - pos.column) out.add_sint32(f_start_offset, offset);
+      put(out, f_lines_after, text->end.line - pos.line);
+      put(out, f_end_column, text->end.column + 1);
+    }
 
     Slots results, args;
     stmt_slots(stmt, results, args);

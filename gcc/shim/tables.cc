@@ -99,19 +99,30 @@ Pos Tables::pos(location_t where) {
   return {last_file_id_, static_cast<unsigned>(place.line), static_cast<unsigned>(place.column)};
 }
 
-// A file's last map decides, since a pragma can make it a system header halfway. In preprocessed
-// source, a system macro's expansion also has a short map that says so.
-std::vector<std::string_view> Tables::system_files() const {
-  std::vector<std::string_view> files;
-  std::vector<bool> decided(file_ids_.size() + 1);
-  for (auto n = LINEMAPS_ORDINARY_USED(line_table); n-- > 0;) {
+// A pragma makes a file one from its line on. In preprocessed source that looks the same as the
+// expansion of a system macro, so there only the way in counts. lto1 knows only of single lines.
+void Tables::put_system_files(Writer& finish) const {
+  struct Lines {
+    unsigned first_system = UINT_MAX, last_other = 0;
+  };
+  std::map<std::string_view, Lines> files;
+  for (unsigned n = 0; n < LINEMAPS_ORDINARY_USED(line_table); n++) {
     const line_map_ordinary* map = LINEMAPS_ORDINARY_MAP_AT(line_table, n);
-    auto entry = file_ids_.find(map->to_file ? map->to_file : "");
-    if (entry == file_ids_.end() || decided[entry->second]) continue;
-    decided[entry->second] = true;
-    if (map->sysp) files.push_back(entry->first);
+    if (!map->to_file || !file_ids_.count(map->to_file) ||
+        (line_table->seen_line_directive && map->reason != LC_ENTER))
+      continue;
+    Lines& lines = files[map->to_file];
+    if (map->sysp)
+      lines.first_system = std::min<unsigned>(lines.first_system, map->to_line);
+    else
+      lines.last_other = in_lto_p ? UINT_MAX : std::max<unsigned>(lines.last_other, map->to_line);
   }
-  return files;
+  for (auto& [name, lines] : files) {
+    if (lines.first_system == UINT_MAX || lines.first_system <= lines.last_other) continue;
+    Writer out(finish, lk::Finish::f_system_files);
+    put(out, lk::SystemFile::f_name, name);
+    put(out, lk::SystemFile::f_from_line, lines.first_system);
+  }
 }
 
 void Tables::put_pos(Writer& out, unsigned field, location_t where) {

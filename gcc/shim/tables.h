@@ -1,6 +1,7 @@
 // The types, globals and files of a unit, numbered by first use and sent once.
 #pragma once
 
+#include "call_text.h"
 #include "folded_calls.h"
 #include "gcc.h"
 #include "mangle.h"
@@ -23,8 +24,8 @@ class Tables {
   Id global_id(tree decl);
   Pos pos(location_t where);
   void put_pos(Writer& out, unsigned field, location_t where);
-  // Those of the files that positions have named.
-  std::vector<std::string_view> system_files() const;
+  // Lists in a Finish the system headers among the files that positions have named.
+  void put_system_files(Writer& finish) const;
 
   // The number of `field` in `record`, or 0 if it is not one of those listed.
   Id field_id(tree record, tree field);
@@ -46,6 +47,7 @@ class Tables {
 
   Restrictions restrictions;
   MangledNames mangled_names;
+  CallTexts call_texts;
 
  private:
   struct GlobalEntry {

@@ -21,7 +21,7 @@ type Account struct {
 	Partial bool
 	// Unreadable says that a file or a directory could not be looked at.
 	Unreadable bool
-	// Fails says that a check has failed: a compiler has, if only on a finding, or no unit has results.
+	// Fails is set for a check in which a compiler has failed, also on a finding, or no unit has results.
 	Fails bool
 	// Printed are the findings that the units' compilers, or ccache, have printed in this run. Sums completes it.
 	Printed map[finding.Key]bool
@@ -136,7 +136,7 @@ func (a *Account) Sums(files *finding.Files, policy *finding.Policy) iter.Seq[*r
 		for _, e := range slices.Concat(a.units, a.failed) {
 			unit := decode(e.record.GetUnit(), a.plan, dropped(e), files)
 			for _, f := range unit.Findings {
-				if f.Reused = !e.made && !e.replayed; e.replayed && f.IsCached(e.record.GetUnit().Source, policy) && !f.Quiet && !f.System {
+				if f.Earlier, f.Reused = !e.made, !e.made && !e.replayed; e.replayed && f.IsCached(e.record.GetUnit().Source, policy) && !f.Quiet && !f.System {
 					a.Printed[f.Key()] = true
 				}
 			}

@@ -246,7 +246,7 @@ func (x Diagnostic_Severity) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Diagnostic_Severity.Descriptor instead.
 func (Diagnostic_Severity) EnumDescriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{18, 0}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{19, 0}
 }
 
 type ToEngine struct {
@@ -1568,9 +1568,9 @@ type Finish struct {
 	Deferred []uint32               `protobuf:"varint,2,rep,packed,name=deferred,proto3" json:"deferred,omitempty"` // positions that an LTO link has to run
 	Inputs   [][]byte               `protobuf:"bytes,3,rep,name=inputs,proto3" json:"inputs,omitempty"`             // the source and its headers
 	// System headers, and Kconfig's autoconf.h. Builds often do not compile again when these change.
-	UntrackedInputs [][]byte   `protobuf:"bytes,4,rep,name=untracked_inputs,json=untrackedInputs,proto3" json:"untracked_inputs,omitempty"`
-	SystemFiles     [][]byte   `protobuf:"bytes,5,rep,name=system_files,json=systemFiles,proto3" json:"system_files,omitempty"` // those of the tables' files that are system headers
-	Pin             *PinFinish `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`
+	UntrackedInputs [][]byte      `protobuf:"bytes,4,rep,name=untracked_inputs,json=untrackedInputs,proto3" json:"untracked_inputs,omitempty"`
+	SystemFiles     []*SystemFile `protobuf:"bytes,5,rep,name=system_files,json=systemFiles,proto3" json:"system_files,omitempty"` // those of the tables' files that are system headers
+	Pin             *PinFinish    `protobuf:"bytes,14,opt,name=pin,proto3" json:"pin,omitempty"`
 	// For `gimbal check`: a header may have been looked for by each of these names in each of
 	// these directories, and at each path of searched_beside.
 	SearchedDirectories [][]byte `protobuf:"bytes,20,rep,name=searched_directories,json=searchedDirectories,proto3" json:"searched_directories,omitempty"`
@@ -1638,7 +1638,7 @@ func (x *Finish) GetUntrackedInputs() [][]byte {
 	return nil
 }
 
-func (x *Finish) GetSystemFiles() [][]byte {
+func (x *Finish) GetSystemFiles() []*SystemFile {
 	if x != nil {
 		return x.SystemFiles
 	}
@@ -1673,6 +1673,58 @@ func (x *Finish) GetSearchedBeside() [][]byte {
 	return nil
 }
 
+type SystemFile struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          []byte                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	FromLine      uint32                 `protobuf:"varint,2,opt,name=from_line,json=fromLine,proto3" json:"from_line,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SystemFile) Reset() {
+	*x = SystemFile{}
+	mi := &file_internal_link_link_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SystemFile) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SystemFile) ProtoMessage() {}
+
+func (x *SystemFile) ProtoReflect() protoreflect.Message {
+	mi := &file_internal_link_link_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SystemFile.ProtoReflect.Descriptor instead.
+func (*SystemFile) Descriptor() ([]byte, []int) {
+	return file_internal_link_link_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SystemFile) GetName() []byte {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *SystemFile) GetFromLine() uint32 {
+	if x != nil {
+		return x.FromLine
+	}
+	return 0
+}
+
 // Missed counts functions that GCC compiled without reaching a position.
 type Missed struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1685,7 +1737,7 @@ type Missed struct {
 
 func (x *Missed) Reset() {
 	*x = Missed{}
-	mi := &file_internal_link_link_proto_msgTypes[15]
+	mi := &file_internal_link_link_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1697,7 +1749,7 @@ func (x *Missed) String() string {
 func (*Missed) ProtoMessage() {}
 
 func (x *Missed) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[15]
+	mi := &file_internal_link_link_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1710,7 +1762,7 @@ func (x *Missed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Missed.ProtoReflect.Descriptor instead.
 func (*Missed) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{15}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Missed) GetPosition() uint32 {
@@ -1746,7 +1798,7 @@ type Verdict struct {
 
 func (x *Verdict) Reset() {
 	*x = Verdict{}
-	mi := &file_internal_link_link_proto_msgTypes[16]
+	mi := &file_internal_link_link_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1758,7 +1810,7 @@ func (x *Verdict) String() string {
 func (*Verdict) ProtoMessage() {}
 
 func (x *Verdict) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[16]
+	mi := &file_internal_link_link_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1771,7 +1823,7 @@ func (x *Verdict) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Verdict.ProtoReflect.Descriptor instead.
 func (*Verdict) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{16}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Verdict) GetDiagnostics() []*Diagnostic {
@@ -1801,7 +1853,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_internal_link_link_proto_msgTypes[17]
+	mi := &file_internal_link_link_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1813,7 +1865,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[17]
+	mi := &file_internal_link_link_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1826,7 +1878,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{17}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Result) GetSeq() uint32 {
@@ -1865,7 +1917,6 @@ type Diagnostic struct {
 	Text          string                 `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
 	At            *Range                 `protobuf:"bytes,5,opt,name=at,proto3" json:"at,omitempty"` // in place of the statement's
 	Remarks       []*Remark              `protobuf:"bytes,6,rep,name=remarks,proto3" json:"remarks,omitempty"`
-	Hints         []*Hint                `protobuf:"bytes,7,rep,name=hints,proto3" json:"hints,omitempty"`
 	Details       []byte                 `protobuf:"bytes,8,opt,name=details,proto3" json:"details,omitempty"` // gimbal.v1.Details, for a capture and its player, never for the shim
 	Member        uint32                 `protobuf:"varint,20,opt,name=member,proto3" json:"member,omitempty"` // of a whole unit's snapshot, from 1
 	unknownFields protoimpl.UnknownFields
@@ -1874,7 +1925,7 @@ type Diagnostic struct {
 
 func (x *Diagnostic) Reset() {
 	*x = Diagnostic{}
-	mi := &file_internal_link_link_proto_msgTypes[18]
+	mi := &file_internal_link_link_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1886,7 +1937,7 @@ func (x *Diagnostic) String() string {
 func (*Diagnostic) ProtoMessage() {}
 
 func (x *Diagnostic) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[18]
+	mi := &file_internal_link_link_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1899,7 +1950,7 @@ func (x *Diagnostic) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Diagnostic.ProtoReflect.Descriptor instead.
 func (*Diagnostic) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{18}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Diagnostic) GetSeverity() Diagnostic_Severity {
@@ -1944,13 +1995,6 @@ func (x *Diagnostic) GetRemarks() []*Remark {
 	return nil
 }
 
-func (x *Diagnostic) GetHints() []*Hint {
-	if x != nil {
-		return x.Hints
-	}
-	return nil
-}
-
 func (x *Diagnostic) GetDetails() []byte {
 	if x != nil {
 		return x.Details
@@ -1979,7 +2023,7 @@ type Range struct {
 
 func (x *Range) Reset() {
 	*x = Range{}
-	mi := &file_internal_link_link_proto_msgTypes[19]
+	mi := &file_internal_link_link_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1991,7 +2035,7 @@ func (x *Range) String() string {
 func (*Range) ProtoMessage() {}
 
 func (x *Range) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[19]
+	mi := &file_internal_link_link_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2004,7 +2048,7 @@ func (x *Range) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Range.ProtoReflect.Descriptor instead.
 func (*Range) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{19}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Range) GetFile() []byte {
@@ -2054,7 +2098,7 @@ type Remark struct {
 
 func (x *Remark) Reset() {
 	*x = Remark{}
-	mi := &file_internal_link_link_proto_msgTypes[20]
+	mi := &file_internal_link_link_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2066,7 +2110,7 @@ func (x *Remark) String() string {
 func (*Remark) ProtoMessage() {}
 
 func (x *Remark) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[20]
+	mi := &file_internal_link_link_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2079,7 +2123,7 @@ func (x *Remark) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Remark.ProtoReflect.Descriptor instead.
 func (*Remark) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{20}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Remark) GetAt() *Range {
@@ -2114,7 +2158,7 @@ type Hint struct {
 
 func (x *Hint) Reset() {
 	*x = Hint{}
-	mi := &file_internal_link_link_proto_msgTypes[21]
+	mi := &file_internal_link_link_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2126,7 +2170,7 @@ func (x *Hint) String() string {
 func (*Hint) ProtoMessage() {}
 
 func (x *Hint) ProtoReflect() protoreflect.Message {
-	mi := &file_internal_link_link_proto_msgTypes[21]
+	mi := &file_internal_link_link_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2139,7 +2183,7 @@ func (x *Hint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hint.ProtoReflect.Descriptor instead.
 func (*Hint) Descriptor() ([]byte, []int) {
-	return file_internal_link_link_proto_rawDescGZIP(), []int{21}
+	return file_internal_link_link_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Hint) GetAt() *Range {
@@ -2280,17 +2324,21 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\aruntime\x18\x04 \x01(\fR\aruntime\"/\n" +
 	"\x05Query\x12\x10\n" +
 	"\x03seq\x18\x01 \x01(\rR\x03seq\x12\x14\n" +
-	"\x05query\x18\x02 \x01(\fR\x05query\"\xe4\x02\n" +
+	"\x05query\x18\x02 \x01(\fR\x05query\"\xfd\x02\n" +
 	"\x06Finish\x12+\n" +
 	"\x06missed\x18\x01 \x03(\v2\x13.gimbal.link.MissedR\x06missed\x12\x1a\n" +
 	"\bdeferred\x18\x02 \x03(\rR\bdeferred\x12\x16\n" +
 	"\x06inputs\x18\x03 \x03(\fR\x06inputs\x12)\n" +
-	"\x10untracked_inputs\x18\x04 \x03(\fR\x0funtrackedInputs\x12!\n" +
-	"\fsystem_files\x18\x05 \x03(\fR\vsystemFiles\x12(\n" +
+	"\x10untracked_inputs\x18\x04 \x03(\fR\x0funtrackedInputs\x12:\n" +
+	"\fsystem_files\x18\x05 \x03(\v2\x17.gimbal.link.SystemFileR\vsystemFiles\x12(\n" +
 	"\x03pin\x18\x0e \x01(\v2\x16.gimbal.link.PinFinishR\x03pin\x121\n" +
 	"\x14searched_directories\x18\x14 \x03(\fR\x13searchedDirectories\x12%\n" +
 	"\x0esearched_names\x18\x15 \x03(\fR\rsearchedNames\x12'\n" +
-	"\x0fsearched_beside\x18\x16 \x03(\fR\x0esearchedBeside\"\\\n" +
+	"\x0fsearched_beside\x18\x16 \x03(\fR\x0esearchedBeside\"=\n" +
+	"\n" +
+	"SystemFile\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\fR\x04name\x12\x1b\n" +
+	"\tfrom_line\x18\x02 \x01(\rR\bfromLine\"\\\n" +
 	"\x06Missed\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\rR\bposition\x12\x1c\n" +
 	"\tfunctions\x18\x02 \x01(\rR\tfunctions\x12\x18\n" +
@@ -2305,7 +2353,7 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\x05facts\x18\x04 \x01(\x06R\x05facts\x1a;\n" +
 	"\rCountersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x12R\x05value:\x028\x01\"\xec\x02\n" +
+	"\x05value\x18\x02 \x01(\x12R\x05value:\x028\x01\"\xc3\x02\n" +
 	"\n" +
 	"Diagnostic\x12<\n" +
 	"\bseverity\x18\x01 \x01(\x0e2 .gimbal.link.Diagnostic.SeverityR\bseverity\x12\x10\n" +
@@ -2313,8 +2361,7 @@ const file_internal_link_link_proto_rawDesc = "" +
 	"\x04stmt\x18\x03 \x01(\rR\x04stmt\x12\x12\n" +
 	"\x04text\x18\x04 \x01(\tR\x04text\x12\"\n" +
 	"\x02at\x18\x05 \x01(\v2\x12.gimbal.link.RangeR\x02at\x12-\n" +
-	"\aremarks\x18\x06 \x03(\v2\x13.gimbal.link.RemarkR\aremarks\x12'\n" +
-	"\x05hints\x18\a \x03(\v2\x11.gimbal.link.HintR\x05hints\x12\x18\n" +
+	"\aremarks\x18\x06 \x03(\v2\x13.gimbal.link.RemarkR\aremarks\x12\x18\n" +
 	"\adetails\x18\b \x01(\fR\adetails\x12\x16\n" +
 	"\x06member\x18\x14 \x01(\rR\x06member\"8\n" +
 	"\bSeverity\x12\v\n" +
@@ -2351,7 +2398,7 @@ func file_internal_link_link_proto_rawDescGZIP() []byte {
 }
 
 var file_internal_link_link_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_internal_link_link_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_internal_link_link_proto_goTypes = []any{
 	(Hello_Role)(0),          // 0: gimbal.link.Hello.Role
 	(Hello_Addressing)(0),    // 1: gimbal.link.Hello.Addressing
@@ -2372,58 +2419,59 @@ var file_internal_link_link_proto_goTypes = []any{
 	(*Outcome)(nil),          // 16: gimbal.link.Outcome
 	(*Query)(nil),            // 17: gimbal.link.Query
 	(*Finish)(nil),           // 18: gimbal.link.Finish
-	(*Missed)(nil),           // 19: gimbal.link.Missed
-	(*Verdict)(nil),          // 20: gimbal.link.Verdict
-	(*Result)(nil),           // 21: gimbal.link.Result
-	(*Diagnostic)(nil),       // 22: gimbal.link.Diagnostic
-	(*Range)(nil),            // 23: gimbal.link.Range
-	(*Remark)(nil),           // 24: gimbal.link.Remark
-	(*Hint)(nil),             // 25: gimbal.link.Hint
-	nil,                      // 26: gimbal.link.Result.CountersEntry
-	(*PinEvent)(nil),         // 27: gimbal.link.PinEvent
-	(*PinAnswer)(nil),        // 28: gimbal.link.PinAnswer
-	(*PinQuery)(nil),         // 29: gimbal.link.PinQuery
-	(*PinResume)(nil),        // 30: gimbal.link.PinResume
-	(*PinHello)(nil),         // 31: gimbal.link.PinHello
-	(*PinHook)(nil),          // 32: gimbal.link.PinHook
-	(*PinFinish)(nil),        // 33: gimbal.link.PinFinish
+	(*SystemFile)(nil),       // 19: gimbal.link.SystemFile
+	(*Missed)(nil),           // 20: gimbal.link.Missed
+	(*Verdict)(nil),          // 21: gimbal.link.Verdict
+	(*Result)(nil),           // 22: gimbal.link.Result
+	(*Diagnostic)(nil),       // 23: gimbal.link.Diagnostic
+	(*Range)(nil),            // 24: gimbal.link.Range
+	(*Remark)(nil),           // 25: gimbal.link.Remark
+	(*Hint)(nil),             // 26: gimbal.link.Hint
+	nil,                      // 27: gimbal.link.Result.CountersEntry
+	(*PinEvent)(nil),         // 28: gimbal.link.PinEvent
+	(*PinAnswer)(nil),        // 29: gimbal.link.PinAnswer
+	(*PinQuery)(nil),         // 30: gimbal.link.PinQuery
+	(*PinResume)(nil),        // 31: gimbal.link.PinResume
+	(*PinHello)(nil),         // 32: gimbal.link.PinHello
+	(*PinHook)(nil),          // 33: gimbal.link.PinHook
+	(*PinFinish)(nil),        // 34: gimbal.link.PinFinish
 }
 var file_internal_link_link_proto_depIdxs = []int32{
 	8,  // 0: gimbal.link.ToEngine.hello:type_name -> gimbal.link.Hello
 	14, // 1: gimbal.link.ToEngine.snapshot:type_name -> gimbal.link.Snapshot
 	18, // 2: gimbal.link.ToEngine.finish:type_name -> gimbal.link.Finish
-	27, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
-	28, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
+	28, // 3: gimbal.link.ToEngine.pin_event:type_name -> gimbal.link.PinEvent
+	29, // 4: gimbal.link.ToEngine.pin_answer:type_name -> gimbal.link.PinAnswer
 	6,  // 5: gimbal.link.ToEngine.launch:type_name -> gimbal.link.Launch
 	11, // 6: gimbal.link.ToShim.plan:type_name -> gimbal.link.Plan
 	16, // 7: gimbal.link.ToShim.outcome:type_name -> gimbal.link.Outcome
 	17, // 8: gimbal.link.ToShim.query:type_name -> gimbal.link.Query
-	20, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
-	29, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
-	30, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
+	21, // 9: gimbal.link.ToShim.verdict:type_name -> gimbal.link.Verdict
+	30, // 10: gimbal.link.ToShim.pin_query:type_name -> gimbal.link.PinQuery
+	31, // 11: gimbal.link.ToShim.pin_resume:type_name -> gimbal.link.PinResume
 	7,  // 12: gimbal.link.ToShim.admitted:type_name -> gimbal.link.Admitted
 	0,  // 13: gimbal.link.Hello.role:type_name -> gimbal.link.Hello.Role
 	1,  // 14: gimbal.link.Hello.addressing:type_name -> gimbal.link.Hello.Addressing
 	2,  // 15: gimbal.link.Hello.machine:type_name -> gimbal.link.Hello.Machine
-	31, // 16: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
+	32, // 16: gimbal.link.Hello.pin:type_name -> gimbal.link.PinHello
 	9,  // 17: gimbal.link.Hello.replay:type_name -> gimbal.link.Replay
 	10, // 18: gimbal.link.Replay.runtimes:type_name -> gimbal.link.Runtime
 	12, // 19: gimbal.link.Plan.positions:type_name -> gimbal.link.Position
-	32, // 20: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
+	33, // 20: gimbal.link.Plan.pin_hooks:type_name -> gimbal.link.PinHook
 	13, // 21: gimbal.link.Position.steps:type_name -> gimbal.link.Step
 	15, // 22: gimbal.link.Snapshot.members:type_name -> gimbal.link.Member
-	19, // 23: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
-	33, // 24: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
-	22, // 25: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
-	21, // 26: gimbal.link.Verdict.results:type_name -> gimbal.link.Result
-	26, // 27: gimbal.link.Result.counters:type_name -> gimbal.link.Result.CountersEntry
-	3,  // 28: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
-	23, // 29: gimbal.link.Diagnostic.at:type_name -> gimbal.link.Range
-	24, // 30: gimbal.link.Diagnostic.remarks:type_name -> gimbal.link.Remark
-	25, // 31: gimbal.link.Diagnostic.hints:type_name -> gimbal.link.Hint
-	23, // 32: gimbal.link.Remark.at:type_name -> gimbal.link.Range
-	25, // 33: gimbal.link.Remark.hints:type_name -> gimbal.link.Hint
-	23, // 34: gimbal.link.Hint.at:type_name -> gimbal.link.Range
+	20, // 23: gimbal.link.Finish.missed:type_name -> gimbal.link.Missed
+	19, // 24: gimbal.link.Finish.system_files:type_name -> gimbal.link.SystemFile
+	34, // 25: gimbal.link.Finish.pin:type_name -> gimbal.link.PinFinish
+	23, // 26: gimbal.link.Verdict.diagnostics:type_name -> gimbal.link.Diagnostic
+	22, // 27: gimbal.link.Verdict.results:type_name -> gimbal.link.Result
+	27, // 28: gimbal.link.Result.counters:type_name -> gimbal.link.Result.CountersEntry
+	3,  // 29: gimbal.link.Diagnostic.severity:type_name -> gimbal.link.Diagnostic.Severity
+	24, // 30: gimbal.link.Diagnostic.at:type_name -> gimbal.link.Range
+	25, // 31: gimbal.link.Diagnostic.remarks:type_name -> gimbal.link.Remark
+	24, // 32: gimbal.link.Remark.at:type_name -> gimbal.link.Range
+	26, // 33: gimbal.link.Remark.hints:type_name -> gimbal.link.Hint
+	24, // 34: gimbal.link.Hint.at:type_name -> gimbal.link.Range
 	35, // [35:35] is the sub-list for method output_type
 	35, // [35:35] is the sub-list for method input_type
 	35, // [35:35] is the sub-list for extension type_name
@@ -2464,7 +2512,7 @@ func file_internal_link_link_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_internal_link_link_proto_rawDesc), len(file_internal_link_link_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   23,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

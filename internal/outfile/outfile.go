@@ -45,6 +45,20 @@ func Write(path string, contents []byte) error {
 	return file.Commit()
 }
 
+// Edit is Write for a file that is there already. One of another owner is written in place, so that it keeps that.
+func Edit(path string, contents []byte) error {
+	var status unix.Stat_t
+	if unix.Stat(path, &status) != nil || int(status.Uid) == os.Geteuid() && int(status.Gid) == os.Getegid() {
+		return Write(path, contents)
+	}
+	file, err := createElsewhere(path)
+	if file, err = guard(path, file, err); err != nil {
+		return err
+	}
+	_, _ = file.Write(contents) // Commit has the error
+	return file.Commit()
+}
+
 // An output keeps its first error, so that a file with a part missing is never put in place.
 type output struct {
 	path string

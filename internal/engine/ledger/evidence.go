@@ -14,7 +14,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/ir"
 )
 
-// noteFindings keeps verified findings, and so can locate them.
+// noteFindings keeps findings, with their places, for the end of the unit.
 func (l *Ledger) noteFindings(task *work.Task, step *plan.Step, findings []*wire.Finding) {
 	if len(findings) == 0 {
 		return

@@ -73,12 +73,19 @@ func (l *Ledger) judge(files *finding.Files) map[*finding.Finding]bool {
 		return nil
 	}
 	options := warningOptionsOf(l.unit.Hello)
-	system, inputs := setOf(l.finish.SystemFiles), setOf(l.finish.Inputs)
+	inputs, systemFrom := map[string]bool{}, map[string]uint32{}
+	for _, name := range l.finish.Inputs {
+		inputs[string(name)] = true
+	}
+	for _, file := range l.finish.SystemFiles {
+		systemFrom[string(file.Name)] = file.FromLine
+	}
 	preprocessed := !bytes.Equal(l.unit.Hello.Input, l.unit.Hello.Source)
 	all := finding.Set{}
 	for _, remark := range l.remarks {
 		if f := remark.finding; f != nil {
-			f.System = system[f.File] && !options.inSystemHeaders && f.Severity != wire.Finding_ERROR
+			from, isSystem := systemFrom[f.File]
+			f.System = isSystem && uint32(f.Line) >= from && !options.inSystemHeaders && f.Severity != wire.Finding_ERROR
 			f.Werror, f.Quiet = options.areErrors && !options.areOff && !f.System, options.areOff && f.Severity != wire.Finding_NOTE
 			// Columns are those of the file that the compiler has read, which #line and preprocessing hide.
 			files.Inspect(f, func(file string) bool { return inputs[file] && !preprocessed })
@@ -119,14 +126,6 @@ func (l *Ledger) judge(files *finding.Files) map[*finding.Finding]bool {
 	return prints
 }
 
-func setOf(names [][]byte) map[string]bool {
-	set := map[string]bool{}
-	for _, name := range names {
-		set[string(name)] = true
-	}
-	return set
-}
-
 type warningOptions struct{ areOff, areErrors, inSystemHeaders bool }
 
 func warningOptionsOf(hello *link.Hello) (warnings warningOptions) {
@@ -156,6 +155,10 @@ func detail(d *link.Diagnostic, f *finding.Finding, files *finding.Files) *link.
 		// GCC opens the file to quote it, which for a pipe or a device might never end.
 		if info, err := os.Stat(files.Path(s.Name)); err == nil && !info.Mode().IsRegular() {
 			return nil
+		}
+		// It would also pad a line as far as any column.
+		if _, fits := files.Text(s.Name).Offset(s.Line, s.Column); !fits {
+			return &link.Range{File: at.File, Line: at.Line}
 		}
 		return &link.Range{File: at.File, Line: at.Line, Column: at.Column, EndLine: uint32(s.EndLine), EndColumn: uint32(s.EndColumn)}
 	}

@@ -71,7 +71,7 @@ type Baseline struct {
 	sum   uint64
 }
 
-// Add adds a finding. The baseline's user must not have begun.
+// Add adds a finding. All must be added before any is judged against the baseline.
 func (b *Baseline) Add(e Earlier, files *Files) {
 	if b.byKey == nil {
 		b.byKey, b.gone = map[uint64][]int32{}, map[string]bool{}

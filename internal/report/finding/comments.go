@@ -12,6 +12,9 @@ import (
 
 var ignoreSyntax = regexp.MustCompile(`(?:^|[^\w-])gimbal:ignore[ \t]+((?:[\w/*-]+,[ \t]*)*[\w/*-]+)[ \t:]*(.*)`)
 
+// So many lines are searched for a comment above a finding, and for the code beside it.
+const farthest = 100
+
 // An ignore is a comment that suppresses findings.
 type ignore struct {
 	names  []string
@@ -61,7 +64,7 @@ func token(data []byte) (length int, isComment bool) {
 		return min(length+1, len(data)), false
 	}
 	isNumber := '0' <= data[0] && data[0] <= '9'
-	for length < len(data) && (isWordByte(data[length]) || isNumber && data[length] == '\'') { // 1'000
+	for length < len(data) && (source.IsWordByte(data[length]) || isNumber && data[length] == '\'') { // 1'000
 		length++
 	}
 	if rest := data[length:]; length > 0 && length <= 3 && bytes.HasPrefix(rest, []byte(`"`)) && strings.Contains(" R LR uR UR u8R ", " "+string(data[:length])+" ") {
@@ -90,16 +93,12 @@ func spliced(data []byte) int {
 	return 0
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
 func isBlank(line []byte) bool { return len(bytes.TrimSpace(line)) == 0 }
 
 // ignores returns those on a line, and on the lines just above it that have only comments.
 // One that ends a line of code is for that line alone.
 func (c *comments) ignores(line int) (found []ignore) {
-	for n := line; n == line || isBlank(c.code.Line(n)) && !isBlank(c.text.Line(n)); n-- {
+	for n := line; n == line || n >= line-farthest && isBlank(c.code.Line(n)) && !isBlank(c.text.Line(n)); n-- {
 		if text := c.text.Line(n); bytes.Contains(text, []byte("gimbal:ignore")) {
 			if match := ignoreSyntax.FindSubmatch(text); match != nil {
 				names := strings.Fields(strings.ReplaceAll(string(match[1]), ",", " "))

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/gimbal-gcc/gimbal/internal/sdk/facts"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/source"
 )
@@ -30,8 +32,9 @@ type link struct{ name, target string }
 
 type file struct {
 	text     *source.Text // nil if it cannot be read
-	sum      uint64       // 0 until it is needed
-	comments *comments    // nil until they are needed
+	changed  time.Time
+	sum      uint64    // 0 until it is needed
+	comments *comments // nil until they are needed
 }
 
 // Name returns the one name of a file, however a compiler spells it. It is relative to Root
@@ -121,6 +124,11 @@ func (fs *Files) open(name string) *file {
 	f := &file{}
 	if f.text, _ = source.Read(fs.Path(name)); f.text != nil {
 		fs.cached += len(f.text.Data)
+		// This time is set by a rename too. It is taken last, so that it covers a change during the read.
+		var status unix.Stat_t
+		if f.changed = time.Now(); unix.Stat(fs.Path(name), &status) == nil {
+			f.changed = time.Unix(status.Ctim.Unix())
+		}
 	}
 	fs.texts[name] = f
 	return f

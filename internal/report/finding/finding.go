@@ -32,10 +32,11 @@ type Finding struct {
 	FixSum              uint64  // of the files that its fix edits; 0 if they were changing
 	Ignored             *string // the reason in a comment that suppresses it
 
-	System bool // it is in a system header, where its compiler shows no warning
-	Werror bool // its compiler makes warnings errors
-	Quiet  bool // its compiler shows no warning at all
-	Reused bool // only units of earlier runs have it
+	System  bool // it is in a system header, where its compiler shows no warning
+	Werror  bool // its compiler makes warnings errors
+	Quiet   bool // its compiler shows no warning at all
+	Earlier bool // a unit that was not compiled in this run has it
+	Reused  bool // only units of earlier runs have it
 
 	// Policy.Judge sets these.
 	Known bool // the baseline has it
@@ -89,6 +90,14 @@ func (f *Finding) Fails() bool {
 	return f.State == Active && (f.Level == Error || f.Level == Warning && f.Werror)
 }
 
+// ShownLevel is a judged finding's level, after -Werror.
+func (f *Finding) ShownLevel() Level {
+	if f.Fails() {
+		return Error
+	}
+	return f.Level
+}
+
 // IsShown reports whether a judged finding belongs on the terminal.
 func (f *Finding) IsShown() bool { return f.State == Active && (!f.Quiet || f.Fails()) }
 
@@ -101,7 +110,11 @@ func (f *Finding) Key() Key {
 	if f.Line > 0 {
 		function = ""
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %d %d %s %q %s", f.Name, f.Line, f.Column, f.Severity, f.RuleID(), function, f.Message))
+	line, column := f.Line, f.Column
+	if f.EndLine > 0 && f.Details.GetAt() == nil { // C and C++ point at different parts of a call
+		line, column = -f.EndLine, f.EndColumn
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %d %d %s %q %s", f.Name, line, column, f.Severity, f.RuleID(), function, f.Message))
 	return Key(sum[:])
 }
 
@@ -137,6 +150,7 @@ func (s Set) Add(f *Finding) {
 		f, other = other, f
 	}
 	f.System, f.Quiet, f.Reused, f.Werror = f.System && other.System, f.Quiet && other.Quiet, f.Reused && other.Reused, f.Werror || other.Werror
+	f.Earlier = f.Earlier || other.Earlier
 	f.FixesDiffer = f.FixesDiffer || other.FixesDiffer || f.FixSum != other.FixSum || !slices.EqualFunc(f.Fix().GetEdits(), other.Fix().GetEdits(), sameEdit)
 	s[key] = f
 }

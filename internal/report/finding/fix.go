@@ -81,5 +81,5 @@ func rewrite(root string, changes []source.Change, sum uint64) error {
 	if fs.sum(name) != sum {
 		return fmt.Errorf("%s: it has changed since it was compiled", name)
 	}
-	return outfile.Write(fs.Path(name), fs.Text(name).Apply(changes))
+	return outfile.Edit(fs.Path(name), fs.Text(name).Apply(changes))
 }

@@ -52,7 +52,7 @@ func around(line []byte, column int) []byte {
 }
 
 func nextCode(code *source.Text, line, direction int) []byte {
-	for n := line + direction; 1 <= n && n <= code.Lines(); n += direction {
+	for n := line + direction; 1 <= n && n <= code.Lines() && (n-line)*direction <= farthest; n += direction {
 		if !isBlank(code.Line(n)) {
 			return code.Line(n)
 		}
@@ -60,8 +60,15 @@ func nextCode(code *source.Text, line, direction int) []byte {
 	return nil
 }
 
-// sumOf leaves out spaces, so that indenting changes nothing.
-func sumOf(code []byte) uint64 { return xxhash.Sum64(bytes.Join(bytes.Fields(code), nil)) }
+// sumOf leaves out the spaces between tokens, so that indenting changes nothing.
+func sumOf(code []byte) uint64 {
+	var tokens []byte
+	for len(code) > 0 {
+		length, _ := token(code)
+		tokens, code = append(tokens, bytes.TrimSpace(code[:length])...), code[length:]
+	}
+	return xxhash.Sum64(tokens)
+}
 
 func (fs *Files) inspectFix(f *Finding, mayEdit func(file string) bool) {
 	fix := f.Details.GetFix()
@@ -70,9 +77,9 @@ func (fs *Files) inspectFix(f *Finding, mayEdit func(file string) bool) {
 	}
 	fits, settled := true, true
 	for _, edit := range fix.Edits {
-		text := fs.Text(fs.Name(f.Dir, string(edit.At.File)))
+		changed := fs.open(fs.Name(f.Dir, string(edit.At.File))).changed
 		fits = fits && mayEdit(string(edit.At.File))
-		settled = settled && (text == nil || !text.Modified.After(fs.Since) || text.Modified.After(time.Now()))
+		settled = settled && (!changed.After(fs.Since) || changed.After(time.Now())) // a file server's clock may be ahead
 	}
 	switch {
 	case !fits || settled && fs.resolve(f) == nil:
@@ -132,7 +139,7 @@ func (fs *Files) Span(f *Finding, at *wire.Range) Span {
 		return s
 	}
 	s.EndLine, s.EndColumn = s.Line, s.Column
-	for line := text.Line(s.Line); s.EndColumn <= len(line) && isWordByte(line[s.EndColumn-1]); {
+	for line := text.Line(s.Line); s.EndColumn <= len(line) && source.IsWordByte(line[s.EndColumn-1]); {
 		s.EndColumn++
 	}
 	s.EndColumn = max(s.EndColumn, s.Column+1)

@@ -16,14 +16,10 @@ const longestShown = 300
 
 // Print prints a judged finding. One with notes or a fix also gets its source, as does each note.
 func (fs *Files) Print(w io.Writer, f *Finding) {
-	level := f.Level
-	if f.Fails() {
-		level = Error
-	}
 	notes, fixes := f.Details.Notes(), fs.Changes(f) != nil
 	at := fs.Span(f, f.At())
 	first, _, _ := strings.Cut(f.Message, "\n")
-	_, _ = fmt.Fprintf(w, "%v: %v: %s%s%s\n", at, level, first, f.Details.Tags(f.Pass), f.Message[len(first):])
+	_, _ = fmt.Fprintf(w, "%v: %v: %s%s%s\n", at, f.ShownLevel(), first, f.Details.Tags(f.Pass), f.Message[len(first):])
 	if len(notes) > 0 || fixes {
 		fs.quote(w, at, "")
 	}

@@ -90,7 +90,7 @@ func text(plain string) message {
 func (w *writer) result(f *finding.Finding) *result {
 	at := w.location(f, f.At(), "")
 	r := &result{
-		RuleID: f.RuleID(), RuleIndex: w.ruleIndex[f.RuleID()], Level: f.Level.String(), Message: text(f.Message), Locations: []location{at},
+		RuleID: f.RuleID(), RuleIndex: w.ruleIndex[f.RuleID()], Level: f.ShownLevel().String(), Message: text(f.Message), Locations: []location{at},
 		CodeFlows: w.codeFlows(f), Fixes: w.fixes(f), Fingerprints: w.fingerprints(f), Suppressions: []suppression{}, Properties: tags(f.Details.GetCwe()),
 	}
 	if f.Function != "" {

@@ -32,7 +32,7 @@ func Resolve(fix *wire.Fix, open func(name string) (string, *Text)) []Change {
 			return nil
 		}
 		asSaved := func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\n"), text.lineEnd()) }
-		if len(edit.Old) > 0 && !bytes.Equal(text.Data[start:end], asSaved(edit.Old)) {
+		if len(edit.Old) > 0 && (!bytes.Equal(text.Data[start:end], asSaved(edit.Old)) || text.splitsWord(start) || text.splitsWord(end)) {
 			return nil
 		}
 		changes = append(changes, Change{file, start, end, string(asSaved(edit.New))})
@@ -50,6 +50,15 @@ func Resolve(fix *wire.Fix, open func(name string) (string, *Text)) []Change {
 		}
 	}
 	return joined
+}
+
+// IsWordByte reports whether a byte can be part of a name or a number.
+func IsWordByte(c byte) bool {
+	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+func (t *Text) splitsWord(offset int) bool {
+	return t.starts[0] < offset && offset < len(t.Data) && IsWordByte(t.Data[offset-1]) && IsWordByte(t.Data[offset])
 }
 
 // overlap takes two changes in order. Insertions at one place overlap, since either could come first.

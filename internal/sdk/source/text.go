@@ -5,16 +5,14 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"time"
 )
 
 const maxSize = 64 << 20
 
 // A Text is a file's contents. Its lines and columns count as GCC's do. A nil *Text has no lines.
 type Text struct {
-	Data     []byte
-	Modified time.Time
-	starts   []int // of the lines
+	Data   []byte
+	starts []int // of the lines
 }
 
 // Read reads a regular file. #line may name anything, even a device.
@@ -30,13 +28,7 @@ func Read(path string) (*Text, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := New(data)
-	// The time is taken last, so that it covers a change during the read.
-	if info, err = os.Stat(path); err != nil {
-		return nil, err
-	}
-	t.Modified = info.ModTime()
-	return t, nil
+	return New(data), nil
 }
 
 // New returns the text with these contents.

@@ -2285,7 +2285,7 @@ type Stmt struct {
 	// A new OP_ASM is volatile, and has its template in `name`.
 	Constraints []string `protobuf:"bytes,20,rep,name=constraints,proto3" json:"constraints,omitempty"` // one for each result, then one for each arg
 	Clobbers    []string `protobuf:"bytes,21,rep,name=clobbers,proto3" json:"clobbers,omitempty"`       // "memory", "cc", or registers
-	// The statement's source text, around `line` and `column`. A macro's code has none.
+	// The source text of a call, around `line` and `column`, if the file has a call to that name there.
 	LinesBefore   uint32 `protobuf:"varint,22,opt,name=lines_before,json=linesBefore,proto3" json:"lines_before,omitempty"`   // it starts this many lines earlier
 	StartOffset   int32  `protobuf:"zigzag32,23,opt,name=start_offset,json=startOffset,proto3" json:"start_offset,omitempty"` // and at `column` plus this
 	LinesAfter    uint32 `protobuf:"varint,24,opt,name=lines_after,json=linesAfter,proto3" json:"lines_after,omitempty"`
