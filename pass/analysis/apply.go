@@ -7,6 +7,9 @@ import (
 	"slices"
 )
 
+// maxMaybe is how many calls deep a mark is believed, if each may also return without it.
+const maxMaybe = 4
+
 // An instance turns a callee's values into those of one call.
 type instance struct {
 	w      *walker
@@ -14,6 +17,7 @@ type instance struct {
 	before *state
 	values map[*symbol]value
 	call   *trace
+	system bool // the callee is in a system header
 }
 
 func (in *instance) value(v value) value {
@@ -44,7 +48,7 @@ func (in *instance) symbol(s *symbol) value {
 		return w.either(rest...)
 	case s.kind == parameter && int(s.n) < len(args):
 		return args[s.n].v
-	case s.kind == global || s.kind == literal || s.kind == anyIndex:
+	case s.kind == global || s.kind == literal || s.kind == anything:
 		return w.intern(s.shape)
 	case s.kind == loaded && s.b.sym == nil:
 		return w.load(in.before, in.value(s.a.value()), s.n, cmp.Or(s.loadedAs, s.content))
@@ -96,13 +100,26 @@ func (in *instance) origins(callee []origin) (origins []origin) {
 	return origins
 }
 
-// made returns the origin of a callee's mark, under the caller's name for the value if it has one.
+// made returns the origin of a callee's mark.
 func (in *instance) made(m mark) origin {
 	o := in.origins(m.origins)[0]
-	if s := m.at.sym; s.kind == parameter && m.at.off == 0 && s.n >= 0 && int(s.n) < len(in.step.args) && in.step.args[s.n].name != "" {
-		o.label = in.step.args[s.n].name
-	}
+	o.label = in.name(m.at, o.label)
 	return o
+}
+
+// name returns the caller's name for a callee's value if it has one, or else the callee's.
+func (in *instance) name(v value, inner string) string {
+	root := v.sym.root()
+	if root.kind != parameter || root.n < 0 || int(root.n) >= len(in.step.args) || in.step.args[root.n].name == "" {
+		return inner
+	}
+	switch name := in.step.args[root.n].name; {
+	case v.same(value{sym: root}), in.system && in.w.Marks == Addresses:
+		return name
+	case in.system: // its own names would mean nothing to the user
+		return "what " + name + " owns"
+	}
+	return inner
 }
 
 // assume returns a copy of the state in which the callee's facts hold, or nil if they cannot.
@@ -147,8 +164,13 @@ func (in *instance) check(demands []*demand) {
 }
 
 func (w *walker) apply(step *Step, callee *function, s *summary) (after []*state) {
-	in := &instance{w: w, step: step, before: step.st, values: map[*symbol]value{}}
+	in := &instance{w: w, step: step, before: step.st, values: map[*symbol]value{}, system: callee.Fact.System}
 	step.fixed = len(callee.Fact.Params)
+	if in.before.made && w.Marks != Data {
+		for _, tested := range s.tested {
+			in.before.testedAfterCall(in.value(value{sym: tested}).sym)
+		}
+	}
 	in.check(s.demands)
 	var possible []*state
 	for _, outcome := range s.outcomes {
@@ -175,31 +197,42 @@ func (in *instance) perform(st, outcome *state, possible []*state) {
 			b.object, b.part = at.sym.object, at.part
 		}
 		b.epoch = in.value(value{sym: b.epoch}).sym
+		in.stored(b.epoch)
 		w.addBlur(st, b)
 	}
 	for _, c := range outcome.cells {
-		w.store(st, cell{in.value(c.at), c.size, c.content, in.value(c.holds)})
-	}
-	for _, m := range outcome.marks {
-		lacks := func(other *state) bool {
-			theirs := other.findMark(m.at)
-			return (theirs == nil || theirs.status != isMarked) && !other.isNull(m.at)
+		holds := in.value(c.holds)
+		if c.holds.sym != nil && !c.holds.sym.entry && c.content < holdsPointer {
+			in.stored(holds.sym)
 		}
+		w.store(st, cell{in.value(c.at), c.size, c.content, holds})
+	}
+	// If one mark hangs on a count of references, so do those on what the object owns.
+	weak := slices.ContainsFunc(outcome.marks, func(m mark) bool { return m.weak && someLack(possible, m) })
+	for _, m := range outcome.marks {
 		switch at := in.value(m.at); {
 		case at.sym == nil:
 		case w.Marks == Data:
 			w.fill(st, at, in.origins(m.origins), true)
 		case m.status == isCleared:
-			w.clear(st, at, "")
-		case m.status == isUnsure || m.weak && slices.ContainsFunc(possible, lacks):
+			w.clear(st, at, in.name(m.at, m.name))
+		case m.status == isUnsure || weak && someLack(possible, m):
 			if w.Marks == Addresses && m.origins != nil && m.origins[0].left != nil {
-				w.mark(st, at, in.made(m)) // so that clearing it still excuses the callee
+				w.spend(st, at)
+				w.setMark(st, mark{at: w.subject(at), status: isUnsure, origins: []origin{in.made(m)}}) // so that clearing it excuses the callee
 			} else if w.Marks == Addresses {
 				w.excuse(st, at)
 			}
 			w.spend(st, at)
 		default:
-			w.mark(st, at, in.made(m))
+			o := in.made(m)
+			if someLack(possible, m) {
+				o.maybe++
+			}
+			if w.mark(st, at, o); o.maybe > maxMaybe {
+				w.giveUp(manyConditions)
+				w.spend(st, at)
+			}
 		}
 	}
 	// What a callee may or may not have done to an address counts only if its result tells.
@@ -215,6 +248,36 @@ func (in *instance) perform(st, outcome *state, possible []*state) {
 	w.bind(st, in.step.instr.Dst, result)
 }
 
+func (in *instance) stored(s *symbol) {
+	if s != nil && s.kind == fresh {
+		s.storedBy = in.step.instr
+	}
+}
+
+// testedAfterCall gives up the marks that a call only may have made, at a branch on an unknown
+// number which that call has stored: an error code, say, that tells whether it has.
+func (st *state) testedAfterCall(on *symbol) {
+	if on == nil {
+		return
+	}
+	for n, m := range st.marks {
+		if m.status == isMarked && m.origins[0].maybe > 0 && m.origins[0].site == on.storedBy {
+			st.marks[n].status = isUnsure
+		}
+	}
+	if on.kind == computed {
+		st.testedAfterCall(on.a.sym)
+	}
+	st.testedAfterCall(on.b.sym)
+}
+
+func someLack(outcomes []*state, m mark) bool {
+	return slices.ContainsFunc(outcomes, func(st *state) bool {
+		theirs := st.findMark(m.at)
+		return (theirs == nil || theirs.status != isMarked) && !st.isNull(m.at)
+	})
+}
+
 // spend makes a value one of which nothing more is reported.
 func (w *walker) spend(st *state, v value) {
 	if w.Marks == Data || st.isNull(v) {
@@ -222,15 +285,16 @@ func (w *walker) spend(st *state, v value) {
 	}
 	unsure := mark{at: w.subject(v), status: isUnsure}
 	if w.Marks == Addresses {
-		w.doubt(unsure.at)
+		w.doubt(w.nameable(unsure.at))
 		for n, m := range st.marks {
 			if mayEqual(m.at, v) {
 				st.marks[n].status = isUnsure
 			}
 		}
-		if st.findMark(unsure.at) != nil {
+		if st.findMark(unsure.at) != nil || st.findMark(w.nameable(unsure.at)) != nil {
 			return
 		}
+		unsure.at = w.nameable(unsure.at)
 	}
 	w.setMark(st, unsure)
 }

@@ -41,6 +41,7 @@ type declared struct {
 type block struct {
 	Instrs []instr  `json:"i,omitzero"`
 	On     operand  `json:"o,omitzero"` // what its edges test, or what it returns
+	Test   int32    `json:"t,omitzero"` // the same for tests that are written alike, and negated for the opposite
 	Edges  []edge   `json:"e,omitzero"`
 	Live   []int32  `json:"l,omitzero"` // the registers that are needed after its phis, ascending
 	Join   bool     `json:"j,omitzero"`

@@ -197,8 +197,7 @@ func Check(b *pass.Build, library Library, checkers ...Checker) error {
 		}
 	}
 	for _, r.Checker = range checkers {
-		known := Summarize(funcs, func(f *function) []*function { return callees[f] }, r.summarize,
-			func(_, latest *summary) bool { return latest.round >= maxRounds })
+		known := Summarize(funcs, func(f *function) []*function { return callees[f] }, r.summarize, settled)
 		if r.abandoned() {
 			return context.Canceled
 		}
@@ -207,8 +206,19 @@ func Check(b *pass.Build, library Library, checkers ...Checker) error {
 	return nil
 }
 
-// maxRounds is how often a new summary in a cycle of calls has its callers walked again.
-const maxRounds = 2
+// maxRounds is how often a new summary in a cycle of calls may have its callers walked again.
+const maxRounds = 5
+
+// settled reports whether a summary in a cycle has as many marks as its last, or has had its rounds.
+func settled(old, latest *summary) bool {
+	marks := func(s *summary) (most int) {
+		for _, st := range s.outcomes {
+			most = max(most, len(st.marks))
+		}
+		return most
+	}
+	return marks(latest) <= marks(old) || latest.round >= maxRounds
+}
 
 func (b *body) callsPointers() bool {
 	return slices.ContainsFunc(b.Blocks, func(b block) bool {
@@ -231,6 +241,9 @@ func (r *run) summarize(f *function, known map[*function]*summary) *summary {
 	}
 	s := r.newWalker(f, known).walk()
 	s.round = cmp.Or(known[f], &summary{}).round + 1
+	if old := known[f]; s.round == maxRounds && !settled(old, &summary{outcomes: s.outcomes}) {
+		s.counts[manyRounds] = 1
+	}
 	return s
 }
 

@@ -4,6 +4,7 @@ package analysis
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gimbal-gcc/gimbal/pass"
 )
@@ -33,18 +34,30 @@ func (w *walker) clearAddress(st *state, at value, label string) {
 	w.excuse(st, at)
 	m := st.findMark(at)
 	for n := len(st.marks) - 1; m == nil && n >= 0; n-- {
-		if other := &st.marks[n]; other.status == isMarked && (mayEqual(at, other.at) || label == other.origins[0].label) {
+		if other := &st.marks[n]; other.status == isMarked && (mayEqual(at, other.at) || sameName(at, label, other)) {
 			m = other
 		}
 	}
 	if m == nil {
-		w.doubt(at)
-		w.setMark(st, mark{at: at, status: isCleared})
+		w.doubtedFields[fieldOf(label)] = true
+		if w.doubt(w.nameable(at)); at.sym.entry {
+			w.setMark(st, mark{at: at, status: isCleared, name: label})
+		} else {
+			w.setMark(st, mark{at: w.nameable(at), status: isUnsure})
+		}
 	} else if m.status == isMarked {
 		w.excuse(st, m.at)
 		w.released[releaseKey{site: m.origins[0].site}], w.released[releaseKey{at: m.at}] = true, true
 		st.deleteMark(m.at)
 	}
+}
+
+func fieldOf(name string) string { return name[strings.LastIndexAny(name, ">.")+1:] }
+
+// sameName reports whether the source names an address as it does a marked one, or the same field of an unknown object.
+func sameName(at value, name string, m *mark) bool {
+	other := m.origins[0].label
+	return name == other || fieldOf(name) == fieldOf(other) && !(at.sym.entry && m.at.sym.entry)
 }
 
 // excuse notes that the callees which have left a mark on an address were meant to.
@@ -61,45 +74,33 @@ func (w *walker) excuse(st *state, at value) {
 
 const maxTests = 8
 
-func (st *state) remember(test fact) {
-	st.tests = append(slices.Clip(st.tests[max(0, len(st.tests)+1-maxTests):]), test)
+// A test is a branch that some path has taken.
+type test struct {
+	of    int32 // see block.Test
+	holds bool
 }
 
-// tested notes a branch. If it goes against one that has led to a mark, the path is probably
+func (st *state) remember(t test) {
+	if !slices.Contains(st.tests, t) {
+		st.tests = append(slices.Clip(st.tests[max(0, len(st.tests)+1-maxTests):]), t)
+	}
+}
+
+// tested notes a branch. If it goes against one that has decided whether a mark was made, the path is probably
 // impossible, though the walk has forgotten why, as in "if (p->shared) lock(); f(p); if (p->shared) unlock();".
-func (w *walker) tested(st *state, on value, when numbers) {
-	for on.sym != nil && on.sym.isTruth() && on.sym.op.IsComparison() && on.sym.b.sym == nil {
-		op := on.sym.op
-		if when.is(0) {
-			op = op.Negated()
-		}
-		on, when = on.sym.a.value(), satisfying(op, on.sym.b.off, on.sym.unsigned)
-	}
-	if on.sym == nil {
-		return
-	}
-	test := fact{on.sym, when.shifted(-on.off)}
+// met are the marks of all the states that have reached the branch.
+func (st *state) tested(t test, met [][]mark) {
 	for n, m := range st.marks {
-		against, with := false, false
-		for k := 0; m.status == isMarked && k < len(m.origins[0].guards); k++ {
-			if guard := m.origins[0].guards[k]; sameButForTime(guard.sym, test.sym) {
-				against, with = true, with || guard.may.overlaps(test.may)
-			}
+		if m.status != isMarked {
+			continue
 		}
-		if against && !with {
+		guards := m.origins[0].guards
+		if slices.Contains(guards, test{t.of, !t.holds}) && !slices.Contains(guards, t) &&
+			slices.ContainsFunc(met, func(marks []mark) bool { return !(&state{marks: marks}).hasLike(m) }) {
 			st.marks[n].status = isUnsure
 		}
 	}
-	st.remember(test)
-}
-
-// sameButForTime reports whether two symbols are one expression, though memory may have changed between them.
-func sameButForTime(a, b *symbol) bool {
-	if a == b || a == nil || b == nil || a.kind != b.kind || a.kind < loaded {
-		return a == b
-	}
-	return a.op == b.op && a.n == b.n && a.decl == b.decl && a.a.off == b.a.off && sameButForTime(a.a.sym, b.a.sym) &&
-		(a.kind == loaded || a.b.off == b.b.off && sameButForTime(a.b.sym, b.b.sym))
+	st.remember(t)
 }
 
 // hasLike reports whether a state has the same mark, or one from the same call.
@@ -110,13 +111,9 @@ func (st *state) hasLike(m mark) bool {
 }
 
 func (w *walker) findLeftovers() {
-	if w.Left == nil {
-		return
-	}
-	outcomes := w.summary.outcomes
-	for _, st := range outcomes {
+	for _, st := range w.summary.outcomes {
 		for n, m := range st.marks {
-			if m.status != isMarked {
+			if w.Left == nil || m.status != isMarked {
 				continue
 			}
 			o := m.origins[0]
@@ -124,33 +121,41 @@ func (w *walker) findLeftovers() {
 				continue
 			}
 			// A path that clears it without having marked it shows that both follow from a condition which the walk has lost.
-			if slices.ContainsFunc(w.doubted, func(at value) bool { return mayEqual(at, m.at) }) {
+			if w.doubtedFields[fieldOf(o.label)] || slices.ContainsFunc(w.doubted, func(at value) bool { return mayEqual(at, m.at) }) {
 				st.marks[n].status = isUnsure
-				continue
+			} else if o.left = w.judge(st, m); o.left != nil {
+				st.marks[n].origins = []origin{o}
+				w.summary.leftovers = append(w.summary.leftovers, o.left)
 			}
-			others := numbers{}
-			for _, other := range outcomes {
-				if !slices.ContainsFunc(other.marks, func(k mark) bool { return k.at == m.at || k.status == isMarked && k.origins[0].site == o.site }) {
-					others = other.numbers(other.result).union(others)
-				}
-			}
-			if others.empty() {
-				continue
-			}
-			result := st.numbers(st.result)
-			succeeds := !result.overlaps(numbers{{least, -1}}) && (!result.is(0) || others.overlaps(numbers{{least, -1}}))
-			if w.body.Pointer {
-				succeeds = !st.isNull(st.result)
-			}
-			o.left = &leftover{
-				leftoverKey: leftoverKey{w.fn, o.site, st.last},
-				finding:     w.finding(o, *w.Left, w.note(&instr{At: st.last}, w.Left.Note)),
-				intended:    succeeds && (!result.overlaps(others) || w.body.Pointer && !others.overlaps(numbers{{1, most}})),
-			}
-			st.marks[n].origins = []origin{o}
-			w.summary.leftovers = append(w.summary.leftovers, o.left)
 		}
 	}
+}
+
+// judge compares an outcome that leaves a mark with those that do not. It returns nil if the
+// result tells the caller of success, since the mark is then the caller's to clear.
+func (w *walker) judge(st *state, m mark) *leftover {
+	o, result := m.origins[0], st.numbers(st.result)
+	negative, positive := numbers{{least, -1}}, numbers{{1, most}}
+	others, mayAllFail := numbers{}, true
+	for _, other := range w.summary.outcomes {
+		if other.findMark(m.at) == nil && !other.hasLike(m) && !other.isNull(m.at) {
+			others = other.numbers(other.result).union(others)
+			mayAllFail = mayAllFail && other.numbers(other.result).overlaps(numbers{{-maxErrno, 0}})
+		}
+	}
+	switch {
+	case others.empty(),
+		w.body.Pointer && result.overlaps(positive) && mayAllFail && (!result.overlaps(only(0)) || !others.overlaps(positive)),
+		result.is(0) && !others.overlaps(result) && others.overlaps(negative):
+		return nil
+	}
+	left := &leftover{leftoverKey: leftoverKey{w.fn, o.site, st.last}, finding: w.finding(o, *w.Left, w.note(&instr{At: st.last}, w.Left.Note))}
+	words := strings.Split(w.fn.Name, "_")
+	saysSo := slices.Contains(words, "lock") || slices.Contains(words, "trylock")
+	if result.overlaps(positive) && !others.overlaps(positive) && (saysSo || !result.overlaps(negative)) {
+		left.intended, left.exit = true, position{}
+	}
+	return left
 }
 
 // doubt notes that some path has cleared an address without having marked it, or has lost track of it.
@@ -162,6 +167,20 @@ func (w *walker) doubt(at value) {
 
 // mayEqual reports whether two addresses may be one, reached by pointers that the walk cannot tell to be equal.
 func mayEqual(a, b value) bool {
-	vague := func(s *symbol) bool { return !s.entry && !s.isObject() }
-	return a.same(b) || a.off == b.off && (a.off != 0 || vague(a.sym) || vague(b.sym)) && !differ(a.sym, b.sym) && !differ(b.sym, a.sym)
+	vague := func(s *symbol) bool { return s.kind == anything || !s.entry && !s.isObject() }
+	if a.off != b.off || a.sym == b.sym {
+		return a.off == b.off
+	}
+	if a.sym.kind == anything && b.sym.isObject() || b.sym.kind == anything && a.sym.isObject() {
+		return false
+	}
+	return (a.off != 0 || vague(a.sym) || vague(b.sym)) && !differ(a.sym, b.sym) && !differ(b.sym, a.sym)
+}
+
+// nameable returns an address if a caller can work it out, and else its offset in any object.
+func (w *walker) nameable(at value) value {
+	if !at.sym.entry {
+		at.sym = w.intern(shape{kind: anything}).sym
+	}
+	return at
 }

@@ -19,6 +19,7 @@ type lowerer struct {
 	operands map[*ir.Value]operand // of registers, and the addresses of locals
 	globals  map[*ir.Global]int32
 	links    map[*ir.Type]bool
+	tests    map[string]int32
 	numbers  map[*ir.Block]int
 	count    int32 // of registers and locals
 }
@@ -27,7 +28,8 @@ func lower(fn *ir.Func) *body {
 	blocks := fn.Blocks()
 	l := &lowerer{
 		fn: fn, operands: map[*ir.Value]operand{}, globals: map[*ir.Global]int32{}, numbers: map[*ir.Block]int{}, links: map[*ir.Type]bool{},
-		body: &body{Blocks: make([]block, len(blocks)), System: fn.Is(ir.System), Pointer: isPointer(fn.Type().Elem()), Effects: effects(fn.Annotations())},
+		tests: map[string]int32{},
+		body:  &body{Blocks: make([]block, len(blocks)), System: fn.Is(ir.System), Pointer: isPointer(fn.Type().Elem()), Effects: effects(fn.Annotations())},
 	}
 	l.body.Word = 8
 	if fn.Unit().Machine() == "i386" {
@@ -196,6 +198,7 @@ func (l *lowerer) instr(i *ir.Instr) {
 		}
 	case op == ir.If:
 		l.block.On = l.compute(i.Compare(), i.Arg(0), i.Arg(1))
+		l.block.Test = l.test(i.Compare(), i.Arg(0), i.Arg(1))
 	case op == ir.Switch:
 		l.block.On = l.value(i.Arg(0))
 	case op == ir.Return:
@@ -222,6 +225,8 @@ func (l *lowerer) arithmetic(i *ir.Instr) operand {
 	x, y := i.Arg(0), i.Arg(1)
 	n, isConst := integer(y)
 	switch op := i.Op(); {
+	case op == ir.Convert && isPointer(i.Type()) && x.Def() != nil && x.Def().Op() == ir.Add && x.Def().Arg(1).Kind() == ir.Reg:
+		return l.define(instr{Op: opIndex, Args: []operand{l.value(x.Def().Arg(0)), l.value(x.Def().Arg(1))}, Size: 1})
 	case op == ir.Copy || op == ir.Convert:
 		if o := l.value(x); o.Kind != isUnknown {
 			return o

@@ -19,6 +19,7 @@ type mark struct {
 	at      value
 	status  status
 	origins []origin // of Data, all that it may be made of; otherwise one, if it is marked
+	name    string   // of one that is cleared
 	weak    bool     // in a summary: a caller cannot tell this outcome from one without the mark
 }
 
@@ -28,7 +29,8 @@ type origin struct {
 	label  string
 	site   *instr // of the function that is walked: the call that has brought the mark
 	trace  *trace
-	guards []fact    // the tests before it
+	guards []test    // the tests before it
+	maybe  int       // how many of the calls on its way have other outcomes, without it
 	left   *leftover // the return at which a callee has left it
 }
 
@@ -66,11 +68,23 @@ func (w *walker) setMark(st *state, m mark) {
 	}
 }
 
-// forgetMarks drops the oldest, and first those that say no more than that something is clean.
+// forgetMarks drops those that say the least, about what lies deepest in memory.
 func (w *walker) forgetMarks(st *state, keep int) {
 	for len(st.marks) > keep {
-		n := max(0, slices.IndexFunc(st.marks, func(m mark) bool { return !slices.ContainsFunc(m.origins, origin.isMade) }))
-		st.marks = slices.Delete(st.marks, n, n+1)
+		worst, most := 0, int32(-1)
+		for n, m := range st.marks {
+			cost := m.at.sym.depth
+			if !slices.ContainsFunc(m.origins, origin.isMade) || m.status == isUnsure {
+				cost += maxDepth
+			}
+			if m.at.sym.kind == anything {
+				cost += maxDepth / 2
+			}
+			if cost > most {
+				worst, most = n, cost
+			}
+		}
+		st.marks = slices.Delete(st.marks, worst, worst+1)
 		w.giveUp(forgotValues)
 	}
 }
@@ -133,7 +147,7 @@ func (w *walker) dataOrigins(st *state, v value, withEntry bool, depth int) (ori
 	case s.kind == loaded: // what is read from marked memory is marked, as argv[1] is
 		origins = addOrigins(origins, w.dataOrigins(st, s.a.value().within(0, part{0, max(s.n, 1)}), false, depth-1))
 	}
-	if withEntry && s.entry && s.kind != literal && s.kind != anyIndex {
+	if withEntry && s.entry && s.kind != literal && s.kind != anything {
 		origins = addOrigins(origins, []origin{{from: w.subject(v)}})
 	}
 	return origins

@@ -8,24 +8,31 @@ import (
 	"slices"
 )
 
-const maxStates = 8 // at one point of a function
+// maxStates returns how many may be at one point of a function. Merging loses no mark on Data, so it needs few.
+func (w *walker) maxStates() int {
+	if w.Marks == Data {
+		return 3
+	}
+	return 8
+}
 
 // add puts a state among those at one point. Unless they are too many, only alike ones are merged.
 func (w *walker) add(states []*state, st *state, alike func(a, b *state) bool) []*state {
 	n := slices.IndexFunc(states, func(other *state) bool { return alike(other, st) })
-	if n < 0 && len(states) < maxStates {
+	if n < 0 && len(states) < w.maxStates() {
 		return append(states, st)
 	}
 	if n < 0 {
 		n = slices.IndexFunc(states, func(other *state) bool { return w.agree(other, st) })
 	}
+	if n < 0 && w.Marks == Data {
+		n = len(states) - 1
+	}
 	if n >= 0 {
 		states[n] = w.merge(states[n], st, false)
 		return states
 	}
-	if w.Marks != Data { // which loses no mark by it
-		w.giveUp(mergedPaths)
-	}
+	w.giveUp(mergedPaths)
 	states = append(states, st)
 	best, x, y := int32(math.MaxInt32), 0, 1
 	for j, b := range states {
@@ -161,10 +168,8 @@ func (w *walker) merge(a, b *state, widen bool) *state {
 	}
 	w.mergeMarks(m, a, b)
 	m.tests = a.tests
-	for _, test := range b.tests {
-		if !slices.ContainsFunc(m.tests, func(f fact) bool { return f.sym == test.sym && slices.Equal(f.may, test.may) }) {
-			m.remember(test)
-		}
+	for _, t := range b.tests {
+		m.remember(t)
 	}
 	if len(m.cells) > maxCells {
 		w.forgetCells(m, maxCells*3/4)
@@ -181,7 +186,7 @@ func (w *walker) mergeValues(m, a, b *state, x, y value, widen bool) value {
 	}
 	var v value
 	switch {
-	case widen && isCounter(a.numbers(x)) && !x.sym.isObject():
+	case widen && x.sym != nil && !x.sym.isObject() && isCounter(a.numbers(x)):
 		v = w.fresh()
 	case x.sym != nil && y.sym != nil && x.sym.object == y.sym.object && x.sym.kind != literal:
 		v = w.index(m, value{x.sym.object, x.off, x.part}, w.fresh(), 1)
@@ -207,7 +212,9 @@ func (w *walker) mergeValues(m, a, b *state, x, y value, widen bool) value {
 }
 
 // isCounter reports whether the numbers are those of a loop's counter after its first turn.
-func isCounter(may numbers) bool { return len(may) == 1 && may[0][0] > 0 && may[0][1] == most }
+func isCounter(may numbers) bool {
+	return len(may) == 1 && may[0][0] > 0 && may[0][0] < maxErrno && may[0][1] == most
+}
 
 func (w *walker) mergeMarks(m, a, b *state) {
 	for _, each := range slices.Concat(a.marks, b.marks) {
@@ -220,7 +227,7 @@ func (w *walker) mergeMarks(m, a, b *state) {
 			each.origins = addOrigins(w.origins(a, each.at), w.origins(b, each.at))
 		case inA == nil && a.isNull(each.at), inB == nil && b.isNull(each.at):
 		case inA == nil || inB == nil || inA.status != inB.status:
-			w.doubt(each.at)
+			w.doubt(w.nameable(each.at))
 			each.status = isUnsure
 		}
 		m.marks = append(m.marks, each)

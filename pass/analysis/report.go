@@ -15,9 +15,11 @@ const maxTrace = 48 // the steps in a path
 
 // The counters of what a walk has given up. Each counts functions.
 const (
-	mergedPaths  = "cut short: too many paths"
-	forgotValues = "cut short: too many values"
-	manyTargets  = "cut short: too many definitions of a callee"
+	mergedPaths    = "cut short: too many paths"
+	forgotValues   = "cut short: too many values"
+	manyRounds     = "cut short: too many rounds of recursion"
+	manyConditions = "cut short: too many conditional calls"
+	manyTargets    = "cut short: too many definitions of a callee"
 )
 
 func (w *walker) giveUp(counter string) { w.summary.counts[counter] = 1 }

@@ -25,7 +25,7 @@ type state struct {
 	blurs    []blur    // oldest first
 	facts    []fact    // by symbol
 	marks    []mark
-	tests    []fact   // for Addresses: the last branches on some of its paths. Immutable.
+	tests    []test   // for Addresses: the last branches on some of its paths. Immutable.
 	made     bool     // a checker has marked something, here or in a callee
 	relinked bool     // a list or a tree has been changed through pointers that may equal any others
 	last     position // of the last statement on the way out
@@ -293,12 +293,17 @@ func (w *walker) importance(st *state, c cell) int32 {
 	switch {
 	case c.content < holdsPointer && c.holds.sym != nil:
 		return -depth
-	case c.content >= holdsPointer && w.marked(st, c.holds) != nil:
+	case c.content >= holdsPointer && (w.marked(st, c.holds) != nil || st.replacesMarked(c)):
 		return 4 * maxDepth
 	case c.content != holdsPointer || c.holds.sym != nil && c.holds.sym.isBlank():
 		return maxDepth - 2*depth
 	}
 	return 2*maxDepth - 2*depth
+}
+
+// replacesMarked reports whether a cell once held what is now marked.
+func (st *state) replacesMarked(c cell) bool {
+	return slices.ContainsFunc(st.marks, func(m mark) bool { return m.at.sym.kind == loaded && m.at.sym.a == c.at.term() })
 }
 
 // forgetCells makes blurs of the least important cells.

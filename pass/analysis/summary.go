@@ -23,7 +23,8 @@ const (
 type summary struct {
 	outcomes []*state
 	demands  []*demand
-	round    int // in a cycle of calls
+	tested   []*symbol // some numbers on entry that it branches on
+	round    int       // in a cycle of calls
 
 	findings  []pass.Finding
 	leftovers []*leftover
@@ -88,6 +89,16 @@ func (d *demand) weaken(st *state) {
 	d.when = kept
 }
 
+func (w *walker) noteTested(s *symbol) {
+	switch {
+	case s == nil || len(w.summary.tested) >= maxOutcomeFacts:
+	case s.kind == computed:
+		w.noteTested(s.a.sym)
+	case s.kind == loaded && s.entry && s.content < holdsPointer && !slices.Contains(w.summary.tested, s):
+		w.summary.tested = append(w.summary.tested, s)
+	}
+}
+
 func (w *walker) exit(st *state, b *block) {
 	st.result = w.operands(st, b.On)[0]
 	if w.body.Pointer && !w.called[w.fn] && w.marked(st, st.result) != nil {
@@ -129,9 +140,19 @@ func (w *walker) finish() {
 			if root := m.at.sym.root(); w.Marks == Addresses && m.status == isMarked && !root.entry && root.stamp != w.stamp {
 				st.marks[n].status = isUnsure // no caller can name it
 			}
+			if at := w.nameable(m.at); w.Marks == Addresses && st.marks[n].status == isUnsure && m.origins != nil && m.origins[0].left != nil && st.findMark(at) == nil {
+				st.marks[n].at = at
+			}
 		}
-		w.forgetCells(st, maxOutcomeCells)
+		if st.made && w.Marks == Objects { // what else it has stored may be how its callers know
+			w.forgetCells(st, 2*maxOutcomeCells)
+		} else {
+			w.forgetCells(st, maxOutcomeCells)
+		}
 		w.forgetBlurs(st, maxOutcomeBlurs)
+		st.marks = slices.DeleteFunc(st.marks, func(m mark) bool {
+			return m.status == isUnsure && !m.at.sym.entry
+		})
 		w.forgetMarks(st, maxOutcomeMarks)
 		w.prune(st)
 		w.forgetFacts(st)
@@ -144,11 +165,18 @@ func (w *walker) finish() {
 			case w.Marks != Objects || m.status != isMarked:
 			case w.reported[reportKey{site: m.origins[0].site.At}]: // the callers would only say it again
 				st.marks[n].status = isUnsure
-			case m.at.sym.entry:
+			default:
 				st.marks[n].weak = st.countsDown() || slices.ContainsFunc(s.outcomes, func(other *state) bool { return w.passesFor(other, st, m.at) })
 			}
 		}
 	}
+	// What only the last reference's holder does to the parts of an object is not asked of every caller.
+	s.demands = slices.DeleteFunc(s.demands, func(d *demand) bool {
+		return d.on.sym.kind == loaded && slices.ContainsFunc(s.outcomes, func(st *state) bool {
+			m := st.findMark(value{sym: d.on.sym.root()})
+			return m != nil && m.weak
+		})
+	})
 	if len(s.demands) > maxDemands {
 		w.giveUp(forgotValues)
 		slices.SortStableFunc(s.demands, func(a, b *demand) int { return cmp.Compare(a.on.sym.depth, b.on.sym.depth) })

@@ -57,10 +57,10 @@ const (
 	literal
 	global
 	parameter // number n
-	anyIndex
-	loaded   // n bytes from a, as they are since the blur b
-	indexed  // a + b*n
-	computed // a op b
+	anything  // any index of an array, or any object
+	loaded    // n bytes from a, as they are since the blur b
+	indexed   // a + b*n
+	computed  // a op b
 )
 
 // A shape is what makes two symbols the same.
@@ -81,6 +81,8 @@ type symbol struct {
 	entry            bool    // it follows from the parameters and from memory on entry, so a caller can work it out
 	object           *symbol // what it points into: itself, unless it is indexed
 	loadedAs         content // holdsLink, if it has been read as one
+
+	storedBy *instr // of a fresh one: the call that has left it in memory, or whose blur it is
 
 	origins      []origin // of the data of a byte
 	alternatives []value  // of a fresh one, where paths with different pointers have met
@@ -154,7 +156,7 @@ func (w *walker) index(st *state, base, index value, stride int64) value {
 		return w.fresh()
 	}
 	if w.Marks == Data { // all of an array's elements count as one
-		base.sym, index, stride = base.sym.object, w.intern(shape{kind: anyIndex}), 1
+		base.sym, index, stride = base.sym.object, w.intern(shape{kind: anything}), 1
 	}
 	base.sym = w.intern(shape{kind: indexed, a: term{sym: base.sym}, b: index.term(), n: stride}).sym
 	return base

@@ -36,13 +36,15 @@ type walker struct {
 
 	waiting [][]*state    // by block
 	loops   map[int]*loop // by head
+	met     [][]mark      // of the states at the end of the current block
 	onExit  []bool        // by block: it only leads out
 
-	demanded map[demandKey]*demand
-	reported map[reportKey]bool
-	counted  map[countKey]bool
-	doubted  []value
-	released map[releaseKey]bool
+	demanded      map[demandKey]*demand
+	reported      map[reportKey]bool
+	counted       map[countKey]bool
+	doubtedFields map[string]bool
+	doubted       []value
+	released      map[releaseKey]bool
 }
 
 func (r *run) newWalker(fn *function, known map[*function]*summary) *walker {
@@ -50,6 +52,7 @@ func (r *run) newWalker(fn *function, known map[*function]*summary) *walker {
 		run: r, fn: fn, body: fn.Fact, known: known, summary: &summary{counts: map[string]int{}},
 		interned: map[shape]*symbol{}, locals: map[int32]value{},
 		demanded: map[demandKey]*demand{}, reported: map[reportKey]bool{}, counted: map[countKey]bool{}, released: map[releaseKey]bool{},
+		doubtedFields: map[string]bool{},
 	}
 }
 
@@ -122,6 +125,12 @@ func (w *walker) block(n int) {
 		}
 		states = after
 	}
+	w.met = nil
+	for _, st := range states {
+		if b.Test != 0 && w.Marks == Addresses {
+			w.met = append(w.met, slices.Clone(st.marks))
+		}
+	}
 	for _, st := range states {
 		if b.End != (position{}) && (!b.Exit || !b.Join || st.last == position{} || b.calls()) {
 			st.last = b.End
@@ -146,7 +155,10 @@ func (w *walker) leave(from *state, n int, thrown bool) {
 	b := &w.body.Blocks[n]
 	var on value
 	if !thrown && len(b.Edges) > 1 {
-		on = w.operands(from, b.On)[0]
+		if on = w.operands(from, b.On)[0]; w.Marks != Data {
+			from.testedAfterCall(on.sym)
+			w.noteTested(on.sym)
+		}
 	}
 	for k, e := range b.Edges {
 		if e.Thrown != thrown || len(b.Edges) > 1 && !from.numbers(on).overlaps(e.When) {
@@ -159,8 +171,8 @@ func (w *walker) leave(from *state, n int, thrown bool) {
 		if len(b.Edges) > 1 && !st.assume(on, e.When) {
 			continue
 		}
-		if len(b.Edges) > 1 && w.Marks == Addresses {
-			w.tested(st, on, e.When)
+		if b.Test != 0 && w.Marks == Addresses {
+			st.tested(test{max(b.Test, -b.Test), e.When.is(0) == (b.Test < 0)}, w.met)
 		}
 		w.cross(st, e)
 		l := w.loops[e.To]
@@ -199,7 +211,7 @@ func (w *walker) enterLoop(l *loop, st *state, e edge) *state {
 }
 
 func (w *walker) goBack(l *loop, st *state) {
-	if l.turns >= maxTurns || w.findAgreeing(l.widened[:l.settled], st) != nil {
+	if l.turns >= maxTurns || w.Marks == Data && l.turns >= maxTurns-1 && len(l.widened) > 0 || w.findAgreeing(l.widened[:l.settled], st) != nil {
 		return
 	}
 	if old := w.findAgreeing(l.entered, st); old != nil {
@@ -283,7 +295,11 @@ func (w *walker) step(st *state, i *instr) {
 	case opCompute:
 		w.bind(st, i.Dst, w.compute(st, i.Math, i.Unsigned, args[0], args[1]))
 	case opIndex:
-		w.bind(st, i.Dst, w.index(st, args[0], args[1], i.Size))
+		v := w.index(st, args[0], args[1], i.Size)
+		if w.Marks == Addresses && v.sym != nil {
+			st.assume(v, nonZero())
+		}
+		w.bind(st, i.Dst, v)
 	case opUnknown:
 		w.bind(st, i.Dst, w.fresh())
 	case opLoad:
@@ -291,7 +307,7 @@ func (w *walker) step(st *state, i *instr) {
 		w.bind(st, i.Dst, w.load(st, args[0], i.Size, i.Content))
 	case opStore:
 		w.use(st, i, "", args[0])
-		if w.Marks == Data && i.Content == holdsByte {
+		if w.Marks == Data && i.Content == holdsByte && args[0].part[1]-args[0].part[0] != 1 {
 			w.fill(st, args[0], w.origins(st, args[1]), args[1].same(value{}))
 		}
 		w.store(st, cell{args[0], i.Size, i.Content, args[1]})
@@ -306,6 +322,9 @@ func (w *walker) step(st *state, i *instr) {
 		if s := args[0].sym; s.kind == local {
 			st.cells = slices.DeleteFunc(st.cells, func(c cell) bool { return c.at.sym.object == s })
 			st.marks = slices.DeleteFunc(st.marks, func(m mark) bool { return m.at.sym == s && w.Marks != Data })
+			if st.made && w.Marks == Objects { // on a loop's next turn, it does not hold what it did
+				w.blur(st, args[0], true)
+			}
 		}
 	}
 	w.pinned = nil
