@@ -45,7 +45,7 @@ func (in *instance) symbol(s *symbol) value {
 				rest = append(rest, arg.v)
 			}
 		}
-		return w.either(rest...)
+		return w.either(in.before, rest...)
 	case s.kind == parameter && int(s.n) < len(args):
 		return args[s.n].v
 	case s.kind == global || s.kind == literal || s.kind == anything:
@@ -62,25 +62,36 @@ func (in *instance) symbol(s *symbol) value {
 	case s.kind == computed:
 		return w.compute(in.before, s.op, s.unsigned, in.value(s.a.value()), in.value(s.b.value()))
 	case s.kind == allocated:
-		return value{sym: w.newSymbol(s.shape)}
+		v := value{sym: w.newSymbol(s.shape)}
+		in.addAlternatives(v.sym, s)
+		return v
 	case s.object != s:
 		return w.index(in.before, in.value(value{sym: s.object}), w.fresh(), 1)
 	}
 	v := w.fresh()
-	v.sym.origins = in.origins(s.origins)
-	for _, other := range s.alternatives {
-		if other = in.value(other); other.sym != nil {
-			v.sym.alternatives = append(v.sym.alternatives, other)
-			v.sym.alternatives = append(v.sym.alternatives, other.sym.alternatives...)
-		}
-	}
-	v.sym.alternatives = v.sym.alternatives[:min(len(v.sym.alternatives), maxAlternatives)]
+	v.sym.atomic, v.sym.number, v.sym.origins = s.atomic, s.number, in.origins(s.origins)
+	in.addAlternatives(v.sym, s)
 	return v
 }
 
+func (in *instance) addAlternatives(to, from *symbol) {
+	var given []value
+	for _, other := range from.alternatives {
+		given = append(given, in.value(other))
+	}
+	all := alternatives(given)
+	to.alternatives = all[:min(len(all), 2*maxAlternatives)]
+}
+
+// trace puts the call before steps in the callee.
 func (in *instance) trace(inner *trace) *trace {
-	if in.call == nil {
-		in.call = in.w.note(in.step.instr, "calls "+in.step.Name)
+	switch i := in.step.instr; {
+	case i.Op != opCall: // see checkEntries
+		return inner
+	case in.call == nil && i.Type != "":
+		in.call = in.w.note(i, "may call "+in.step.Name)
+	case in.call == nil:
+		in.call = in.w.note(i, "calls "+in.step.Name)
 	}
 	return in.call.then(inner)
 }
@@ -136,7 +147,7 @@ func (in *instance) assume(facts []fact) *state {
 
 // check decides the callee's demands, or passes them on.
 func (in *instance) check(demands []*demand) {
-	w, i := in.w, in.step.instr
+	w := in.w
 	var spent []value
 	for _, d := range demands {
 		v := in.value(d.on)
@@ -150,11 +161,15 @@ func (in *instance) check(demands []*demand) {
 		if same < 0 && w.origins(in.before, v) == nil {
 			continue
 		}
+		blame := d.blame
+		if d.on.sym.kind == parameter && d.on.part.whole() {
+			blame = nil
+		}
 		switch st := in.assume(d.when); {
 		case st == nil || st.isNull(v) && w.Marks != Data:
 		case same >= 0 && w.marked(st, v) == nil:
-			w.report(i, in.made(d.after[same]), d.fault, in.trace(d.trace))
-		case w.forbid(st, i, v, d.fault, func() *trace { return in.trace(d.trace) }):
+			w.report(in.made(d.after[same]), d.fault, nil, in.trace(d.trace))
+		case w.forbid(st, v, d.fault, blame, func() *trace { return in.trace(d.trace) }):
 			spent = append(spent, v)
 		}
 	}
@@ -187,6 +202,7 @@ func (w *walker) apply(step *Step, callee *function, s *summary) (after []*state
 func (in *instance) perform(st, outcome *state, possible []*state) {
 	w := in.w
 	result := in.value(outcome.result)
+	st.counted = st.counted || outcome.counted
 	st.relinked, st.made = st.relinked || outcome.relinked, st.made || outcome.made
 	for _, b := range outcome.blurs {
 		if b.object != nil {
@@ -239,7 +255,7 @@ func (in *instance) perform(st, outcome *state, possible []*state) {
 	for _, other := range possible {
 		if w.Marks == Addresses && outcome.numbers(outcome.result).overlaps(other.numbers(other.result)) {
 			for _, m := range slices.Concat(outcome.marks, other.marks) {
-				if !outcome.hasLike(m) || !other.hasLike(m) {
+				if (!outcome.hasLike(m) || !other.hasLike(m)) && (m.status != isCleared || outcome.counted || other.counted || tellApart(outcome, other)) {
 					w.spend(st, in.value(m.at))
 				}
 			}
@@ -269,6 +285,11 @@ func (st *state) testedAfterCall(on *symbol) {
 		st.testedAfterCall(on.a.sym)
 	}
 	st.testedAfterCall(on.b.sym)
+}
+
+// tellApart reports whether two outcomes are for different values on entry.
+func tellApart(a, b *state) bool {
+	return slices.ContainsFunc(a.facts, func(f fact) bool { return f.sym.entry && !f.may.overlaps(b.numbers(value{sym: f.sym})) })
 }
 
 func someLack(outcomes []*state, m mark) bool {
@@ -317,7 +338,7 @@ func (r *run) checkEntries(entries []*function, known map[*function]*summary) (f
 		w := r.newWalker(f, known)
 		for _, d := range known[f].demands {
 			for _, writer := range writers[d.on.sym.root().decl] {
-				if writer == f || !f.unit.scope.open && !intersect(f.unit.scope.loaders, writer.unit.scope.loaders) {
+				if writer == f || !f.unit.scope.meets(writer.unit.scope) {
 					continue
 				}
 				for _, st := range w.apply(&Step{w: w, st: &state{}, instr: &instr{}}, writer, &summary{outcomes: known[writer].outcomes}) {

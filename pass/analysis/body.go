@@ -10,6 +10,7 @@ type body struct {
 	Pointer bool       `json:",omitzero"` // it returns one
 	Effects []string   `json:",omitzero"` // its annotations
 	Globals []declared `json:",omitzero"`
+	Type    string     `json:",omitzero"` // its signature, if its address is taken
 	Word    int64      // the size of a pointer
 	Files   []string
 	Blocks  []block // each after its predecessors, except round a loop
@@ -68,6 +69,7 @@ const (
 	opCompute opcode = iota // Math of two Args
 	opIndex                 // Args[0] + Args[1]*Size
 	opUnknown
+	opAsm
 	opLoad
 	opStore // Args[1] to Args[0]
 	opCopy  // the data of an array or a struct, Args[1] to Args[0]
@@ -82,6 +84,7 @@ type instr struct {
 	Args     []operand `json:"a,omitzero"`
 	Result   operand   `json:"r,omitzero"` // of a call: where a struct is returned to
 	Math     ir.Op     `json:"m,omitzero"`
+	Type     string    `json:"t,omitzero"` // the signature of a call through a pointer
 	Unsigned bool      `json:"u,omitzero"`
 	Size     int64     `json:"s,omitzero"` // negative for a bit-field, and then unique among those of its byte
 	Content  content   `json:"c,omitzero"`

@@ -77,15 +77,18 @@ func (w *walker) call(st *state, i *instr) (after []*state) {
 	}
 	callee := values[0].sym
 	if callee == nil || callee.kind != global || callee.decl.Name == "" {
-		s.Name = "a function pointer"
-		w.unknownCall(s, true)
-		w.addBlur(st, blur{pointers: w.Marks == Objects, epoch: w.fresh().sym})
-		return []*state{st}
+		return w.callPointer(s, callee)
 	}
 	t := w.target(w.fn, callee.decl)
 	s.Name, s.Model, s.variadic = plainName(callee.decl.Name), t.model, callee.decl.Variadic
 	if i.Result.Kind == isUnknown && slices.Contains(t.model.Allocates, Arg{}) {
 		s.result.v = value{sym: w.newSymbol(shape{kind: allocated})}
+	}
+	if i.Result.Kind == isUnknown {
+		s.result.v.sym.number = i.Content < holdsPointer
+	}
+	if i.Result.Kind == isUnknown && (strings.HasPrefix(s.Name, "__atomic_") || strings.HasPrefix(s.Name, "__sync_")) {
+		s.result.v.sym.atomic = true
 	}
 	if t.model.If != Always {
 		failed, success := st.clone(), only(0)
@@ -133,6 +136,32 @@ func (w *walker) call(st *state, i *instr) (after []*state) {
 	}
 	w.bind(st, i.Dst, s.result.v)
 	return append([]*state{st}, after...)
+}
+
+// callPointer follows a call through an unknown pointer. For Data it goes to the few functions of its type
+// whose address is taken, to see what they give back. They are asked for faults only if there is just one.
+func (w *walker) callPointer(s *Step, pointer *symbol) (after []*state) {
+	st, candidates := s.st, w.pointees(w.fn, s.instr)
+	for _, f := range candidates {
+		if known := w.known[f]; known != nil && (pointer == nil || pointer.kind != parameter || len(candidates) == 1) {
+			if len(candidates) > 1 {
+				known = &summary{outcomes: known.outcomes}
+			}
+			s.Name, s.st = f.Name, st.clone()
+			after = append(after, w.apply(s, f, known)...)
+		}
+	}
+	s.Name, s.st = "", st
+	w.unknownCall(s, true)
+	w.addBlur(st, blur{pointers: w.Marks == Objects, epoch: w.fresh().sym})
+	return append(after, st)
+}
+
+func (r *run) pointees(caller *function, call *instr) []*function {
+	if list := r.addressed[call.Type]; len(list) <= maxTargets && r.Marks == Data {
+		return slices.DeleteFunc(slices.Clone(list), func(f *function) bool { return !caller.unit.scope.meets(f.unit.scope) })
+	}
+	return nil
 }
 
 func (w *walker) unknownCall(s *Step, writes bool) {
@@ -183,6 +212,11 @@ func (w *walker) applyModel(s *Step) {
 	for _, a := range slices.Concat(m.Allocates, m.Source, m.To) {
 		if at := s.Values(Arg{N: a.N}); a.Indirect && len(at) > 0 {
 			w.store(st, cell{at[0].v, w.body.Word, holdsPointer, value{sym: w.newSymbol(shape{kind: allocated})}})
+		}
+	}
+	for _, old := range s.Values(m.Frees...) {
+		if result := s.result.v.sym; w.Marks == Data && result != nil && result.kind == allocated { // realloc keeps the pointers too
+			result.alternatives = w.fewest(alternatives([]value{old.v}), st, st)
 		}
 	}
 	w.pinned = append(w.pinned, s.result.v)

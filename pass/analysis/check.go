@@ -114,6 +114,7 @@ func (s *Step) Elements(array Value) (values []Value) {
 func (s *Step) Mark(v Value, note string) {
 	s.acted = true
 	o := origin{label: v.label(), site: s.instr, trace: s.w.note(s.instr, note)}
+	o.source = o.trace
 	if s.w.Marks == Data && s.instr.Op == opCall {
 		o.label = s.Name
 	}
@@ -129,7 +130,7 @@ func (s *Step) Clear(v Value) {
 // Forbid reports a fault if the value is marked: here, or by the time that any caller gets here.
 func (s *Step) Forbid(v Value, fault Fault) {
 	s.acted = true
-	if s.w.forbid(s.st, s.instr, v.v, fault, func() *trace { return s.w.note(s.instr, fault.Note) }) {
+	if s.w.forbid(s.st, v.v, fault, nil, func() *trace { return s.w.note(s.instr, fault.Note) }) {
 		s.w.spend(s.st, v.v)
 	}
 }
@@ -158,6 +159,7 @@ type run struct {
 	build      *pass.Build
 	library    Library
 	called     map[*function]bool
+	addressed  map[string][]*function // those whose address is taken, by signature
 	globals    map[globalKey]*declared
 	literals   map[string]*declared
 	targets    map[targetKey]*target
@@ -178,26 +180,18 @@ func Check(b *pass.Build, library Library, checkers ...Checker) error {
 	b.Count("functions", len(funcs))
 	r := &run{
 		build: b, library: library, called: map[*function]bool{}, globals: map[globalKey]*declared{}, literals: map[string]*declared{},
-		targets: map[targetKey]*target{}, notes: map[noteKey]*trace{}, complained: map[string]bool{},
+		targets: map[targetKey]*target{}, notes: map[noteKey]*trace{}, complained: map[string]bool{}, addressed: map[string][]*function{},
 	}
-	callees := map[*function][]*function{}
 	for _, f := range funcs {
 		for _, callee := range f.Callees() {
 			r.called[callee] = r.called[callee] || callee != f
 		}
-		callsPointers := f.Fact.callsPointers() // which may turn out to be any function that it names
-		for n := range f.Fact.Globals {
-			d := &f.Fact.Globals[n]
-			if d.Name == "" {
-				continue
-			}
-			if t := r.target(f, d); len(t.bodies) > 0 && !t.model.replacesBody() && (d.Called || callsPointers) {
-				callees[f] = append(callees[f], t.bodies...)
-			}
+		if f.Fact.Type != "" {
+			r.addressed[f.Fact.Type] = append(r.addressed[f.Fact.Type], f)
 		}
 	}
 	for _, r.Checker = range checkers {
-		known := Summarize(funcs, func(f *function) []*function { return callees[f] }, r.summarize, settled)
+		known := Summarize(funcs, r.callees, r.summarize, settled)
 		if r.abandoned() {
 			return context.Canceled
 		}
@@ -220,10 +214,24 @@ func settled(old, latest *summary) bool {
 	return marks(latest) <= marks(old) || latest.round >= maxRounds
 }
 
-func (b *body) callsPointers() bool {
-	return slices.ContainsFunc(b.Blocks, func(b block) bool {
-		return slices.ContainsFunc(b.Instrs, func(i instr) bool { return i.Op == opCall && i.Args[0].Kind != isGlobal })
-	})
+// callees returns the functions whose summaries a walk of f may need.
+func (r *run) callees(f *function) (callees []*function) {
+	callsPointers := false // which may turn out to be any function that it names
+	for _, b := range f.Fact.Blocks {
+		for n := range b.Instrs {
+			if i := &b.Instrs[n]; i.Type != "" {
+				callsPointers, callees = true, append(callees, r.pointees(f, i)...)
+			}
+		}
+	}
+	for n := range f.Fact.Globals {
+		if d := &f.Fact.Globals[n]; d.Name != "" {
+			if t := r.target(f, d); !t.model.replacesBody() && (d.Called || callsPointers) {
+				callees = append(callees, t.bodies...)
+			}
+		}
+	}
+	return callees
 }
 
 func (r *run) abandoned() bool {
@@ -248,11 +256,15 @@ func (r *run) summarize(f *function, known map[*function]*summary) *summary {
 }
 
 func (r *run) reportAll(funcs []*function, known map[*function]*summary) {
-	excused, counts, seen := map[leftoverKey]bool{}, map[string]int{}, map[string]bool{}
-	report := func(f *function, finding pass.Finding) {
-		if key := findingKey(finding); !seen[key] && !f.Excluded {
-			seen[key] = true
-			r.build.Report(finding)
+	excused, counts, seen := map[leftoverKey]bool{}, map[string]int{}, map[string]int{}
+	var findings []finding
+	report := func(in *function, f finding) {
+		switch n, known := seen[f.key]; {
+		case in.Excluded:
+		case !known:
+			seen[f.key], findings = len(findings), append(findings, f)
+		case len(f.Path) < len(findings[n].Path):
+			findings[n] = f
 		}
 	}
 	var entries []*function
@@ -284,6 +296,9 @@ func (r *run) reportAll(funcs []*function, known map[*function]*summary) {
 				report(entries[n], finding)
 			}
 		}
+	}
+	for _, f := range findings {
+		r.build.Report(f.Finding)
 	}
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		r.build.Count(name, counts[name])

@@ -5,14 +5,12 @@ package analysis
 import (
 	"slices"
 	"strings"
-
-	"github.com/gimbal-gcc/gimbal/pass"
 )
 
 // A leftover is a finding, unless a caller turns out to clear the mark.
 type leftover struct {
 	leftoverKey
-	finding pass.Finding
+	finding finding
 	// intended says that the result tells the caller of it, as a trylock's does. It is then
 	// a finding only if the function has callers, of which none clears the mark.
 	intended bool

@@ -17,6 +17,9 @@ type scope struct {
 	open     bool  // it is in no executable, so it may meet any other unit
 }
 
+// meets reports whether code of another scope may be in the same process.
+func (s *scope) meets(other *scope) bool { return s.open || intersect(s.loaders, other.loaders) }
+
 type export[T any] struct {
 	*Func[T]
 	weak bool

@@ -31,6 +31,9 @@ func lower(fn *ir.Func) *body {
 		tests: map[string]int32{},
 		body:  &body{Blocks: make([]block, len(blocks)), System: fn.Is(ir.System), Pointer: isPointer(fn.Type().Elem()), Effects: effects(fn.Annotations())},
 	}
+	if fn.Is(ir.AddressTaken) {
+		l.body.Type = fn.Type().String()
+	}
 	l.body.Word = 8
 	if fn.Unit().Machine() == "i386" {
 		l.body.Word = 4
@@ -214,6 +217,8 @@ func (l *lowerer) instr(i *ir.Instr) {
 		for _, v := range i.Results() {
 			if v.IsPlace() {
 				l.emit(instr{Op: opBlur, Args: []operand{l.address(v)}})
+			} else if op == ir.Asm {
+				l.operands[v] = l.define(instr{Op: opAsm})
 			} else {
 				l.operands[v] = l.define(instr{Op: opUnknown})
 			}
@@ -288,7 +293,7 @@ func (l *lowerer) call(i *ir.Instr) {
 		call.Args[0] = l.global(i.Callee())
 		l.body.Globals[call.Args[0].N].Called = true
 	case i.CalleeValue() != nil:
-		call.Args[0] = l.value(i.CalleeValue())
+		call.Args[0], call.Type = l.value(i.CalleeValue()), i.Signature().String()
 	default: // one of GCC's internal functions
 		if result != nil && !result.IsPlace() {
 			l.operands[result] = l.define(instr{Op: opUnknown})

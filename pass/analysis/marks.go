@@ -28,6 +28,7 @@ type origin struct {
 	from   value // on entry; no symbol if a checker has made it
 	label  string
 	site   *instr // of the function that is walked: the call that has brought the mark
+	source *trace // the step that has made it
 	trace  *trace
 	guards []test    // the tests before it
 	maybe  int       // how many of the calls on its way have other outcomes, without it
@@ -68,7 +69,7 @@ func (w *walker) setMark(st *state, m mark) {
 	}
 }
 
-// forgetMarks drops those that say the least, about what lies deepest in memory.
+// forgetMarks drops those that say the least, about what lies deepest in memory, and of those the newest.
 func (w *walker) forgetMarks(st *state, keep int) {
 	for len(st.marks) > keep {
 		worst, most := 0, int32(-1)
@@ -80,7 +81,7 @@ func (w *walker) forgetMarks(st *state, keep int) {
 			if m.at.sym.kind == anything {
 				cost += maxDepth / 2
 			}
-			if cost > most {
+			if cost >= most {
 				worst, most = n, cost
 			}
 		}
@@ -135,7 +136,10 @@ func (w *walker) dataOrigins(st *state, v value, withEntry bool, depth int) (ori
 	}
 	origins = addOrigins(origins, s.origins)
 	for _, other := range s.alternatives {
-		origins = addOrigins(origins, w.dataOrigins(st, other.within(v.off, v.part), withEntry, min(depth-1, 1)))
+		if depth <= 2 { // they are listed whole at the top
+			break
+		}
+		origins = addOrigins(origins, w.dataOrigins(st, other.within(v.off, v.part), withEntry, min(depth-1, 2)))
 	}
 	switch {
 	case s.kind == computed:

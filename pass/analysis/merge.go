@@ -34,10 +34,10 @@ func (w *walker) add(states []*state, st *state, alike func(a, b *state) bool) [
 	}
 	w.giveUp(mergedPaths)
 	states = append(states, st)
-	best, x, y := int32(math.MaxInt32), 0, 1
+	best, x, y := int64(math.MaxInt64), 0, 1
 	for j, b := range states {
 		for i, a := range states[:j] {
-			if loss := max(a.newestLoss(b), b.newestLoss(a)); loss < best {
+			if loss := a.loss(b); loss < best {
 				best, x, y = loss, i, j
 			}
 		}
@@ -46,18 +46,20 @@ func (w *walker) add(states []*state, st *state, alike func(a, b *state) bool) [
 	return slices.Delete(states, y, y+1)
 }
 
-// newestLoss returns the line of the last mark that a merge with another state would lose.
-// Most faults follow soon after their mark, so the older ones are given up first.
-func (st *state) newestLoss(other *state) (line int32) {
-	for _, m := range st.marks {
-		if m.status != isMarked || len(m.origins) == 0 || !m.origins[0].isMade() {
-			continue
-		}
-		if theirs := other.findMark(m.at); theirs == nil || theirs.status != m.status {
-			line = max(line, m.origins[0].site.At[1])
+// loss says how much a merge of two states would cost. It is least for those that have a mark in
+// common. After that, older marks are given up first, since most faults follow soon after their mark.
+func (st *state) loss(other *state) int64 {
+	var common, line int64
+	for _, pair := range [][2]*state{{st, other}, {other, st}} {
+		for _, m := range pair[0].marks {
+			if theirs := pair[1].findMark(m.at); m.status == isMarked && theirs != nil && theirs.status == isMarked {
+				common++
+			} else if m.status == isMarked {
+				line = max(line, int64(m.origins[0].site.At[1]))
+			}
 		}
 	}
-	return line
+	return line - min(common, 1)<<32
 }
 
 func never(_, _ *state) bool { return false }
@@ -119,7 +121,7 @@ func (w *walker) sameFlows(a, b *state) bool {
 
 // merge returns a state that stands for the paths of both. To widen is to keep no range for a number that differs.
 func (w *walker) merge(a, b *state, widen bool) *state {
-	m := &state{made: a.made || b.made, relinked: a.relinked || b.relinked, last: a.last}
+	m := &state{made: a.made || b.made, counted: a.counted || b.counted, relinked: a.relinked || b.relinked, last: a.last}
 	for _, f := range a.facts {
 		if may := f.may.union(b.numbers(value{sym: f.sym})); may != nil {
 			m.facts = append(m.facts, fact{f.sym, may})
@@ -186,19 +188,25 @@ func (w *walker) mergeValues(m, a, b *state, x, y value, widen bool) value {
 	}
 	var v value
 	switch {
+	case w.Marks == Data && (x.sym != nil && x.sym.number || y.sym != nil && y.sym.number):
+		v = w.number(addOrigins(w.origins(a, x), w.origins(b, y)))
 	case widen && x.sym != nil && !x.sym.isObject() && isCounter(a.numbers(x)):
 		v = w.fresh()
 	case x.sym != nil && y.sym != nil && x.sym.object == y.sym.object && x.sym.kind != literal:
 		v = w.index(m, value{x.sym.object, x.off, x.part}, w.fresh(), 1)
 	case w.Marks == Data:
-		if v = w.either(x, y); v.sym == x.sym || v.sym == y.sym {
-			if n, found := m.findFact(v.sym); found {
+		all := alternatives([]value{x, y})
+		if len(all) == 1 && (!all[0].sym.isObject() || all[0].sym.kind == allocated) { // the other is null, or a constant
+			if n, found := m.findFact(all[0].sym); found {
 				m.facts = slices.Delete(m.facts, n, n+1)
 			}
-			return v
+			return all[0]
 		}
+		v = w.fresh()
+		v.sym.alternatives = w.fewest(all, a, b)
 	default:
 		v = w.fresh()
+		v.sym.atomic = x.sym != nil && x.sym.atomic || y.sym != nil && y.sym.atomic
 	}
 	if widen {
 		if may = nil; isCounter(a.numbers(x)) && !b.numbers(y).overlaps(numbers{{least, 0}}) {

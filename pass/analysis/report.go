@@ -51,7 +51,7 @@ type noteKey struct {
 // then joins two traces. If that is too long, it keeps their far ends.
 func (t *trace) then(u *trace) *trace {
 	switch {
-	case t == nil || t.length == 1 && t.message == "calls ":
+	case t == nil:
 		return u
 	case u == nil:
 		return t
@@ -64,6 +64,13 @@ func (t *trace) then(u *trace) *trace {
 		}
 	}
 	return &trace{first: t, rest: u, length: t.length + u.length}
+}
+
+func (t *trace) start() *trace {
+	for t.first != nil {
+		t = t.first
+	}
+	return t
 }
 
 func (t *trace) end() *trace {
@@ -93,25 +100,36 @@ func (t *trace) place() ir.Range {
 }
 
 // A reportKey is what makes two faults of a function one: the call that has
-// brought the mark, or for Data the place that it reaches and the way there.
+// brought the mark, or for Data where it comes from, where it goes, and the step at fault.
 type reportKey struct {
-	site  position
-	place *trace
+	site                 position
+	source, blame, place *trace
 }
 
-func (w *walker) report(i *instr, o origin, fault Fault, steps *trace) {
+// A finding is one with a key that is the same for all the ways to its fault, and for each unit's copy of a static function.
+type finding struct {
+	pass.Finding
+	key string
+}
+
+func (w *walker) report(o origin, fault Fault, blame, steps *trace) {
 	key := reportKey{site: o.site.At}
 	if w.Marks == Data {
-		key = reportKey{i.At, steps.end()}
+		key = reportKey{source: o.source, blame: cmp.Or(blame, steps.start()), place: steps.end()}
 	}
-	if !w.reported[key] {
-		w.reported[key] = true
-		w.summary.findings = append(w.summary.findings, w.finding(o, fault, steps))
+	if w.reported[key] {
+		return
 	}
+	w.reported[key] = true
+	f := w.finding(o, fault, steps)
+	if w.Marks == Data {
+		f.key = fmt.Sprint(fault.Rule, key.source.place(), key.blame.place(), key.place.place())
+	}
+	w.summary.findings = append(w.summary.findings, f)
 }
 
 // finding is at the last step that is not in a system header.
-func (w *walker) finding(o origin, fault Fault, steps *trace) pass.Finding {
+func (w *walker) finding(o origin, fault Fault, steps *trace) finding {
 	expand := strings.NewReplacer("{}", o.label).Replace
 	f := pass.Finding{Rule: fault.Rule, CWE: fault.CWE, Message: expand(fault.Message)}
 	for _, step := range o.trace.then(steps).appendTo(nil) {
@@ -127,16 +145,7 @@ func (w *walker) finding(o origin, fault Fault, steps *trace) pass.Finding {
 	if f.At, f.Function = last.place(), last.in.Name; last.in != w.fn {
 		f.Message += ", by way of " + w.fn.Name
 	}
-	return f
-}
-
-// findingKey is the same for the copies of a finding in a header's static function.
-func findingKey(f pass.Finding) string {
-	key := fmt.Sprint(f.At, f.Message)
-	for _, step := range f.Path {
-		key += fmt.Sprint(step.At)
-	}
-	return key
+	return finding{f, fmt.Sprint(f.At, f.Message, f.Path[0].At)}
 }
 
 func (r *run) badAnnotation(in *function, name string, err error) {

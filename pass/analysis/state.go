@@ -15,7 +15,7 @@ const (
 	maxCells     = 64
 	maxBlurs     = 24
 	maxFacts     = 24
-	maxMarks     = 48
+	maxMarks     = 64
 )
 
 // A state stands for some of the paths to one point of a function.
@@ -27,6 +27,7 @@ type state struct {
 	marks    []mark
 	tests    []test   // for Addresses: the last branches on some of its paths. Immutable.
 	made     bool     // a checker has marked something, here or in a callee
+	counted  bool     // it has branched on what may be a count of references
 	relinked bool     // a list or a tree has been changed through pointers that may equal any others
 	last     position // of the last statement on the way out
 	result   value    // at an exit
@@ -212,21 +213,24 @@ func (w *walker) load(st *state, at value, size int64, c content) value {
 	case at.sym == nil:
 	case w.Marks == Data && c == holdsByte:
 		if origins := w.origins(st, at); origins != nil {
-			v = w.fresh()
-			v.sym.origins = origins
+			v = w.number(origins)
 		}
 	case w.Marks == Data && c >= holdsPointer:
 		all := []value{v}
-		for _, other := range st.cells {
-			if other.content >= holdsPointer && other.at.sym != at.sym && other.at.sym.object == at.sym.object && at.part.overlaps(other.at.part) {
-				all = append(all, other.holds)
+		for n, from := range append([]value{{sym: at.sym}}, at.sym.object.alternatives...) {
+			from = from.within(at.off, at.part)
+			for _, other := range st.cells {
+				vague := other.at.sym.kind == indexed || at.sym.kind == indexed || from.sym.kind == indexed
+				if vague && other.content >= holdsPointer && other.at.sym.object == from.sym.object && from.part.overlaps(other.at.part) && other.holds != v {
+					all = append(all, other.holds)
+				}
+			}
+			if n > 0 {
+				all = append(all, w.peek(st, from, size, c))
 			}
 		}
-		for _, other := range at.sym.object.alternatives {
-			all = append(all, w.peek(st, other.within(at.off, at.part), size, c))
-		}
 		if len(all) > 1 {
-			return w.either(all...)
+			return w.either(st, all...)
 		}
 	case w.Marks == Objects && c == holdsLink && st.relinked && w.marked(st, v) != nil:
 		return w.fresh() // the node was probably taken out of its list before it was marked
@@ -247,7 +251,7 @@ func (w *walker) store(st *state, c cell) {
 		return
 	case w.Marks == Data:
 		if n, found := st.findCell(c.at, c.size); found {
-			c.holds = w.either(c.holds, st.cells[n].holds)
+			c.holds = w.either(st, c.holds, st.cells[n].holds)
 		}
 	default:
 		w.blur(st, c.at, true)

@@ -5,8 +5,6 @@ package analysis
 import (
 	"cmp"
 	"slices"
-
-	"github.com/gimbal-gcc/gimbal/pass"
 )
 
 // The most that a summary holds. They keep the cost of a call constant.
@@ -15,7 +13,7 @@ const (
 	maxOutcomeCells = 16
 	maxOutcomeBlurs = 8
 	maxOutcomeFacts = 8
-	maxOutcomeMarks = 24
+	maxOutcomeMarks = 40
 	maxDemands      = 48
 )
 
@@ -26,7 +24,7 @@ type summary struct {
 	tested   []*symbol // some numbers on entry that it branches on
 	round    int       // in a cycle of calls
 
-	findings  []pass.Finding
+	findings  []finding
 	leftovers []*leftover
 	excused   []leftoverKey // of its callees
 	counts    map[string]int
@@ -37,22 +35,24 @@ type demand struct {
 	on    value
 	fault Fault
 	trace *trace
+	blame *trace // see forbid
 	when  []fact // hold on all the paths that make it
 	after []mark // of other values on entry, which may be the same object
 }
 
 type demandKey struct {
-	on    value
-	fault Fault
-	place *trace // of Data only, for which each place that it reaches is a finding
+	on           value
+	fault        Fault
+	blame, place *trace // of Data only, for which each place that it reaches is a finding
 }
 
 // forbid reports a fault if v is marked, and leaves it to the callers if it may be on entry.
-// It returns whether v is marked.
-func (w *walker) forbid(st *state, i *instr, v value, fault Fault, steps func() *trace) bool {
+// It returns whether v is marked. blame is the step at fault if that is in a callee. Otherwise it
+// is this one: the forbidden step itself, or a call of a function that only hands its argument on to that.
+func (w *walker) forbid(st *state, v value, fault Fault, blame *trace, steps func() *trace) bool {
 	for _, o := range w.origins(st, v) {
 		if o.isMade() {
-			w.report(i, o, fault, steps())
+			w.report(o, fault, blame, steps())
 			return true
 		}
 		if w.Marks == Objects && o.from.sym.kind == global {
@@ -60,14 +60,14 @@ func (w *walker) forbid(st *state, i *instr, v value, fault Fault, steps func() 
 		}
 		key := demandKey{on: o.from, fault: fault}
 		if w.Marks == Data {
-			key.place = steps().end()
+			key.blame, key.place = cmp.Or(blame, steps().start()), steps().end()
 		}
 		d := w.demanded[key]
 		if d != nil {
 			d.weaken(st)
 			continue
 		}
-		d = &demand{on: o.from, fault: fault, trace: o.trace.then(steps())}
+		d = &demand{on: o.from, fault: fault, blame: key.blame, trace: o.trace.then(steps())}
 		d.when = slices.DeleteFunc(slices.Clone(st.facts), func(f fact) bool { return !f.sym.entry })
 		for _, m := range st.marks {
 			if w.Marks == Objects && m.status == isMarked && m.at.sym.entry && len(d.after) < maxAlternatives {
@@ -166,7 +166,7 @@ func (w *walker) finish() {
 			case w.reported[reportKey{site: m.origins[0].site.At}]: // the callers would only say it again
 				st.marks[n].status = isUnsure
 			default:
-				st.marks[n].weak = st.countsDown() || slices.ContainsFunc(s.outcomes, func(other *state) bool { return w.passesFor(other, st, m.at) })
+				st.marks[n].weak = st.countsDown() || st.counted && slices.ContainsFunc(s.outcomes, func(other *state) bool { return w.passesFor(other, st, m.at) })
 			}
 		}
 	}
@@ -190,6 +190,17 @@ func (w *walker) forgetFacts(st *state) {
 	for depth := int32(maxDepth); len(st.facts) > maxOutcomeFacts && depth > 0; depth-- {
 		st.facts = slices.DeleteFunc(st.facts, func(f fact) bool { return f.sym.depth == depth && f.sym.stamp != w.stamp })
 	}
+}
+
+// isCount reports whether a test is of an atomic operation's result, or of a number in memory that the path has made smaller.
+func (st *state) isCount(s *symbol) bool {
+	for ; s != nil && s.kind == computed && !s.atomic; s = s.a.sym {
+	}
+	if s == nil || s.kind != loaded {
+		return s != nil && s.atomic
+	}
+	n, found := st.findCell(s.a.value(), s.n)
+	return found && st.cells[n].holds.sym == s && st.cells[n].holds.off < 0
 }
 
 // countsDown reports whether the path has tested a number in memory and made it smaller, as with a count of references.

@@ -3,6 +3,7 @@ package analysis
 // This file has the values that a walk computes with.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -82,9 +83,11 @@ type symbol struct {
 	object           *symbol // what it points into: itself, unless it is indexed
 	loadedAs         content // holdsLink, if it has been read as one
 
+	number   bool   // it is known not to be a pointer
+	atomic   bool   // it follows from an asm or an atomic operation
 	storedBy *instr // of a fresh one: the call that has left it in memory, or whose blur it is
 
-	origins      []origin // of the data of a byte
+	origins      []origin // of a fresh number
 	alternatives []value  // of a fresh one, where paths with different pointers have met
 }
 
@@ -97,13 +100,14 @@ func (s *symbol) isBlank() bool { return s.kind == fresh && s.alternatives == ni
 func (w *walker) newSymbol(s shape) *symbol {
 	w.symbols++
 	sym := &symbol{shape: s, id: w.symbols, entry: s.kind >= literal}
-	sym.object = sym
+	sym.object, sym.number = sym, s.kind == computed || s.kind == loaded && s.content < holdsPointer
 	if s.kind == indexed {
 		sym.object = s.a.sym.object
 	}
 	for _, operand := range []*symbol{s.a.sym, s.b.sym} {
 		if operand != nil {
 			sym.depth, sym.entry = max(sym.depth, operand.depth+1), sym.entry && operand.entry
+			sym.atomic = sym.atomic || operand.atomic && s.kind == computed
 		}
 	}
 	return sym
@@ -116,7 +120,7 @@ func (w *walker) intern(s shape) value {
 	if sym == nil {
 		sym = w.newSymbol(s)
 		if sym.depth > maxDepth {
-			*sym = symbol{id: sym.id, object: sym.object}
+			*sym = symbol{id: sym.id, object: sym.object, number: sym.number}
 		}
 		w.interned[s] = sym
 	}
@@ -187,7 +191,17 @@ func (w *walker) compute(st *state, op ir.Op, unsigned bool, a, b value) value {
 			return value{off: n}
 		}
 	}
+	if o := cmp.Or(w.marked(st, a), w.marked(st, b)); o != nil && w.Marks == Data {
+		return w.number([]origin{*o})
+	}
 	return w.intern(shape{kind: computed, op: op, unsigned: unsigned, a: a.term(), b: b.term()})
+}
+
+// number returns a new one. It keeps its origins itself, since nothing can be written to it.
+func (w *walker) number(origins []origin) value {
+	v := w.fresh()
+	v.sym.number, v.sym.origins = true, origins
+	return v
 }
 
 func fold(op ir.Op, a, b int64) (int64, bool) {
@@ -253,26 +267,52 @@ func differ(a, b *symbol) bool {
 }
 
 // either returns a pointer whose data is that of any of the given ones.
-func (w *walker) either(values ...value) value {
-	var all []value
-	for _, v := range values {
-		these := []value{v}
-		if v.sym == nil {
-			continue
-		} else if v.sym.alternatives != nil && v.off == 0 && v.part.whole() {
-			these = append(slices.Clone(v.sym.alternatives), v)
+func (w *walker) either(st *state, values ...value) value {
+	all := alternatives(values)
+	if len(all) == 1 && (!all[0].sym.isObject() || all[0].sym.kind == allocated) {
+		return all[0]
+	}
+	v := w.fresh()
+	v.sym.alternatives = w.fewest(all, st, st)
+	return v
+}
+
+// alternatives returns the pointers, and those that they stand for, each once.
+func alternatives(values []value) (all []value) {
+	add := func(v value) {
+		if v.sym != nil && v.sym.kind != literal && !slices.Contains(all, v) {
+			all = append(all, v)
 		}
-		for _, each := range these {
-			if !slices.Contains(all, each) {
-				all = append(all, each)
+	}
+	for _, v := range values {
+		if add(v); v.sym != nil {
+			for _, other := range v.sym.object.alternatives {
+				add(other.within(v.off, v.part))
 			}
 		}
 	}
-	if len(all) == 1 && all[0].sym.kind != literal && all[0].sym.kind != local && all[0].sym.kind != global {
-		return all[0]
+	return all
+}
+
+// fewest keeps the alternatives that two states know most about.
+func (w *walker) fewest(all []value, a, b *state) []value {
+	if len(all) <= maxAlternatives {
+		return all
 	}
-	all = slices.DeleteFunc(all, func(v value) bool { return v.sym.kind == literal })
-	v := w.fresh()
-	v.sym.alternatives = all[:min(len(all), maxAlternatives)]
-	return v
+	var ranks [4][]value
+	for _, v := range all {
+		s, rank := v.sym.object, 3
+		holds := func(c cell) bool { return c.at.sym.object == s && c.content >= holdsPointer }
+		marks := func(m mark) bool { return m.at.sym == s && len(m.origins) > 0 }
+		switch {
+		case slices.ContainsFunc(a.marks, marks) || slices.ContainsFunc(b.marks, marks):
+			rank = 0
+		case slices.ContainsFunc(a.cells, holds) || slices.ContainsFunc(b.cells, holds):
+			rank = 1
+		case s.kind != fresh:
+			rank = 2
+		}
+		ranks[rank] = append(ranks[rank], v)
+	}
+	return slices.Clone(slices.Concat(ranks[:]...)[:maxAlternatives])
 }

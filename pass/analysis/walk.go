@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// maxTurns is how often a walk goes back to the head of one loop. The first time, all that a turn
-// changes becomes unknown. Only new marks are worth going back for again.
-const maxTurns = 3
+// maxTurns is how often a walk goes back to the head of one loop. What a turn changes becomes
+// unknown, so only new marks and constants that have changed are worth going back for.
+const maxTurns = 4
 
 // A loop has the states at its head.
 type loop struct {
@@ -158,6 +158,7 @@ func (w *walker) leave(from *state, n int, thrown bool) {
 		if on = w.operands(from, b.On)[0]; w.Marks != Data {
 			from.testedAfterCall(on.sym)
 			w.noteTested(on.sym)
+			from.counted = from.counted || from.isCount(on.sym)
 		}
 	}
 	for k, e := range b.Edges {
@@ -211,16 +212,32 @@ func (w *walker) enterLoop(l *loop, st *state, e edge) *state {
 }
 
 func (w *walker) goBack(l *loop, st *state) {
-	if l.turns >= maxTurns || w.Marks == Data && l.turns >= maxTurns-1 && len(l.widened) > 0 || w.findAgreeing(l.widened[:l.settled], st) != nil {
+	n := slices.IndexFunc(l.widened, func(old *state) bool { return w.agree(old, st) })
+	switch old := w.findAgreeing(l.entered, st); {
+	case l.turns >= maxTurns, n >= 0 && n < l.settled && w.covers(l.widened[n], st):
 		return
-	}
-	if old := w.findAgreeing(l.entered, st); old != nil {
+	case n >= 0:
+		st = w.merge(l.widened[n], st, true)
+		l.widened[n] = st.clone()
+	case old != nil:
 		st = w.merge(old, st, true)
 		l.widened = w.add(l.widened, st.clone(), w.agree)
-	} else {
+	default:
 		l.entered = w.add(l.entered, st.clone(), w.agree)
 	}
 	l.again = w.add(l.again, st, w.agree)
+}
+
+// covers reports whether a state has no constant that another contradicts. If it has, there may be code that it has not reached.
+func (w *walker) covers(wide, st *state) bool {
+	for _, r := range wide.regs {
+		if n, found := st.findRegister(r.reg); found && r.sym == nil && !r.same(st.regs[n].value) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(wide.cells, func(c cell) bool {
+		return c.holds.sym == nil && !c.holds.same(w.peek(st, c.at, c.size, c.content))
+	})
 }
 
 func (w *walker) cross(st *state, e edge) {
@@ -300,8 +317,10 @@ func (w *walker) step(st *state, i *instr) {
 			st.assume(v, nonZero())
 		}
 		w.bind(st, i.Dst, v)
-	case opUnknown:
-		w.bind(st, i.Dst, w.fresh())
+	case opUnknown, opAsm:
+		v := w.fresh()
+		v.sym.atomic = i.Op == opAsm
+		w.bind(st, i.Dst, v)
 	case opLoad:
 		w.use(st, i, "", args[0])
 		w.bind(st, i.Dst, w.load(st, args[0], i.Size, i.Content))
