@@ -42,6 +42,12 @@ func TestFromAMakefileToAFirstCrash(t *testing.T) {
 	follow(t, d, "fuzzing.md")
 }
 
+func TestAdoptingACheck(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "cmake")
+	follow(t, offlineDir(t, nil), "adopting.md")
+}
+
 // follow saves each block of a page that names a file, and runs each console block.
 // The lines shown must be among the output, in order. "..." stands for any text;
 // a command with it is one that an earlier command printed.
