@@ -77,10 +77,12 @@ func (in *instance) symbol(s *symbol) value {
 func (in *instance) addAlternatives(to, from *symbol) {
 	var given []value
 	for _, other := range from.alternatives {
-		given = append(given, in.value(other))
+		if s := other.sym.root(); s.entry || s.described {
+			given = append(given, in.value(other))
+		}
 	}
 	all := alternatives(given)
-	to.alternatives = all[:min(len(all), 2*maxAlternatives)]
+	to.alternatives = all[:min(len(all), maxAlternatives)]
 }
 
 // trace puts the call before steps in the callee.

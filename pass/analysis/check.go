@@ -191,7 +191,7 @@ func Check(b *pass.Build, library Library, checkers ...Checker) error {
 		}
 	}
 	for _, r.Checker = range checkers {
-		known := Summarize(funcs, r.callees, r.summarize, settled)
+		known := Summarize(funcs, r.callees, r.summarize, r.settled)
 		if r.abandoned() {
 			return context.Canceled
 		}
@@ -203,15 +203,23 @@ func Check(b *pass.Build, library Library, checkers ...Checker) error {
 // maxRounds is how often a new summary in a cycle of calls may have its callers walked again.
 const maxRounds = 5
 
-// settled reports whether a summary in a cycle has as many marks as its last, or has had its rounds.
-func settled(old, latest *summary) bool {
+// settled reports whether a summary in a cycle has no more marks than its last, or has had its rounds.
+func (r *run) settled(old, latest *summary) bool {
+	return !r.grew(old, latest) || latest.round >= maxRounds
+}
+
+func (r *run) grew(old, latest *summary) bool {
+	if r.Marks == Data { // which a large cycle copies about without end
+		made := func(st *state) bool { return st.made }
+		return slices.ContainsFunc(latest.outcomes, made) && !slices.ContainsFunc(old.outcomes, made)
+	}
 	marks := func(s *summary) (most int) {
 		for _, st := range s.outcomes {
 			most = max(most, len(st.marks))
 		}
 		return most
 	}
-	return marks(latest) <= marks(old) || latest.round >= maxRounds
+	return marks(latest) > marks(old)
 }
 
 // callees returns the functions whose summaries a walk of f may need.
@@ -249,7 +257,7 @@ func (r *run) summarize(f *function, known map[*function]*summary) *summary {
 	}
 	s := r.newWalker(f, known).walk()
 	s.round = cmp.Or(known[f], &summary{}).round + 1
-	if old := known[f]; s.round == maxRounds && !settled(old, &summary{outcomes: s.outcomes}) {
+	if s.round >= maxRounds && r.grew(known[f], s) {
 		s.counts[manyRounds] = 1
 	}
 	return s

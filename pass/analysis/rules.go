@@ -100,9 +100,9 @@ std::getline: writes=1,2 source=2 returns=1
 const kernelRules = `
 kmalloc, kzalloc, kcalloc, kmalloc_array, kmalloc_node, kzalloc_node, __kmalloc, kvmalloc, kvzalloc, kvcalloc, kvmalloc_array: allocates
 vmalloc, vzalloc, kmem_cache_alloc, kmem_cache_zalloc, kmem_cache_alloc_node, kmem_cache_alloc_lru: allocates
-kstrdup, kstrndup, kmemdup: scans=1 allocates copies=1 to=result
+kstrdup, kstrdup_const, kstrndup, kmemdup: scans=1 allocates copies=1 to=result
 krealloc: frees=1 allocates copies=1 to=result if=nonzero
-kfree, kfree_sensitive, kvfree, vfree: frees=1
+kfree, kfree_const, kfree_sensitive, kvfree, vfree: frees=1
 kmem_cache_free: frees=2
 copy_from_user, _copy_from_user, strncpy_from_user: writes=1 source=1
 _printk, panic: format=1 scans=1

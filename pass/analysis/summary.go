@@ -156,6 +156,12 @@ func (w *walker) finish() {
 		w.forgetMarks(st, maxOutcomeMarks)
 		w.prune(st)
 		w.forgetFacts(st)
+		for _, m := range st.marks {
+			m.at.sym.described = true
+		}
+		for _, c := range st.cells {
+			c.at.sym.object.described = c.at.sym.object.described || c.content >= holdsPointer
+		}
 		st.made = w.marked(st, st.result) != nil || slices.ContainsFunc(st.cells, func(c cell) bool { return w.marked(st, c.holds) != nil }) ||
 			slices.ContainsFunc(st.marks, func(m mark) bool { return slices.ContainsFunc(m.origins, origin.isMade) })
 	}

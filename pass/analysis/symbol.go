@@ -83,9 +83,10 @@ type symbol struct {
 	object           *symbol // what it points into: itself, unless it is indexed
 	loadedAs         content // holdsLink, if it has been read as one
 
-	number   bool   // it is known not to be a pointer
-	atomic   bool   // it follows from an asm or an atomic operation
-	storedBy *instr // of a fresh one: the call that has left it in memory, or whose blur it is
+	described bool   // an outcome has a mark on it or a pointer in it
+	number    bool   // it is known not to be a pointer
+	atomic    bool   // it follows from an asm or an atomic operation
+	storedBy  *instr // of a fresh one: the call that has left it in memory, or whose blur it is
 
 	origins      []origin // of a fresh number
 	alternatives []value  // of a fresh one, where paths with different pointers have met
