@@ -130,6 +130,8 @@ func functionShapes() []Shape {
 // unitShapes grow in the number of functions, or in what passes between them.
 func unitShapes() []Shape {
 	const leaf = "static int f0(int *p, int k, int *o) { *o = k; return *p; }\n"
+	const library = "struct job { int id, lock; char *text; }; char *getenv(const char *), *strdup(const char *); void free(void *);\n" +
+		"int system(const char *), puts(const char *), pthread_mutex_lock(void *), pthread_mutex_unlock(void *);\n"
 	top := func(n int) string { return fmt.Sprintf("int top(int x) { int o; f%d(&x, 1, &o); return o; }\n", n) }
 	return []Shape{
 		{"chain", 200, func(n int) string {
@@ -170,6 +172,17 @@ func unitShapes() []Shape {
 		{"outputs", 200, func(n int) string {
 			return "static void h(" + repeat(n, "int *restrict p#, int k#", ", ") + ") {\n" + lines(n, "*p# = k#;") + "}\n" +
 				"int f(void) { int " + repeat(n, "v#", ", ") + "; h(" + repeat(n, "&v#, #", ", ") + "); return " + repeat(n, "v#", " + ") + "; }\n"
+		}},
+		{"wrappers", 200, func(n int) string {
+			return library + "static void f0(struct job *j) { system(j->text); pthread_mutex_unlock(&j->lock); free(j); }\n" +
+				lines(n, "static void f#(struct job *j) { if (j->id == #) puts(j->text); f@(j); }") +
+				fmt.Sprintf("int top(struct job *j) { j->text = getenv(\"A\"); pthread_mutex_lock(&j->lock); f%d(j); return j->id; }\n", n)
+		}},
+		{"handlers", 200, func(n int) string {
+			return library + "static void run(char *text) { system(text); }\nstatic void drop(char *text) { free(text); }\n" +
+				lines(n, "static struct job j#; static int f#(int k) { char *p = j#.text = strdup(getenv(\"A\")); pthread_mutex_lock(&j#.lock);\n"+
+					"if (k == #) return -1; run(p); drop(p); pthread_mutex_unlock(&j#.lock); return *p; }") +
+				"int top(int k) { int s = 0;\n" + lines(n, "s += f#(k);") + "return s; }\n"
 		}},
 		{"fields", 300, func(n int) string {
 			return "struct s { int " + repeat(n, "m#", ", ") + "; };\nstatic int h(struct s *p) { return " + repeat(n, "p->m#", " + ") + "; }\n" +

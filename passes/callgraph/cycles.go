@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/gimbal-gcc/gimbal/pass/analysis"
 )
 
 // findCycles finds those that some image has. A unit that is in several programs
@@ -17,38 +19,23 @@ func (g *graph) findCycles() {
 
 func byNumber(a, b ref) int { return a.number - b.number }
 
-// components finds the strongly connected ones that the starts reach, by Tarjan's algorithm.
+// components finds the cycles that the starts reach.
 func components(starts []*function, callsOf func(*function) []*call) (found []*cycle) {
-	const done = 1 << 30
-	low := map[*function]int{} // a depth from 1 while on the stack, and afterwards done
-	var stack []ref
-	var visit func(f *function)
-	visit = func(f *function) {
-		stack = append(stack, ref{f})
-		depth, callsItself := len(stack), false
-		low[f] = depth
+	callees := func(f *function) (list []*function) {
 		for _, c := range callsOf(f) {
-			if low[c.Callee.function] == 0 {
-				visit(c.Callee.function)
-			}
-			low[f], callsItself = min(low[f], low[c.Callee.function]), callsItself || c.Callee.function == f
+			list = append(list, c.Callee.function)
 		}
-		if low[f] < depth {
-			return
-		}
-		members := stack[depth-1:]
-		stack = stack[:depth-1]
-		for _, member := range members {
-			low[member.function] = done
-		}
-		if len(members) > 1 || callsItself {
-			found = append(found, newCycle(members, callsOf))
-		}
+		return list
 	}
-	for _, f := range starts {
-		if low[f] == 0 {
-			visit(f)
+	for _, functions := range analysis.Components(starts, callees) {
+		if f := functions[0]; len(functions) == 1 && !slices.ContainsFunc(callsOf(f), func(c *call) bool { return c.Callee.function == f }) {
+			continue
 		}
+		members := make([]ref, len(functions))
+		for n, f := range functions {
+			members[n] = ref{f}
+		}
+		found = append(found, newCycle(members, callsOf))
 	}
 	return found
 }

@@ -3,9 +3,11 @@ package lintcalls
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/ir"
+	"github.com/gimbal-gcc/gimbal/pass/analysis"
 )
 
 // A routine is a function of the C library. Each letter of params is a parameter:
@@ -20,18 +22,38 @@ type routine struct {
 	disjoint bool // the buffers must not overlap
 }
 
+// library returns the functions that do nothing but access their buffers, to the full size.
 func library() map[string]routine {
-	return map[string]routine{
-		"memcpy": {"wrn", true}, "mempcpy": {"wrn", true}, "memmove": {"wrn", false}, "bcopy": {"rwn", false},
-		"memset": {"w.n", false}, "bzero": {"wn", false}, "explicit_bzero": {"wn", false},
-		"memcmp": {"rrn", false}, "memchr": {"s.n", false},
-		"strcpy": {"ds", true}, "stpcpy": {"ds", true}, "strcat": {"ds", true}, "strncpy": {"wsn", true},
-		"strlen": {"s", false}, "strnlen": {"sn", false}, "strcmp": {"ss", false}, "strncmp": {"ssn", false},
-		"snprintf": {"wn.", false}, "vsnprintf": {"wn..", false}, "fgets": {"wn.", false},
-		"fread": {"wnn.", false}, "fwrite": {"rnn.", false},
-		"read": {".wn", false}, "write": {".rn", false}, "pread": {".wn.", false}, "pwrite": {".rn.", false},
-		"send": {".rn.", false},
+	const names = `memcpy mempcpy memmove bcopy memset bzero explicit_bzero memcmp memchr strcpy stpcpy strcat strncpy
+		strlen strnlen strcmp strncmp snprintf vsnprintf fgets fread fwrite read write pread pwrite send`
+	models, routines := analysis.NewLibrary(), map[string]routine{}
+	for name := range strings.FieldsSeq(names) {
+		routines[name] = newRoutine(models[name])
 	}
+	return routines
+}
+
+func newRoutine(m analysis.Model) routine {
+	var params []byte
+	give := func(role byte, args []analysis.Arg) {
+		for _, a := range args {
+			for len(params) < a.N {
+				params = append(params, '.')
+			}
+			params[a.N-1] = role
+		}
+	}
+	give('r', m.Reads)
+	if len(m.Size) == 0 {
+		give('d', m.Writes)
+		give('s', m.Scans)
+	} else {
+		give('w', m.Writes)
+		give('n', m.Size)
+		// What comes after the size, such as a format or a stream, is not bounded by it.
+		give('s', slices.DeleteFunc(slices.Clone(m.Scans), func(a analysis.Arg) bool { return a.N > m.Size[0].N }))
+	}
+	return routine{string(params), m.Disjoint}
 }
 
 // routine finds a function in the library, unless it is the program's own of that name.

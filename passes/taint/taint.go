@@ -21,12 +21,12 @@ followed through fields, copies and calls, across the files of the build. Annota
 such as __attribute__((gimbal("cleans"))) and the rules file name more functions.`,
 	Options: []pass.Option{rules},
 	Rules: []pass.Rule{
-		{ID: "command-injection", Doc: `input is run as a command
+		{ID: "command", Doc: `input is run as a command
 
 Whoever controls the input can run any program. Start a fixed program with an exec
 function, and give it the input as an argument. If a function of yours makes the input
 safe, annotate it with gimbal("cleans").`},
-		{ID: "format-string", Doc: `input is used as a format string
+		{ID: "format", Doc: `input is used as a format string
 
 Whoever controls the input can read and write memory with %s and %n. Print it with "%s".`},
 	},
@@ -56,14 +56,14 @@ func call(s *analysis.Step) {
 	for _, v := range commands(s) {
 		s.Count("sinks: commands")
 		s.Forbid(v, analysis.Fault{
-			Rule: "command-injection", CWE: 78,
+			Rule: "command", CWE: 78,
 			Message: "input from {} reaches the command of " + s.Name, Note: s.Name + " runs it",
 		})
 	}
 	for _, v := range s.Values(s.Model.Format...) {
 		s.Count("sinks: formats")
 		s.Forbid(v, analysis.Fault{
-			Rule: "format-string", CWE: 134,
+			Rule: "format", CWE: 134,
 			Message: "input from {} reaches the format of " + s.Name, Note: s.Name + " takes it as its format",
 		})
 	}
