@@ -4,7 +4,6 @@ package analysis
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -77,35 +76,6 @@ func lower(fn *ir.Func) *body {
 	}
 	l.findLive()
 	return l.body
-}
-
-// loopsTogether reorders blocks so that no other lies between those of one loop.
-func loopsTogether(blocks []*ir.Block) (ordered []*ir.Block) {
-	type item struct {
-		block *ir.Block
-		loop  *ir.Loop
-	}
-	inside := map[*ir.Loop][]item{}
-	for _, b := range blocks {
-		next := item{block: b}
-		for loop := b.Loop(); ; loop, next = loop.Parent(), (item{loop: loop}) {
-			if inside[loop] = append(inside[loop], next); loop == nil || len(inside[loop]) > 1 {
-				break
-			}
-		}
-	}
-	var visit func(*ir.Loop)
-	visit = func(loop *ir.Loop) {
-		for _, each := range inside[loop] {
-			if each.block != nil {
-				ordered = append(ordered, each.block)
-			} else {
-				visit(each.loop)
-			}
-		}
-	}
-	visit(nil)
-	return ordered
 }
 
 func effects(annotations []string) (found []string) {
@@ -340,55 +310,4 @@ func (l *lowerer) global(g *ir.Global) operand {
 		l.globals[g], l.body.Globals = n, append(l.body.Globals, d)
 	}
 	return operand{Kind: isGlobal, N: n}
-}
-
-func (l *lowerer) edges(b *ir.Block) {
-	last := b.Terminator()
-	cases := map[*ir.Edge]numbers{}
-	if last != nil && last.Op() == ir.Switch {
-		cases = switchCases(last)
-	}
-	for _, e := range b.Succs() {
-		if e.Kind() == ir.Abnormal && last != nil && last.Op() == ir.Call {
-			continue // a longjmp
-		}
-		lowered := edge{To: l.numbers[e.To()], When: cases[e], Thrown: e.Kind() == ir.Exception}
-		switch e.Kind() {
-		case ir.True:
-			lowered.When = nonZero()
-		case ir.False:
-			lowered.When = only(0)
-		}
-		for _, phi := range e.To().Phis() {
-			v := phi.Incoming(e)
-			for v.Def() != nil && (v.Def().Op() == ir.Copy || v.Def().Op() == ir.Convert) && v.Def().Arg(0).Kind() == ir.Reg {
-				v = v.Def().Arg(0)
-			}
-			steps := lowered.To <= l.numbers[b] && v.Def() != nil && v.Def().Op() != ir.Copy && v.Def().Op().IsArithmetic()
-			lowered.Phis = append(lowered.Phis, move{l.operands[phi.Result()].N, l.value(phi.Incoming(e)), steps})
-		}
-		l.block.Edges = append(l.block.Edges, lowered)
-	}
-}
-
-// switchCases returns the numbers for which each edge may be taken.
-func switchCases(i *ir.Instr) map[*ir.Edge]numbers {
-	cases, rest := map[*ir.Edge]numbers{}, numbers(nil)
-	for _, c := range i.Cases() {
-		low, lowFits := integer(c.Low)
-		high, highFits := integer(c.High)
-		if !lowFits || !highFits || low > high || low == math.MinInt64 || high == math.MaxInt64 {
-			return nil
-		}
-		these := numbers{{low, high}}
-		if c.Edge != i.Default() {
-			rest = rest.intersect(these.complement())
-		}
-		if cases[c.Edge] != nil {
-			these = these.union(cases[c.Edge])
-		}
-		cases[c.Edge] = these
-	}
-	cases[i.Default()] = rest
-	return cases
 }

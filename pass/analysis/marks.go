@@ -109,7 +109,11 @@ func (w *walker) origins(st *state, v value) []origin {
 		return nil
 	}
 	if w.Marks == Data {
-		return w.dataOrigins(st, v, true, maxDepth)
+		origins := w.dataOrigins(st, v, true, maxDepth)
+		if len(origins) > maxOrigins {
+			w.giveUp(forgotValues)
+		}
+		return origins
 	}
 	if m := st.findMark(w.subject(v)); m != nil && m.status == isMarked {
 		return m.origins
@@ -163,7 +167,7 @@ func addOrigins(origins, more []origin) []origin {
 		return more
 	}
 	for _, o := range more {
-		if !origins[0].isMade() && len(origins) < maxOrigins && !hasOrigin(origins, o) {
+		if !origins[0].isMade() && len(origins) <= maxOrigins && !hasOrigin(origins, o) {
 			origins = append(slices.Clip(origins), o)
 		}
 	}
@@ -230,4 +234,25 @@ func (w *walker) clear(st *state, v value, label string) {
 		return
 	}
 	w.setMark(st, mark{at: subject, status: isCleared})
+}
+
+// spend makes a value one of which nothing more is reported.
+func (w *walker) spend(st *state, v value) {
+	if w.Marks == Data || st.isNull(v) {
+		return
+	}
+	unsure := mark{at: w.subject(v), status: isUnsure}
+	if w.Marks == Addresses {
+		w.doubt(w.nameable(unsure.at))
+		for n, m := range st.marks {
+			if mayEqual(m.at, v) {
+				st.marks[n].status = isUnsure
+			}
+		}
+		if st.findMark(unsure.at) != nil || st.findMark(w.nameable(unsure.at)) != nil {
+			return
+		}
+		unsure.at = w.nameable(unsure.at)
+	}
+	w.setMark(st, unsure)
 }

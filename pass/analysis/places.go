@@ -5,7 +5,6 @@ package analysis
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -190,49 +189,6 @@ func (l *lowerer) copiesStruct(name string, call *ir.Instr) bool {
 		}
 	}
 	return false
-}
-
-// test numbers a comparison by how it is written. Loads and calls count as the same each time.
-func (l *lowerer) test(op ir.Op, x, y *ir.Value) int32 {
-	sign := int32(1)
-	if op == ir.Ne || op == ir.Ge || op == ir.Le {
-		op, sign = op.Negated(), -1
-	}
-	def := x.Def()
-	if n, isConst := ir.Int(y); op == ir.Eq && isConst && n == 0 && def != nil {
-		switch callee := def.Callee(); {
-		case def.Op().IsComparison():
-			return -sign * l.test(def.Op(), def.Arg(0), def.Arg(1))
-		case def.Op() == ir.Copy || def.Op() == ir.Convert || callee != nil && callee.Named("__builtin_expect"):
-			return sign * l.test(op, def.Arg(0), y)
-		}
-	}
-	text := spell(x, maxSpelt) + op.String() + spell(y, maxSpelt)
-	if l.tests[text] == 0 {
-		l.tests[text] = int32(len(l.tests) + 1)
-	}
-	return sign * l.tests[text]
-}
-
-func spell(v *ir.Value, depth int) string {
-	def, parts := v.Def(), v.Args()
-	text := strconv.Itoa(v.ID())
-	switch {
-	case v.Kind() == ir.IntConst || v.Kind() == ir.GlobalRef:
-		return v.String()
-	case depth == 0 || v.Kind() == ir.Reg && v.Name() != "" && !strings.Contains(v.Name(), "."):
-		return "#" + text
-	case def != nil && def.Callee() != nil:
-		text, parts = def.Callee().Name(), def.Args()
-	case def != nil && (def.Op() == ir.Load || def.Op().IsArithmetic()):
-		text, parts = def.Op().String(), def.Args()
-	case len(parts) > 0:
-		text = v.Field().Name + strconv.FormatInt(v.Offset(), 10)
-	}
-	for _, part := range parts[:min(len(parts), 3)] {
-		text += "(" + spell(part, depth-1) + ")"
-	}
-	return text
 }
 
 // describe returns a value much as the source writes it, or "". The name of an address is that of its place.

@@ -19,6 +19,7 @@ const (
 	forgotValues   = "cut short: too many values"
 	manyRounds     = "cut short: too many rounds of recursion"
 	manyConditions = "cut short: too many conditional calls"
+	manyTurns      = "cut short: too many turns of a loop"
 	manyTargets    = "cut short: too many definitions of a callee"
 )
 

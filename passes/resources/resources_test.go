@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/gimbal-gcc/gimbal/internal/testenv"
@@ -20,4 +21,21 @@ func TestCXX(t *testing.T) {
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
 		testenv.Passtest(t, c, "-O0", "-w").Compile(t, Pass, "testdata/objects.cpp")
 	})
+}
+
+func TestKernelAndRules(t *testing.T) {
+	config := testenv.Passtest(t, testenv.GCC(t), "-O2", "-ffreestanding")
+	config.Options = "rules=testdata/kernel.rules"
+	r := config.Compile(t, Pass, "testdata/kernel.c")
+	testenv.Equal(t, "the counters", r.Counters, map[string]int{"functions": 8, "allocations": 1, "frees": 4, "locks": 3, "unlocks": 5})
+}
+
+func TestGivingUpIsCounted(t *testing.T) {
+	source := "void free(void *); int g(void); void f(char **p) {\n"
+	for n := range 12 {
+		source += fmt.Sprintf("if (g()) free(p[%d]);\n", n)
+	}
+	d := testenv.NewDir(t, map[string]string{"paths.c": source + "*p[11] = 0; } // want `is used after`\n"})
+	r := testenv.Passtest(t, testenv.GCC(t)).Compile(t, Pass, d.Join("paths.c"))
+	testenv.Equal(t, "the functions cut short", r.Counters["cut short: too many paths"], 1)
 }

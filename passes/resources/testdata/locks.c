@@ -100,3 +100,29 @@ void dies(struct buffer *b) {
   if (!b->data) abort();
   give(b);
 }
+
+void retested(struct buffer *b, void (*work)(struct buffer *)) {
+  struct buffer *held = NULL;
+  if (b->shared) take(held = b);
+  work(b);
+  if (b->shared) give(held);
+}
+
+int checked_twice(struct buffer *b, void (*work)(struct buffer *)) {
+  if (!b->shared) return -1;
+  take(b);
+  work(b);
+  if (!b->shared) return -1; // want `b->lock is still held`
+  give(b);
+  return 0;
+}
+
+struct owner {
+  int id;
+  struct buffer buffer;
+};
+void two_names(struct owner *o, struct buffer *same) {
+  take(&o->buffer);
+  if (o->id) give(&o->buffer);
+  else pthread_mutex_unlock(&(same->size ? same : same + 1)->lock);
+}

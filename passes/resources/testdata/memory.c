@@ -180,4 +180,51 @@ void annotated(char *pool, char *p) {
   *pool = *p; // want `p is used`
 }
 
+void after_long_loops(char *p) {
+  for (int i = 0; i < 99; i++) puts("");
+  for (int i = 0; i < 99; i++)
+    for (int j = 0; j < 99; j++) puts("");
+  for (int i = 0; i < 99; i++) puts("");
+  for (int i = 0; i < 99; i++) puts("");
+  free(p);
+  free(p); // want `p is freed twice`
+}
+
+void third_turn(void) {
+  char *data = NULL;
+  for (int started = 0;;) {
+    int c = getchar();
+    if (c == 'a') started = 1;
+    if (c == 'b' && started) data = malloc(8);
+    if (c == 'c' && data) break;
+  }
+  free(data);
+  *data = 0; // want `data is used`
+}
+
+static void put_atomically(struct buffer *b) {
+  if (__atomic_sub_fetch(&b->references, 1, __ATOMIC_ACQ_REL) == 0) destroy(b);
+}
+char counted_atomically(struct buffer *b) {
+  put_atomically(b);
+  return b->data[0];
+}
+
+static void free_on_error(char *p) { if (ferror(stdin)) free(p); }
+char cannot_know(char *p) {
+  free_on_error(p);
+  return *p; // want `p is used`
+}
+
+// The callee says in memory whether it has failed.
+static void prepare(struct buffer *b) {
+  if (b->size) return;
+  free(b->data);
+  b->shared = ferror(stdin) + 1;
+}
+void checks_status(struct buffer *b) {
+  prepare(b);
+  if (!b->shared) b->data[0] = 0;
+}
+
 int main(void) { return 0; }

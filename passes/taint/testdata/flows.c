@@ -166,6 +166,43 @@ void handler(const char *text __attribute__((gimbal("source")))) {
   system(text); // want `^input from text reaches`
 }
 
+// One source and one sink are one finding, however many callers bring them together.
+struct stream {
+  int (*read)(void *from, char *to, int size);
+  void *from;
+  char buffer[64], *next;
+};
+static int read_file(void *from, char *to, int size) { return fread(to, 1, size, from); }
+void open_stream(struct stream *s, FILE *f) { s->read = read_file, s->from = f; }
+static void refill(struct stream *s) {
+  s->read(s->from, s->buffer, sizeof s->buffer);
+  s->next = s->buffer;
+}
+static int next_byte(struct stream *s) {
+  if (s->next == s->buffer + sizeof s->buffer) refill(s);
+  return *s->next ? *s->next++ : -1;
+}
+static void run_line(struct stream *s) {
+  char line[16];
+  for (int i = 0; i < 16; i++) line[i] = next_byte(s) | 0x20;
+  system(line); // want `^input from fread reaches the command of system$`
+}
+void first_reader(struct stream *s) { refill(s), run_line(s); }
+void second_reader(struct stream *s) { refill(s), run_line(s); }
+
+void growing_list(int n) {
+  struct request *list = NULL;
+  for (int i = 0; i < n; i++) {
+    list = realloc(list, (i + 1) * sizeof *list);
+    list[i].command = copy(getenv("A"));
+    list[i].label = "true";
+  }
+  for (int i = 0; i < n; i++) {
+    system(list[i].label);
+    system(list[i].command); // want `from getenv`
+  }
+}
+
 static void options(int argc, char **argv) {
   for (int i = 1; i < argc; i++)
     if (strcmp(argv[i], "-e") == 0) system(argv[++i]); // want `from argv .* by way of main`
