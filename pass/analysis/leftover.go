@@ -55,7 +55,7 @@ func fieldOf(name string) string { return name[strings.LastIndexAny(name, ">.")+
 // sameName reports whether the source names an address as it does a marked one, or the same field of an unknown object.
 func sameName(at value, name string, m *mark) bool {
 	other := m.origins[0].label
-	return name == other || fieldOf(name) == fieldOf(other) && !(at.sym.entry && m.at.sym.entry)
+	return name == other || fieldOf(name) == fieldOf(other) && (!at.sym.entry || !m.at.sym.entry)
 }
 
 // excuse notes that the callees which have left a mark on an address were meant to.

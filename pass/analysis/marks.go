@@ -145,14 +145,14 @@ func (w *walker) dataOrigins(st *state, v value, withEntry bool, depth int) (ori
 		}
 		origins = addOrigins(origins, w.dataOrigins(st, other.within(v.off, v.part), withEntry, min(depth-1, 2)))
 	}
-	switch {
-	case s.kind == computed:
+	switch s.kind {
+	case computed:
 		if !s.op.IsComparison() {
 			origins = addOrigins(origins, w.dataOrigins(st, s.a.value(), withEntry, depth-1))
 			origins = addOrigins(origins, w.dataOrigins(st, s.b.value(), withEntry, depth-1))
 		}
 		return origins
-	case s.kind == loaded: // what is read from marked memory is marked, as argv[1] is
+	case loaded: // what is read from marked memory is marked, as argv[1] is
 		origins = addOrigins(origins, w.dataOrigins(st, s.a.value().within(0, part{0, max(s.n, 1)}), false, depth-1))
 	}
 	if withEntry && s.entry && s.kind != literal && s.kind != anything {

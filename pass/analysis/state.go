@@ -149,8 +149,8 @@ func (st *state) assume(v value, may numbers) bool {
 		return st.assume(s.a.value(), satisfying(s.op, s.b.off, s.unsigned))
 	case s.op.IsComparison() && s.b.sym == nil && isFalse:
 		return st.assume(s.a.value(), satisfying(s.op.Negated(), s.b.off, s.unsigned))
-	case s.op == ir.And && isTrue && !(st.assume(s.a.value(), nonZero()) && st.assume(s.b.value(), nonZero())),
-		s.op == ir.Or && isFalse && !(st.assume(s.a.value(), may) && st.assume(s.b.value(), may)):
+	case s.op == ir.And && isTrue && (!st.assume(s.a.value(), nonZero()) || !st.assume(s.b.value(), nonZero())),
+		s.op == ir.Or && isFalse && (!st.assume(s.a.value(), may) || !st.assume(s.b.value(), may)):
 		return false
 	}
 	n, found := st.findFact(s)
