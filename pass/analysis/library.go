@@ -84,7 +84,8 @@ func ParseRules(text string) (Library, error) {
 //	pool_put, pool_drop: frees=2  # a comment
 func (l Library) Parse(text string) error {
 	parsed := Library{}
-	for n, line := range strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n") {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\uFEFF"))
+	for n, line := range strings.Split(text, "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		if line = strings.TrimSpace(line); line == "" {
 			continue

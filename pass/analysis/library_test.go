@@ -10,7 +10,7 @@ import (
 )
 
 func TestRulesAsPeopleSaveThem(t *testing.T) {
-	l, err := ParseRules("\uFEFF# ours\r\n\r\n  ns::get , read:\tsource=*2,3+  # the rest too\r\nread: allocates if=nonzero\r\nns::Box::*: sink\r\n")
+	l, err := ParseRules("\uFEFF# ours\r  ns::get , read:\tsource=*2,3+  # the rest too\r\nread: allocates if=nonzero\r\nns::Box::*: sink\r\n")
 	if err != nil {
 		t.Fatal(err)
 	}
