@@ -34,7 +34,7 @@ func TestPythonExample(t *testing.T) {
 	}
 
 	// Many streams at once, from every compiler, through crashes of the server.
-	d.Write("divide.c", `volatile int zero;
+	const source = `volatile int zero;
 int close(int);
 int main(void) {
 	long sum = 0;
@@ -42,12 +42,14 @@ int main(void) {
 	if (zero) close(1);
 	return sum != 249 || 1.0 / zero < 1e300 || (zero && close(2));
 }
-`)
+`
 	var makefile strings.Builder
 	const copies = 3
 	compilers := testenv.Compilers(t)
 	for i := range copies * len(compilers) {
-		fmt.Fprintf(&makefile, "all: p%d\np%[1]d:\n\t%s -O%d -g -fchecking divide.c -o $@ && ./$@\n", i, compilers[i/copies].CC, i%copies)
+		// Each has its own file, since the same finding in several units counts once.
+		d.Write(fmt.Sprintf("divide%d.c", i), source)
+		fmt.Fprintf(&makefile, "all: p%d\np%[1]d:\n\t%s -O%d -g -fchecking divide%[1]d.c -o $@ && ./$@\n", i, compilers[i/copies].CC, i%copies)
 	}
 	d.Write("Makefile", makefile.String())
 	_, r := run(t, d, "--pass python/server.py,names=close --retries 9 --fault crash,attempt=1", "make", "-j")
