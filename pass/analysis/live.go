@@ -11,8 +11,9 @@ import (
 type registers = []int32
 
 // findLive works out where each register is last needed, so that paths do not stay apart
-// for the sake of values that nothing reads. It drops the arithmetic that nothing needs.
+// for the sake of values that nothing reads.
 func (l *lowerer) findLive() {
+	l.dropDead()
 	lowered := func(b *ir.Block) *block { return &l.body.Blocks[l.numbers[b]] }
 	type ends struct{ from, to int }
 	phis := map[ends][]move{}
@@ -31,7 +32,7 @@ func (l *lowerer) findLive() {
 			set := map[int32]bool{}
 			for _, m := range moves {
 				set[m.Dst] = true
-				if hasRegister(after, m.Dst) && m.Src.Kind == isRegister {
+				if m.Src.Kind == isRegister {
 					before = append(before, m.Src.N)
 				}
 			}
@@ -42,14 +43,47 @@ func (l *lowerer) findLive() {
 		lowered(b).Live = lowered(b).liveBefore(live.End[b], true)
 	}
 	for n := range l.body.Blocks {
-		for k := range l.body.Blocks[n].Edges {
-			e := &l.body.Blocks[n].Edges[k]
-			e.Phis = slices.DeleteFunc(e.Phis, func(m move) bool { return !hasRegister(l.body.Blocks[e.To].Live, m.Dst) })
+		if b := &l.body.Blocks[n]; !b.Join {
+			b.Live = nil // only a join asks
+		}
+	}
+}
+
+// dropDead drops the arithmetic and the phis that lead to no branch, access or call.
+func (l *lowerer) dropDead() {
+	inputs := make([][]operand, l.count+1)
+	var work []operand
+	for _, b := range l.body.Blocks {
+		work = append(work, b.On)
+		for _, i := range b.Instrs {
+			if i.Op < opLoad {
+				inputs[i.Dst] = i.Args
+			} else {
+				work = append(append(work, i.Args...), i.Result)
+			}
+		}
+		for _, e := range b.Edges {
+			for _, m := range e.Phis {
+				inputs[m.Dst] = append(inputs[m.Dst], m.Src)
+			}
+		}
+	}
+	needed := make([]bool, l.count+1)
+	for ; len(work) > 0; work = work[1:] {
+		if o := work[0]; o.Kind == isRegister && !needed[o.N] {
+			needed[o.N], work = true, append(work, inputs[o.N]...)
 		}
 	}
 	for n := range l.body.Blocks {
-		if b := &l.body.Blocks[n]; !b.Join {
-			b.Live = nil // only a join asks
+		b := &l.body.Blocks[n]
+		b.Instrs = slices.DeleteFunc(b.Instrs, func(i instr) bool { return i.Op < opLoad && !needed[i.Dst] })
+		for k, i := range b.Instrs {
+			if !needed[i.Dst] {
+				b.Instrs[k].Dst = 0
+			}
+		}
+		for k, e := range b.Edges {
+			b.Edges[k].Phis = slices.DeleteFunc(e.Phis, func(m move) bool { return !needed[m.Dst] })
 		}
 	}
 }
@@ -64,7 +98,7 @@ func hasRegister(set registers, r int32) bool {
 	return found
 }
 
-// liveBefore returns the registers that are needed at the block's start. If final, it also edits the block.
+// liveBefore returns the registers that are needed at the block's start. If final, it also flags their last uses.
 func (b *block) liveBefore(after registers, final bool) registers {
 	live := make(map[int32]bool, len(after))
 	for _, r := range after {
@@ -77,25 +111,13 @@ func (b *block) liveBefore(after registers, final bool) registers {
 		}
 	}
 	need(&b.On)
-	var kept []instr
-	for _, i := range slices.Backward(b.Instrs) {
-		if !live[i.Dst] {
-			if i.Dst = 0; i.Op < opLoad {
-				continue
-			}
-		}
+	for k := range slices.Backward(b.Instrs) {
+		i := &b.Instrs[k]
 		delete(live, i.Dst)
 		need(&i.Result)
 		for n := range i.Args {
 			need(&i.Args[n])
 		}
-		if final {
-			kept = append(kept, i)
-		}
-	}
-	if final {
-		slices.Reverse(kept)
-		b.Instrs = kept
 	}
 	return slices.Sorted(maps.Keys(live))
 }
