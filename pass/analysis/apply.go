@@ -99,7 +99,7 @@ func (in *instance) perform(st, outcome *state, possible []*state) {
 				w.spend(st, at)
 				w.setMark(st, mark{at: w.subject(at), status: isUnsure, origins: []origin{in.made(m)}}) // so that clearing it excuses the callee
 			} else if w.Marks == Addresses {
-				w.excuse(st, at)
+				w.excuse(st, at, "")
 			}
 			w.spend(st, at)
 		default:

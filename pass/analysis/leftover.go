@@ -29,7 +29,7 @@ type releaseKey struct {
 }
 
 func (w *walker) clearAddress(st *state, at value, label string) {
-	w.excuse(st, at)
+	w.excuse(st, at, label)
 	m := st.findMark(at)
 	for n := len(st.marks) - 1; m == nil && n >= 0; n-- {
 		if other := &st.marks[n]; other.status == isMarked && (mayEqual(at, other.at) || sameName(at, label, other)) {
@@ -44,7 +44,7 @@ func (w *walker) clearAddress(st *state, at value, label string) {
 			w.setMark(st, mark{at: w.nameable(at), status: isUnsure})
 		}
 	} else if m.status == isMarked {
-		w.excuse(st, m.at)
+		w.excuse(st, m.at, label)
 		w.released[releaseKey{site: m.origins[0].site}], w.released[releaseKey{at: m.at}] = true, true
 		st.deleteMark(m.at)
 	}
@@ -59,13 +59,15 @@ func sameName(at value, name string, m *mark) bool {
 }
 
 // excuse notes that the callees which have left a mark on an address were meant to.
-func (w *walker) excuse(st *state, at value) {
+func (w *walker) excuse(st *state, at value, label string) {
 	for _, m := range st.marks {
 		if m.origins == nil || m.origins[0].left == nil || !mayEqual(m.at, at) {
 			continue
 		}
-		if key := m.origins[0].left.leftoverKey; !slices.Contains(w.summary.excused, key) {
-			w.summary.excused = append(w.summary.excused, key)
+		o := m.origins[0]
+		same := m.at == at && at.sym.kind != anything || fieldOf(label) == fieldOf(o.label)
+		if (same || o.left.intended) && !slices.Contains(w.summary.excused, o.left.leftoverKey) {
+			w.summary.excused = append(w.summary.excused, o.left.leftoverKey)
 		}
 	}
 }
@@ -136,7 +138,7 @@ func (w *walker) judge(st *state, m mark) *leftover {
 	negative, positive := numbers{{least, -1}}, numbers{{1, most}}
 	others, mayAllFail := numbers{}, true
 	for _, other := range w.summary.outcomes {
-		if other.findMark(m.at) == nil && !other.hasLike(m) && !other.isNull(m.at) {
+		if theirs := other.findMark(m.at); (theirs == nil || theirs.status == isUnsure && theirs.origins == nil) && !other.hasLike(m) && !other.isNull(m.at) {
 			others = other.numbers(other.result).union(others)
 			mayAllFail = mayAllFail && other.numbers(other.result).overlaps(numbers{{-maxErrno, 0}})
 		}
@@ -144,16 +146,31 @@ func (w *walker) judge(st *state, m mark) *leftover {
 	switch {
 	case others.empty(),
 		w.body.Pointer && result.overlaps(positive) && mayAllFail && (!result.overlaps(only(0)) || !others.overlaps(positive)),
-		result.is(0) && !others.overlaps(result) && others.overlaps(negative):
+		!w.body.Pointer && result.is(0) && !others.overlaps(result) && others.overlaps(negative):
 		return nil
 	}
 	left := &leftover{leftoverKey: leftoverKey{w.fn, o.site, st.last}, finding: w.finding(o, *w.Left, w.note(&instr{At: st.last}, w.Left.Note))}
 	words := strings.Split(w.fn.Name, "_")
 	saysSo := slices.Contains(words, "lock") || slices.Contains(words, "trylock")
-	if result.overlaps(positive) && !others.overlaps(positive) && (saysSo || !result.overlaps(negative)) {
+	alonePositive := result.overlaps(positive) && !others.overlaps(positive)
+	if alonePositive && (saysSo || !result.overlaps(negative)) || saysSo && w.body.Pointer {
 		left.intended, left.exit = true, position{}
 	}
 	return left
+}
+
+// forgetTested blurs the memory that the path has tested. Other threads may have changed it while
+// a lock was waited for, which is why code tests it again.
+func (w *walker) forgetTested(st *state) {
+	for _, f := range st.facts {
+		s := f.sym
+		for s != nil && s.kind == computed {
+			s = s.a.sym
+		}
+		if s != nil && s.kind == loaded && s.a.sym.object.kind != local && (s.number || s == f.sym && f.may.is(0)) {
+			w.blur(st, s.a.value().within(0, part{0, max(s.n, 1)}), true)
+		}
+	}
 }
 
 // doubt notes that some path has cleared an address without having marked it, or has lost track of it.

@@ -211,6 +211,7 @@ func (w *walker) mark(st *state, v value, o origin) {
 	subject := w.subject(v)
 	if st.made = true; w.Marks == Addresses {
 		st.assume(value{sym: v.sym}, numbers{{least, -maxErrno - 1}, {1, most}})
+		w.forgetTested(st)
 	}
 	if old := st.findMark(subject); w.Marks == Addresses && old != nil && old.status == isCleared {
 		st.deleteMark(subject) // it is as the caller gave it
@@ -243,7 +244,6 @@ func (w *walker) spend(st *state, v value) {
 	}
 	unsure := mark{at: w.subject(v), status: isUnsure}
 	if w.Marks == Addresses {
-		w.doubt(w.nameable(unsure.at))
 		for n, m := range st.marks {
 			if mayEqual(m.at, v) {
 				st.marks[n].status = isUnsure

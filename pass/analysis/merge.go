@@ -235,7 +235,9 @@ func (w *walker) mergeMarks(m, a, b *state) {
 			each.origins = addOrigins(w.origins(a, each.at), w.origins(b, each.at))
 		case inA == nil && a.isNull(each.at), inB == nil && b.isNull(each.at):
 		case inA == nil || inB == nil || inA.status != inB.status:
-			w.doubt(w.nameable(each.at))
+			if inA != nil && inA.status == isMarked || inB != nil && inB.status == isMarked {
+				w.doubt(w.nameable(each.at))
+			}
 			each.status = isUnsure
 		}
 		m.marks = append(m.marks, each)

@@ -126,3 +126,40 @@ void two_names(struct owner *o, struct buffer *same) {
   if (o->id) give(&o->buffer);
   else pthread_mutex_unlock(&(same->size ? same : same + 1)->lock);
 }
+
+// Another thread may have set it between the two tests.
+void double_checked(struct buffer *b) {
+  if (b->data) return;
+  take(b);
+  if (b->data) return; // want `b->lock is still held`
+  b->data = malloc(1);
+  give(b);
+}
+
+char *null_is_failure(struct buffer *b) {
+  take(b);
+  char *data = b->data;
+  if (!data) return NULL; // want `b->lock is still held`
+  give(b);
+  return data;
+}
+
+// What an unrelated callee may do to some lock neither hides a fault nor excuses it.
+struct buffer *(*any_buffer)(void);
+static void may_take(void) {
+  struct buffer *b = any_buffer();
+  if (b->shared) take(b);
+  puts("");
+  b = any_buffer();
+  if (b->shared) give(b);
+}
+static void then_calls(struct buffer *b) {
+  take(b);
+  if (!b->size) return; // want `b->lock is still held`
+  give(b);
+  may_take();
+}
+void calls_both(struct buffer *b) {
+  then_calls(b);
+  may_take();
+}
