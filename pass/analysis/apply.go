@@ -49,8 +49,15 @@ func (w *walker) apply(step *Step, callee *function, s *summary) (after []*state
 		}
 	}
 	in.check(s.demands)
+	// To ignore the result of a function that takes a lock if it returns 0 is to count on that.
+	countsOnZero := w.Marks == Addresses && step.instr.Dst == 0 && slices.ContainsFunc(s.outcomes, func(st *state) bool {
+		return st.made && st.result.sym != nil && st.numbers(st.result).is(0)
+	})
 	var possible []*state
 	for _, outcome := range s.outcomes {
+		if countsOnZero && !outcome.numbers(outcome.result).overlaps(only(0)) {
+			continue
+		}
 		if st := in.assume(outcome.facts); st != nil {
 			possible, after = append(possible, outcome), append(after, st.clone())
 		}

@@ -70,6 +70,7 @@ const (
 	opIndex                 // Args[0] + Args[1]*Size
 	opUnknown
 	opAsm
+	opErrno // after a call has failed
 	opLoad
 	opStore // Args[1] to Args[0]
 	opCopy  // the data of an array or a struct, Args[1] to Args[0]
@@ -125,6 +126,7 @@ type operand struct {
 	// Of a call's arguments only:
 	Pointer  bool `json:"a,omitzero"`
 	ReadOnly bool `json:"r,omitzero"`
+	Link     bool `json:"i,omitzero"` // see holdsLink
 }
 
 // A part is the bytes of an object from part[0] up to part[1]: the field that a pointer

@@ -4,6 +4,7 @@ package analysis
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,6 +38,10 @@ func loopsTogether(blocks []*ir.Block) (ordered []*ir.Block) {
 	}
 	visit(nil)
 	return ordered
+}
+
+func leavesLoop(b *ir.Block) bool {
+	return b.Loop() != nil && slices.ContainsFunc(b.Succs(), func(e *ir.Edge) bool { return !b.Loop().Contains(e.To()) })
 }
 
 func (l *lowerer) edges(b *ir.Block) {

@@ -3,6 +3,7 @@ package analysis
 // This file takes a state through a call, by a model or as an unknown one.
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,9 +14,10 @@ const maxTargets = 4 // the definitions that one call may go to
 
 // A target is what is known of a function that is called.
 type target struct {
-	model    Model
-	modelled bool
-	bodies   []*function
+	model     Model
+	modelled  bool
+	bodies    []*function
+	ambiguous bool // no link says which of them is meant
 }
 
 // callee returns the model of a function, by the library and by the annotations of its declaration and its bodies.
@@ -50,10 +52,31 @@ func (r *run) target(caller *function, d *declared) *target {
 	key := targetKey{caller.unit, r.unique(d)}
 	if r.targets[key] == nil {
 		t := &target{bodies: caller.Resolve(d.Key)}
+		if len(t.bodies) > 1 && len(caller.unit.scope.programs) == 0 {
+			t.bodies = nearest(caller, t.bodies)
+			t.ambiguous = len(t.bodies) > 1
+		}
 		t.model, t.modelled = r.callee(caller, d.Effects, d.Name, t.bodies)
 		r.targets[key] = t
 	}
 	return r.targets[key]
+}
+
+// nearest returns the functions whose sources share the most directories with the caller's.
+func nearest(caller *function, funcs []*function) (found []*function) {
+	longest := -1
+	for _, f := range funcs {
+		dir := filepath.Dir(f.Origin.Source())
+		for dir != filepath.Dir(dir) && !strings.HasPrefix(caller.Origin.Source(), dir+"/") {
+			dir = filepath.Dir(dir)
+		}
+		if length := len(strings.TrimSuffix(dir, ".")); length > longest {
+			longest, found = length, []*function{f}
+		} else if length == longest {
+			found = append(found, f)
+		}
+	}
+	return found
 }
 
 type targetKey struct {
@@ -89,7 +112,7 @@ func (w *walker) call(st *state, i *instr) (after []*state) {
 	if i.Result.Kind == isUnknown && (strings.HasPrefix(s.Name, "__atomic_") || strings.HasPrefix(s.Name, "__sync_")) {
 		s.result.v.sym.atomic = true
 	}
-	if t.model.If != Always {
+	if t.model.If != Always && (i.Dst != 0 || len(t.model.Locks) == 0) { // to ignore the result is to count on the lock
 		failed, success := st.clone(), only(0)
 		if t.model.If == NonZero {
 			success = nonZero()
@@ -110,7 +133,7 @@ func (w *walker) call(st *state, i *instr) (after []*state) {
 	case m.Standard:
 	case s.acted || m.replacesBody():
 		w.blurArgs(s, slices.Concat(m.Source, m.Allocates, m.To, m.Frees))
-	case len(t.bodies) > maxTargets:
+	case len(t.bodies) > maxTargets || t.ambiguous:
 		w.giveUp(manyTargets)
 		fallthrough
 	case len(t.bodies) == 0 || slices.ContainsFunc(t.bodies, func(f *function) bool { return w.known[f] == nil }):
@@ -171,6 +194,12 @@ func (w *walker) unknownCall(s *Step, writes bool) {
 	}
 	if writes {
 		w.blurArgs(s, nil)
+		s.st.relinked = s.st.relinked || slices.ContainsFunc(s.instr.Args, func(o operand) bool { return o.Link && !o.ReadOnly })
+		for _, m := range s.st.marks { // it may set a public variable anew
+			if root := m.at.sym.root(); w.Marks == Objects && root.kind == global && root.decl.Key.Unit == "" {
+				w.blur(s.st, value{sym: root}, true)
+			}
+		}
 	}
 	w.bind(s.st, s.instr.Dst, s.result.v)
 }

@@ -78,6 +78,9 @@ func Check(b *pass.Build, library Library, checkers ...Checker) error {
 		return err
 	}
 	b.Count("functions", len(funcs))
+	for _, name := range library.unused(funcs) {
+		b.Count("rules that match no function: "+name, 1)
+	}
 	r := &run{
 		build: b, library: library, called: map[*function]bool{}, globals: map[globalKey]*declared{}, literals: map[string]*declared{},
 		targets: map[targetKey]*target{}, notes: map[noteKey]*trace{}, complained: map[string]bool{}, addressed: map[string][]*function{},
@@ -168,7 +171,7 @@ func (r *run) reportAll(funcs []*function, known map[*function]*summary) {
 	var findings []finding
 	report := func(in *function, f finding) {
 		switch n, known := seen[f.key]; {
-		case in.Excluded:
+		case in.Excluded, in.Fact.System: // a library's own paths are not the user's to mend
 		case !known:
 			seen[f.key], findings = len(findings), append(findings, f)
 		case len(f.Path) < len(findings[n].Path):

@@ -50,7 +50,11 @@ func (w *walker) compute(st *state, op ir.Op, unsigned bool, a, b value) value {
 	if o := cmp.Or(w.marked(st, a), w.marked(st, b)); o != nil && w.Marks == Data {
 		return w.number([]origin{*o})
 	}
-	return w.intern(shape{kind: computed, op: op, unsigned: unsigned, a: a.term(), b: b.term()})
+	v := w.intern(shape{kind: computed, op: op, unsigned: unsigned, a: a.term(), b: b.term()})
+	if may := st.numbers(b); op == ir.Sub && a.same(value{}) && len(may) > 0 && may[0][0] > 0 && may[len(may)-1][1] <= maxErrno {
+		st.assume(v, numbers{{-may[len(may)-1][1], -may[0][0]}})
+	}
+	return v
 }
 
 func fold(op ir.Op, a, b int64) (int64, bool) {

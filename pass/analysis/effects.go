@@ -9,6 +9,7 @@ import (
 
 func (w *walker) applyModel(s *Step) {
 	m, st := &s.Model, s.st
+	w.keepState(s)
 	for _, v := range slices.Concat(s.withPrinted(m.Scans), s.Values(slices.Concat(m.Reads, m.Writes, m.Locks, m.Unlocks)...)) {
 		w.use(st, s.instr, s.Name, v.v)
 	}

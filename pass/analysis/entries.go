@@ -20,7 +20,7 @@ func (r *run) checkEntries(entries []*function, known map[*function]*summary) (f
 		w := r.newWalker(f, known)
 		for _, d := range known[f].demands {
 			for _, writer := range writers[d.on.sym.root().decl] {
-				if writer == f || !f.unit.scope.meets(writer.unit.scope) {
+				if writer.Key == f.Key || !f.unit.scope.meets(writer.unit.scope) {
 					continue
 				}
 				for _, st := range w.apply(&Step{w: w, st: &state{}, instr: &instr{}}, writer, &summary{outcomes: known[writer].outcomes}) {

@@ -144,8 +144,8 @@ func (w *walker) judge(st *state, m mark) *leftover {
 		}
 	}
 	switch {
-	case others.empty(),
-		w.body.Pointer && result.overlaps(positive) && mayAllFail && (!result.overlaps(only(0)) || !others.overlaps(positive)),
+	case others.empty():
+	case w.body.Pointer && result.overlaps(positive) && mayAllFail && (!result.overlaps(only(0)) || !others.overlaps(positive)),
 		!w.body.Pointer && result.is(0) && !others.overlaps(result) && others.overlaps(negative):
 		return nil
 	}
@@ -153,7 +153,7 @@ func (w *walker) judge(st *state, m mark) *leftover {
 	words := strings.Split(w.fn.Name, "_")
 	saysSo := slices.Contains(words, "lock") || slices.Contains(words, "trylock")
 	alonePositive := result.overlaps(positive) && !others.overlaps(positive)
-	if alonePositive && (saysSo || !result.overlaps(negative)) || saysSo && w.body.Pointer {
+	if others.empty() || alonePositive && (saysSo || !result.overlaps(negative)) || saysSo && w.body.Pointer {
 		left.intended, left.exit = true, position{}
 	}
 	return left

@@ -96,7 +96,7 @@ func (l Library) Parse(text string) error {
 		}
 		for name := range strings.SplitSeq(line[:colon], ",") {
 			name = strings.TrimSpace(name)
-			if name == "" || strings.ContainsAny(name, " \t=(") && !strings.Contains(name, "operator") {
+			if name == "" || strings.ContainsAny(strings.TrimSuffix(name, "::*"), " \t=(*?") && !strings.Contains(name, "operator") {
 				return fmt.Errorf("line %d: %q is not the name of a function", n+1, name)
 			}
 			m := parsed[name]
@@ -106,6 +106,11 @@ func (l Library) Parse(text string) error {
 			parsed[name] = m
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(parsed)) {
+		if m := parsed[name]; len(m.Copies) > 0 && len(m.To) == 0 {
+			return fmt.Errorf("%s copies, but does not say where: add to=ARGUMENT", name)
+		}
+	}
 	maps.Copy(l, parsed)
 	return nil
 }
@@ -113,14 +118,39 @@ func (l Library) Parse(text string) error {
 // Find returns the model for a function's name. It sees through the prefixes of GCC's
 // builtins and of glibc's variants, as in __builtin_memcpy and __isoc99_scanf.
 func (l Library) Find(name string) (Model, bool) {
-	m, found := l[name]
-	if !found {
-		m, found = l[plainName(name)]
-	}
-	if scope := strings.LastIndex(name, "::"); !found && scope >= 0 {
-		m, found = l[plainName(name[:scope])+"::*"]
-	}
+	m, found := l[l.entry(name)]
 	return m, found
+}
+
+// entry returns the name that a function's model is kept under, if it has one.
+func (l Library) entry(name string) string {
+	for _, each := range []string{name, plainName(name)} {
+		if _, found := l[each]; found {
+			return each
+		}
+	}
+	if scope := strings.LastIndex(name, "::"); scope >= 0 {
+		return plainName(name[:scope]) + "::*"
+	}
+	return name
+}
+
+// unused returns the names that a user has added and that none of the functions has or calls.
+func (l Library) unused(funcs []*function) []string {
+	left := maps.Clone(l)
+	for name := range NewLibrary() {
+		delete(left, name)
+	}
+	for _, f := range funcs {
+		if len(left) == 0 {
+			break
+		}
+		delete(left, l.entry(f.Name))
+		for _, d := range f.Fact.Globals {
+			delete(left, l.entry(d.Name))
+		}
+	}
+	return slices.Sorted(maps.Keys(left))
 }
 
 func plainName(name string) string {

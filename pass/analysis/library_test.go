@@ -34,6 +34,7 @@ func TestABadRuleIsNamedAndChangesNothing(t *testing.T) {
 		": sink=1":        `"" is not the name`,
 		"a b: sink=1":     `"a b" is not the name`,
 		"run(): sink=1":   `"run()" is not the name`,
+		"run*: sink=1":    `"run*" is not the name`,
 		"run: sinks=1":    `unknown effect "sinks"`,
 		"run: sink=0":     `sink=0: "0" is not an argument`,
 		"run: sink=1,":    `"" is not an argument`,
@@ -45,6 +46,12 @@ func TestABadRuleIsNamedAndChangesNothing(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), "line 2: ") || !strings.Contains(err.Error(), want) || len(l) > 0 {
 			t.Errorf("%q gives %v and %v, want %q on line 2", line, l, err, want)
 		}
+	}
+}
+
+func TestACopyNeedsADestination(t *testing.T) {
+	if _, err := ParseRules("join: copies=2\njoin: to=1\ndup: copies=1"); err == nil || !strings.HasPrefix(err.Error(), "dup copies, but") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -162,6 +162,7 @@ func (l *lowerer) instr(i *ir.Instr) {
 	case op == ir.Store:
 		l.assign(l.address(result), result.Type(), i.Arg(0))
 		l.refine(result)
+	case op == ir.Load && l.macro(i):
 	case op == ir.Load:
 		l.operands[result] = l.value(i.Arg(0))
 		l.refine(i.Arg(0))
@@ -171,7 +172,9 @@ func (l *lowerer) instr(i *ir.Instr) {
 		}
 	case op == ir.If:
 		l.block.On = l.compute(i.Compare(), i.Arg(0), i.Arg(1))
-		l.block.Test = l.test(i.Compare(), i.Arg(0), i.Arg(1))
+		if !leavesLoop(i.Block()) { // such a test is meant to change its answer
+			l.block.Test = l.test(i.Compare(), i.Arg(0), i.Arg(1))
+		}
 	case op == ir.Switch:
 		l.block.On = l.value(i.Arg(0))
 	case op == ir.Return:
@@ -279,6 +282,7 @@ func (l *lowerer) call(i *ir.Instr) {
 		}
 		if arg.Pointer = isPointer(v.Type()); arg.Pointer {
 			arg.ReadOnly = n < len(params) && isPointer(params[n]) && params[n].Elem().IsConst()
+			arg.Link = l.content(v.Type()) == holdsLink
 			if arg.Kind != isString {
 				arg.Text = describe(v, maxDescribed)
 			}

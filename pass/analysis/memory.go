@@ -56,6 +56,8 @@ func (w *walker) load(st *state, at value, size int64, c content) value {
 		if origins := w.origins(st, at); origins != nil {
 			v = w.number(origins)
 		}
+	case v.sym != nil && v.sym.kind == literal && at.sym.kind != indexed:
+		// A store at an unknown index was probably to another element, as in the arguments of exec.
 	case w.Marks == Data && c >= holdsPointer:
 		all := []value{v}
 		for n, from := range append([]value{{sym: at.sym}}, at.sym.object.alternatives...) {

@@ -93,15 +93,25 @@ func (l *lowerer) content(t *ir.Type) content {
 	node := t.Elem()
 	link, known := l.links[node]
 	if !known {
-		link = slices.ContainsFunc(node.Fields(), func(f ir.Field) bool {
-			return isPointer(f.Type) && f.Type.Elem().Kind() == ir.StructType && f.Type.Elem().Accepts(node)
-		})
+		link = pointsTo(node, node)
 		l.links[node] = link
 	}
 	if link {
 		return holdsLink
 	}
 	return holdsPointer
+}
+
+// pointsTo reports whether a struct, or one within it, has a pointer to a node.
+func pointsTo(t, node *ir.Type) bool {
+	return slices.ContainsFunc(t.Fields(), func(f ir.Field) bool {
+		if !isPointer(f.Type) {
+			return pointsTo(f.Type, node)
+		}
+		// Under -flto a field points to a copy of the type that has only the name.
+		to := f.Type.Elem()
+		return to.Kind() == ir.StructType && (to.Accepts(node) || to.Name() != "" && to.Name() == node.Name())
+	})
 }
 
 func (l *lowerer) access(op opcode, t *ir.Type, args ...operand) operand {

@@ -26,6 +26,7 @@ strtok_r: scans=1,2 writes=3 copies=1,*3 to=result,*3
 strsep: scans=*1,2 copies=*1 to=result
 strtol, strtoul, strtoll, strtoull, strtod, strtof: scans=1 writes=2 copies=1 to=*2
 toupper, tolower: copies=1 to=result
+getopt, getopt_long, getopt_long_only, __posix_getopt: scans=2,3
 realpath: scans=1 writes=2 copies=1 to=2,result
 
 # Allocation
@@ -77,14 +78,14 @@ posix_spawn, posix_spawnp: writes=1 scans=2,5 sink=2
 wordexp: scans=1 writes=2 sink=1
 
 # Locks
-pthread_mutex_lock, pthread_spin_lock, pthread_rwlock_rdlock, pthread_rwlock_wrlock, mtx_lock: locks=1
+pthread_mutex_lock, pthread_spin_lock, pthread_rwlock_rdlock, pthread_rwlock_wrlock, mtx_lock: locks=1 if=zero
 pthread_mutex_trylock, pthread_mutex_timedlock, pthread_mutex_clocklock, pthread_spin_trylock, mtx_trylock, mtx_timedlock: locks=1 if=zero
 pthread_rwlock_tryrdlock, pthread_rwlock_trywrlock, pthread_rwlock_timedrdlock, pthread_rwlock_timedwrlock: locks=1 if=zero
 pthread_mutex_unlock, pthread_spin_unlock, pthread_rwlock_unlock, mtx_unlock: unlocks=1
 flockfile: locks=1
 funlockfile: unlocks=1
 
-# C++ strings, whose text counts as the object's own
+# C++ strings and streams, whose text counts as the object's own
 std::basic_string::*: scans=1
 std::basic_string::basic_string: writes=1 scans=2 copies=2 to=1
 std::basic_string::operator=, std::basic_string::assign: writes=1 scans=2 copies=2 to=1 returns=1
@@ -93,7 +94,11 @@ std::basic_string::insert, std::basic_string::replace: writes=1 copies=1+ to=1 r
 std::basic_string::clear: writes=1 to=1
 std::basic_string::c_str, std::basic_string::data, std::basic_string::operator[], std::basic_string::at: scans=1 returns=1
 std::basic_string::substr: scans=1 copies=1 to=result
-std::getline: writes=1,2 source=2 returns=1
+std::to_string: to=result
+std::getline, std::operator>>: writes=1,2 source=2 returns=1
+std::operator<<: writes=1 copies=1,2 to=1 returns=1
+std::basic_ostream::operator<<: writes=1 returns=1
+std::basic_ostringstream::str, std::basic_stringstream::str: scans=1 copies=1 to=result
 `
 
 // kernelRules are for Linux, which defines these functions itself.

@@ -258,6 +258,10 @@ func (w *walker) step(st *state, i *instr) {
 		v := w.fresh()
 		v.sym.atomic = i.Op == opAsm
 		w.bind(st, i.Dst, v)
+	case opErrno:
+		v := w.number(nil)
+		st.assume(v, numbers{{1, maxErrno}})
+		w.bind(st, i.Dst, v)
 	case opLoad:
 		w.use(st, i, "", args[0])
 		w.bind(st, i.Dst, w.load(st, args[0], i.Size, i.Content))

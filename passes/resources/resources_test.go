@@ -17,6 +17,12 @@ func TestWhenFortified(t *testing.T) {
 	testenv.Passtest(t, testenv.GCC(t), "-O2", "-D_FORTIFY_SOURCE=2", "-w").Run(t, Pass, "testdata/memory.c", "testdata/locks.c", "testdata/lib.c")
 }
 
+func TestIdioms(t *testing.T) {
+	for _, flag := range []string{"-O0", "-flto"} {
+		testenv.Passtest(t, testenv.GCC(t), flag, "-w").Compile(t, Pass, "testdata/idioms.c")
+	}
+}
+
 func TestCXX(t *testing.T) {
 	testenv.EachCompiler(t, func(t *testing.T, c testenv.Compiler) {
 		testenv.Passtest(t, c, "-O0", "-w").Compile(t, Pass, "testdata/objects.cpp")

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -56,4 +58,16 @@ int by_hand(int n) {
   if (n) return -1; // want `mutex is still held`
   mutex.unlock();
   return 0;
+}
+
+struct Node {
+  std::unique_ptr<Node> next;
+};
+
+int containers(std::unique_ptr<Node> &head, std::vector<std::unique_ptr<int>> &owners) {
+  while (head) head = std::move(head->next);
+  std::sort(owners.begin(), owners.end());
+  std::list<int> list{1, 2};
+  list.pop_front();
+  return list.front();
 }

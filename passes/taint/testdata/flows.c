@@ -208,8 +208,32 @@ static void options(int argc, char **argv) {
     if (strcmp(argv[i], "-e") == 0) system(argv[++i]); // want `from argv .* by way of main`
 }
 
+void second_word(void) {
+  char line[64], fixed[] = "a b";
+  fgets(line, sizeof line, stdin);
+  strtok(line, " ");
+  system(strtok(NULL, " ")); // want `from fgets`
+  strtok(fixed, " ");
+  system(strtok(NULL, " "));
+}
+
+void lower_case(void) {
+  char lower[64] = "", *text = getenv("A");
+  for (int i = 0; text[i]; i++) lower[i] = tolower(text[i]);
+  system(lower); // want `from getenv`
+}
+
+static void fixed_program(int argc, char **argv) {
+  char **args = calloc(argc + 1, sizeof *args);
+  args[0] = "ls";
+  for (int i = 1; i < argc; i++) args[i] = argv[i];
+  execvp(args[0], args);
+}
+
 int main(int argc, char **argv) {
   if (argc < 3) return 0;
+  while (getopt(argc, argv, "c:") == 'c') system(optarg); // want `from argv`
+  fixed_program(argc, argv);
   options(argc, argv);
   return printf(argv[2]); // want `^input from argv reaches the format of printf$`
 }

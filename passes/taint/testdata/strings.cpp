@@ -1,4 +1,6 @@
 #include <cstdlib>
+#include <iostream>
+#include <sstream>
 #include <string>
 
 struct Job {
@@ -28,4 +30,15 @@ void joined() {
   std::system(command.c_str()); // want `from getenv`
   command = "true";
   std::system(command.c_str());
+}
+
+void streams() {
+  std::string word;
+  std::cin >> word;
+  std::ostringstream dirty, clean;
+  dirty << "ls " << 1 << word;
+  std::system(dirty.str().c_str()); // want `from std::operator>>`
+  clean << "kill " << std::getchar();
+  std::system(clean.str().c_str());
+  std::system(("kill " + std::to_string(std::getchar())).c_str());
 }
