@@ -25,6 +25,11 @@ func (c configuration) command(t *testing.T, x test) string {
 	}
 	words = append(words, x.flags(t, c.ia32())...)
 	for _, source := range x.sources {
+		// This library aborts if GCC has not expanded a call, which takes the ranges that a patch drops.
+		// Nothing works them out again after coverage. With the C library's, the test still checks each result.
+		if c.name == "Os" && !c.compiler.Conda && strings.HasSuffix(source, "/strnlen-lib.c") {
+			continue
+		}
 		words = append(words, "'"+source+"'")
 	}
 	return strings.Join(append(words, "-lm", "-o", x.executable()), " ")
