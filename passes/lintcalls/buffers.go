@@ -17,7 +17,7 @@ const cutShort = "calls followed only in part, since the unit has too many"
 func (s site) checkBuffers() {
 	needs := make([]need, len(s.args))
 	var certain []access
-	r, inLibrary := s.routine(s.callee, s.call)
+	r, inLibrary := findRoutine(s.callee, s.call)
 	body := s.body(s.callee)
 	params := s.callee.Type().Params()
 	shared := s.sharedRestricts(params, body)

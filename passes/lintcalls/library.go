@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gimbal-gcc/gimbal/ir"
 	"github.com/gimbal-gcc/gimbal/pass/analysis"
@@ -23,7 +24,8 @@ type routine struct {
 }
 
 // library returns the functions that do nothing but access their buffers, to the full size.
-func library() map[string]routine {
+// Reading the models takes longer than checking a small unit, so all units share the result.
+var library = sync.OnceValue(func() map[string]routine {
 	const names = `memcpy mempcpy memmove bcopy memset bzero explicit_bzero memcmp memchr strcpy stpcpy strcat strncpy
 		strlen strnlen strcmp strncmp snprintf vsnprintf fgets fread fwrite read write pread pwrite send`
 	models, routines := analysis.NewLibrary(), map[string]routine{}
@@ -31,7 +33,7 @@ func library() map[string]routine {
 		routines[name] = newRoutine(models[name])
 	}
 	return routines
-}
+})
 
 func newRoutine(m analysis.Model) routine {
 	var params []byte
@@ -56,12 +58,12 @@ func newRoutine(m analysis.Model) routine {
 	return routine{string(params), m.Disjoint}
 }
 
-// routine finds a function in the library, unless it is the program's own of that name.
-func (u *unit) routine(g *ir.Global, call *ir.Instr) (routine, bool) {
+// findRoutine finds a function in the library, unless it is the program's own of that name.
+func findRoutine(g *ir.Global, call *ir.Instr) (routine, bool) {
 	if g == nil || !g.Is(ir.Builtin|ir.System) || !g.Is(ir.Public) || g.Is(ir.Defined) || strings.HasPrefix(g.Symbol(), "_Z") {
 		return routine{}, false
 	}
-	r, known := u.library[strings.TrimPrefix(g.Name(), "__builtin_")]
+	r, known := library()[strings.TrimPrefix(g.Name(), "__builtin_")]
 	return r, known && len(call.Args()) >= len(r.params)
 }
 

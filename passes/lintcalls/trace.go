@@ -31,7 +31,7 @@ func (s site) tagged() []fact {
 // makes itself, or by a function of the library.
 func (f frame) accessesOf(i *ir.Instr) (found []access, sure bool) {
 	sure = true
-	if r, known := f.routine(i.Callee(), i); known {
+	if r, known := findRoutine(i.Callee(), i); known {
 		found, sure = r.accesses(i, f.args(i))
 	} else if i.Op() == ir.Load || i.Op() == ir.Store {
 		for _, a := range i.Accesses() {
@@ -127,7 +127,7 @@ func (t *trace) step(f frame, i *ir.Instr) bool {
 	}
 	var result fact
 	known := false
-	_, inLibrary := t.routine(i.Callee(), i)
+	_, inLibrary := findRoutine(i.Callee(), i)
 	switch body := t.body(f.callee(i)); {
 	case body != nil && !inLibrary && i.Signature() == body.Type():
 		if result, known = t.call(body, f.args(i)); !known {

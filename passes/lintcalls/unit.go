@@ -10,7 +10,6 @@ import (
 // A unit has what is worked out once for a whole module.
 type unit struct {
 	module  *ir.Module
-	library map[string]routine
 	symbols map[any]*symbol // by object
 	flows   map[*ir.Func]*flow
 	regions map[*ir.Block]*branchRegion
@@ -30,7 +29,7 @@ type unit struct {
 
 func newUnit(m *ir.Module) *unit {
 	u := &unit{
-		module: m, library: library(), symbols: map[any]*symbol{}, flows: map[*ir.Func]*flow{},
+		module: m, symbols: map[any]*symbol{}, flows: map[*ir.Func]*flow{},
 		regions: map[*ir.Block]*branchRegion{}, written: map[any]bool{}, preset: map[any]bool{}, escaped: map[any]bool{},
 		code: map[*ir.Block][]*ir.Instr{}, sizes: map[*ir.Func]int{}, cases: map[*ir.Instr][]ir.Case{}, outcomes: map[activation]outcome{}, spare: spareSteps,
 	}
@@ -145,7 +144,7 @@ func (u *unit) surelyReturns(i *ir.Instr) bool {
 	if i.Op() != ir.Call && i.Op() != ir.Asm {
 		return true
 	}
-	_, known := u.routine(i.Callee(), i)
+	_, known := findRoutine(i.Callee(), i)
 	return known || !i.HasSideEffects() && !i.MayThrow()
 }
 
