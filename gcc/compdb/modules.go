@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 )
 
 type modules struct {
@@ -64,7 +66,7 @@ func (m *modules) readCache(root string) {
 }
 
 func (m *modules) readMapper(dir, file string) error {
-	text, err := readText(from(dir, file), maxResponseBytes)
+	text, err := readText(from(dir, file), toolchain.MaxResponseBytes)
 	root := dir
 	for line := range strings.Lines(string(text)) {
 		switch name, path, _ := strings.Cut(strings.TrimSpace(line), " "); name {

@@ -100,15 +100,9 @@ func findCompiler(name, dir string, env []string) (string, error) {
 
 func isLauncher(path string) bool { return launcher.MatchString(filepath.Base(facts.Resolve(path))) }
 
-// These end a response file that names itself.
-const (
-	maxResponseFiles = 2000 // as in GCC
-	maxResponseBytes = 16 << 20
-)
-
 // expand replaces each @FILE by its words. As in GCC, one inside another is also named from dir.
 func expand(args []string, dir string) (all []string, err error) {
-	room := int64(maxResponseBytes)
+	room := int64(toolchain.MaxResponseBytes)
 	for files := 0; len(args) > 0; {
 		path, isFile := strings.CutPrefix(args[0], "@")
 		if !isFile {
@@ -119,7 +113,7 @@ func expand(args []string, dir string) (all []string, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("its response file %s cannot be read: %w", path, err)
 		}
-		if files, room = files+1, room-int64(len(text)); files > maxResponseFiles {
+		if files, room = files+1, room-int64(len(text)); files > toolchain.MaxResponseFiles {
 			return nil, fmt.Errorf("its response file %s names itself", path)
 		}
 		args = append(toolchain.SplitResponse(text), args[1:]...)

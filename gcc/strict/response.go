@@ -8,12 +8,6 @@ import (
 	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 )
 
-// These end a response file that names itself.
-const (
-	maxResponseFiles = 2000 // as in GCC
-	maxResponseBytes = 16 << 20
-)
-
 // expand replaces each argument @FILE with the words in that file, as a process would.
 func expand(p process, args []string) ([]string, error) {
 	e := expansion{process: p}
@@ -52,9 +46,9 @@ func (e *expansion) read(path string) (text []byte, exists bool, err error) {
 		return nil, false, err
 	}
 	defer f.close()
-	text, err = f.read(maxResponseBytes - e.bytes + 1)
+	text, err = f.read(toolchain.MaxResponseBytes - e.bytes + 1)
 	e.files, e.bytes = e.files+1, e.bytes+len(text)
-	if e.files > maxResponseFiles || e.bytes > maxResponseBytes {
+	if e.files > toolchain.MaxResponseFiles || e.bytes > toolchain.MaxResponseBytes {
 		err = errors.New("too long, or nested too deeply")
 	}
 	return text, true, err

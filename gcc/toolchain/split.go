@@ -2,15 +2,26 @@ package toolchain
 
 import "strings"
 
+// These end a response file that names itself.
+const (
+	MaxResponseFiles = 2000 // as in GCC
+	MaxResponseBytes = 16 << 20
+)
+
 // Split reads the arguments in a command, a linker's response file or $COLLECT_GCC_OPTIONS. They
 // are parted by white space, and may be quoted, or escaped with a backslash.
-func Split(text string) (args []string) {
+func Split(text string) []string { return split(text, false) }
+
+// SplitResponse reads a response file as GCC and Clang do. Unlike in a shell, a backslash escapes within single quotes too.
+func SplitResponse(text []byte) []string { return split(string(text), true) }
+
+func split(text string, alwaysEscapes bool) (args []string) {
 	var arg []byte
 	var quote byte
 	inArg := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
-		case c == '\\' && quote != '\'' && i+1 < len(text):
+		case c == '\\' && (alwaysEscapes || quote != '\'') && i+1 < len(text):
 			i++
 			arg = append(arg, text[i])
 		case quote != 0 && c == quote:
@@ -33,35 +44,4 @@ func Split(text string) (args []string) {
 		args = append(args, string(arg))
 	}
 	return args
-}
-
-// SplitResponse reads a response file as GCC and Clang do. Unlike in a shell, a backslash escapes within single quotes too.
-func SplitResponse(text []byte) (words []string) {
-	var word []byte
-	var quote byte
-	inWord := false
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\' && i+1 < len(text):
-			i++
-			word = append(word, text[i])
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote == 0 && (c == '\'' || c == '"'):
-			quote = c
-		case quote == 0 && strings.IndexByte(" \t\n\v\f\r", c) >= 0:
-			if inWord {
-				words = append(words, string(word))
-			}
-			word, inWord = word[:0], false
-			continue
-		default:
-			word = append(word, c)
-		}
-		inWord = true
-	}
-	if inWord {
-		words = append(words, string(word))
-	}
-	return words
 }

@@ -101,11 +101,13 @@ func (s *settlement) account(probes, failed []*Compile) *Account {
 	s.tellFailed(a, failed)
 	s.tellOthers(a, probes)
 	for _, list := range [][]report.Listed{a.UnitList, a.Probes} {
-		slices.SortFunc(list, func(a, b report.Listed) int {
-			return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Output, b.Output), cmp.Compare(a.State, b.State))
-		})
+		slices.SortFunc(list, compareListed)
 	}
 	return a
+}
+
+func compareListed(a, b report.Listed) int {
+	return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Output, b.Output), cmp.Compare(a.State, b.State), cmp.Compare(a.Cause, b.Cause))
 }
 
 func (s *settlement) list(c *Compile, state string) report.Listed {

@@ -227,9 +227,7 @@ func (k *Check) settle(s *settlement) *Account {
 		}
 		a.UnitList, byReason[m.Reason] = append(a.UnitList, listed), append(byReason[m.Reason], listed.Source)
 	}
-	slices.SortFunc(a.UnitList, func(a, b report.Listed) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Output, b.Output), cmp.Compare(a.State, b.State), cmp.Compare(a.Cause, b.Cause))
-	})
+	slices.SortFunc(a.UnitList, compareListed)
 	for reason, sources := range byReason {
 		slices.Sort(sources)
 		a.Warnings = append(a.Warnings, fmt.Sprintf("the check leaves out %s:\n    %s\n  cause: %s",
