@@ -27,7 +27,7 @@ func (c configuration) command(t *testing.T, x test) string {
 	for _, source := range x.sources {
 		// This library aborts if GCC has not expanded a call, which takes the ranges that a patch drops.
 		// Nothing works them out again after coverage. With the C library's, the test still checks each result.
-		if c.name == "Os" && !c.compiler.Conda && strings.HasSuffix(source, "/strnlen-lib.c") {
+		if c.flags == "-Os" && !c.compiler.Conda && slices.Contains(c.passes, "coverage") && strings.HasSuffix(source, "/strnlen-lib.c") {
 			continue
 		}
 		words = append(words, "'"+source+"'")

@@ -78,6 +78,16 @@ func TestTorture(t *testing.T) {
 	}
 }
 
+// With coverage, this test runs at -Os on the C library's strnlen. The other passes must leave GCC able to expand its calls.
+func TestStrnlenIsExpanded(t *testing.T) {
+	c := configuration{testenv.GCC(t), "Os", "-Os", "early", slices.DeleteFunc(rewriting.Names(), func(name string) bool { return name == "coverage" })}
+	tests := slices.DeleteFunc(suite(t), func(x test) bool { return !strings.HasSuffix(x.name, "builtins/strnlen.c") })
+	r, unfit := c.check(t, tests)
+	if len(tests) != 1 || len(unfit) > 0 || r.Functions == 0 {
+		t.Errorf("%d tests with %d functions ran, and plain GCC fails %v", len(tests), r.Functions, unfit)
+	}
+}
+
 // choose returns the tests for the nth configuration. In 'make test', each gets different ones.
 func (c configuration) choose(t *testing.T, all []test, n int) []test {
 	pattern := os.Getenv("GIMBAL_TORTURE")
