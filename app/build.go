@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 
 	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/gcc/strict"
@@ -63,11 +64,15 @@ func (e *Engine) Build(command Command) (status int, err error) {
 	build := exec.Command(hooks.Command[0], hooks.Command[1:]...)
 	build.Dir, build.Env = command.Dir, hooks.Env
 	build.Stdin, build.Stdout, build.Stderr = command.Stdin, command.Stdout, command.Stderr
+	began := time.Now()
 	stopWatching, err := e.start(build)
 	if err != nil {
 		return 0, err
 	}
 	err = wait(build, command.Signals)
+	if state := build.ProcessState; state != nil {
+		e.stats.BuildCPU, e.stats.BuildWall = state.UserTime()+state.SystemTime(), time.Since(began)
+	}
 	e.build = account.Build{Root: command.Dir, Failed: err != nil, Command: build.Process.Pid, Traces: hooks.Traces, NoRecords: noRecords}
 	unreached := hooks.Warnings()
 	var watchErr, logErr error

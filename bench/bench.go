@@ -98,7 +98,7 @@ func (r *Result) Err() error {
 func (r *Result) sections() []section {
 	var sections []section
 	for _, b := range r.Builds {
-		sections = append(append(sections, b.section()), b.pinSections()...)
+		sections = slices.Concat(sections, []section{b.section()}, b.shareSections(), b.pinSections())
 	}
 	if r.PINLatency != nil {
 		sections = append(sections, pinLatencySection(r.PINLatency))
@@ -221,9 +221,9 @@ func takeJSON(path string, into any) error {
 }
 
 // underGimbal cleans a build and runs it with the given flags of `gimbal run`.
-func (h *harness) underGimbal(ctx context.Context, b workload.Build, flags []string) (usage, runReports, error) {
+func (h *harness) underGimbal(ctx context.Context, b workload.Build, flags []string, env ...string) (usage, runReports, error) {
 	b.Command = slices.Concat([]string{h.Gimbal, "run"}, h.reportFlags("run"), flags, []string{"--"}, b.Command)
-	used, err := measure(ctx, b, h.env)
+	used, err := measure(ctx, b, slices.Concat(h.env, env))
 	reports, unread := h.takeReports("run")
 	reports.began = time.Now().Add(-used.Wall)
 	used.EngineRSS, used.EngineCPU = int64(reports.stats.PeakRSS), reports.stats.CPU
@@ -231,7 +231,7 @@ func (h *harness) underGimbal(ctx context.Context, b workload.Build, flags []str
 	case err != nil:
 	case unread != nil:
 		err = unread
-	case reports.report.Units == 0:
+	case reports.report.Units == 0 && !b.UpToDate:
 		err = fmt.Errorf("%s compiled nothing that gimbal saw: if it was up to date, give --clean", b.Name)
 	}
 	return used, reports, err

@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"context"
+	"io"
 	"math"
 	"os/exec"
 	"slices"
@@ -53,12 +55,34 @@ func TestBuildVariantsSeeTheSameFunctions(t *testing.T) {
 		t.Error("an object from before the benchmark was changed")
 	}
 	variants := r.Builds[0].Variants
-	if len(variants) != 4 {
-		t.Fatalf("want plain GCC, the plugin and two gimbals: %+v", variants)
+	if len(variants) != 5 {
+		t.Fatalf("want plain GCC, the plugin and three gimbals: %+v", variants)
 	}
 	for _, c := range variants[1:] {
 		if c.Functions != 15 || len(c.Runs) != 2 || c.CPU == nil || c.Wall.Low > c.Wall.Mean || c.Wall.Mean > c.Wall.High {
 			t.Errorf("%+v", c)
+		}
+	}
+	for _, c := range variants[2:] {
+		run := c.Runs[0]
+		if own := run.Share; own.Shim <= 0 || own.Servers <= 0 || own.Waited <= 0 || own.Outside <= 0 || own.Outside >= run.Wall ||
+			run.EngineCPU+own.Servers+own.Shim >= run.CPU {
+			t.Errorf("%s: the parts %+v do not fit the whole, %+v", c.Name, own, run)
+		}
+	}
+}
+
+func TestRoundsGoOnUntilTheyArePrecise(t *testing.T) {
+	for within, want := range map[float64]int{0: 3, 50: manyPairs, 2: 24} {
+		calls := 0
+		steady := variant{"steady", func(context.Context, workload.Build) (usage, int, error) { return usage{Wall: 100}, 0, nil }}
+		unsteady := variant{"unsteady", func(context.Context, workload.Build) (usage, int, error) {
+			calls++
+			return usage{Wall: time.Duration(100 + 6*(calls%2))}, 0, nil
+		}}
+		b := Build{Rounds: 3, Within: within, Limit: time.Hour}
+		if _, err := b.runRounds(t.Context(), &harness{Setup: Setup{Progress: io.Discard}}, workload.Build{}, []variant{steady, unsteady}); err != nil || calls != want {
+			t.Errorf("within %v%%: %d rounds, want %d: %v", within, calls, want, err)
 		}
 	}
 }
@@ -70,6 +94,7 @@ func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
 		"build -- false":                    "exit status 1",
 		"build --workload stbb":             "stb",
 		"build --rounds 0":                  "--rounds",
+		"build --within -1":                 "--within",
 		"latency --clients 0":               "--clients",
 		"latency --pass statz":              "stats",
 		"chaos --fault crush":               "crash",
@@ -202,6 +227,14 @@ func TestRatioOfPairedRuns(t *testing.T) {
 	spread := math.Pow(2, 4.303/math.Sqrt(3))
 	if math.Abs(r.Mean-2)+math.Abs(r.Low-2/spread)+math.Abs(r.High-2*spread) > 1e-9 {
 		t.Errorf("got %v", r)
+	}
+	// Of the logarithms -90, 1 to 8 and 90, the mean leaves out two at each end. As 2, 2, 2, 3 ... 7, 7, 7, their squared deviations are 42.5.
+	var many, ones []usage
+	for _, x := range []float64{90, 1, 2, 3, 4, 5, 6, 7, 8, -90} {
+		many, ones = append(many, usage{Wall: time.Duration(1e12 * math.Exp(x/100))}), append(ones, usage{Wall: 1e12})
+	}
+	if r := compare(many, ones, wall); math.Abs(r.Mean-math.Exp(0.045))+math.Abs(r.High/r.Mean-math.Exp(2.571*math.Sqrt(42.5/30)/100)) > 1e-9 {
+		t.Errorf("got %v for ten pairs", r)
 	}
 	if r := compare(make([]usage, 3), baseline, wall); r != nil {
 		t.Errorf("got %v for what was not measured", r)

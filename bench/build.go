@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/gimbal-gcc/gimbal/bench/workload"
 )
@@ -13,7 +15,10 @@ import (
 // inside GCC, and with each of the given ways to run it.
 type Build struct {
 	Work
-	Rounds  int
+	Rounds int
+	// If Within is set, there are more rounds until each ratio of wall time is known to that many percent, or Limit has passed.
+	Within  float64
+	Limit   time.Duration
 	With    [][]string // each holds flags of `gimbal run`
 	Plugins []string   // other GCC plugins, as PATH[,key=value]...
 	PIN     PIN
@@ -39,11 +44,15 @@ type variantResult struct {
 	Wall         *ratio  `json:"wall_ratio,omitempty"`
 	CPU          *ratio  `json:"cpu_ratio,omitempty"`
 	Instructions *ratio  `json:"instructions_ratio,omitempty"`
+	Share        *ratio  `json:"share_ratio,omitempty"` // of CPU time, to that without gimbal's parts
 }
 
 func (b Build) run(ctx context.Context, h *harness, into *Result) error {
 	if b.Rounds < 1 {
 		return errors.New("--rounds must be at least 1")
+	}
+	if !(b.Within >= 0) {
+		return errors.New("--within takes a percentage above 0")
 	}
 	if b.Check { // each round must find no record
 		if err := h.useOwnCache(); err != nil {
@@ -62,6 +71,9 @@ func (b Build) run(ctx context.Context, h *harness, into *Result) error {
 		return err
 	}
 	for _, build := range builds {
+		if err := setUp(ctx, build, variants); err != nil {
+			return err
+		}
 		result, err := b.runRounds(ctx, h, build, variants)
 		if err != nil {
 			return err
@@ -88,11 +100,17 @@ func (b Build) variants(ctx context.Context, h *harness) ([]variant, error) {
 		}
 		variants = append(variants, v)
 	}
+	var loading time.Duration
+	if !b.Check && len(b.With) > 0 {
+		if loading, err = loadingCost(ctx, h, min(10*b.Rounds, 100)); err != nil {
+			return nil, err
+		}
+	}
 	for _, flags := range b.With {
 		if b.Check {
 			variants = append(variants, withEmptyStore(h, checkVariant(h, flags, b.Jobs)))
 		} else {
-			variants = append(variants, gimbalVariant(h, flags))
+			variants = append(variants, sharedVariant(h, flags, loading))
 		}
 	}
 	if b.PIN != (PIN{}) {
@@ -135,11 +153,26 @@ func (b Build) warmUp(ctx context.Context, h *harness, builds []workload.Build, 
 	return nil
 }
 
+// setUp makes all of an incremental build with each variant, so that each has its records.
+func setUp(ctx context.Context, build workload.Build, variants []variant) error {
+	if build.CleanAll == nil {
+		return nil
+	}
+	build.Clean = build.CleanAll
+	for _, v := range variants {
+		if _, _, err := v.run(ctx, build); err != nil {
+			return fmt.Errorf("%s: %w", v.name, err)
+		}
+	}
+	return nil
+}
+
 // runRounds runs each variant once a round, and starts each round with the next one.
 func (b Build) runRounds(ctx context.Context, h *harness, build workload.Build, variants []variant) (buildResult, error) {
 	results := make([]variantResult, len(variants))
-	for round := range b.Rounds {
-		h.progressf("%s: round %d of %d", build.Name, round+1, b.Rounds)
+	began := time.Now()
+	for round := 0; round < b.Rounds || !b.precise(results) && time.Since(began) < b.Limit; round++ {
+		h.progressf("%s: round %d", build.Name, round+1)
 		for turn := range variants {
 			i := (round + turn) % len(variants)
 			used, functions, err := variants[i].run(ctx, build)
@@ -154,8 +187,17 @@ func (b Build) runRounds(ctx context.Context, h *harness, build workload.Build, 
 		r.Wall = compare(r.Runs, plain, wallTime)
 		r.CPU = compare(r.Runs, plain, cpuTime)
 		r.Instructions = compare(r.Runs, plain, func(u usage) float64 { return float64(u.Instructions) })
+		r.Share = ownShare(r.Runs)
 	}
 	return buildResult{Workload: build.Name, Command: build.Command, Variants: results}, nil
+}
+
+// precise reports whether the rounds so far meet Within. A few may agree by chance, so those do not.
+func (b Build) precise(results []variantResult) bool {
+	return b.Within == 0 || len(results[0].Runs) >= manyPairs && !slices.ContainsFunc(results[1:], func(r variantResult) bool {
+		wall := compare(r.Runs, results[0].Runs, wallTime)
+		return 100*(wall.High/wall.Mean-1) > b.Within
+	})
 }
 
 func (r buildResult) section() section {

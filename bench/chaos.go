@@ -65,7 +65,7 @@ func (c conditions) flags() []string {
 }
 
 // engineFlags are those of every engine in a campaign. At a total rate of 0.15, one request in a billion uses up the retries.
-func engineFlags() []string { return []string{"--isolate", "--retries", "10"} }
+func engineFlags() []string { return []string{"--isolate", "--retries", "10", "--census"} }
 
 // A trial is what came of a round.
 type trial struct {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -65,21 +64,10 @@ func withTimedLinks(h *harness, v variant) (variant, error) {
 		build.Command = slices.Concat([]string{"env", "GIMBAL_SELF=" + self}, build.Command)
 		used, functions, err := v.run(ctx, build)
 		if err == nil {
-			used.Links, used.LinkCPU, err = readLinkLog(log)
+			err = readPairs(log, func(links, cpu int64) {
+				used.Links, used.LinkCPU = used.Links+int(links), used.LinkCPU+time.Duration(cpu)
+			})
 		}
 		return used, functions, err
 	}}, os.WriteFile(self, []byte(script), 0o755)
-}
-
-func readLinkLog(path string) (links int, cpu time.Duration, err error) {
-	text, err := os.ReadFile(path)
-	for line := range strings.Lines(string(text)) {
-		var count int
-		var used time.Duration
-		if _, err := fmt.Sscanf(line, linkLogLine, &count, &used); err != nil {
-			return 0, 0, fmt.Errorf("%s: %w", path, err)
-		}
-		links, cpu = links+count, cpu+used
-	}
-	return links, cpu, err
 }

@@ -33,6 +33,7 @@ type usage struct {
 	LinkCPU      time.Duration `json:"link_cpu_ns,omitempty"` // of gimbal's helper in those, without the linker's
 	Units        int           `json:"units,omitempty"`
 	Marks        int           `json:"marks,omitempty"` // how often the build printed its Marker
+	Share        *share        `json:"share,omitempty"`
 	leaked       int           // processes that outlived the command
 }
 

@@ -44,7 +44,9 @@ func counterVariant(ctx context.Context, h *harness) (variant, error) {
 			return used, 0, err
 		}
 		text, err := os.ReadFile(counts)
-		if err != nil {
+		if err != nil && build.UpToDate {
+			return used, 0, nil
+		} else if err != nil {
 			return used, 0, fmt.Errorf("%s compiled nothing with %s: if it was up to date, give --clean; if it uses another GCC, give --cc", build.Name, h.CC)
 		}
 		functions := 0

@@ -14,29 +14,48 @@ type ratio struct {
 	High float64 `json:"high,omitempty"`
 }
 
+// From this many pairs on, the highest and the lowest fifth are left out of a mean. Otherwise one
+// run that another process has disturbed would widen the interval more than all further rounds narrow it.
+const manyPairs = 10
+
 // compare pairs each run with the baseline's of the same round, which cancels
 // slow changes in the machine's speed. It returns nil if a value is missing.
 func compare[T ~int64 | ~float64](runs, baseline []usage, value func(usage) T) *ratio {
 	var logs []float64
-	mean, n := 0.0, float64(len(runs))
 	for i := range runs {
 		a, b := value(runs[i]), value(baseline[i])
 		if a == 0 || b == 0 {
 			return nil
 		}
 		logs = append(logs, math.Log(float64(a)/float64(b)))
-		mean += logs[i] / n
 	}
-	r := &ratio{Mean: math.Exp(mean)}
-	if len(logs) > 1 {
-		variance := 0.0
-		for _, x := range logs {
-			variance += (x - mean) * (x - mean) / (n - 1)
+	slices.Sort(logs)
+	kept := logs
+	if len(logs) >= manyPairs {
+		kept = logs[len(logs)/5 : len(logs)-len(logs)/5]
+	}
+	middle := mean(kept)
+	r := &ratio{Mean: math.Exp(middle)}
+	if n := float64(len(kept)); n > 1 {
+		// This is Yuen's interval, in which what is left out counts as the nearest that is kept.
+		for i, x := range logs {
+			logs[i] = min(max(x, kept[0]), kept[len(kept)-1])
 		}
-		margin := studentT(len(logs)-1) * math.Sqrt(variance/n)
-		r.Low, r.High = math.Exp(mean-margin), math.Exp(mean+margin)
+		squares, center := 0.0, mean(logs)
+		for _, x := range logs {
+			squares += (x - center) * (x - center)
+		}
+		margin := studentT(len(kept)-1) * math.Sqrt(squares/(n*(n-1)))
+		r.Low, r.High = math.Exp(middle-margin), math.Exp(middle+margin)
 	}
 	return r
+}
+
+func mean(values []float64) (sum float64) {
+	for _, x := range values {
+		sum += x / float64(len(values))
+	}
+	return sum
 }
 
 // studentT is the 97.5th percentile of Student's distribution, to two decimals.

@@ -25,6 +25,9 @@ type Build struct {
 	Command []string
 	Clean   []string // undoes Command; may be empty
 	Marker  string   // a text to count in what Command prints; may be empty
+
+	CleanAll []string // set if Clean leaves most of the build, which must then be made once beforehand
+	UpToDate bool     // it leaves all, so Command compiles nothing
 }
 
 // Options says where and how a workload is built.
@@ -36,13 +39,19 @@ type Options struct {
 }
 
 // Names lists the workloads that New knows.
-func Names() []string { return []string{"stb", "googletest", "one-liners", "switches", "tree"} }
+func Names() []string {
+	return []string{"stb", "stb-debug", "stb-short", "googletest", "one-liners", "switches", "tree", "one-edit", "no-op"}
+}
 
 // New sets up a workload by name.
 func New(ctx context.Context, name string, o Options) (Build, error) {
 	switch name {
 	case "stb":
 		return stb(o)
+	case "stb-debug":
+		return stbLibraries(name, o, "-O0", allOfStb)
+	case "stb-short":
+		return stbLibraries(name, o, "-O2", "image image_resize image_write sprintf truetype vorbis")
 	case "googletest":
 		return googletest(ctx, o)
 	case "one-liners":
@@ -51,24 +60,34 @@ func New(ctx context.Context, name string, o Options) (Build, error) {
 		return Switches(o, 64, 40)
 	case "tree":
 		return Tree(o, 500, SmallUnit)
+	case "one-edit", "no-op":
+		build, err := Tree(o, 500, SmallUnit)
+		build.Name, build.CleanAll, build.Clean = name, build.Clean, nil
+		if build.UpToDate = name == "no-op"; !build.UpToDate {
+			build.Clean = []string{"touch", "d0/u1.c"}
+		}
+		return build, err
 	default:
 		return Build{}, fmt.Errorf("unknown workload %q%s", name, suggest.Hint(name, Names()))
 	}
 }
 
-// stb is Debian's copy of Sean Barrett's single-file C libraries, one a unit.
-func stb(o Options) (Build, error) {
+const allOfStb = "c_lexer divide ds dxt herringbone_wang_tile hexwave image image_resize image_write include perlin rect_pack sprintf truetype vorbis"
+
+func stb(o Options) (Build, error) { return stbLibraries("stb", o, "-O2", allOfStb) }
+
+// stbLibraries is some of Debian's copy of Sean Barrett's single-file C libraries, one a unit.
+func stbLibraries(workload string, o Options, level, names string) (Build, error) {
 	const dir = "/usr/include/stb"
 	if _, err := os.Stat(dir); err != nil {
 		return Build{}, fmt.Errorf("the workload stb needs 'sudo apt-get install libstb-dev': %w", err)
 	}
 	sources := map[string]string{}
-	for _, name := range strings.Fields("c_lexer divide ds dxt herringbone_wang_tile hexwave image image_resize image_write " +
-		"include perlin rect_pack sprintf truetype vorbis") {
+	for _, name := range strings.Fields(names) {
 		sources[name] = fmt.Sprintf("#include <string.h>\n#define STB_%s_IMPLEMENTATION\n#include \"%s/stb_%s.h\"\n", strings.ToUpper(name), dir, name)
 	}
 	// herringbone_wang_tile has such pointers, and GCC 14 made them an error.
-	return makefile("stb", o, "-O2 -Wno-incompatible-pointer-types", sources)
+	return makefile(workload, o, level+" -Wno-incompatible-pointer-types", sources)
 }
 
 // googletest is its library and samples, configured by CMake.

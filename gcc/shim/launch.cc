@@ -85,7 +85,7 @@ int connect_or_launch() {
 
 bool is_pin_client() { return launch_command[0] == '/'; }
 
-Link reach_pin_engine(const plugin_name_args& plugin) {
+Link reach_pin_engine(const plugin_name_args& plugin, Cost& cost) {
   std::string message;
   Writer out(message);
   put(out, lk::Launch::f_directory, getpwd());
@@ -94,7 +94,7 @@ Link reach_pin_engine(const plugin_name_args& plugin) {
     out.add_bytes(lk::Launch::f_arguments,
                   std::string(argument.key) + '=' + (argument.value ? argument.value : ""));
   }
-  Link link(connect_or_launch());
+  Link link(connect_or_launch(), cost);
   link.send(lk::ToEngine::f_launch, message);
 
   std::string admitted = link.expect(lk::ToShim::f_admitted);

@@ -10,6 +10,6 @@ namespace gimbal {
 bool is_pin_client();
 
 // Connects to the user's engine, starting it if need be, and hands it the plugin's arguments.
-Link reach_pin_engine(const plugin_name_args& plugin);
+Link reach_pin_engine(const plugin_name_args& plugin, Cost& cost);
 
 }  // namespace gimbal

@@ -62,10 +62,11 @@ int connect_to(const std::string& path) {
   return -1;
 }
 
-Link::Link(const std::string& path) : fd_(connect_to(path)) {
-  if (fd_ < 0)
+int reach_engine(const std::string& path) {
+  int fd = connect_to(path);
+  if (fd < 0)
     fatal_error(UNKNOWN_LOCATION, "gimbal: cannot reach the engine at %qs: %m", path.c_str());
-  watch();
+  return fd;
 }
 
 void Link::watch() {
@@ -107,6 +108,7 @@ void Link::flush() {
     }
     if (errno != EAGAIN && errno != EINTR) engine_lost();
     // The engine may itself be blocked writing to us.
+    auto timed = cost_.waiting();
     pollfd socket = {fd_, POLLIN | POLLOUT, 0};
     if (poll(&socket, 1, -1) > 0 && (socket.revents & POLLIN)) read_some(MSG_DONTWAIT);
   }
@@ -137,7 +139,10 @@ size_t Link::whole_frame() const {
 
 unsigned Link::receive(std::string& message) {
   if (!whole_frame()) flush();
-  while (!whole_frame()) read_some(0);
+  while (!whole_frame()) {
+    auto timed = cost_.waiting();
+    read_some(0);
+  }
   size_t size = whole_frame();
   Reader frame(in_.data() + consumed_ + kHeader, size - kHeader);
   consumed_ += size;

@@ -1,14 +1,14 @@
 // The socket to the engine. Every failure here ends the compiler with a message.
 #pragma once
 
+#include "cost.h"
 #include "gcc.h"
 
 namespace gimbal {
 
 class Link {
  public:
-  explicit Link(const std::string& path);
-  explicit Link(int connected) : fd_(connected) { watch(); }
+  Link(int connected, Cost& cost) : fd_(connected), cost_(cost) { watch(); }
 
   // Queues one field of ToEngine. It leaves when enough has gathered, or when we wait.
   void send(unsigned field, std::string_view message);
@@ -30,12 +30,15 @@ class Link {
   size_t whole_frame() const;
 
   int fd_;
+  Cost& cost_;
   std::string out_, in_;
   size_t consumed_ = 0;  // of in_
 };
 
 // Returns a connected socket, or -1 with errno set.
 int connect_to(const std::string& path);
+// The same, but a failure ends the compiler.
+int reach_engine(const std::string& path);
 
 [[noreturn]] void protocol_error(const char* what);
 

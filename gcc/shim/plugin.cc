@@ -15,6 +15,7 @@ struct Plugin {
   const plugin_name_args* pin = nullptr;  // set in libpin_gcc_client.so
   Session* session = nullptr;             // none if this compiler makes no code
   bool checks = false;                    // for `gimbal check`
+  Cost cost;
 };
 
 bool has_option(const char* prefix) {
@@ -58,19 +59,40 @@ void on_start_unit(void*, void* data) {
     fatal_error(
         UNKNOWN_LOCATION,
         "gimbal: no engine to talk to: build under %<gimbal run%>, or set %<GIMBAL_SOCKET%>");
-  plugin.session = new Session(plugin.pin ? reach_pin_engine(*plugin.pin) : Link(plugin.socket),
-                               plugin.digest, plugin.checks);
+  auto timed = plugin.cost.working();
+  plugin.session = new Session(plugin.pin ? reach_pin_engine(*plugin.pin, plugin.cost)
+                                          : Link(reach_engine(plugin.socket), plugin.cost),
+                               plugin.cost, plugin.digest, plugin.checks);
 }
 
 template <auto method>
 void on_event(void*, void* data) {
-  if (Session* session = static_cast<Plugin*>(data)->session) (session->*method)();
+  Session* session = static_cast<Plugin*>(data)->session;
+  if (!session) return;
+  auto timed = session->cost.working();
+  (session->*method)();
+}
+
+// GCC's collector may run while another event is timed.
+void on_marking(void*, void* data) {
+  if (Session* session = static_cast<Plugin*>(data)->session) session->mark();
+}
+
+void on_finish(void* event, void* data) {
+  on_event<&Session::finish>(event, data);
+  if (Session* session = static_cast<Plugin*>(data)->session) session->cost.write();
 }
 
 template <auto method>
 void on_parsed(void* decl, void* data) {
   Session* session = static_cast<Plugin*>(data)->session;
   if (session && decl && !seen_error()) (session->folded_calls.*method)(static_cast<tree>(decl));
+}
+
+// Of the parser's events only this does enough to be worth timing.
+void on_body(void* decl, void* data) {
+  auto timed = static_cast<Plugin*>(data)->cost.working();
+  on_parsed<&FoldedCalls::end_body>(decl, data);
 }
 
 void on_attributes(void*, void* data) { register_attributes(static_cast<Plugin*>(data)->digest); }
@@ -120,13 +142,13 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
   on(PLUGIN_START_UNIT, on_start_unit);
   on(PLUGIN_FINISH_DECL, on_parsed<&FoldedCalls::declared>);
   on(PLUGIN_START_PARSE_FUNCTION, on_parsed<&FoldedCalls::start_body>);
-  on(PLUGIN_PRE_GENERICIZE, on_parsed<&FoldedCalls::end_body>);
+  on(PLUGIN_PRE_GENERICIZE, on_body);
   on(PLUGIN_ALL_IPA_PASSES_START, on_event<&Session::start_ipa>);
   on(PLUGIN_ALL_IPA_PASSES_END, on_event<&Session::end_ipa>);
   on(PLUGIN_ALL_PASSES_END, on_event<&Session::end_function>);
-  on(PLUGIN_FINISH_UNIT, on_event<&Session::finish>);
+  on(PLUGIN_FINISH_UNIT, on_finish);
   if (has_option("-E") && !has_option("-lang-asm")) mark_output_for_ccache(info->base_name);
-  on(PLUGIN_GGC_MARKING, on_event<&Session::mark>);
+  on(PLUGIN_GGC_MARKING, on_marking);
   return 0;
 }
 

@@ -21,6 +21,7 @@ class EarlyPass : public simple_ipa_opt_pass {
     static_pass_number = -1;
   }
   unsigned execute(function*) override {
+    auto timed = session_.cost.working();
     session_.run_early();
     return 0;
   }
@@ -37,6 +38,7 @@ class FunctionPass : public gimple_opt_pass {
   }
   bool gate(function* fn) override { return is_ready(fn); }
   unsigned execute(function*) override {
+    auto timed = session_.cost.working();
     session_.run_at(position_);
     return 0;
   }

@@ -40,8 +40,11 @@ bool is_ready(function* fn) {
          !is_own_constructor(fn->decl);
 }
 
-Session::Session(Link link, const std::string& digest, bool checks)
-    : link_(std::move(link)), asks_(digest.find("+asks") != digest.npos), checks_(checks) {
+Session::Session(Link link, Cost& cost, const std::string& digest, bool checks)
+    : cost(cost),
+      link_(std::move(link)),
+      asks_(digest.find("+asks") != digest.npos),
+      checks_(checks) {
   using namespace lk::Hello;
   call_clobbered_registers();
   std::string hello;

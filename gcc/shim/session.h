@@ -19,8 +19,9 @@ class Session {
  public:
   // Says hello. The plan is not read until it is needed, so the engine can answer meanwhile.
   // A session that `checks` ends the compiler once the passes have seen all that they need.
-  Session(Link link, const std::string& digest, bool checks);
+  Session(Link link, Cost& cost, const std::string& digest, bool checks);
 
+  Cost& cost;
   FoldedCalls folded_calls;
   Detours detours;  // noted only if a pass asks
 

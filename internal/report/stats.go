@@ -20,7 +20,9 @@ type Stats struct {
 	Goroutines  Count          `json:"goroutines"`
 	Descriptors Count          `json:"descriptors"`
 	PeakRSS     uint64         `json:"peak_rss_bytes"`
-	CPU         time.Duration  `json:"cpu_ns"` // the engine's own, without its children's
+	CPU         time.Duration  `json:"cpu_ns"`       // the engine's own, without its children's
+	BuildCPU    time.Duration  `json:"build_cpu_ns"` // of the build's command, with all that it has waited for
+	BuildWall   time.Duration  `json:"build_wall_ns"`
 	Hops        []HopTime      `json:"hops"`
 }
 

@@ -44,6 +44,8 @@ func benchBuildCommand() *cobra.Command {
 	bindWork(flags, &b.Work, "stb", runtime.NumCPU())
 	passes := bindPasses(flags)
 	flags.IntVar(&b.Rounds, "rounds", 5, "how often to run each variant of the build")
+	flags.Float64Var(&b.Within, "within", 0, "go on with more rounds until each ratio of wall time is known to this `PERCENT`")
+	flags.DurationVar(&b.Limit, "limit", 10*time.Minute, "with --within, start no more rounds of a workload after this long")
 	with := flags.StringArray("with", nil, "also run with these `FLAGS` of 'gimbal run', as one argument; repeatable")
 	flags.StringArrayVar(&b.Plugins, "plugin", nil, "also run with this GCC plugin, `PATH[,key=value]...`; repeatable")
 	flags.BoolVar(&b.Check, "check", false, "time 'gimbal check' on the build's compile_commands.json, in place of 'gimbal run'")
@@ -55,7 +57,7 @@ func benchBuildCommand() *cobra.Command {
 		} else if len(*with) == 0 && b.Check {
 			*with = []string{"--pass stats", "--pass stats,at=late"}
 		} else if len(*with) == 0 && b.PIN == (bench.PIN{}) {
-			*with = []string{"--isolate --pass stats", "--isolate --pass identity"}
+			*with = []string{"--isolate --pass stats", "--isolate --pass identity", "--isolate --pass identity,at=late"}
 		}
 		for _, flags := range *with {
 			b.With = append(b.With, strings.Fields(flags))

@@ -43,9 +43,10 @@ func newSession(command *cobra.Command) *session {
 	s := &session{command: command, flags: config.Bind(flags), stdout: os.Stdout}
 	flags.StringVar(&s.stats, "stats", "", "write the engine's statistics to `FILE`")
 	flags.BoolVar(&s.options.Hops, "hops", false, "time each hop of a request, for --stats")
+	flags.BoolVar(&s.options.Census, "census", false, "look for leaks, and list each injected fault, for --stats")
 	flags.StringVar(&s.profile, "cpuprofile", "", "write the engine's CPU profile to `FILE`")
 	flags.BoolVar(&s.options.NoAccount, "no-account", false, "keep no records and note no links, to measure what that costs")
-	for _, name := range []string{"stats", "hops", "no-account", "cpuprofile"} {
+	for _, name := range []string{"stats", "hops", "census", "no-account", "cpuprofile"} {
 		flags.Lookup(name).Hidden = true
 	}
 	return s
@@ -60,7 +61,7 @@ func (s *session) load() (err error) {
 	if !captures { // the config file's key is meant for 'gimbal run'
 		s.options.Settings.Capture = ""
 	}
-	s.options.Census, s.options.Snapshots = s.stats != "", true
+	s.options.Snapshots = true
 	s.options.Self, err = os.Executable()
 	return err
 }
