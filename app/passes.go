@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -31,8 +32,12 @@ const ServeCommand = "__serve"
 // Builtins returns the passes that come with gimbal.
 func Builtins() []host.Pass {
 	var all []host.Pass
+	// None keeps any IR. They do not say so themselves, since a user's pass may start as a copy of one.
+	memory := new(sync.Pool)
 	for _, pass := range passes.All() {
-		all = append(all, pass.Host())
+		hosted := pass.Host()
+		hosted.Memory = memory
+		all = append(all, hosted)
 	}
 	return all
 }

@@ -118,7 +118,7 @@ func TestWhatCannotBeMeasuredIsRefused(t *testing.T) {
 func TestLatencyHasEveryRow(t *testing.T) {
 	t.Parallel()
 	r := runBench(t, testenv.NewDir(t, nil), "latency", "--duration 40ms --statements 5,2000 --clients 1,16 --rate 500 --pass stats").Latency
-	const targets = 5
+	const targets = 6
 	for _, rows := range [][]latencyRow{r.BySize, r.ByClients, r.FixedRate} {
 		if len(rows) != 2*targets {
 			t.Fatalf("%d rows, want %d", len(rows), 2*targets)

@@ -25,6 +25,7 @@ import (
 const (
 	socketFloor = "socket floor"
 	grpcFloor   = "gRPC floor"
+	scanFloor   = "scan floor" // the socket, and one look at each field of the function
 )
 
 // Fixed flow-control windows keep gRPC from sending pings to size them, as in the engine.
@@ -46,14 +47,14 @@ func ServeFloor(name, socket string) error {
 			grpc.StaticStreamWindowSize(streamWindow), grpc.StaticConnWindowSize(connectionWindow))
 		go func() { _ = server.Serve(listener) }()
 	} else {
-		go acknowledgeFrames(listener)
+		go acknowledgeFrames(listener, name == scanFloor)
 	}
 	fmt.Println(socket)
 	_, err = io.Copy(io.Discard, os.Stdin)
 	return errors.Join(err, listener.Close())
 }
 
-func acknowledgeFrames(listener net.Listener) {
+func acknowledgeFrames(listener net.Listener, scans bool) {
 	outcome, _ := (&link.ToShim{Message: &link.ToShim_Outcome{Outcome: &link.Outcome{Seq: 1}}}).MarshalVT()
 	reply := append(binary.LittleEndian.AppendUint32(nil, uint32(len(outcome))), outcome...)
 	for {
@@ -67,6 +68,9 @@ func acknowledgeFrames(listener net.Listener) {
 			var err error
 			for reader := bufio.NewReaderSize(conn, 64<<10); err == nil; {
 				if frame, err = player.ReadFrame(reader, frame); err == nil {
+					if scans {
+						scanFrame(frame)
+					}
 					_, err = conn.Write(reply)
 				}
 			}

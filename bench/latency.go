@@ -76,7 +76,7 @@ func (b Latency) run(ctx context.Context, h *harness, into *Result) (err error) 
 		})
 	}
 	var targets []target
-	for _, start := range starts {
+	for _, start := range append(starts, h.startScanFloor) {
 		t, failure := start(ctx, payloads[0].capture)
 		if failure != nil {
 			return failure
@@ -147,7 +147,7 @@ func (b Latency) loads(payloads []payload) (bySize, byClients, fixedRate []load)
 	return bySize, byClients, fixedRate
 }
 
-// table has a row for each load and target. Floors come first among targets.
+// table has a row for each load and target. A target comes after its floors.
 func (b Latency) table(ctx context.Context, h *harness, targets []target, loads []load) (rows []latencyRow, err error) {
 	for _, ld := range loads {
 		h.progressf("%d bytes, %d clients, rate %s", ld.payload.bytes, ld.clients, optional(ld.rate))

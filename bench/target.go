@@ -19,12 +19,22 @@ type target struct {
 }
 
 func (h *harness) startSocketFloor(ctx context.Context, file *captureFile) (target, error) {
-	floor, err := h.serve(ctx, "__floor", socketFloor, h.path("socket"))
+	return h.startFrameFloor(ctx, socketFloor, file)
+}
+
+func (h *harness) startScanFloor(ctx context.Context, file *captureFile) (target, error) {
+	t, err := h.startFrameFloor(ctx, scanFloor, file)
+	t.floors = []string{socketFloor}
+	return t, err
+}
+
+func (h *harness) startFrameFloor(ctx context.Context, name string, file *captureFile) (target, error) {
+	floor, err := h.serve(ctx, "__floor", name, h.path(name))
 	if err != nil {
 		return target{}, err
 	}
 	units := &feed{file: file}
-	return target{name: socketFloor, stop: floor.stop, dial: func(p payload) (client, error) {
+	return target{name: name, stop: floor.stop, dial: func(p payload) (client, error) {
 		c, err := dialFakeCompiler(floor.socket, p)
 		if file == nil {
 			return c, err

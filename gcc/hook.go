@@ -134,7 +134,7 @@ func hook(o HookOptions, scripts string) (*Hooks, error) {
 		env.set("CC_PRINT_PROC_STAT_FILE", filepath.Join(o.Dir, clangLog))
 	}
 
-	r := &rerouter{env: env, hooks: hooks, wrappers: filepath.Join(scripts, string(cache.Drivers)), bypasses: map[string]bool{}}
+	r := &rerouter{env: env, hooks: hooks, wrappers: filepath.Join(scripts, string(cache.Drivers))}
 	command, err := r.reroute(o.Command)
 	if err != nil {
 		return nil, err

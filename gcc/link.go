@@ -46,7 +46,7 @@ var linkerName = regexp.MustCompile(`^(.+-)?ld(\.bfd|\.gold|\.lld|\.mold)?(-[0-9
 
 // wrapLinker writes a script for a file in a directory of PATH if that is a linker, and returns the script's directory.
 func (r *rerouter) wrapLinker(dir, name string) (scripts string, err error) {
-	if !strings.Contains(name, "ld") || !filepath.IsAbs(dir) || strings.HasPrefix(dir, r.wrappers) {
+	if !filepath.IsAbs(dir) || strings.HasPrefix(dir, r.wrappers) {
 		return "", nil
 	}
 	match, linker := linkerName.FindStringSubmatch(name), filepath.Join(dir, name)

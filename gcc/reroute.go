@@ -2,7 +2,6 @@ package gcc
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 	"github.com/gimbal-gcc/gimbal/internal/cache"
@@ -22,9 +21,9 @@ import (
 // Wherever the build would find such a driver, it gets a script that adds -B.
 type rerouter struct {
 	env      environ
-	hooks    string          // the directory of cc1 wrappers
-	wrappers string          // where the scripts go
-	bypasses map[string]bool // by real path
+	hooks    string   // the directory of cc1 wrappers
+	wrappers string   // where the scripts go
+	bypasses sync.Map // what `once` has found
 }
 
 // reroute updates the environment and returns the command to run.
@@ -67,20 +66,22 @@ var compilerSetting = regexp.MustCompile(`^((?:CC|CXX|(?:-D)?CMAKE_(?:C|CXX)_COM
 // reroutePath puts scripts just before each directory that needs them, so the
 // order of PATH still decides between toolchains.
 func (r *rerouter) reroutePath() error {
+	dirs := r.env.list("PATH")
+	tools := make([][]string, len(dirs))
+	for i, dir := range dirs {
+		tools[i] = toolsIn(dir)
+	}
+	r.askAll(dirs, tools)
 	var path []string
-	for _, dir := range r.env.list("PATH") {
-		entries, _ := os.ReadDir(dir)
+	for i, dir := range dirs {
 		scripts, linkers := "", ""
-		for _, entry := range entries {
-			wrapped, err := r.wrapLinker(dir, entry.Name())
+		for _, name := range tools[i] {
+			wrapped, err := r.wrapLinker(dir, name)
 			if err != nil {
 				return fmt.Errorf("cannot write to the cache (GIMBAL_CACHE names another place): %w", err)
 			}
 			linkers = cmp.Or(wrapped, linkers)
-			if !toolchain.NamesDriver(entry.Name()) {
-				continue
-			}
-			driver := filepath.Join(dir, entry.Name())
+			driver := filepath.Join(dir, name)
 			script, err := r.rerouteFile(driver)
 			if err != nil {
 				return err
@@ -159,26 +160,4 @@ func (r *rerouter) rerouteFile(path string) (string, error) {
 		}
 	}
 	return script, nil
-}
-
-// bypassesHooks reports whether path is a GCC that would not run our cc1.
-func (r *rerouter) bypassesHooks(path string) bool {
-	if !strings.Contains(path, "/") || !toolchain.NamesDriver(path) {
-		return false
-	}
-	// A link to ccache or the like runs the next compiler in PATH, which is
-	// rerouted separately.
-	real, err := realPath(path)
-	if err != nil || !toolchain.NamesDriver(real) {
-		return false
-	}
-	bypasses, known := r.bypasses[real]
-	if !known {
-		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-		defer cancel()
-		cc1, err := toolchain.Driver{Path: real, Env: r.env}.Program(ctx, "cc1")
-		bypasses = err == nil && filepath.Dir(cc1) != r.hooks
-		r.bypasses[real] = bypasses
-	}
-	return bypasses
 }

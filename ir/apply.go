@@ -21,7 +21,7 @@ func (f *Func) Apply(patch []byte) error {
 }
 
 func (f *Func) apply(w *wire.Patch) error {
-	a := applier{decoder: decoder{resolver: resolver{tables: f.tables}, fn: f, values: slices.Clip(f.values)}}
+	a := applier{decoder: decoder{resolver: resolver{tables: f.tables}, slabs: new(slabs), fn: f, values: slices.Clip(f.values)}}
 	for _, step := range []func(*wire.Patch){a.addTypes, a.addGlobals, a.addValues, a.rebuildBlocks, a.addData} {
 		if step(w); a.err != nil {
 			return a.err
@@ -34,12 +34,6 @@ func (f *Func) apply(w *wire.Patch) error {
 type applier struct {
 	decoder
 	kept []bool // by statement id
-}
-
-func (a *applier) note(err error) {
-	if a.err == nil {
-		a.err = err
-	}
 }
 
 func (a *applier) addTypes(p *wire.Patch) {
@@ -57,7 +51,9 @@ func (r *resolver) declareType(t *Type, w *wire.Type) error {
 	if w.Kind < 0 || w.Kind > wire.Type_VECTOR || w.Family != 0 || len(w.Fields) > 0 && w.Kind != wire.Type_STRUCT {
 		r.failf("a patch cannot declare such a type")
 	}
-	if r.fillType(t, w); r.err != nil {
+	encoded, err := w.MarshalVT()
+	r.note(err)
+	if r.readType(t, string(encoded)); r.err != nil {
 		return r.err
 	}
 	return r.layOut(t)
@@ -85,7 +81,7 @@ func (a *applier) addValues(p *wire.Patch) {
 		if w.Origin != 0 {
 			v = a.copyValue(w)
 		} else {
-			a.fillValue(v, w)
+			a.fillValue(v, statedValue(w))
 		}
 		weight[v] = 1
 		for _, arg := range v.args {
@@ -146,69 +142,74 @@ func (a *applier) rebuildBlocks(p *wire.Patch) {
 		v.def, v.users = nil, nil
 	}
 	f.usesIndexed, f.analyses, f.blocks = false, analyses{}, nil
-	for n, w := range stated {
+	for _, w := range stated {
 		b := f.newBlock()
-		if b.origin = w.Origin; n < len(f.snapshot.Blocks) {
-			b.loopHints = f.snapshot.Blocks[n].LoopHints
+		b.origin = w.GetOrigin()
+		if original := f.snapshot.block(b.id); original != nil {
+			b.loopHints = original.loopHints
 		}
 	}
 	for n, w := range stated {
-		a.addEdges(f.blocks[n], w)
+		var edges []sourceEdge
+		if w == nil {
+			edges = f.snapshot.blocks[n].edges
+		}
+		for _, e := range w.GetEdges() {
+			edges = append(edges, sourceEdge{e.Kind, e.To})
+		}
+		a.addEdges(f.blocks[n], edges)
 	}
 	if a.err != nil {
 		return
 	}
 	f.prune()
-	a.kept = make([]bool, len(f.stmts)+1)
-	firstID := uint32(1)
+	a.kept = make([]bool, len(f.snapshot.stmts)+1)
 	for n, w := range stated {
-		b, original := f.blocks[n], at(f.snapshot.Blocks, n)
-		switch reachable := n == 0 || len(b.preds) > 0; {
-		case !reachable && w != original:
-			a.failf("the patch states %v, which cannot be reached", b)
-		case !reachable:
-		case w == original:
-			for k := range w.Stmts {
-				a.keep(b, firstID+uint32(k))
+		switch b := f.blocks[n]; {
+		case n > 0 && len(b.preds) == 0:
+			if w != nil {
+				a.failf("the patch states %v, which cannot be reached", b)
+			}
+		case w == nil:
+			for _, s := range f.snapshot.blocks[n].stmts {
+				a.keep(b, s.id)
 			}
 		default:
 			for _, s := range w.Stmts {
 				a.restate(b, s)
 			}
 		}
-		firstID += uint32(len(original.GetStmts()))
 	}
 }
 
-// collectBlocks lists the contents of every block, by id.
+// collectBlocks lists every block by id: as the patch states it, or nil if it stays as the snapshot has it.
 func (a *applier) collectBlocks(p *wire.Patch) []*wire.Block {
-	old := a.fn.snapshot.Blocks
-	stated := append(slices.Clone(old), make([]*wire.Block, len(p.Blocks))...)
-	count := len(old)
+	old := len(a.fn.snapshot.blocks)
+	stated, count := make([]*wire.Block, old+len(p.Blocks)), old
 	for _, w := range p.Blocks {
 		switch n := int(w.Id) - 1; {
 		case n < 0 || n >= len(stated):
 			a.failf("the patch states a block with the number %d", w.Id)
-		case stated[n] != at(old, n):
+		case stated[n] != nil:
 			a.failf("the patch states b%d twice", w.Id)
-		case int(w.Origin) > len(old) || w.Origin != 0 && n < len(old):
+		case int(w.Origin) > old || w.Origin != 0 && n < old:
 			a.failf("b%d cannot be a copy of b%d", w.Id, w.Origin)
 		default:
 			stated[n], count = w, max(count, n+1)
 		}
 	}
-	if n := slices.Index(stated[:count], nil); n >= 0 {
-		a.failf("the patch leaves out the new block b%d", n+1)
+	if n := slices.Index(stated[old:count], nil); n >= 0 {
+		a.failf("the patch leaves out the new block b%d", old+n+1)
 	}
 	return stated[:count]
 }
 
-func (a *applier) statement(id uint32) *wire.Stmt {
-	if id == 0 || int(id) > len(a.fn.stmts) {
+func (a *applier) statement(id uint32) *sourceStmt {
+	if id == 0 || int(id) > len(a.fn.snapshot.stmts) {
 		a.failf("there is no statement number %d", id)
 		return nil
 	}
-	return a.fn.stmts[id-1].stmt
+	return a.fn.snapshot.stmt(id)
 }
 
 func (a *applier) keep(b *Block, id uint32) {
@@ -216,13 +217,13 @@ func (a *applier) keep(b *Block, id uint32) {
 	if s == nil {
 		return
 	}
-	if a.kept[id] || s.Op == wire.Op_OP_PHI && a.fn.stmts[id-1].block != b.id {
+	if a.kept[id] || s.op == Phi && s.block != b.id {
 		a.failf("statement %d is kept twice, or is a phi of another block than %v", id, b)
 	}
 	a.kept[id] = true
 	i := &Instr{id: id}
-	a.inherit(i, id)
-	a.addInstr(b, i, s, s.Cases)
+	a.inherit(i, s)
+	a.addInstr(b, i, s)
 }
 
 func (a *applier) restate(b *Block, s *wire.Stmt) {
@@ -236,14 +237,14 @@ func (a *applier) restate(b *Block, s *wire.Stmt) {
 	i := new(Instr)
 	if s.Origin != 0 {
 		if origin := a.statement(s.Origin); origin != nil {
-			a.inherit(i, s.Origin)
-			a.addInstr(b, i, s, origin.Cases)
+			a.inherit(i, origin)
+			a.addInstr(b, i, statedStmt(s, origin.cases))
 		}
 		return
 	}
 	if s.Near != 0 {
 		if near := a.statement(s.Near); near != nil {
-			i.near, i.pos = s.Near, a.at(near.File, near.Line, near.Column)
+			i.near, i.pos = s.Near, a.at(near.file, near.line, near.column)
 		}
 	}
 	switch {
@@ -252,7 +253,7 @@ func (a *applier) restate(b *Block, s *wire.Stmt) {
 	case s.Op == wire.Op_OP_CALL && s.Throws && (s.Handler == 0 || a.statement(s.Handler) != nil):
 		i.built = &built{throws: true, handler: s.Handler}
 	}
-	if a.addInstr(b, i, s, nil); a.err == nil {
+	if a.addInstr(b, i, statedStmt(s, nil)); a.err == nil {
 		i.deriveFlags(a.fn)
 	}
 }

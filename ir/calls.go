@@ -111,7 +111,7 @@ func (b *Builder) addCall(call *Instr, exception *Edge) *Value {
 	if exception != nil {
 		// A landing pad that a pass has made can have only one edge to it.
 		own := head.connect(Exception, exception.Target())
-		if int(own.to.id) > len(b.fn.snapshot.Blocks) {
+		if int(own.to.id) > len(b.fn.snapshot.blocks) {
 			_, _ = b.SplitEdge(own)
 			_, _ = b.SplitEdge(exception)
 		}
@@ -145,7 +145,7 @@ func (f *Func) CanWriteMemory() bool { return f.has(wire.Function_WRITES_ALLOWED
 // nested function, nor where a register variable is live.
 func (i *Instr) CanSetCallee() bool {
 	w := i.source()
-	return w != nil && w.Op == wire.Op_OP_CALL && w.Callee != 0 && w.Chain == 0 &&
+	return w != nil && w.op == Call && w.callee != 0 && w.chain == 0 &&
 		!i.IsUnique() && !i.MustTail() && !i.has(wire.Stmt_FIXED_CALLEE) &&
 		!i.block.fn.holdsRegister(i.block, i.next)
 }

@@ -42,7 +42,7 @@ func (v *verifier) checkAbnormal() {
 
 func (v *verifier) checkAbnormalPhi(phi *Instr) {
 	f, w := v.fn, phi.source()
-	if w == nil || f.stmts[phi.origin-1].block != phi.block.id || phi.Result().id != w.Results[0] {
+	if w == nil || f.snapshot.stmt(phi.origin).block != phi.block.id || phi.Result().id != w.results[0] {
 		v.failf("%v has an abnormal edge, so it cannot get the phi `%v`", phi.block, phi)
 		return
 	}
@@ -53,7 +53,7 @@ func (v *verifier) checkAbnormalPhi(phi *Instr) {
 		}
 		from := e.from.id
 		if last := e.from.Terminator(); last != nil {
-			from = f.stmts[last.origin-1].block
+			from = f.snapshot.stmt(last.origin).block
 		}
 		if id := phi.args[n].id; id == 0 || id != original(n, from) {
 			v.failf("%v: `%v`: the argument on the abnormal edge %v cannot be changed", phi.block, phi, e)

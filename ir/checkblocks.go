@@ -1,8 +1,6 @@
 package ir
 
 import (
-	"slices"
-
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
@@ -16,37 +14,39 @@ type blockOrigins struct {
 
 func (v *verifier) snapshotGraph() *blockOrigins {
 	if v.origins == nil {
-		blocks := v.fn.snapshot.Blocks
+		blocks := v.fn.snapshot.blocks
 		v.origins = &blockOrigins{enteredNormally: make([]bool, len(blocks)+1)}
 		for _, b := range blocks {
-			for _, e := range b.Edges {
-				if e.Kind != wire.Edge_ABNORMAL {
-					v.origins.enteredNormally[e.To] = true
+			for _, e := range b.edges {
+				if e.kind != wire.Edge_ABNORMAL {
+					v.origins.enteredNormally[e.to] = true
 				}
 			}
-			v.origins.hasDeadEnd = v.origins.hasDeadEnd || len(b.Edges) == 0 && !endsItself(b)
+			v.origins.hasDeadEnd = v.origins.hasDeadEnd || len(b.edges) == 0 && !endsItself(&b)
 		}
 	}
 	return v.origins
 }
 
-func endsItself(b *wire.Block) bool {
-	last := at(b.Stmts, len(b.Stmts)-1)
-	return last != nil && (&Instr{op: Op(last.Op), flags: wire.Stmt_Flag(last.Flags)}).EndsBlock()
+func endsItself(b *sourceBlock) bool {
+	last := b.last()
+	return last != nil && (&Instr{op: last.op, flags: last.flags}).EndsBlock()
 }
 
 // requiredFirst returns the statement that must stay first in a block of the snapshot, or nil.
-func requiredFirst(b *wire.Block) *wire.Stmt {
-	first := at(b.GetStmts(), slices.IndexFunc(b.GetStmts(), func(s *wire.Stmt) bool { return !isPhi(s) }))
-	if wire.Stmt_Flag(first.GetFlags())&wire.Stmt_STARTS_BLOCK == 0 {
+func requiredFirst(b *sourceBlock) *sourceStmt {
+	if b == nil {
 		return nil
 	}
-	return first
+	if stmts := b.afterPhis(); len(stmts) > 0 && stmts[0].flags&wire.Stmt_STARTS_BLOCK != 0 {
+		return &stmts[0]
+	}
+	return nil
 }
 
 func (v *verifier) checkPlacement(b *Block) {
 	f := v.fn
-	original := at(f.snapshot.Blocks, int(b.id)-1)
+	original := f.snapshot.block(b.id)
 	if first := requiredFirst(original); first != nil && (b.first == nil || b.first.source() != first) {
 		v.failf("%v must start with the statement that it started with", b)
 	}
@@ -54,7 +54,7 @@ func (v *verifier) checkPlacement(b *Block) {
 		if i.EndsBlock() && i.next != nil {
 			v.failf("%v: `%v` must be last in its block", b, i)
 		}
-		if i.StartsBlock() && f.stmts[i.origin-1].block != b.id && requiredFirst(f.snapshot.Blocks[f.stmts[i.origin-1].block-1]) == i.source() {
+		if i.StartsBlock() && f.snapshot.stmt(i.origin).block != b.id && requiredFirst(f.snapshot.block(f.snapshot.stmt(i.origin).block)) == i.source() {
 			v.failf("%v: `%v` must stay first in its own block", b, i)
 		}
 	}
@@ -73,7 +73,7 @@ func (v *verifier) checkEdges(b *Block) {
 		}
 		return n
 	}
-	original := at(f.snapshot.Blocks, int(b.id)-1)
+	original := f.snapshot.block(b.id)
 	var ok bool
 	switch {
 	case last == nil:
@@ -92,7 +92,7 @@ func (v *verifier) checkEdges(b *Block) {
 	case last.origin == 0:
 		ok = b.hasEdgesLike(f.edgesOfNewCall(last))
 	default:
-		ok = b.hasEdgesLike(f.snapshot.Blocks[f.stmts[last.origin-1].block-1])
+		ok = b.hasEdgesLike(f.snapshot.block(f.snapshot.stmt(last.origin).block))
 	}
 	switch {
 	case ok:
@@ -107,28 +107,28 @@ func (v *verifier) checkEdges(b *Block) {
 
 // hasEdgesLike reports whether b has the edges of a block of the snapshot. Only
 // the Next edge may lead anywhere; an exception may get a new block of its own.
-func (b *Block) hasEdgesLike(original *wire.Block) bool {
+func (b *Block) hasEdgesLike(original *sourceBlock) bool {
 	type exit struct {
 		kind EdgeKind
 		to   uint32
 	}
 	wanted, handler := map[exit]bool{}, uint32(0)
-	for _, e := range original.Edges {
-		switch kind := EdgeKind(e.Kind); kind {
+	for _, e := range original.edges {
+		switch kind := EdgeKind(e.kind); kind {
 		case Next:
 			wanted[exit{kind, 0}] = true
 		case Exception:
-			handler = e.To
+			handler = e.to
 			fallthrough
 		default:
-			wanted[exit{kind, e.To}] = true
+			wanted[exit{kind, e.to}] = true
 		}
 	}
 	for _, e := range b.succs {
 		got := exit{e.kind, e.to.id}
 		if e.kind == Next {
 			got.to = 0
-		} else if e.kind == Exception && int(e.to.id) > len(b.fn.snapshot.Blocks) && len(e.to.preds) == 1 {
+		} else if e.kind == Exception && int(e.to.id) > len(b.fn.snapshot.blocks) && len(e.to.preds) == 1 {
 			got.to = handler
 		}
 		if !wanted[got] {

@@ -49,7 +49,7 @@ func (f *Func) checkNewCall(i *Instr) error {
 		return fmt.Errorf("%v takes %d arguments", i.callee, len(params))
 	case len(i.results) > 0 && (!i.Type().Accepts(signature.elem) || i.Callee() != nil && i.Callee().Is(NoReturn)):
 		return fmt.Errorf("%v returns no %v", i.callee, i.Type())
-	case i.handler() != 0 && wire.Stmt_Flag(f.stmts[i.handler()-1].stmt.Flags)&wire.Stmt_MAY_THROW == 0:
+	case i.handler() != 0 && f.snapshot.stmt(i.handler()).flags&wire.Stmt_MAY_THROW == 0:
 		return errors.New("its handler must be that of a statement that may throw")
 	}
 	for n, param := range params {
@@ -78,16 +78,17 @@ func (f *Func) checkNewCallee(i *Instr) error {
 }
 
 // exceptionEdge returns that of the statement whose handler a new call shares, or nil.
-func (f *Func) exceptionEdge(call *Instr) *wire.Edge {
+func (f *Func) exceptionEdge(call *Instr) *sourceEdge {
 	if call.handler() == 0 {
 		return nil
 	}
-	like := f.stmts[call.handler()-1]
-	block := f.snapshot.Blocks[like.block-1]
-	if block.Stmts[len(block.Stmts)-1] != like.stmt {
+	like := f.snapshot.stmt(call.handler())
+	block := f.snapshot.block(like.block)
+	n := slices.IndexFunc(block.edges, func(e sourceEdge) bool { return e.kind == wire.Edge_EXCEPTION })
+	if block.last() != like || n < 0 {
 		return nil
 	}
-	return at(block.Edges, slices.IndexFunc(block.Edges, func(e *wire.Edge) bool { return e.Kind == wire.Edge_EXCEPTION }))
+	return &block.edges[n]
 }
 
 // callFlags returns what a new call does besides reading and writing.
@@ -105,13 +106,13 @@ func (f *Func) callFlags(call *Instr) (flags wire.Stmt_Flag) {
 }
 
 // edgesOfNewCall returns a block with the edges that one must have which ends in a new call.
-func (f *Func) edgesOfNewCall(call *Instr) *wire.Block {
-	model := new(wire.Block)
+func (f *Func) edgesOfNewCall(call *Instr) *sourceBlock {
+	model := new(sourceBlock)
 	if !call.NeverReturns() {
-		model.Edges = append(model.Edges, &wire.Edge{Kind: wire.Edge_NEXT})
+		model.edges = append(model.edges, sourceEdge{kind: wire.Edge_NEXT})
 	}
 	if e := f.exceptionEdge(call); e != nil {
-		model.Edges = append(model.Edges, e)
+		model.edges = append(model.edges, *e)
 	}
 	return model
 }

@@ -164,18 +164,18 @@ func (f *Func) checkCopy(i *Instr) error {
 	}
 	w := i.source()
 	old := func(id uint32) *Value { return at(f.values, int(id)-1) }
-	gainsResult := i.op == Call && len(i.results) > len(w.Results)
-	if i.op != Op(w.Op) || len(i.results) != len(w.Results) && !gainsResult || i.op != Phi && len(i.args) != len(w.Args) {
+	gainsResult := i.op == Call && len(i.results) > len(w.results)
+	if i.op != w.op || len(i.results) != len(w.results) && !gainsResult || i.op != Phi && len(i.args) != len(w.args) {
 		return errors.New("it differs from its origin in its op or its number of operands")
 	}
-	if i.compare != Op(w.Compare) &&
-		(!i.compare.IsComparison() || !Op(w.Compare).IsComparison() || !i.args[0].typ.IsScalar() || i.has(wire.Stmt_MAY_THROW)) {
+	if i.compare != w.compare &&
+		(!i.compare.IsComparison() || !w.compare.IsComparison() || !i.args[0].typ.IsScalar() || i.has(wire.Stmt_MAY_THROW)) {
 		return errors.New("its comparison cannot be changed like this")
 	}
-	if !i.chain.standsFor(old(w.Chain)) {
+	if !i.chain.standsFor(old(w.chain)) {
 		return errors.New("only a register can replace a register as the frame that it passes")
 	}
-	if !i.callee.standsFor(old(w.Callee)) {
+	if !i.callee.standsFor(old(w.callee)) {
 		if err := f.checkNewCallee(i); err != nil {
 			return err
 		}
@@ -187,16 +187,16 @@ func (f *Func) checkCopy(i *Instr) error {
 		if gainsResult {
 			return fmt.Errorf("it returns nothing that %v, of type %v, could take", result, result.typ)
 		}
-		if !i.takesResult(result, old(w.Results[n])) {
-			return fmt.Errorf("%v cannot replace %v as its result", result, old(w.Results[n]))
+		if !i.takesResult(result, old(w.results[n])) {
+			return fmt.Errorf("%v cannot replace %v as its result", result, old(w.results[n]))
 		}
 	}
 	if i.op == Phi {
 		return checkOperands(i.Type(), i.args...)
 	}
 	for n, arg := range i.args {
-		if !i.takesArg(arg, old(w.Args[n])) {
-			return fmt.Errorf("%v cannot replace %v", arg, old(w.Args[n]))
+		if !i.takesArg(arg, old(w.args[n])) {
+			return fmt.Errorf("%v cannot replace %v", arg, old(w.args[n]))
 		}
 	}
 	return nil

@@ -65,7 +65,7 @@ func (i *Instr) differsOnlyInRegs() bool {
 		return v.standsFor(old) || old != nil && old.kind == Reg && v != nil && v.operand() ||
 			old != nil && v != nil && old.kind == IntConst && v.kind == IntConst
 	}
-	return slices.EqualFunc(i.results, w.Results, like) && slices.EqualFunc(i.args, w.Args, like) && like(i.callee, w.Callee)
+	return slices.EqualFunc(i.results, w.results, like) && slices.EqualFunc(i.args, w.args, like) && like(i.callee, w.callee)
 }
 
 func (h hazard) err() error {
@@ -74,8 +74,8 @@ func (h hazard) err() error {
 		what = fmt.Sprintf("the register variable %v", h.variable.Value)
 	}
 	where := ""
-	if i.pos.Line != 0 {
-		where = fmt.Sprint(" at ", i.pos)
+	if i.pos.line != 0 {
+		where = fmt.Sprint(" at ", i.Pos())
 	}
 	if caller := i.block.fn.registers.callers[i]; caller != "" {
 		where += " (built at " + caller + ", without asking Builder.CanCall)"

@@ -64,7 +64,7 @@ func (b *Block) checkCopyable() error {
 
 func (c *Clone) copyBlock(b *Block) {
 	twin := c.editor.NewBlock()
-	if twin.origin = b.origin; int(b.id) <= len(b.fn.snapshot.Blocks) {
+	if twin.origin = b.origin; int(b.id) <= len(b.fn.snapshot.blocks) {
 		twin.origin = b.id
 	}
 	c.blocks[b] = twin
@@ -94,7 +94,7 @@ func (c *Clone) copyEdges(b *Block) {
 		target.Block = c.Block(edge.to)
 		edges[edge] = c.blocks[b].connect(edge.kind, target)
 		// An exception needs its own landing pad, or else its original one.
-		if edge.kind == Exception && (target.Block != edge.to || int(edge.to.id) > len(b.fn.snapshot.Blocks)) {
+		if edge.kind == Exception && (target.Block != edge.to || int(edge.to.id) > len(b.fn.snapshot.blocks)) {
 			_, _ = c.editor.SplitEdge(edges[edge])
 			if target.Block == edge.to {
 				_, _ = c.editor.SplitEdge(edge)

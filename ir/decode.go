@@ -2,8 +2,10 @@ package ir
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
@@ -16,91 +18,122 @@ const maxValueDepth = 64
 // Deprecated: This is for gimbal's own drivers. A pass is given its function, and a
 // test gets functions from passtest.Compile.
 func (u *Unit) Decode(function []byte) (*Func, error) {
-	w := new(wire.Function)
-	if err := w.UnmarshalVT(function); err != nil {
-		return nil, fmt.Errorf("bad snapshot: %w", err)
-	}
-	fn, err := u.build(w)
+	fn, err := u.decodeAlone(string(function), new(slabs))
 	if err != nil {
 		return nil, fmt.Errorf("bad snapshot: %w", err)
 	}
 	return fn, nil
 }
 
-// A decoder builds a function from a snapshot, or rebuilds one from a patch.
-type decoder struct {
-	resolver
-	fn     *Func
-	values []*Value
-	slab   []*Value // operand lists are cut from it, to save allocations
+// DecodeFor is like Decode, but the function lasts only until use returns. Its memory
+// comes from the pool, and goes back there.
+//
+// Deprecated: This is for gimbal's own drivers. A pass asks for it with KeepsNoIR.
+func (u *Unit) DecodeFor(pool *sync.Pool, function []byte, use func(*Func) error) error {
+	memory, _ := pool.Get().(*slabs)
+	if memory == nil {
+		memory = new(slabs)
+	}
+	fn, err := u.decodeAlone(string(function), memory)
+	if err != nil {
+		return fmt.Errorf("bad snapshot: %w", err)
+	}
+	err = use(fn)
+	memory.reset()
+	pool.Put(memory)
+	return err
 }
 
-func (u *Unit) build(w *wire.Function) (*Func, error) {
-	t, err := u.view().upTo(w.TypeCount, w.GlobalCount)
+func (u *Unit) decodeAlone(function string, memory *slabs) (*Func, error) {
+	o, err := readOutline(function)
 	if err != nil {
 		return nil, err
 	}
-	return u.buildWith(t, w)
+	t, err := u.view().upTo(o.typeCount, o.globalCount)
+	if err != nil {
+		return nil, err
+	}
+	return u.build(t, function, o, memory)
 }
 
-func (u *Unit) buildWith(t tables, w *wire.Function) (*Func, error) {
-	if len(w.Blocks) == 0 {
-		return nil, fmt.Errorf("it has no blocks")
+// decodeWith is for a function whose tables are not its own, but those of a module or of a patch.
+func (u *Unit) decodeWith(t tables, function string) (*Func, error) {
+	o, err := readOutline(function)
+	if err != nil {
+		return nil, err
 	}
-	t = t.clipped()
-	fn := &Func{unit: u, snapshot: w, tables: t}
-	d := decoder{resolver: resolver{tables: t}, fn: fn, values: make([]*Value, 0, len(w.Values))}
-	fn.Global = lookup(&d.resolver, "global", d.globals, w.Self)
-	if d.err == nil && fn.typ.kind != FuncType {
+	return u.build(t, function, o, new(slabs))
+}
+
+// A decoder builds a function from a snapshot, or rebuilds one from a patch.
+type decoder struct {
+	resolver
+	*slabs
+	fn     *Func
+	values []*Value
+}
+
+func (u *Unit) build(t tables, function string, o outline, memory *slabs) (*Func, error) {
+	if o.blocks == 0 {
+		return nil, errors.New("it has no blocks")
+	}
+	fn := &Func{unit: u, tables: t.clipped(), variables: memory.variables.take(o.variables)[:0], snapshot: snapshot{
+		encoded: function, flags: o.flags, blocks: memory.sourceBlocks.take(o.blocks)[:0], stmts: memory.sourceStmts.take(o.stmts)[:0],
+	}}
+	// These are guesses, a little above what real code has.
+	memory.valueLists.reserve(2*o.values + 2*o.stmts)
+	memory.ids.reserve(3 * o.stmts)
+	memory.stmtDetails.reserve(1 + o.stmts/4)
+
+	d := decoder{resolver: resolver{tables: fn.tables}, slabs: memory, fn: fn, values: memory.valueLists.take(o.values)[:0]}
+	if fn.Global = lookup(&d.resolver, "global", d.globals, o.self); d.err == nil && fn.typ.kind != FuncType {
 		d.failf("%s is not a function", fn.name)
 	}
-
-	values := make([]Value, len(w.Values))
-	for n, v := range w.Values {
-		d.fillValue(&values[n], v)
-		values[n].id, values[n].flags = uint32(n+1), wire.Value_Flag(v.Flags)
-		d.values = append(d.values, &values[n])
-		fn.registers.any = fn.registers.any || values[n].IsRegisterVariable()
+	p := parser{
+		decoder: &d, snapshot: &fn.snapshot,
+		values: memory.values.take(o.values), edges: memory.sourceEdges.take(o.edges), noDetails: &memory.stmtDetails.take(1)[0],
 	}
-	fn.values = d.values
-	fn.params = d.valueList(w.Params)
-	fn.variables = make([]Variable, len(w.Variables))
-	for n, v := range w.Variables {
-		fn.variables[n] = Variable{v.Name, d.typ(v.Type), d.pos(v.Pos), v.Param, v.Attributes, texts(v.Annotations), attributesOf(v.Declared)}
+	if p.readFunction(); d.err != nil {
+		return nil, d.err
 	}
-
-	blocks := make([]Block, len(w.Blocks))
-	fn.blocks = make([]*Block, len(w.Blocks))
-	count := 0
-	for n, b := range w.Blocks {
-		blocks[n] = Block{fn: fn, id: uint32(n + 1), loopHints: b.LoopHints}
-		fn.blocks[n] = &blocks[n]
-		count += len(b.Stmts)
-	}
-	for n, b := range w.Blocks {
-		d.addEdges(fn.blocks[n], b)
-	}
-	fn.instrs = make([]Instr, count)
-	fn.stmts = make([]sourceStmt, 0, count)
-	for n, b := range w.Blocks {
-		for _, s := range b.Stmts {
-			i := &fn.instrs[len(fn.stmts)]
-			fn.stmts = append(fn.stmts, sourceStmt{s, uint32(n + 1)})
-			i.id = uint32(len(fn.stmts))
-			d.inherit(i, i.id)
-			d.addInstr(fn.blocks[n], i, s, s.Cases)
-		}
-	}
-	for n, call := range w.FoldedCalls {
-		callee := lookup(&d.resolver, "global", d.globals, call.Callee)
-		fn.folded = append(fn.folded, &Instr{
-			id: uint32(count + n + 1), op: Call, pos: d.pos(call.Pos), callee: &Value{kind: GlobalRef, global: callee, typ: callee.typ},
-		})
+	fn.values, fn.params = d.values, d.valueList(p.params)
+	d.addBlocks(o.edges)
+	fn.instrs = memory.instrs.take(o.stmts)
+	for n := range fn.instrs {
+		i, s := &fn.instrs[n], &fn.snapshot.stmts[n]
+		i.id = s.id
+		d.inherit(i, s)
+		d.addInstr(fn.blocks[s.block-1], i, s)
 	}
 	if len(fn.Entry().preds) > 0 {
 		d.failf("an edge leads to the entry block")
 	}
 	return fn, d.err
+}
+
+// addBlocks makes the snapshot's graph, which has so many edges.
+func (d *decoder) addBlocks(edges int) {
+	sources := d.fn.snapshot.blocks
+	blocks, preds := d.blocks.take(len(sources)), d.ids.take(len(sources))
+	for _, source := range sources {
+		for _, e := range source.edges {
+			if e.to-1 < uint32(len(preds)) {
+				preds[e.to-1]++
+			}
+		}
+	}
+	d.fn.blocks = d.blockLists.take(len(blocks))
+	d.edgeLists.reserve(2 * edges)
+	d.edges.reserve(edges)
+	for n, source := range sources {
+		b := &blocks[n]
+		b.fn, b.id, b.loopHints = d.fn, uint32(n+1), source.loopHints
+		b.preds, b.succs = d.edgeLists.take(int(preds[n]))[:0], d.edgeLists.take(len(source.edges))[:0]
+		d.fn.blocks[n] = b
+	}
+	for n, source := range sources {
+		d.addEdges(&blocks[n], source.edges)
+	}
 }
 
 func (d *decoder) value(id uint32) *Value {
@@ -119,38 +152,35 @@ func (d *decoder) optionalValue(id uint32) *Value {
 }
 
 func (d *decoder) valueList(ids []uint32) []*Value {
-	if len(ids) > len(d.slab) {
-		d.slab = make([]*Value, max(len(ids), min(2*cap(d.values), 1024)))
-	}
-	list := d.slab[:len(ids):len(ids)]
-	d.slab = d.slab[len(ids):]
+	list := d.valueLists.take(len(ids))
 	for n, id := range ids {
 		list[n] = d.value(id)
 	}
 	return list
 }
 
-func (d *decoder) fillValue(v *Value, w *wire.Value) {
-	*v = Value{kind: Kind(w.Kind), args: d.valueList(w.Args), name: w.Name, text: string(w.Text), small: w.Int}
-	if w.Kind != wire.Value_GLOBAL {
-		v.typ = d.typ(w.Type)
+// fillValue takes a zero Value.
+func (d *decoder) fillValue(v *Value, w *sourceValue) {
+	v.kind, v.args, v.name, v.text, v.small = Kind(w.kind), d.valueList(w.args), w.name, w.text, w.small
+	if w.kind != wire.Value_GLOBAL {
+		v.typ = d.typ(w.typ)
 	}
 	parts := 0
-	switch w.Kind {
+	switch w.kind {
 	case wire.Value_REG:
 		d.fn.regCount++
 		v.fn, v.number = d.fn, d.fn.regCount
 	case wire.Value_LOCAL:
 		v.fn = d.fn
 	case wire.Value_INT:
-		d.fillWords(v, w.Words)
+		d.fillWords(v, w.words)
 	case wire.Value_GLOBAL:
-		v.global = lookup(&d.resolver, "global", d.globals, w.Index)
+		v.global = lookup(&d.resolver, "global", d.globals, w.index)
 		v.typ = cmp.Or(v.global.typ, new(Type))
 	case wire.Value_CODE:
-		v.fn, v.number = d.fn, int32(w.Index)
+		v.fn, v.number = d.fn, int32(w.index)
 	case wire.Value_FIELD:
-		v.number, parts = int32(w.Index)-1, 1
+		v.number, parts = int32(w.index)-1, 1
 	case wire.Value_DEREF, wire.Value_ADDR:
 		parts = 1
 	case wire.Value_INDEX:
@@ -158,10 +188,10 @@ func (d *decoder) fillValue(v *Value, w *wire.Value) {
 	case wire.Value_FLOAT, wire.Value_STRING:
 	default:
 		v.kind, parts = OpaqueValue, len(v.args)
-		d.fillWords(v, w.Words)
+		d.fillWords(v, w.words)
 	}
 	if len(v.args) < parts || parts == 0 && len(v.args) > 0 {
-		d.failf("a value of kind %v has %d args", w.Kind, len(v.args))
+		d.failf("a value of kind %v has %d args", w.kind, len(v.args))
 		v.kind = OpaqueValue
 	}
 }
@@ -174,12 +204,12 @@ func (d *decoder) fillWords(v *Value, words []uint64) {
 	}
 }
 
-func (d *decoder) addEdges(b *Block, w *wire.Block) {
-	for _, e := range w.Edges {
-		if e.Kind < 0 || e.Kind > wire.Edge_LABEL {
-			d.failf("%v has an edge of unknown kind %d", b, e.Kind)
+func (d *decoder) addEdges(b *Block, edges []sourceEdge) {
+	for _, e := range edges {
+		if e.kind < 0 || e.kind > wire.Edge_LABEL {
+			d.failf("%v has an edge of unknown kind %d", b, e.kind)
 		}
-		to := lookup(&d.resolver, "block", d.fn.blocks, e.To)
+		to := lookup(&d.resolver, "block", d.fn.blocks, e.to)
 		if d.err != nil {
 			return
 		}
@@ -187,31 +217,30 @@ func (d *decoder) addEdges(b *Block, w *wire.Block) {
 		if last := at(to.preds, len(to.preds)-1); last != nil && last.from == b {
 			d.failf("%v has two edges to %v", b, to)
 		}
-		b.connect(EdgeKind(e.Kind), To(to))
+		b.connectBy(&d.edges.take(1)[0], EdgeKind(e.kind), To(to))
 	}
 }
 
 // inherit gives i the position and the flags of a statement of the snapshot.
-func (d *decoder) inherit(i *Instr, origin uint32) {
-	s := d.fn.stmts[origin-1].stmt
-	i.origin, i.near = origin, origin
-	i.flags, i.pos = wire.Stmt_Flag(s.Flags), d.at(s.File, s.Line, s.Column)
+func (d *decoder) inherit(i *Instr, origin *sourceStmt) {
+	i.origin, i.near = origin.id, origin.id
+	i.flags, i.pos = origin.flags, d.at(origin.file, origin.line, origin.column)
 }
 
 // addInstr appends an instruction to b. All edges must exist, as phis and switches refer to them.
-func (d *decoder) addInstr(b *Block, i *Instr, s *wire.Stmt, cases []uint32) {
-	i.op, i.compare = Op(s.Op), Op(s.Compare)
-	i.results, i.args = d.valueList(s.Results), d.valueList(s.Args)
-	i.callee, i.chain = d.optionalValue(s.Callee), d.optionalValue(s.Chain)
+func (d *decoder) addInstr(b *Block, i *Instr, s *sourceStmt) {
+	i.op, i.compare = s.op, s.compare
+	i.results, i.args = d.valueList(s.results), d.valueList(s.args)
+	i.callee, i.chain = d.optionalValue(s.callee), d.optionalValue(s.chain)
 	switch {
-	case wire.Op(i.op) != s.Op || wire.Op(i.compare) != s.Compare || i.op > Select:
+	case i.op > Select || i.compare > Select:
 		d.failf("%v has a statement with an unknown op", b)
 	case !i.op.shapeOK(len(i.results), len(i.args)):
 		d.failf("%v has a %v with %d results and %d args", b, i.op, len(i.results), len(i.args))
 	case i.op == Phi:
-		d.alignPhi(b, i, s.Blocks)
+		d.alignPhi(b, i, s.blocks)
 	case i.op == Switch:
-		d.linkCases(b, i, s.Blocks, cases)
+		d.linkCases(b, i, s.blocks, s.cases)
 	}
 	if d.err == nil {
 		b.insert(i, nil)

@@ -17,11 +17,9 @@ type Func struct {
 	blocks    []*Block // all that there ever were, reachable or not
 	regCount  int32
 
-	// The snapshot, which patches are stated and verified against.
-	snapshot *wire.Function
+	snapshot snapshot
 	tables   tables
 	values   []*Value
-	stmts    []sourceStmt
 
 	instrs []Instr // as decoded, by id
 	folded []*Instr
@@ -38,11 +36,6 @@ type Func struct {
 	analyses    analyses
 	registers   registerState
 	data        staticData
-}
-
-type sourceStmt struct {
-	stmt  *wire.Stmt
-	block uint32
 }
 
 // analyses caches what follows from the edges. Any change to them clears it.
@@ -108,7 +101,7 @@ func (f *Func) MustFold() bool { return f.has(wire.Function_MUST_FOLD) }
 func (f *Func) AfterIPA() bool { return f.has(wire.Function_AFTER_IPA) }
 
 func (f *Func) has(flag wire.Function_Flag) bool {
-	return wire.Function_Flag(f.snapshot.Flags)&flag != 0
+	return f.snapshot.flags&flag != 0
 }
 
 // Entry returns the block where the function starts. No edge leads to it.
@@ -144,7 +137,7 @@ func (f *Func) order() []*Block {
 // Instrs ranges over all instructions, phis included, in the order of Blocks.
 // It is safe to edit meanwhile: new and deleted instructions are not visited.
 func (f *Func) Instrs() iter.Seq[*Instr] {
-	return f.instrsWhere(func(*Instr) bool { return true })
+	return f.instrsWhere(nil)
 }
 
 // InstrsOf is like Instrs, but only for the given ops.
@@ -167,17 +160,21 @@ func (f *Func) CallsTo(names ...string) iter.Seq[*Instr] {
 // function has no other call to that callee. docs/passes.md lists what is not seen at all.
 func (f *Func) FoldedCalls() []*Instr { return slices.Clone(f.folded) }
 
+// instrsWhere takes nil for all.
 func (f *Func) instrsWhere(wanted func(*Instr) bool) iter.Seq[*Instr] {
 	return func(yield func(*Instr) bool) {
 		var list []*Instr
+		if wanted == nil {
+			list = make([]*Instr, 0, len(f.instrs))
+		}
 		for _, b := range f.order() {
 			for _, phi := range b.phis {
-				if wanted(phi) {
+				if wanted == nil || wanted(phi) {
 					list = append(list, phi)
 				}
 			}
 			for i := b.first; i != nil; i = i.next {
-				if wanted(i) {
+				if wanted == nil || wanted(i) {
 					list = append(list, i)
 				}
 			}

@@ -66,14 +66,6 @@ func (list Attributes) Find(name string) (args []string, found bool) {
 	return nil, false
 }
 
-func attributesOf(list []*wire.Attribute) Attributes {
-	var out Attributes
-	for _, w := range list {
-		out = append(out, Attribute{w.Name, texts(w.Args)})
-	}
-	return out
-}
-
 // A Global is a function, or a variable with static storage. It is immutable.
 type Global struct {
 	id          uint32 // in the unit's tables; 0 if a pass declared it

@@ -91,8 +91,11 @@ func (i *Instr) unlink() {
 	i.prev, i.next = nil, nil
 }
 
-func (b *Block) connect(kind EdgeKind, t Target) *Edge {
-	e := &Edge{from: b, kind: kind}
+func (b *Block) connect(kind EdgeKind, t Target) *Edge { return b.connectBy(new(Edge), kind, t) }
+
+// connectBy is connect for an edge that is allocated already.
+func (b *Block) connectBy(e *Edge, kind EdgeKind, t Target) *Edge {
+	e.from, e.kind = b, kind
 	b.succs = append(b.succs, e)
 	e.attach(t)
 	return e

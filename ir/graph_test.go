@@ -30,7 +30,8 @@ func graph(t testing.TB, succs [][]int) *Func {
 		}
 		w.Blocks = append(w.Blocks, b)
 	}
-	fn, err := unit.build(w)
+	encoded, _ := w.MarshalVT()
+	fn, err := unit.Decode(encoded)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -19,7 +19,7 @@ type Instr struct {
 	args    []*Value // of a phi: args[i] arrives by block.preds[i]
 	callee  *Value
 	chain   *Value
-	pos     Pos
+	pos     position
 	cases   []Case // of a switch: the default comes first
 	built   *built // of a new asm, or a new call that may throw
 
@@ -54,7 +54,7 @@ func (i *Instr) Op() Op { return i.op }
 func (i *Instr) Block() *Block { return i.block }
 
 // Pos returns the instruction's place in the source.
-func (i *Instr) Pos() Pos { return i.pos }
+func (i *Instr) Pos() Pos { return i.pos.pos() }
 
 // Args returns the operands. Those of a phi match its block's Preds.
 func (i *Instr) Args() []*Value { return slices.Clone(i.args) }
@@ -94,7 +94,7 @@ func (i *Instr) CalleeValue() *Value { return i.callee }
 // Signature returns the function type that a call goes through, or nil.
 func (i *Instr) Signature() *Type {
 	if w := i.source(); w != nil && !i.isRedirected() {
-		return at(i.block.fn.tables.types, int(w.Signature)-1)
+		return at(i.block.fn.tables.types, int(w.signature)-1)
 	}
 	if i.callee != nil {
 		return i.callee.calledType()
@@ -108,7 +108,10 @@ func (i *Instr) Name() string {
 	if i.built != nil {
 		return i.built.template
 	}
-	return string(i.source().GetName())
+	if s := i.source(); s != nil {
+		return s.name
+	}
+	return ""
 }
 
 // Cases returns the arms of a switch in ascending order, without the default.
@@ -214,11 +217,11 @@ func (i *Instr) precedes(other *Instr) bool {
 func (i *Instr) has(flag wire.Stmt_Flag) bool { return i.flags&flag != 0 }
 
 // source returns the snapshot's statement that i is or copies, or nil.
-func (i *Instr) source() *wire.Stmt {
+func (i *Instr) source() *sourceStmt {
 	if i.origin == 0 || i.block == nil {
 		return nil
 	}
-	return i.block.fn.stmts[i.origin-1].stmt
+	return i.block.fn.snapshot.stmt(i.origin)
 }
 
 // deriveFlags works out the effects of an instruction that a pass made.

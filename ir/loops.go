@@ -133,8 +133,8 @@ func earliestPos(blocks []*Block) Pos {
 			if i.op == Opaque && i.Name() == "predict" {
 				continue
 			}
-			if i.pos.Line != 0 && (best.Line == 0 || i.pos.File == best.File && i.pos.Line < best.Line) {
-				best = i.pos
+			if at := i.Pos(); at.Line != 0 && (best.Line == 0 || at.File == best.File && at.Line < best.Line) {
+				best = at
 			}
 		}
 	}

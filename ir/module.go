@@ -13,7 +13,7 @@ import (
 // concurrent use.
 type Module struct {
 	unit      *Unit
-	snapshot  *wire.Module
+	flags     uint32 // for a function without an origin
 	tables    tables // with what a patch has added
 	funcs     []*Func
 	bodies    map[*Global]*Func
@@ -30,26 +30,26 @@ type Module struct {
 // RewriteUnit is given its module.
 func (u *Unit) DecodeModule(module []byte) (*Module, error) {
 	m := &Module{
-		unit: u, snapshot: new(wire.Module), bodies: map[*Global]*Func{}, named: map[*Global]bool{},
+		unit: u, bodies: map[*Global]*Func{}, named: map[*Global]bool{},
 		aliases: map[*Global]*Global{}, refs: map[*Global][]*Global{}, calls: map[*Global][]*Instr{},
 	}
-	err := m.snapshot.UnmarshalVT(module)
-	if err == nil {
-		err = m.build()
-	}
-	if err != nil {
+	if err := m.build(module); err != nil {
 		return nil, fmt.Errorf("bad snapshot: %w", err)
 	}
 	return m, nil
 }
 
-func (m *Module) build() (err error) {
-	w := m.snapshot
+func (m *Module) build(module []byte) error {
+	w, functions, err := wire.SplitModule(module)
+	if err != nil {
+		return err
+	}
+	m.flags = w.Flags
 	if m.tables, err = m.unit.view().upTo(w.TypeCount, w.GlobalCount); err != nil {
 		return err
 	}
-	for _, function := range w.Functions {
-		if _, err := m.addBody(function); err != nil {
+	for _, function := range functions {
+		if _, err := m.addBody(string(function)); err != nil {
 			return err
 		}
 	}
@@ -76,8 +76,8 @@ func (m *Module) build() (err error) {
 	return r.err
 }
 
-func (m *Module) addBody(w *wire.Function) (*Func, error) {
-	fn, err := m.unit.buildWith(m.tables, w)
+func (m *Module) addBody(function string) (*Func, error) {
+	fn, err := m.unit.decodeWith(m.tables, function)
 	if err != nil {
 		return nil, err
 	}

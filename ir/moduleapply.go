@@ -81,15 +81,19 @@ func (m *Module) addFunc(w *wire.Addition) (*Func, error) {
 	r := resolver{tables: m.tables}
 	g := &Global{id: uint32(len(m.tables.globals) + 1), name: w.Name, flags: NoThrow, typ: &Type{kind: FuncType}, added: true}
 	body := &wire.Function{
-		Flags:  m.snapshot.Flags,
+		Flags:  m.flags,
 		Blocks: []*wire.Block{{Stmts: []*wire.Stmt{{Op: wire.Op_OP_RETURN}}}},
 	}
 	origin := at(m.funcs, int(w.Origin)-1)
+	var old wire.Function // the origin's snapshot
 	switch {
 	case origin != nil && origin.CanClone():
 		g.name, g.pos, g.flags, g.typ.elem = origin.name, origin.pos, origin.flags&(NoReturn|NoThrow|Inline|System), origin.typ.elem
 		g.attributes, g.annotations, g.declared = origin.attributes, origin.annotations, origin.declared
-		body = origin.snapshotWithoutParams()
+		if err := old.UnmarshalVT([]byte(origin.snapshot.encoded)); err != nil {
+			return nil, err
+		}
+		body = withoutParams(&old)
 	case w.Origin != 0 || w.Result == 0:
 		return nil, errors.New("its origin cannot be cloned, or it has neither an origin nor a result type")
 	}
@@ -102,7 +106,7 @@ func (m *Module) addFunc(w *wire.Addition) (*Func, error) {
 		}
 	}
 	for _, param := range w.Params {
-		addParam(&r, body, origin, param)
+		addParam(&r, body, &old, param)
 	}
 	if r.err != nil {
 		return nil, r.err
@@ -114,7 +118,11 @@ func (m *Module) addFunc(w *wire.Addition) (*Func, error) {
 		g.flags |= Addressable
 	}
 	m.tables.globals, body.Self = append(m.tables.globals, g), g.id
-	fn, err := m.addBody(body)
+	encoded, err := body.MarshalVT()
+	if err != nil {
+		return nil, err
+	}
+	fn, err := m.addBody(string(encoded))
 	if err == nil {
 		fn.origin, fn.newResult = origin, w.Result != 0
 	}
@@ -130,11 +138,9 @@ func (t *Type) returnable() bool {
 	return t.kind == VoidType || t.ordinary() && t.kind != ArrayType
 }
 
-// snapshotWithoutParams returns a snapshot like f's, in which the parameters are
-// ordinary values.
-func (f *Func) snapshotWithoutParams() *wire.Function {
+// withoutParams returns a snapshot like old, in which the parameters are ordinary values.
+func withoutParams(old *wire.Function) *wire.Function {
 	const linkage = wire.Function_ALL_CALLS_KNOWN | wire.Function_CLONEABLE | wire.Function_INTERPOSABLE
-	old := f.snapshot
 	w := &wire.Function{Flags: old.Flags &^ uint32(linkage), Variables: old.Variables, Values: slices.Clone(old.Values), Blocks: old.Blocks}
 	for _, id := range old.Params {
 		v := old.Values[id-1]
@@ -143,7 +149,7 @@ func (f *Func) snapshotWithoutParams() *wire.Function {
 	return w
 }
 
-func addParam(r *resolver, body *wire.Function, origin *Func, param *wire.Param) {
+func addParam(r *resolver, body, origin *wire.Function, param *wire.Param) {
 	if param.Keep == 0 {
 		t := r.typ(param.Type)
 		if !t.IsScalar() || param.Name != "" && !symbolSyntax.MatchString(param.Name) {
@@ -153,12 +159,12 @@ func addParam(r *resolver, body *wire.Function, origin *Func, param *wire.Param)
 		body.Params = append(body.Params, uint32(len(body.Values)))
 		return
 	}
-	if origin == nil || int(param.Keep) > len(origin.params) || body.Values[origin.params[param.Keep-1].id-1].Flags&uint32(wire.Value_PARAM) != 0 {
+	if int(param.Keep) > len(origin.Params) || body.Values[origin.Params[param.Keep-1]-1].Flags&uint32(wire.Value_PARAM) != 0 {
 		r.failf("its origin has no parameter %d, or that is kept twice", param.Keep)
 		return
 	}
-	id := origin.params[param.Keep-1].id
-	body.Params, body.Values[id-1] = append(body.Params, id), origin.snapshot.Values[id-1]
+	id := origin.Params[param.Keep-1]
+	body.Params, body.Values[id-1] = append(body.Params, id), origin.Values[id-1]
 }
 
 // isRedirected reports whether i is a call of the snapshot that now goes to a new function.
@@ -169,7 +175,7 @@ func (i *Instr) isRedirected() bool { return i.origin != 0 && i.Callee() != nil 
 // function or to the likes of setjmp. Nor may a register variable be live across it.
 func (i *Instr) CanRedirect() bool {
 	w := i.source()
-	return w != nil && w.Op == wire.Op_OP_CALL && w.Callee != 0 && w.Chain == 0 &&
+	return w != nil && w.op == Call && w.callee != 0 && w.chain == 0 &&
 		!i.IsUnique() && !i.MustTail() && !i.has(wire.Stmt_EXACT_ARGS) &&
 		!i.block.fn.holdsRegister(i.block, i.next)
 }
@@ -189,13 +195,13 @@ func (f *Func) checkRedirected(i *Instr) error {
 	case result == nil && !returned.returnable() && !i.NeverReturns():
 		return fmt.Errorf("a result of type %v cannot be dropped", returned)
 	case result == nil:
-	case !result.typ.Accepts(returned) || i.NeverReturns() && !asBefore(result, w.Results):
+	case !result.typ.Accepts(returned) || i.NeverReturns() && !asBefore(result, w.results):
 		return fmt.Errorf("%v returns %v", callee, returned)
-	case result.kind != Reg && !asBefore(result, w.Results) && !result.isStructLocal():
+	case result.kind != Reg && !asBefore(result, w.results) && !result.isStructLocal():
 		return errors.New("its result must be a register, a local struct, or what it was")
 	}
 	for n, arg := range i.args {
-		fits := arg.operand() || arg.typ.aggregate() && checkAccess(arg, false) == nil || asBefore(arg, w.Args)
+		fits := arg.operand() || arg.typ.aggregate() && checkAccess(arg, false) == nil || asBefore(arg, w.args)
 		if !fits || !callee.typ.params[n].Accepts(arg.typ) {
 			return fmt.Errorf("%v cannot be passed as %v", arg, callee.typ.params[n])
 		}

@@ -29,12 +29,12 @@ func (f *Func) patch() *wire.Patch {
 	// The patch numbers new blocks without the gaps that dropped ones leave.
 	enc.blockIDs = make([]uint32, len(f.blocks)+1)
 	var live []*Block
-	next := uint32(len(f.snapshot.Blocks))
+	next := uint32(len(f.snapshot.blocks))
 	for _, b := range f.blocks {
 		if b != f.Entry() && len(b.preds) == 0 {
 			continue
 		}
-		if enc.blockIDs[b.id] = b.id; int(b.id) > len(f.snapshot.Blocks) {
+		if enc.blockIDs[b.id] = b.id; int(b.id) > len(f.snapshot.blocks) {
 			next++
 			enc.blockIDs[b.id] = next
 		}
@@ -66,13 +66,13 @@ func (enc *encoder) data() {
 
 // unchanged reports whether b is as the snapshot has it.
 func (b *Block) unchanged() bool {
-	if int(b.id) > len(b.fn.snapshot.Blocks) {
+	if int(b.id) > len(b.fn.snapshot.blocks) {
 		return false
 	}
-	w, n := b.fn.snapshot.Blocks[b.id-1], 0
+	w, n := b.fn.snapshot.block(b.id), 0
 	same := func(i *Instr) bool {
 		n++
-		return n <= len(w.Stmts) && i.source() == w.Stmts[n-1] && i.unchanged()
+		return n <= len(w.stmts) && i.source() == &w.stmts[n-1] && i.unchanged()
 	}
 	for _, phi := range b.phis {
 		if !same(phi) {
@@ -84,8 +84,8 @@ func (b *Block) unchanged() bool {
 			return false
 		}
 	}
-	return n == len(w.Stmts) && slices.EqualFunc(b.succs, w.Edges, func(e *Edge, w *wire.Edge) bool {
-		return e.kind == EdgeKind(w.Kind) && e.to.id == w.To
+	return n == len(w.stmts) && slices.EqualFunc(b.succs, w.edges, func(e *Edge, w sourceEdge) bool {
+		return e.kind == EdgeKind(w.kind) && e.to.id == w.to
 	})
 }
 
@@ -96,11 +96,11 @@ func (i *Instr) unchanged() bool {
 	}
 	w := i.source()
 	is := func(v *Value, id uint32) bool { return v == nil && id == 0 || v != nil && id != 0 && v.id == id }
-	if !slices.EqualFunc(i.results, w.Results, is) || !is(i.callee, w.Callee) || !is(i.chain, w.Chain) {
+	if !slices.EqualFunc(i.results, w.results, is) || !is(i.callee, w.callee) || !is(i.chain, w.chain) {
 		return false
 	}
 	if i.op == Phi {
-		if i.block.fn.stmts[i.id-1].block != i.block.id || len(i.args) != len(w.Args) {
+		if i.block.fn.snapshot.stmt(i.id).block != i.block.id || len(i.args) != len(w.args) {
 			return false
 		}
 		original := phiArgsBySource(w)
@@ -111,22 +111,22 @@ func (i *Instr) unchanged() bool {
 		}
 		return true
 	}
-	return i.compare == Op(w.Compare) && slices.EqualFunc(i.args, w.Args, is) &&
-		(i.op != Switch || slices.EqualFunc(i.cases, w.Blocks, func(c Case, id uint32) bool { return c.Edge.to.id == id }))
+	return i.compare == w.compare && slices.EqualFunc(i.args, w.args, is) &&
+		(i.op != Switch || slices.EqualFunc(i.cases, w.blocks, func(c Case, id uint32) bool { return c.Edge.to.id == id }))
 }
 
 // phiArgsBySource returns a look-up of a phi's argument from a block, which is
 // quick if the argument is where the hint says.
-func phiArgsBySource(phi *wire.Stmt) func(hint int, block uint32) uint32 {
+func phiArgsBySource(phi *sourceStmt) func(hint int, block uint32) uint32 {
 	var index map[uint32]uint32
 	return func(hint int, block uint32) uint32 {
-		if hint < len(phi.Blocks) && phi.Blocks[hint] == block {
-			return phi.Args[hint]
+		if hint < len(phi.blocks) && phi.blocks[hint] == block {
+			return phi.args[hint]
 		}
 		if index == nil {
-			index = make(map[uint32]uint32, len(phi.Blocks))
-			for n, source := range phi.Blocks {
-				index[source] = phi.Args[n]
+			index = make(map[uint32]uint32, len(phi.blocks))
+			for n, source := range phi.blocks {
+				index[source] = phi.args[n]
 			}
 		}
 		return index[block]

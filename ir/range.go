@@ -14,12 +14,12 @@ func (p Pos) Range() Range { return Range{p, p} }
 // closing parenthesis. It is unknown for other instructions, and unless the file has just that
 // call there: so not in a macro, a system header, preprocessed source, a unit with #line, or an LTO link.
 func (i *Instr) Range() Range {
-	s := i.source()
-	if s.GetEndColumn() == 0 || i.pos.Line == 0 {
+	s, at := i.source(), i.Pos()
+	if s == nil || s.endColumn == 0 || at.Line == 0 {
 		return Range{}
 	}
 	return Range{
-		Pos{i.pos.File, i.pos.Line - int(s.LinesBefore), i.pos.Column + int(s.StartOffset)},
-		Pos{i.pos.File, i.pos.Line + int(s.LinesAfter), int(s.EndColumn)},
+		Pos{at.File, at.Line - int(s.linesBefore), at.Column + int(s.startOffset)},
+		Pos{at.File, at.Line + int(s.linesAfter), int(s.endColumn)},
 	}
 }

@@ -22,13 +22,13 @@ func (f *Func) String() string {
 		}
 		out.WriteByte('\n')
 		for _, i := range b.all() {
-			switch {
-			case i.pos.Line == 0:
+			switch at := i.Pos(); {
+			case at.Line == 0:
 				fmt.Fprintf(&out, "  %v\n", i)
-			case i.pos.File == f.pos.File:
-				fmt.Fprintf(&out, "  %-50v  // %d:%d\n", i, i.pos.Line, i.pos.Column)
+			case at.File == f.pos.File:
+				fmt.Fprintf(&out, "  %-50v  // %d:%d\n", i, at.Line, at.Column)
 			default:
-				fmt.Fprintf(&out, "  %-50v  // %v\n", i, i.pos)
+				fmt.Fprintf(&out, "  %-50v  // %v\n", i, at)
 			}
 		}
 		if b.Terminator() == nil && len(b.succs) > 0 {

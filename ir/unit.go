@@ -54,6 +54,19 @@ func (p Pos) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
+// A position is a Pos in half the space.
+type position struct {
+	file         *string // nil if it is unknown
+	line, column uint32
+}
+
+func (p position) pos() Pos {
+	if p.file == nil {
+		return Pos{}
+	}
+	return Pos{*p.file, int(p.line), int(p.column)}
+}
+
 // NewUnit returns an empty unit.
 //
 // Deprecated: This is for gimbal's own drivers. A pass gets its unit from
@@ -104,42 +117,15 @@ func (u *Unit) AddTables(encoded []byte) error {
 	if len(encoded) == 0 {
 		return nil
 	}
-	var w wire.Tables
-	if err := w.UnmarshalVT(encoded); err != nil {
-		return fmt.Errorf("bad tables: %w", err)
-	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	r := resolver{tables: u.tables}
-	if w.Unit != nil {
-		r.info = w.Unit
-	}
-	for _, file := range w.Files {
-		r.files = append(r.files, string(file))
-	}
-	// Types refer forwards, so all exist before any is filled in.
-	types := make([]Type, len(w.Types))
-	for i := range types {
-		types[i].id = uint32(len(r.types) + 1)
-		r.types = append(r.types, &types[i])
-	}
-	for i, t := range w.Types {
-		r.fillType(&types[i], t)
-	}
-	globals := make([]Global, len(w.Globals))
-	for i, g := range w.Globals {
-		globals[i] = Global{
-			id: uint32(len(r.globals) + 1), name: g.Name, symbol: string(g.Symbol), typ: r.typ(g.Type),
-			flags: Trait(g.Flags), pos: r.pos(g.Pos), attributes: g.Attributes, annotations: texts(g.Annotations),
-			declared: attributesOf(g.Declared), section: string(g.Section),
-		}
-		r.globals = append(r.globals, &globals[i])
-	}
+	mapped := r.readTables(string(encoded))
 	if r.err != nil {
 		return fmt.Errorf("bad tables: %w", r.err)
 	}
 	u.tables = r.tables
-	for _, file := range w.MappedFiles {
+	for _, file := range mapped {
 		if u.mapped == nil {
 			u.mapped = map[string]string{}
 		}
@@ -161,6 +147,12 @@ func (r *resolver) failf(format string, args ...any) {
 	}
 }
 
+func (r *resolver) note(err error) {
+	if err != nil && r.err == nil {
+		r.err = err
+	}
+}
+
 func lookup[T any](r *resolver, what string, list []*T, id uint32) *T {
 	if id == 0 || int(id) > len(list) {
 		r.failf("there is no %s number %d", what, id)
@@ -171,52 +163,13 @@ func lookup[T any](r *resolver, what string, list []*T, id uint32) *T {
 
 func (r *resolver) typ(id uint32) *Type { return lookup(r, "type", r.types, id) }
 
-func (r *resolver) pos(p *wire.Pos) Pos { return r.at(p.GetFile(), p.GetLine(), p.GetColumn()) }
-
-func (r *resolver) at(file, line, column uint32) Pos {
+func (r *resolver) at(file, line, column uint32) position {
 	if file == 0 {
-		return Pos{}
+		return position{}
 	}
 	if int(file) > len(r.files) {
 		r.failf("there is no file number %d", file)
-		return Pos{}
+		return position{}
 	}
-	return Pos{r.files[file-1], int(line), int(column)}
-}
-
-func (r *resolver) fillType(t *Type, w *wire.Type) {
-	*t = Type{
-		id: t.id, kind: TypeKind(w.Kind), flags: wire.Type_Flag(w.Flags), name: w.Name, size: int64(w.Size),
-		align: int(w.Align), bits: int(w.Bits), length: int64(w.Length), family: w.Family,
-		allocSize: w.AllocSize, convention: w.Convention, declared: attributesOf(w.Declared),
-	}
-	for _, c := range w.Contracts {
-		t.contracts = append(t.contracts, Contract{c.Nonnull, c.Reads, c.Writes, int(c.CountParam) - 1, int64(c.MinCount)})
-	}
-	if w.Kind < 0 || w.Kind > wire.Type_VECTOR {
-		t.kind = OtherType
-	}
-	if w.Bits > maxBits {
-		r.failf("a type has %d bits", w.Bits)
-	}
-	switch t.kind {
-	case PointerType, ArrayType, FuncType, ComplexType, VectorType:
-		t.elem = r.typ(w.Elem)
-	}
-	t.fields = make([]Field, len(w.Fields))
-	for i, f := range w.Fields {
-		t.fields[i] = Field{f.Name, r.typ(f.Type), f.BitOffset, int(f.BitWidth), texts(f.Annotations), attributesOf(f.Declared)}
-	}
-	t.params = make([]*Type, len(w.Params))
-	for i, p := range w.Params {
-		t.params[i] = r.typ(p)
-	}
-}
-
-func texts(list [][]byte) []string {
-	var out []string
-	for _, text := range list {
-		out = append(out, string(text))
-	}
-	return out
+	return position{&r.files[file-1], line, column}
 }

@@ -68,7 +68,7 @@ func (v *verifier) failf(format string, args ...any) {
 
 // original returns the function as the snapshot has it, or nil after a failure.
 func (v *verifier) original() *Func {
-	fn, err := v.fn.unit.buildWith(v.fn.tables, v.fn.snapshot)
+	fn, err := v.fn.unit.decodeWith(v.fn.tables, v.fn.snapshot.encoded)
 	if err != nil {
 		v.failf("%w", err)
 		return nil
@@ -171,20 +171,19 @@ func (v *verifier) checkDominance() {
 // checkTailCall checks that the way from a musttail call to the return is as it was.
 func (v *verifier) checkTailCall(call *Instr) {
 	f := v.fn
-	if !call.unchanged() || f.stmts[call.id-1].block != call.block.id {
+	if !call.unchanged() || f.snapshot.stmt(call.id).block != call.block.id {
 		v.failf("%v: the musttail call `%v` cannot be changed or moved", call.block, call)
 		return
 	}
-	stmts := f.snapshot.Blocks[call.block.id-1].Stmts
-	after := stmts[slices.Index(stmts, call.source())+1:]
+	after := f.snapshot.stmts[call.id:f.snapshot.block(call.block.id).last().id]
 	b, i := call.block, call.next
 	for range len(f.blocks) {
-		for ; i != nil && len(after) > 0 && i.source() == after[0] && i.unchanged(); i = i.next {
+		for ; i != nil && len(after) > 0 && i.source() == &after[0] && i.unchanged(); i = i.next {
 			after = after[1:]
 		}
-		w, next := f.snapshot.Blocks[b.id-1], b.Succ(Next)
-		n := slices.IndexFunc(w.Edges, func(e *wire.Edge) bool { return e.Kind == wire.Edge_NEXT })
-		if i != nil || len(after) > 0 || (next == nil) != (n < 0) || next != nil && next.to.id != w.Edges[n].To {
+		w, next := f.snapshot.block(b.id), b.Succ(Next)
+		n := slices.IndexFunc(w.edges, func(e sourceEdge) bool { return e.kind == wire.Edge_NEXT })
+		if i != nil || len(after) > 0 || (next == nil) != (n < 0) || next != nil && next.to.id != w.edges[n].to {
 			v.failf("%v: nothing may come between the musttail call `%v` and the return", call.block, call)
 			return
 		}
@@ -192,8 +191,6 @@ func (v *verifier) checkTailCall(call *Instr) {
 			return
 		}
 		b, i = next.to, next.to.first
-		after = slices.DeleteFunc(slices.Clone(f.snapshot.Blocks[b.id-1].Stmts), isPhi)
+		after = f.snapshot.block(b.id).afterPhis()
 	}
 }
-
-func isPhi(s *wire.Stmt) bool { return s.Op == wire.Op_OP_PHI }

@@ -31,6 +31,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/sdk/replay"
@@ -76,6 +77,12 @@ type Pass struct {
 	// Totals says that the pass's counts are its result. gimbal then refuses
 	// to leave units to engines whose counts it would not get, as on distcc's workers.
 	Totals bool
+
+	// KeepsNoIR promises that once Run or Rewrite has returned, the pass holds no pointer into
+	// the function: not as the key of a cache, and not in a goroutine. Types, globals and
+	// strings may be kept. The next function is then decoded into the same memory, which is
+	// faster by a third.
+	KeepsNoIR bool
 
 	// Runtime is C source for the functions that the pass's code calls; see
 	// [Editor.Runtime]. It is compiled into each object that needs it, so that no
@@ -167,7 +174,11 @@ func (p *Pass) Host() host.Pass {
 	for _, op := range p.Wants {
 		info.Wants = append(info.Wants, wire.Op(op))
 	}
-	return host.Pass{Info: info, Run: p.run, RunModule: p.runUnit, Gather: p.gather}
+	hosted := host.Pass{Info: info, Run: p.run, RunModule: p.runUnit, Gather: p.gather}
+	if p.KeepsNoIR {
+		hosted.Memory = new(sync.Pool)
+	}
+	return hosted
 }
 
 func (p *Pass) run(ctx context.Context, fn *ir.Func, call host.Call, reply *wire.Reply) error {

@@ -4,6 +4,7 @@ package toolchain
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,8 +19,13 @@ type Driver struct {
 	Env  []string // nil for this process's environment
 }
 
-// driverName splits a name such as aarch64-linux-gnu-gcc-12 around its "gcc".
-var driverName = regexp.MustCompile(`^(.+-)?(gcc|g\+\+|cc|c\+\+)(-?[0-9.]+)?(-posix|-win32)?$`)
+// DriverPattern splits a name such as aarch64-linux-gnu-gcc-12 around its "gcc".
+const DriverPattern = `^(.+-)?(gcc|g\+\+|cc|c\+\+)(-?[0-9.]+)?(-posix|-win32)?$`
+
+var driverName = regexp.MustCompile(DriverPattern)
+
+// ErrNoProgram is the cause if a driver answers, but lacks the program that it was asked for.
+var ErrNoProgram = errors.New("it is not GCC, or that language is not installed")
 
 // NamesDriver reports whether path is named as GCC's drivers are.
 func NamesDriver(path string) bool {
@@ -71,7 +77,7 @@ func (d Driver) Program(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	if path == name {
-		return "", fmt.Errorf("%s has no %s: it is not GCC, or that language is not installed", d.Path, name)
+		return "", fmt.Errorf("%s has no %s: %w", d.Path, name, ErrNoProgram)
 	}
 	return filepath.Abs(path)
 }

@@ -27,6 +27,7 @@ const (
 	Passes    Entry = "passes"     // servers built from Go source
 	Records   Entry = "records"    // what the passes found in each object
 	Snapshots Entry = "snapshots"  // functions that passes failed on
+	Answers   Entry = "answers"    // what is slow to find out about a file, until that changes
 	Log       Entry = "gimbal.log" // the engine's log, unless --log names another
 )
 

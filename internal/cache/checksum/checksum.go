@@ -6,15 +6,18 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/gimbal-gcc/gimbal/internal/cache"
 )
 
 // A File is a file's contents at one time.
 type File struct {
 	Path   string
 	Sum    uint64
-	Script bool // it starts with #!
+	Script bool
 	info   os.FileInfo
 }
 
@@ -29,13 +32,28 @@ func Read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	hash := xxhash.New()
-	if _, err := io.Copy(hash, file); err != nil {
+	text, err := cache.Remember("checksum of "+path, info, func() (string, error) {
+		hash := xxhash.New()
+		_, err := io.Copy(hash, file)
+		return strconv.FormatUint(hash.Sum64(), 16), err
+	})
+	if err != nil {
 		return nil, err
 	}
+	sum, err := strconv.ParseUint(text, 16, 64)
+	return &File{Path: path, Sum: sum, Script: IsScript(path), info: info}, err
+}
+
+// IsScript reports whether a file starts with #!.
+func IsScript(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
 	var start [2]byte
 	_, _ = file.ReadAt(start[:], 0)
-	return &File{Path: path, Sum: hash.Sum64(), Script: string(start[:]) == "#!", info: info}, nil
+	return string(start[:]) == "#!"
 }
 
 // Verify returns an error if the contents have changed. It reads the file only

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 	"github.com/gimbal-gcc/gimbal/ir"
@@ -21,6 +22,8 @@ type Pass struct {
 	RunModule func(ctx context.Context, m *ir.Module, call Call, reply *wire.Reply) error
 	// Gather is the whole-build step, if Info declares one.
 	Gather func(ctx context.Context, request *wire.GatherRequest, reply *wire.GatherReply) error
+	// Memory is set if Run keeps nothing of a function, whose memory can then serve the next.
+	Memory *sync.Pool
 }
 
 // A Call is one request to a pass.
@@ -57,6 +60,9 @@ func RunUnguarded(ctx context.Context, p Pass, unit *ir.Unit, call Call) (*wire.
 			return nil, err
 		}
 		return reply, p.RunModule(ctx, m, call, reply)
+	}
+	if p.Memory != nil {
+		return reply, unit.DecodeFor(p.Memory, call.Function, func(fn *ir.Func) error { return p.Run(ctx, fn, call, reply) })
 	}
 	fn, err := unit.Decode(call.Function)
 	if err != nil {
