@@ -4,6 +4,8 @@ import (
 	"strconv"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/gimbal-gcc/gimbal/internal/report"
 )
 
 // metrics shows Prometheus what `gimbal status` shows people.
@@ -44,8 +46,19 @@ func (status metrics) Collect(out chan<- prometheus.Metric) {
 		put(prometheus.GaugeValue, "queue_length", "Messages and work that wait for actors.", float64(length), prometheus.Labels{"actor": role})
 	}
 	for _, hop := range engine.Hops {
+		out <- hopHistogram(hop)
 		for quantile, took := range map[string]float64{"0.5": hop.P50.Seconds(), "0.99": hop.P99.Seconds()} {
-			put(prometheus.GaugeValue, "hop_seconds", "Time of each stage of a request, since the start.", took, prometheus.Labels{"hop": hop.Name, "quantile": quantile})
+			put(prometheus.GaugeValue, "hop_seconds", "Deprecated: use gimbal_hop_duration_seconds. Time of each stage of a request, since the start.",
+				took, prometheus.Labels{"hop": hop.Name, "quantile": quantile})
 		}
 	}
+}
+
+func hopHistogram(hop report.HopTime) prometheus.Metric {
+	buckets := map[float64]uint64{}
+	for bound, count := range hop.AtMost {
+		buckets[bound.Seconds()] = uint64(count)
+	}
+	desc := prometheus.NewDesc("gimbal_hop_duration_seconds", "Time of each stage of a request.", nil, prometheus.Labels{"hop": hop.Name})
+	return prometheus.MustNewConstHistogram(desc, uint64(hop.Count), hop.Sum.Seconds(), buckets)
 }

@@ -3,6 +3,7 @@ package resident
 import (
 	"bufio"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -267,12 +269,54 @@ func TestMetricsAndProfiles(t *testing.T) {
 		body, _ := io.ReadAll(reply.Body)
 		return string(body)
 	}
-	testenv.Matches(t, get(sites[0]+"/metrics"), `^gimbal_units_total 1$`, `^gimbal_pass_changed_total\{pass="lower-switch",step="1"\} 1$`,
-		`^gimbal_pass_changed_total\{pass="lower-switch",step="2"\} 0$`, `^gimbal_queue_length\{actor="handlers"\} 0$`, `^gimbal_hop_seconds`, `^go_goroutines`)
+	scraped := get(sites[0] + "/metrics")
+	testenv.Matches(t, scraped, `^gimbal_units_total 1$`, `^gimbal_pass_changed_total\{pass="lower-switch",step="1"\} 1$`,
+		`^gimbal_pass_changed_total\{pass="lower-switch",step="2"\} 0$`, `^gimbal_queue_length\{actor="handlers"\} 0$`, `^gimbal_hop_seconds`, `^go_goroutines`,
+		`^# HELP gimbal_hop_seconds Deprecated`, `^# TYPE gimbal_hop_seconds gauge$`, `^gimbal_hop_seconds\{hop="pass",quantile="0.99"\} `,
+		`^# TYPE gimbal_hop_duration_seconds histogram$`)
+	for _, hop := range []string{"queue", "pass", "verify", "reply"} {
+		checkHopHistogram(t, scraped, hop)
+	}
 	testenv.Matches(t, get(sites[0]+"/debug/pprof/"), "404")
 	testenv.Matches(t, get(sites[1]+"/debug/pprof/goroutine?debug=1"), "goroutine profile")
 	engine.signal(syscall.SIGTERM)
 	engine.wantExit(0)
+}
+
+// checkHopHistogram checks that a hop's buckets, count and sum agree with each other.
+func checkHopHistogram(t *testing.T, scraped, hop string) {
+	t.Helper()
+	number := func(text string) float64 {
+		n, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return n
+	}
+	series := func(suffix, labels string) [][]string {
+		lines := regexp.MustCompile(`(?m)^gimbal_hop_duration_seconds_`+suffix+`\{hop="`+hop+`"`+labels+`\} (.*)$`).FindAllStringSubmatch(scraped, -1)
+		if lines == nil {
+			t.Fatalf("%s has no %s:\n%s", hop, suffix, scraped)
+		}
+		return lines
+	}
+	var bound, count, least, most float64 // the last two bound the sum
+	for _, line := range series("bucket", `,le="(.*)"`) {
+		nextBound, nextCount := number(line[1]), number(line[2])
+		if nextBound <= bound || nextCount < count {
+			t.Errorf("%s is not cumulative", line[0])
+		}
+		if added := nextCount - count; added > 0 {
+			least, most = least+added*bound, most+added*nextBound
+		}
+		bound, count = nextBound, nextCount
+	}
+	if total := number(series("count", "")[0][1]); total == 0 || total != count || !math.IsInf(bound, 1) {
+		t.Errorf("%s: the count is %v, and the last bucket has %v up to %v", hop, total, count, bound)
+	}
+	if sum := number(series("sum", "")[0][1]); sum <= least || sum > most {
+		t.Errorf("%s: the sum is %v, and the buckets put it between %v and %v", hop, sum, least, most)
+	}
 }
 
 // Nothing is bound here: the addresses are only read.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -49,6 +50,20 @@ type HopTime struct {
 	Count int64         `json:"count"`
 	P50   time.Duration `json:"p50_ns"`
 	P99   time.Duration `json:"p99_ns"`
+
+	// For the engine's own metrics. Unlike the percentiles, these are exact.
+	Sum    time.Duration           `json:"-"`
+	AtMost map[time.Duration]int64 `json:"-"` // how many took no longer than each of hopBounds
+}
+
+// hopBounds gives the upper ends of the buckets that metrics show.
+func hopBounds() []time.Duration {
+	const us, ms, s = time.Microsecond, time.Millisecond, time.Second
+	return []time.Duration{
+		us, 2 * us, 5 * us, 10 * us, 20 * us, 50 * us, 100 * us, 200 * us, 500 * us,
+		ms, 2 * ms, 5 * ms, 10 * ms, 20 * ms, 50 * ms, 100 * ms, 200 * ms, 500 * ms,
+		s, 2 * s, 5 * s, 10 * s, 30 * s,
+	}
 }
 
 // A Hop is a part of a request's round trip through the engine.
@@ -65,24 +80,33 @@ const (
 
 // Hops times the hops. A nil *Hops records nothing.
 type Hops struct {
-	mu    sync.Mutex
-	times [hopCount]*hdrhistogram.Histogram
+	bounds []time.Duration
+
+	mu      sync.Mutex
+	times   [hopCount]*hdrhistogram.Histogram
+	sums    [hopCount]time.Duration
+	buckets [hopCount][]int64 // one for each bound, and one for longer times
 }
 
 // NewHops returns empty histograms.
 func NewHops() *Hops {
-	h := &Hops{}
+	h := &Hops{bounds: hopBounds()}
 	for hop := range h.times {
 		h.times[hop] = hdrhistogram.New(1, int64(time.Hour), 2)
+		h.buckets[hop] = make([]int64, len(h.bounds)+1)
 	}
 	return h
 }
 
 // Record adds one time.
 func (h *Hops) Record(hop Hop, took time.Duration) {
+	took = max(took, 0)
+	bucket, _ := slices.BinarySearch(h.bounds, took)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	_ = h.times[hop].RecordValue(int64(min(took, time.Hour)))
+	h.sums[hop] += took
+	h.buckets[hop][bucket]++
 }
 
 // Now is the time, if hops are timed.
@@ -112,7 +136,15 @@ func (h *Hops) Times() []HopTime {
 	var times []HopTime
 	for hop, name := range [hopCount]string{"queue", "pass", "verify", "reply"} {
 		t := h.times[hop]
-		times = append(times, HopTime{name, t.TotalCount(), time.Duration(t.ValueAtQuantile(50)), time.Duration(t.ValueAtQuantile(99))})
+		atMost, count := map[time.Duration]int64{}, int64(0)
+		for bucket, bound := range h.bounds {
+			count += h.buckets[hop][bucket]
+			atMost[bound] = count
+		}
+		times = append(times, HopTime{
+			Name: name, Count: t.TotalCount(), Sum: h.sums[hop], AtMost: atMost,
+			P50: time.Duration(t.ValueAtQuantile(50)), P99: time.Duration(t.ValueAtQuantile(99)),
+		})
 	}
 	return times
 }
