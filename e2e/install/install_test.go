@@ -47,6 +47,10 @@ func unpack(t *testing.T, d *testenv.Dir, from string) []string {
 	t.Helper()
 	control := d.Run("sh", "-ec", `dpkg-deb -x "$0"/gimbal_*.deb deb
 		mkdir tar && tar -C tar --strip-components=1 -xf "$0"/gimbal-*.tar.gz
+		dpkg-deb -e "$0"/gimbal_*.deb control
+		(cd deb && md5sum --quiet -c ../control/md5sums)
+		test "$(find deb -type f | wc -l)" = "$(wc -l <control/md5sums)"
+		rm deb/usr/share/lintian/overrides/gimbal && rmdir deb/usr/share/lintian/overrides deb/usr/share/lintian
 		diff -r deb/usr tar
 		dpkg-deb -f "$0"/gimbal_*.deb`, from).OK().Quiet().Stdout
 	version, _, _ := strings.Cut(d.Run("tar/bin/gimbal", "version").OK().Stdout, "\n")
@@ -55,11 +59,14 @@ func unpack(t *testing.T, d *testenv.Dir, from string) []string {
 		"bash-completion/completions/gimbal", "zsh/vendor-completions/_gimbal", "fish/vendor_completions.d/gimbal.fish",
 		"doc/gimbal/copyright", "doc/gimbal/licenses/google.golang.org/grpc/LICENSE", "doc/gimbal/docs/install.md",
 		"doc/gimbal/proto/gimbal/v1/pass.proto", "doc/gimbal/examples/python/server.py",
+		"doc/gimbal/LICENSE", "doc/gimbal/changelog.gz", "man/man1/gimbal.1.gz",
+		"doc/gimbal/examples/check/compile_commands.json", "doc/gimbal/examples/fuzz/fuzz.c",
 	} {
 		if d.Read("tar/share/"+file) == "" {
 			t.Errorf("%s is empty", file)
 		}
 	}
+	d.Run("gzip", "-dc", "tar/share/man/man1/gimbal-run.1.gz").OK().Prints("--on-failure")
 	return []string{d.Join("deb/usr"), d.Join("tar")}
 }
 

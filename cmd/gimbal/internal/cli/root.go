@@ -25,11 +25,8 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// Main runs gimbal with the given arguments, and returns its exit status.
-func Main(args []string) int {
-	// By default, a write to an output whose reader has gone would end gimbal before it has
-	// written its files. Unlike an ignored signal, a caught one is not handed down to the build.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+// Root returns the command gimbal, with all others below it.
+func Root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "gimbal",
 		Short:         "Run GCC passes, written in Go or any language with gRPC, over a whole parallel build",
@@ -64,6 +61,15 @@ func Main(args []string) int {
 	addCompletions(root)
 	rejectExtraArgs(root)
 	root.SetFlagErrorFunc(suggestFlag)
+	return root
+}
+
+// Main runs gimbal with the given arguments, and returns its exit status.
+func Main(args []string) int {
+	// By default, a write to an output whose reader has gone would end gimbal before it has
+	// written its files. Unlike an ignored signal, a caught one is not handed down to the build.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	root := Root()
 	root.SetArgs(args)
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok {

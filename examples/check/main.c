@@ -1,0 +1,8 @@
+#include <stdlib.h>
+
+void show(const char *path);
+
+int main(void) {
+  show(getenv("DOCUMENT"));
+  return 0;
+}
