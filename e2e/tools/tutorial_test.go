@@ -25,7 +25,7 @@ var fence = regexp.MustCompile("(?ms)^```(\\w*) ?(\\S*)\n(.*?)^```$")
 func TestTutorial(t *testing.T) {
 	t.Parallel()
 	d := offlineDir(t, nil)
-	follow(t, d, "tutorial.md")
+	follow(t, d, page(t, "docs/tutorial.md"))
 	if !strings.Contains(d.Read("example.html"), "after checkdiv") {
 		t.Error("the page does not show the pass")
 	}
@@ -39,20 +39,44 @@ func TestFromAMakefileToAFirstCrash(t *testing.T) {
 		t.Fatal(err)
 	}
 	d.Env = append(d.Env, testenv.AFLEnv()...)
-	follow(t, d, "fuzzing.md")
+	follow(t, d, page(t, "docs/fuzzing.md"))
 }
 
 func TestAdoptingACheck(t *testing.T) {
 	t.Parallel()
 	testenv.Need(t, "cmake")
-	follow(t, offlineDir(t, nil), "adopting.md")
+	follow(t, offlineDir(t, nil), page(t, "docs/adopting.md"))
+}
+
+func TestReadme(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "clang", "llvm-symbolizer-14")
+	d := offlineDir(t, nil)
+	for _, example := range []string{"examples/check", "examples/demo", "examples/fuzz"} {
+		if err := os.CopyFS(d.Join(example), os.DirFS(filepath.Join(testenv.Root(), example))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	d.Run("make", "-C", "examples/fuzz", "clean").OK() // the commands may have been run in this checkout
+	before, rest, _ := strings.Cut(page(t, "README.md"), "```go\n")
+	code, after, found := strings.Cut(rest, "```\n")
+	if !found {
+		t.Fatal("the README shows no pass")
+	}
+	follow(t, d, before+after)
+	testenv.Contains(t, d.Read("mylint/main.go"), code)
+}
+
+func page(t *testing.T, name string) string {
+	t.Helper()
+	return testenv.ReadFile(t, filepath.Join(testenv.Root(), name))
 }
 
 // follow saves each block of a page that names a file, and runs each console block.
 // The lines shown must be among the output, in order. "..." stands for any text;
 // a command with it is one that an earlier command printed.
-func follow(t *testing.T, d *testenv.Dir, page string) {
-	blocks := fence.FindAllStringSubmatch(testenv.ReadFile(t, filepath.Join(testenv.Root(), "docs", page)), -1)
+func follow(t *testing.T, d *testenv.Dir, markdown string) {
+	blocks := fence.FindAllStringSubmatch(markdown, -1)
 	var printed string
 	for _, block := range blocks {
 		language, file, text := block[1], block[2], block[3]
