@@ -121,7 +121,9 @@ func (h *handlers) startGoroutines(self *supervisor.Child, ended *supervisor.Gor
 		}
 		slot.goroutine = self.Go(func(g *supervisor.Goroutine) error {
 			for order := range slot.inbox {
+				done := order.Worker.Processors.Work()
 				Handlers{Child: self, victims: h.victims}.carryOut(order, g)
+				done()
 			}
 			return nil
 		})

@@ -26,6 +26,7 @@ func (u *unit) startReader(self *supervisor.Child) {
 				}
 				break
 			}
+			done := u.Workers.Processors.Work()
 			next := make(chan messages.Order, 1)
 			read.Next = next
 			self.Send(read)
@@ -38,6 +39,7 @@ func (u *unit) startReader(self *supervisor.Child) {
 			if order.Job != nil {
 				u.Handlers.carryOut(order, g)
 			}
+			done()
 		}
 		u.conn.Discard()
 		return nil

@@ -31,6 +31,7 @@ func (e *Engine) settle() {
 	if e.account != nil || e.options.Resident || e.options.Played != nil {
 		return
 	}
+	e.options.Processors.UseAll() // from here on, since no compiler is left to spare
 	build := e.build
 	build.Root, _ = filepath.Abs(build.Root)
 	if root, err := cache.Root.Path(); err == nil {

@@ -40,6 +40,8 @@ type Options struct {
 	Resident  bool // the engine outlives builds, so it gives its warnings through the compilers
 	Untraced  bool // the engine is only asked about its passes, and must not replace a run's trace
 	Distcc    gcc.DistccRole
+	// Processors is set if the engine has its process to itself.
+	Processors *host.Processors
 	// Played is set for an engine that is to be played a capture. It keeps no records, and has no whole-build steps.
 	Played *capture.Header
 	// Observer, if set, makes the passes that run just before and after each of the user's.
@@ -60,7 +62,6 @@ type Engine struct {
 	policy    *attempt.Policy
 	capture   *capture.Writer // nil without --capture
 	tracer    *trace.Tracer
-	ballast   []byte
 
 	findingPolicy *finding.Policy
 	files         *finding.Files
@@ -91,7 +92,7 @@ func Start(ctx context.Context, options Options) (*Engine, error) {
 	if err := errors.Join(options.checkCapture(), options.adoptPlayed()); err != nil {
 		return nil, err
 	}
-	e := &Engine{options: options, ballast: host.Ballast()}
+	e := &Engine{options: options}
 	wiring := fx.New(
 		fx.NopLogger,
 		fx.Supply(options, options.Settings),
@@ -148,7 +149,7 @@ func (e *Engine) Stop() (Result, error) {
 	}
 	stats := &result.Stats
 	stats.Faults, stats.Hops, stats.PeakRSS = e.policy.Faults.Scores(), e.policy.Hops.Times(), peakRSS()
-	stats.Hits, stats.CPU = e.policy.Faults.TakeRecords(), cpuTime()
+	stats.Hits, stats.CPU = e.policy.Faults.TakeRecords(), host.CPUTime()
 	stats.ColdStart, stats.FailedUnits = e.units.Servers.Starts.ColdStart(), result.Report.FailedUnits
 	for _, score := range stats.Faults {
 		result.Report.Faults += score.Injected

@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"runtime"
-	"syscall"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -43,10 +42,4 @@ func peakRSS() uint64 {
 	}
 	status, _ := self.NewStatus()
 	return status.VmHWM
-}
-
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -96,10 +96,14 @@ func newPolicy(options Options, log *slog.Logger, hops *report.Hops, tracer *tra
 	}
 }
 
-func newWorkerConfig(settings config.Settings, passes *passSet, policy *attempt.Policy, watchdog actors.Watchdog) *runner.Config {
+func newWorkerConfig(options Options, passes *passSet, policy *attempt.Policy, watchdog actors.Watchdog) *runner.Config {
+	settings := options.Settings
+	if len(passes.pins) > 0 { // their sessions do not say when they work
+		options.Processors.UseAll()
+	}
 	return &runner.Config{
 		Policy: policy, Runners: passes.runners, Controls: passes.controls, Runtimes: &runner.Runtimes{}, MaxFindings: settings.MaxFindings,
-		Watchdog: watchdog, Timeout: settings.Timeout, SkipFailures: settings.OnFailure == config.Skip,
+		Watchdog: watchdog, Timeout: settings.Timeout, SkipFailures: settings.OnFailure == config.Skip, Processors: options.Processors,
 	}
 }
 

@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/gimbal-gcc/gimbal/bench/workload"
 	"github.com/gimbal-gcc/gimbal/gcc"
 	"github.com/gimbal-gcc/gimbal/gcc/toolchain"
 	"github.com/gimbal-gcc/gimbal/internal/account/linker"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
 
 // TimedLinkCommand is the argument of `gimbal bench` that has it call [TimedLink].
@@ -37,19 +37,13 @@ func TimedLink(log string, args []string) (status int, err error) {
 	defer func() { _ = file.Close() }()
 	// The scripts before this were the same process.
 	// That much is noted now, since Run does not return from a link that leaves no trace.
-	before := cpuUsed()
+	before := host.CPUTime()
 	if _, err := fmt.Fprintf(file, linkLogLine, 1, before); err != nil {
 		return 0, err
 	}
 	status, err = linker.Run(link)
-	_, unlogged := fmt.Fprintf(file, linkLogLine, 0, cpuUsed()-before)
+	_, unlogged := fmt.Fprintf(file, linkLogLine, 0, host.CPUTime()-before)
 	return status, errors.Join(err, unlogged)
-}
-
-func cpuUsed() time.Duration {
-	var used syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used)
-	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }
 
 // withTimedLinks adds Links and LinkCPU to what a variant under gimbal measures.

@@ -34,8 +34,18 @@ func shimPlugin() (toolchain.Plugin, string, error) {
 	if err != nil {
 		return toolchain.Plugin{}, "", err
 	}
+	self, err := os.Stat("/proc/self/exe")
+	if err != nil {
+		return toolchain.Plugin{}, "", err
+	}
+	path, _ := os.Executable()
+	digest, err := cache.Remember("shim of "+path, self, func() (string, error) { return digestOf(source) })
+	return toolchain.Plugin{Source: source, Protozero: true, Weak: true}, digest, err
+}
+
+func digestOf(source fs.FS) (string, error) {
 	var parts []string
-	err = fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -43,7 +53,7 @@ func shimPlugin() (toolchain.Plugin, string, error) {
 		parts = append(parts, name, fmt.Sprintf("%x", sha256.Sum256(text)))
 		return err
 	})
-	return toolchain.Plugin{Source: source, Protozero: true, Weak: true}, cache.Key(parts...), err
+	return cache.Key(parts...), err
 }
 
 // A shimBuild is the shim for one build of GCC, before it is compiled.

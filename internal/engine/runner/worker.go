@@ -9,6 +9,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/engine/attempt"
 	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 	"github.com/gimbal-gcc/gimbal/internal/trace"
 )
 
@@ -19,6 +20,7 @@ type Config struct {
 	Controls     []Runner // likewise; where --twice runs a step again, or nil
 	Runtimes     *Runtimes
 	Watchdog     deadline.Watchdog
+	Processors   *host.Processors
 	Timeout      time.Duration
 	MaxFindings  int
 	SkipFailures bool // a failed request does not fail its unit

@@ -14,7 +14,10 @@ import (
 
 // Workers is the size of the pool: enough to keep the processors busy while some
 // workers wait for a server, and few enough that a pass's time is mostly its own.
-func Workers() int { return max(4, 2*runtime.GOMAXPROCS(0)) }
+func Workers() int { return max(4, 2*processors) }
+
+// This is read at the start, since host.Processors lowers it while there is little to do.
+var processors = runtime.GOMAXPROCS(0)
 
 // A Task is a snapshot as it goes through the steps of its position. While it
 // is in a Job, only the job's worker may touch the fields from Next on.

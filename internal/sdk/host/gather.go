@@ -32,5 +32,6 @@ func (s *service) Gather(ctx context.Context, request *wire.GatherRequest) (*wir
 	}
 	ctx, end := s.spans.Continue(ctx, request.Traceparent, request.Pass)
 	defer end()
+	defer s.processors.UseAll()()
 	return Gather(ctx, p, request), nil
 }

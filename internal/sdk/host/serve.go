@@ -28,17 +28,12 @@ const (
 // would spend a ping on each round trip.
 const WindowSize = 1 << 20
 
-// Ballast returns a block for the caller to keep alive. It takes no memory, since it is
-// never touched, but counts as live heap. Without it, Go would collect a small heap
-// after every few requests.
-// A higher GOGC would multiply a large heap too.
-func Ballast() []byte { return make([]byte, 16<<20) }
-
 // Serve serves passes to the engine that started this process, until that ends.
 func Serve(passes ...Pass) error {
+	defer runtime.KeepAlive(Ballast())
 	spans := startSpans()
 	defer stopSpans(spans)
-	server, err := NewServer(passes, spans)
+	server, err := newServer(passes, spans, LimitProcessors())
 	if err != nil {
 		return err
 	}
@@ -50,7 +45,6 @@ func Serve(passes ...Pass) error {
 	if err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(Ballast())
 	fmt.Println(ReadyLine)
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin)
@@ -79,7 +73,11 @@ func warn(err error) {
 
 // NewServer returns a gRPC server that offers the passes. Spans may be nil.
 func NewServer(passes []Pass, spans *telemetry.Provider, options ...grpc.ServerOption) (*grpc.Server, error) {
-	s := &service{passes: map[string]Pass{}, spans: spans}
+	return newServer(passes, spans, nil, options...)
+}
+
+func newServer(passes []Pass, spans *telemetry.Provider, processors *Processors, options ...grpc.ServerOption) (*grpc.Server, error) {
+	s := &service{passes: map[string]Pass{}, spans: spans, processors: processors}
 	for _, p := range passes {
 		if err := Check(p.Info); err != nil {
 			return nil, err
@@ -100,10 +98,11 @@ func NewServer(passes []Pass, spans *telemetry.Provider, options ...grpc.ServerO
 
 type service struct {
 	wire.UnimplementedPassServiceServer
-	passes map[string]Pass
-	infos  []*wire.PassInfo
-	inputs recentInputs
-	spans  *telemetry.Provider
+	passes     map[string]Pass
+	infos      []*wire.PassInfo
+	inputs     recentInputs
+	spans      *telemetry.Provider
+	processors *Processors
 }
 
 func (s *service) Describe(context.Context, *wire.DescribeRequest) (*wire.DescribeReply, error) {
@@ -119,6 +118,7 @@ func (s *service) Run(stream wire.PassService_RunServer) error {
 		} else if err != nil {
 			return err
 		}
+		done := s.processors.Work()
 		for _, tables := range r.tables {
 			if err := unit.AddTables(tables); err != nil {
 				return err
@@ -133,6 +133,7 @@ func (s *service) Run(stream wire.PassService_RunServer) error {
 			end()
 		}
 		reply.Id = r.Id
+		done()
 		if err := stream.Send(reply); err != nil {
 			return err
 		}

@@ -86,6 +86,7 @@ func engineCommand() *cobra.Command {
 				return err
 			}
 		}
+		s.options.Processors = host.LimitProcessors()
 		return s.with(func(engine *app.Engine) (int, error) {
 			if room := engine.Capacity(); room < *clients { // the others would wait for ever, since none leaves before all have come
 				return 0, fmt.Errorf("the limit on open files has room for %d clients, not %d; raise it with 'ulimit -n', or lower --clients", room, *clients)

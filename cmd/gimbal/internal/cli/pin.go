@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/app"
 	"github.com/gimbal-gcc/gimbal/app/resident"
 	"github.com/gimbal-gcc/gimbal/gcc"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
 
 const (
@@ -98,6 +100,7 @@ func pinEngineCommand() *cobra.Command {
 		}
 		signals := make(chan os.Signal, 2)
 		signal.Notify(signals, endingSignals()...)
+		defer runtime.KeepAlive(host.Ballast())
 		return resident.ServePIN(s.options, *idle, signals)
 	}
 	return command

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/pprof"
 	"strings"
 	"syscall"
@@ -22,6 +23,7 @@ import (
 	"github.com/gimbal-gcc/gimbal/internal/report/finding"
 	"github.com/gimbal-gcc/gimbal/internal/report/page"
 	"github.com/gimbal-gcc/gimbal/internal/report/sarif"
+	"github.com/gimbal-gcc/gimbal/internal/sdk/host"
 )
 
 // A session is what the commands that start an engine have in common: its
@@ -68,6 +70,7 @@ func (s *session) load() (err error) {
 
 // build runs a build under an engine, with gimbal's own input and output.
 func (s *session) build(args []string, showProgress bool) error {
+	s.options.Processors = host.LimitProcessors()
 	return s.with(func(engine *app.Engine) (int, error) {
 		if showProgress {
 			defer startProgress(os.Stderr, engine.Tally())()
@@ -78,6 +81,7 @@ func (s *session) build(args []string, showProgress bool) error {
 
 // with starts an engine, calls use for an exit status, and writes the results.
 func (s *session) with(use func(*app.Engine) (int, error)) error {
+	defer runtime.KeepAlive(host.Ballast())
 	if err := s.checkOutputs(); err != nil {
 		return err
 	}
