@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -147,11 +146,7 @@ func (h *handlers) enqueue(submit messages.Submit) {
 	if submit.Job.Urgent {
 		queue = &h.urgent
 	}
-	place := len(*queue)
-	if submit.First {
-		place = 0
-	}
-	*queue, submit.Job.Accepted = slices.Insert(*queue, place, submit), true
+	*queue, submit.Job.Accepted = append(*queue, submit), true
 }
 
 func (h *handlers) dequeue() messages.Submit {

@@ -38,6 +38,7 @@ type Units struct {
 	Plan     *plan.Plan
 	Ledgers  *ledger.Config
 	Handlers Handlers
+	Turns    Turns
 	Workers  *runner.Config
 	Pins     []*session.Pass
 	Servers  Servers         // starts the processes of those
@@ -79,6 +80,9 @@ type unit struct {
 	journal    journal.Journal
 	tables     [][]byte
 	tableBytes int
+	latest     uint32             // the highest number of a function so far
+	endTurn    context.CancelFunc // nil until it has asked for one
+	hadTurn    bool
 	pin        *pinSession // nil without a PIN server
 	finish     *link.Finish
 	earlyDone  bool // and no pass runs later, so no more snapshots will come
@@ -112,6 +116,8 @@ func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 		err = message.Err
 	case messages.RuntimesCompiled:
 		err = u.makePlan(self, message)
+	case messages.Turn:
+		u.hadTurn = true
 	case messages.Ask:
 		err = u.ask(message)
 	case messages.Impair:
@@ -260,6 +266,7 @@ func (u *unit) noteSnapshot(snapshot *link.Snapshot, at time.Time) error {
 		return fmt.Errorf("snapshot %d comes after the last", snapshot.Seq)
 	}
 	u.noteTables(snapshot.Tables)
+	u.latest = max(u.latest, snapshot.Function)
 	task := &work.Task{Snapshot: snapshot, Position: positions[snapshot.Position], Tables: u.tables, Next: int(snapshot.FirstStep), WaitsSince: at}
 	if task.Blocks() && !snapshot.Waits {
 		return fmt.Errorf("the compiler does not wait for snapshot %d, as its passes require", snapshot.Seq)

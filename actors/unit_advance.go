@@ -12,10 +12,6 @@ import (
 	"github.com/gimbal-gcc/gimbal/supervisor"
 )
 
-// Decoded, tables take several times their size. When the workers fall behind, a
-// unit with this much is finished first, so that few hold theirs at once.
-const heavyTables = 64 << 10
-
 // advance does all that the unit's state calls for.
 func (u *unit) advance(self *supervisor.Child) error {
 	u.journal.DropAfterFailure(u.work)
@@ -36,7 +32,7 @@ func (u *unit) advance(self *supervisor.Child) error {
 	u.submitJobs(self)
 
 	// Not reading holds the compiler back. But a pass may be waiting for answers.
-	if u.readerWaits && (!u.journal.Full() || len(u.asked) > 0) {
+	if u.readerWaits && (!u.holdsBack(self) || len(u.asked) > 0) {
 		u.readerWaits = false
 		offer(u.next, messages.Order{})
 	}
@@ -44,11 +40,18 @@ func (u *unit) advance(self *supervisor.Child) error {
 	if u.earlyDone && u.tables != nil && u.journal.Empty() {
 		u.tables = nil
 		u.work.FreeTables()
+		if u.endTurn != nil {
+			u.endTurn()
+		}
 	}
 	if u.finish == nil || !u.journal.Empty() {
 		return nil
 	}
 	return u.sendVerdict(self)
+}
+
+func (u *unit) holdsBack(self *supervisor.Child) bool {
+	return u.waitsForTurn(self) || u.journal.Full()
 }
 
 func (u *unit) sendOutcome(task *work.Task) error {
@@ -72,8 +75,8 @@ func (u *unit) sendOutcome(task *work.Task) error {
 func (u *unit) submitJobs(self *supervisor.Child) {
 	jobs := u.journal.Dispatch(u.work)
 	for _, job := range jobs {
-		submit := messages.Submit{Job: job, Unit: self, First: u.tableBytes > heavyTables && u.Plan.OnlyEarly()}
-		if u.readerWaits && len(jobs) == 1 && u.readerCanDo(job) {
+		submit := messages.Submit{Job: job, Unit: self}
+		if u.readerWaits && len(jobs) == 1 && u.readerCanDo(job) && !u.holdsBack(self) {
 			u.readerWaits, submit.Reader = false, u.next
 		}
 		u.unsent = append(u.unsent, submit)
@@ -89,7 +92,7 @@ func (u *unit) submitJobs(self *supervisor.Child) {
 // the compiler waits for it, it looks short, and no answers will need reading.
 func (u *unit) readerCanDo(job *work.Job) bool {
 	asks := func(step *plan.Step) bool { return step.Info.Asks }
-	return (job.Urgent || u.finish != nil) && u.journal.Short(job) && !u.journal.Full() && !slices.ContainsFunc(u.Plan.Steps, asks)
+	return (job.Urgent || u.finish != nil) && u.journal.Short(job) && !slices.ContainsFunc(u.Plan.Steps, asks)
 }
 
 // sendVerdict counts the unit before the verdict is flushed, so that a build never outruns its report.

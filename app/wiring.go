@@ -38,7 +38,7 @@ func parts() fx.Option {
 			loadPasses, // starts the server actors, since the plan depends on what their passes declare
 			func(p *passSet) (*plan.Plan, []*session.Pass) { return &p.plan, p.pins },
 			report.NewTally, account.NewBook, newHops, newPolicy, newWorkerConfig, newLedgerConfig, newCapture, newFiles, newFindingPolicy,
-			newCapacity, actors.NewHandlers, actors.NewRecords, actors.NewListener,
+			newCapacity, actors.NewHandlers, actors.NewTurns, actors.NewRecords, actors.NewListener,
 		))
 }
 

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"runtime"
 	"sync"
 	"testing"
 
@@ -33,7 +32,7 @@ func BenchmarkDecoding(b *testing.B) {
 	if err != nil || unit.AddTables(p.tables) != nil {
 		b.Fatal(err)
 	}
-	ballast := host.Ballast()
+	host.KeepHeadroom()
 	b.Run("scan", func(b *testing.B) {
 		for function := string(p.body); b.Loop(); {
 			scan(function)
@@ -49,5 +48,4 @@ func BenchmarkDecoding(b *testing.B) {
 			}
 		})
 	}
-	runtime.KeepAlive(ballast)
 }

@@ -77,9 +77,8 @@ type (
 type (
 	// Submit queues a job. Unit gets Done when it is over.
 	Submit struct {
-		Job   *work.Job
-		Unit  Address
-		First bool // it goes to the head of its queue
+		Job  *work.Job
+		Unit Address
 		// Reader, if set, is the Next of a unit's reader that offers to do the job on
 		// its own goroutine, which saves waking one of the pool's.
 		Reader chan<- Order
@@ -132,6 +131,9 @@ type (
 	// Done hands a job's tasks back.
 	Done struct{ Job *work.Job }
 )
+
+// Turn tells a unit with large tables that it may read on.
+type Turn struct{}
 
 // RuntimesCompiled is to a unit actor, from its goroutine that has compiled the passes'
 // runtimes for its compiler. That is waiting for its plan.

@@ -67,7 +67,9 @@ func (c *call) Accept() error {
 			return transport.Permanent(err)
 		}
 	}
-	task.Patch = patch
+	if task.Patch = patch; patch != nil { // the verifier has had a copy
+		host.CollectCopies(task.Snapshot.Body)
+	}
 	reply.Findings = withoutFiltered(task, reply.Findings)
 	task.Record(work.Result{Findings: reply.Findings, Counters: reply.Counters, Facts: reply.Facts, Changed: changed(task, reply), Retries: c.Retries + controlRetries})
 	task.SkipUnwantedSteps()

@@ -11,7 +11,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -82,7 +81,7 @@ func Listen(address string, security Security, passes []Pass) error {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
 	defer signal.Stop(signals)
-	defer runtime.KeepAlive(Ballast())
+	KeepHeadroom()
 	fmt.Fprintf(os.Stderr, "gimbal: listening at %s, with code %s\n", listener.Addr(), code)
 	ended := make(chan error, 1)
 	go func() { ended <- server.Serve(listener) }()

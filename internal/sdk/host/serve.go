@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
 	"slices"
 	"time"
 
@@ -30,7 +29,7 @@ const WindowSize = 1 << 20
 
 // Serve serves passes to the engine that started this process, until that ends.
 func Serve(passes ...Pass) error {
-	defer runtime.KeepAlive(Ballast())
+	KeepHeadroom()
 	spans := startSpans()
 	defer stopSpans(spans)
 	server, err := newServer(passes, spans, LimitProcessors())

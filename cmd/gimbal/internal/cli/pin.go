@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -100,7 +99,7 @@ func pinEngineCommand() *cobra.Command {
 		}
 		signals := make(chan os.Signal, 2)
 		signal.Notify(signals, endingSignals()...)
-		defer runtime.KeepAlive(host.Ballast())
+		host.KeepHeadroom()
 		return resident.ServePIN(s.options, *idle, signals)
 	}
 	return command

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/pprof"
 	"strings"
 	"syscall"
@@ -81,7 +80,7 @@ func (s *session) build(args []string, showProgress bool) error {
 
 // with starts an engine, calls use for an exit status, and writes the results.
 func (s *session) with(use func(*app.Engine) (int, error)) error {
-	defer runtime.KeepAlive(host.Ballast())
+	host.KeepHeadroom()
 	if err := s.checkOutputs(); err != nil {
 		return err
 	}
