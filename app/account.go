@@ -31,7 +31,7 @@ func (e *Engine) settle() {
 	if e.account != nil || e.options.Resident || e.options.Played != nil {
 		return
 	}
-	e.options.Processors.UseAll() // from here on, since no compiler is left to spare
+	defer e.options.Processors.Work()()
 	build := e.build
 	build.Root, _ = filepath.Abs(build.Root)
 	if root, err := cache.Root.Path(); err == nil {
@@ -39,6 +39,9 @@ func (e *Engine) settle() {
 	}
 	if e.accounts() {
 		build.Trees, build.Prebuilt = e.options.Settings.Trees, e.options.Settings.Prebuilt
+	}
+	if len(build.Trees) > 0 { // they are read by a goroutine for each processor
+		defer e.options.Processors.UseAll()()
 	}
 	e.account = e.book.Settle(build)
 	e.tally.Recount(e.account.Sums(e.files, e.findingPolicy))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	cmap "github.com/orcaman/concurrent-map"
 )
 
 // stopBudget is how long the actors of one role get to stop, with their goroutines.
@@ -37,6 +38,10 @@ type Tree struct {
 	mu       sync.Mutex
 	children map[*Child]struct{}
 }
+
+// protoactor spreads its registry over 1,024 maps, and each of those has 32 shards by default.
+// To make them all would take a sixth of a short run, and 3 MB.
+func init() { cmap.SHARD_COUNT = 1 }
 
 // New starts an empty tree.
 func New(log *slog.Logger) *Tree {

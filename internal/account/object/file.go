@@ -56,6 +56,7 @@ type Reader struct {
 	File     *record.File // without its Sum and Shape
 	file     *os.File
 	contents io.ReaderAt
+	whole    []byte // of a small file
 	buffer   []byte // for hashing
 }
 
@@ -72,9 +73,9 @@ func Open(path string) (*Reader, error) {
 	r := &Reader{file: os.NewFile(uintptr(fd), path)}
 	r.contents = r.file
 	if r.File, err = statAt(fd, "", path); err == nil && r.File.Size <= smallFile {
-		data := make([]byte, r.File.Size)
-		_, err = r.file.ReadAt(data, 0)
-		r.contents = bytes.NewReader(data)
+		r.whole = make([]byte, r.File.Size)
+		_, err = r.file.ReadAt(r.whole, 0)
+		r.contents = bytes.NewReader(r.whole)
 	}
 	if err != nil {
 		r.Close()
@@ -108,6 +109,10 @@ func (r *Reader) head(file *record.File, size int64) []byte {
 
 // Sum fills in the checksum of the file, or of one of its members.
 func (r *Reader) Sum(file *record.File) error {
+	if end := file.Offset + file.Size; 0 <= file.Offset && file.Offset <= end && end <= int64(len(r.whole)) {
+		file.Sum = xxhash.Sum64(r.whole[file.Offset:end])
+		return nil
+	}
 	digest := xxhash.New()
 	err := r.hash(digest, r.section(file))
 	file.Sum = digest.Sum64()

@@ -120,12 +120,13 @@ func read(path string, limit int) []byte {
 func (s *Store) replace(path string, data []byte) error {
 	temporary := fmt.Sprintf("%s.%x", path, rand.Uint64())
 	err := s.write(temporary, unix.O_EXCL, data)
-	if err == nil {
-		err = unix.Rename(temporary, path)
+	// A rename over an old file would have ext4 send the new one to the disk at once.
+	if err == nil && unix.Renameat2(unix.AT_FDCWD, temporary, unix.AT_FDCWD, path, unix.RENAME_EXCHANGE) != nil {
+		if err = unix.Rename(temporary, path); err == nil {
+			return nil
+		}
 	}
-	if err != nil {
-		_ = os.Remove(temporary)
-	}
+	_ = os.Remove(temporary)
 	return err
 }
 
