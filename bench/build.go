@@ -100,17 +100,11 @@ func (b Build) variants(ctx context.Context, h *harness) ([]variant, error) {
 		}
 		variants = append(variants, v)
 	}
-	var loading time.Duration
-	if !b.Check && len(b.With) > 0 {
-		if loading, err = loadingCost(ctx, h, min(10*b.Rounds, 100)); err != nil {
-			return nil, err
-		}
-	}
 	for _, flags := range b.With {
 		if b.Check {
 			variants = append(variants, withEmptyStore(h, checkVariant(h, flags, b.Jobs)))
 		} else {
-			variants = append(variants, sharedVariant(h, flags, loading))
+			variants = append(variants, sharedVariant(h, flags))
 		}
 	}
 	if b.PIN != (PIN{}) {

@@ -27,14 +27,18 @@ type share struct {
 // costLog must match gcc/shim/cost.h.
 const costLog = "GIMBAL_COST_LOG"
 
-// sharedVariant is gimbalVariant with a share. One compiler's start costs `loading`.
-func sharedVariant(h *harness, flags []string, loading time.Duration) variant {
+// sharedVariant is gimbalVariant with a share.
+func sharedVariant(h *harness, flags []string) variant {
 	return variant{gimbalVariant(h, flags).name, func(ctx context.Context, build workload.Build) (usage, int, error) {
 		log := h.path("costs")
 		if err := os.WriteFile(log, nil, 0o600); err != nil {
 			return usage{}, 0, err
 		}
 		used, reports, err := h.underGimbal(ctx, build, flags, costLog+"="+log)
+		if err != nil {
+			return used, 0, err
+		}
+		loading, err := loadingCost(ctx, h)
 		if err != nil {
 			return used, 0, err
 		}
@@ -62,18 +66,16 @@ func readPairs(path string, add func(a, b int64)) error {
 
 // loadingCost is the CPU time that the wrapper and loading the shim add to one compiler. No process can
 // time its own start, so this compares starts with and without them, in which GCC has nothing to do.
-func loadingCost(ctx context.Context, h *harness, pairs int) (time.Duration, error) {
-	dir, err := os.MkdirTemp(h.dir, "loading")
-	if err != nil {
-		return 0, err
-	}
+func loadingCost(ctx context.Context, h *harness) (time.Duration, error) {
+	const pairs = 9
+	dir := h.path("loading")
 	plain := []string{h.CC, "-fsyntax-only", "-x", "c", os.DevNull}
 	hooks, err := gcc.Hook(gcc.HookOptions{Dir: dir, Digest: "bench", Self: h.Gimbal, Env: os.Environ(), Command: plain})
 	if err != nil {
 		return 0, err
 	}
 	var added []time.Duration
-	for range 1 + pairs { // the first may build the shim
+	for range pairs {
 		with, err := runCommand(ctx, dir, hooks.Command, hooks.Env, "")
 		if err != nil {
 			return 0, err
@@ -84,7 +86,7 @@ func loadingCost(ctx context.Context, h *harness, pairs int) (time.Duration, err
 		}
 		added = append(added, with.CPU-without.CPU)
 	}
-	return max(percentile(added[1:], 50), 0), nil
+	return max(percentile(added, 50), 0), nil
 }
 
 // ownShare compares each run's CPU time with what is left of it without gimbal's parts.
