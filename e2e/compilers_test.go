@@ -172,3 +172,27 @@ func TestThePluginIsNeverLoadedTwice(t *testing.T) {
 	project(t).Gimbal(runArgs(forbid, inner...)...).Fails().Says("already inside 'gimbal run'")
 	project(t).Gimbal(runArgs(forbid, cc, "-fplugin=./gimbal.so", "-c", "pick.c")...).Fails().Says("load gimbal's plugin already")
 }
+
+func TestRememberedCompilersAreAskedAgainWhenTheyChange(t *testing.T) {
+	t.Parallel()
+	d := project(t)
+	moved, usual := relocate(t, d)+"/gcc", testenv.GCC(t).CC
+	d.Run("sh", "-ec", `mkdir links script later; ln -s $0 links/gcc; ln -s $0 chosen
+		printf '#!/bin/sh\nexec "$(readlink %s/chosen)" "$@"\n' "$PWD" >script/gcc; chmod +x script/gcc
+		sleep 2.1 # younger files are not remembered`, usual).OK()
+	compileTwice := func() {
+		t.Helper()
+		for _, dir := range []string{"moved/bin", "links", "script", "later"} {
+			d.Env = []string{"PATH=" + d.Path + "/" + dir + ":" + os.Getenv("PATH")}
+			for range 2 {
+				result, r := run(t, d, forbid, "sh", "-c", "gcc -c pick.c")
+				if result.OK(); r.Units != 1 {
+					t.Errorf("the gcc in %s was not hooked: %s", dir, result.Stderr)
+				}
+			}
+		}
+	}
+	compileTwice()
+	d.Run("sh", "-ec", "ln -sf $0 links/gcc; ln -sf $0 chosen; ln -s $0 later/gcc", moved).OK()
+	compileTwice()
+}

@@ -45,6 +45,9 @@ func NeedIA32(t testing.TB) {
 // Compilers returns Debian's GCC 11 and 12, then conda-forge's.
 func Compilers(t testing.TB) []Compiler {
 	t.Helper()
+	if testing.Short() {
+		return []Compiler{GCC(t)}
+	}
 	return append([]Compiler{debian(t, "11"), debian(t, "12")}, CondaCompilers(t)...)
 }
 
