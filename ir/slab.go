@@ -25,9 +25,7 @@ func (s *slab[T]) reset() {
 
 func (s *slab[T]) clone(list []T) []T {
 	own := s.take(len(list))
-	for n, item := range list { // most lists are too short for copy to pay
-		own[n] = item
-	}
+	copy(own, list)
 	return own
 }
 

@@ -42,7 +42,7 @@ func NeedIA32(t testing.TB) {
 	Need(t, "/usr/lib/gcc/x86_64-linux-gnu/12/32/libgcc.a")
 }
 
-// Compilers returns Debian's GCC 11 and 12, then conda-forge's.
+// Compilers returns Debian's GCC 11 and 12, then conda-forge's. With -short it returns only [GCC].
 func Compilers(t testing.TB) []Compiler {
 	t.Helper()
 	if testing.Short() {
