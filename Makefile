@@ -37,10 +37,12 @@ $(TEST) $(1)
 endef
 
 ENGINE := actors app supervisor transport internal/engine internal/pin e2e/engine e2e/gather
+QUICK := actors app supervisor transport ir pass/... e2e/engine internal/config/... internal/report/... internal/sdk/... \
+	$(addprefix passes/,cleanphis forbidcalls licm lintcalls promoteargs specialize stats taint)
 SHIM_TEST := TestShimCompilesWithoutWarnings
 GENERATED := '*.pb.go' '*.pb.h'
 
-.PHONY: build package demo test test-long set-up shims unit race lint lint-python tidy generated run-packages test-packages conda-gcc
+.PHONY: build package demo test test-quick test-long set-up shims unit race lint lint-python tidy generated run-packages test-packages conda-gcc
 
 build:
 	$(GO) build -o bin/gimbal ./cmd/gimbal
@@ -56,6 +58,10 @@ demo: run-packages build
 # One step at a time, since each uses every core; the quick ones first.
 test:
 	@$(MAKE) --no-print-directory -j1 tidy generated lint unit race
+
+# For use while working: the engine, the IR, the SDK and most passes, with GCC 12 alone.
+test-quick: run-packages
+	GIMBAL_TEST_STRICT=1 $(GO) test -count=1 -short $(QUICK:%=./%)
 
 # Adds the tests that are too slow for CI.
 test-long: export GIMBAL_TEST_LONG := 1

@@ -82,8 +82,8 @@ type unit struct {
 	tableBytes int
 	latest     uint32             // the highest number of a function so far
 	endTurn    context.CancelFunc // nil until it has asked for one
-	hadTurn    bool
-	pin        *pinSession // nil without a PIN server
+	silence    *time.Timer        // nil until that has come
+	pin        *pinSession        // nil without a PIN server
 	finish     *link.Finish
 	earlyDone  bool // and no pass runs later, so no more snapshots will come
 	verdict    *link.Verdict
@@ -111,13 +111,15 @@ func (u *unit) Handle(self *supervisor.Child, _ actor.Context, message any) {
 			u.startReader(self)
 		}
 	case messages.Frames:
-		err = u.noteFrames(self, message)
+		if err = u.noteFrames(self, message); u.silence != nil {
+			u.keepTurn()
+		}
 	case messages.Unreadable:
 		err = message.Err
 	case messages.RuntimesCompiled:
 		err = u.makePlan(self, message)
 	case messages.Turn:
-		u.hadTurn = true
+		u.keepTurn()
 	case messages.Ask:
 		err = u.ask(message)
 	case messages.Impair:

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/gimbal-gcc/gimbal/internal/engine/deadline"
 	"github.com/gimbal-gcc/gimbal/internal/engine/work"
 	"github.com/gimbal-gcc/gimbal/messages"
 	"github.com/gimbal-gcc/gimbal/supervisor"
@@ -19,8 +18,8 @@ const (
 	largeTables = 64 << 10
 	// A unit with this many functions says when `early` is over; see kWindow in the shim.
 	manyFunctions = 64
-	// A compiler that has been stopped must not hold up the others for ever.
-	longestTurn = 10 * time.Second
+	// A unit loses its turn after this long without a frame, so a stopped compiler holds up no others.
+	longestSilence = time.Second
 )
 
 // Turns has one for each processor, so none is idle for want of them.
@@ -39,9 +38,17 @@ func (u *unit) waitsForTurn(self *supervisor.Child) bool {
 			if u.Turns.Acquire(turn, 1) == nil {
 				defer u.Turns.Release(1)
 				self.Send(messages.Turn{})
-				_ = deadline.Sleep(turn, longestTurn)
+				<-turn.Done()
 			}
 		})
 	}
-	return u.endTurn != nil && !u.hadTurn && !u.earlyDone && u.finish == nil
+	return u.endTurn != nil && u.silence == nil && !u.earlyDone && u.finish == nil
+}
+
+// keepTurn is called when the unit's turn has come, and after that for each of its frames.
+func (u *unit) keepTurn() {
+	if u.silence == nil {
+		u.silence = time.AfterFunc(longestSilence, u.endTurn)
+	}
+	u.silence.Reset(longestSilence)
 }

@@ -40,9 +40,6 @@ func (e *Engine) settle() {
 	if e.accounts() {
 		build.Trees, build.Prebuilt = e.options.Settings.Trees, e.options.Settings.Prebuilt
 	}
-	if len(build.Trees) > 0 { // they are read by a goroutine for each processor
-		defer e.options.Processors.UseAll()()
-	}
 	e.account = e.book.Settle(build)
 	e.tally.Recount(e.account.Sums(e.files, e.findingPolicy))
 	e.warnings = append(e.warnings, e.account.Warnings...)

@@ -65,8 +65,8 @@ func TestSeededCampaignOnACapture(t *testing.T) {
 	if left := d.Files("*.dot"); len(left) > 0 {
 		t.Errorf("a play has run a whole-build step: %v", left)
 	}
-	if entries, _ := os.ReadDir(d.Join("cache")); slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.IsDir() }) {
-		t.Errorf("a play has left more than its log in the cache: %v", entries)
+	if entries, _ := os.ReadDir(d.Join("cache")); slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.IsDir() && entry.Name() != "answers" }) {
+		t.Errorf("a play has left more than its log and the checksum of gimbal in the cache: %v", entries)
 	}
 }
 
@@ -91,7 +91,7 @@ func TestLatencyOfACapture(t *testing.T) {
 	t.Parallel()
 	d := elsewhere(t, captured(t, testenv.NewDir(t, nil), everySortOfPass))
 	r := runBench(t, d, "latency", "--capture capture --duration 40ms --clients 1,4 --rate 500").Latency
-	const targets = 4
+	const targets = 5
 	if len(r.BySize) < targets || len(r.ByClients) != 2*targets || len(r.FixedRate) != 2*targets || len(r.Hops) != 2 {
 		t.Errorf("rows are missing: %+v", r)
 	}

@@ -104,7 +104,7 @@ func ownShare(runs []usage) *ratio {
 func (r buildResult) shareSections() []section {
 	s := section{
 		Title: "The share of gimbal in " + r.Workload,
-		Note: "Medians of CPU time, and their sum as a share of all other CPU time in the same run. " +
+		Note: "Medians of CPU time, and their sum as a share of all other CPU time in the same run. The helper in links is not counted. " +
 			"The last two columns are wall time: that compilers waited for the engine, and that gimbal ran before and after the build.",
 		Header: []string{"", "engine", "servers", "wrapper and loading", "shim", "share", "compilers waited", "start and end"},
 	}

@@ -177,13 +177,22 @@ func TestRememberedCompilersAreAskedAgainWhenTheyChange(t *testing.T) {
 	t.Parallel()
 	d := project(t)
 	moved, usual := relocate(t, d)+"/gcc", testenv.GCC(t).CC
-	d.Run("sh", "-ec", `mkdir links script later; ln -s $0 links/gcc; ln -s $0 chosen
+	d.Write("launcher.txt", `#include <stdlib.h>
+#include <unistd.h>
+int main(int count, char **args) { args[0] = realpath("`+d.Join("chosen")+`", 0); return execv(args[0], args); }`)
+	d.Run("sh", "-ec", `mkdir links script launcher later; ln -s $0 links/gcc; ln -s $0 chosen
+		$0 -x c launcher.txt -o launcher/gcc
+		mkdir partial; cp -a moved/bin partial
 		printf '#!/bin/sh\nexec "$(readlink %s/chosen)" "$@"\n' "$PWD" >script/gcc; chmod +x script/gcc
 		sleep 2.1 # younger files are not remembered`, usual).OK()
 	compileTwice := func() {
 		t.Helper()
-		for _, dir := range []string{"moved/bin", "links", "script", "later"} {
+		for _, dir := range []string{"moved/bin", "links", "script", "launcher", "partial/bin", "later"} {
 			d.Env = []string{"PATH=" + d.Path + "/" + dir + ":" + os.Getenv("PATH")}
+			if _, err := os.Stat(d.Join("partial/lib")); err != nil && dir == "partial/bin" {
+				d.Gimbal("run", "--pass", "stats", "--", "true").OK() // it has no cc1 yet
+				continue
+			}
 			for range 2 {
 				result, r := run(t, d, forbid, "sh", "-c", "gcc -c pick.c")
 				if result.OK(); r.Units != 1 {
@@ -193,6 +202,6 @@ func TestRememberedCompilersAreAskedAgainWhenTheyChange(t *testing.T) {
 		}
 	}
 	compileTwice()
-	d.Run("sh", "-ec", "ln -sf $0 links/gcc; ln -sf $0 chosen; ln -s $0 later/gcc", moved).OK()
+	d.Run("sh", "-ec", "ln -sf $0 links/gcc; ln -sf $0 chosen; ln -s $0 later/gcc; cp -a moved/lib moved/include partial", moved).OK()
 	compileTwice()
 }

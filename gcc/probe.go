@@ -4,6 +4,7 @@ package gcc
 // in PATH, so what can only change with a file is remembered.
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -71,31 +72,54 @@ func (r *rerouter) bypassesHooks(path string) bool {
 	})
 }
 
-// recall asks a driver, unless an earlier run has. A script is always asked, since it may run another compiler each time.
+// recall asks a driver, unless an earlier run has an answer that lasts as long as its file.
 func (r *rerouter) recall(driver string) bool {
-	ask := func() (string, error) { return r.ask(driver) }
-	info, err := os.Stat(driver)
-	var answer string
-	if err != nil || checksum.IsScript(driver) {
-		answer, _ = ask()
-	} else {
+	const unsteady = "ask each time"
+	answer := unsteady
+	if info, err := os.Stat(driver); err == nil && !checksum.IsScript(driver) {
 		env := withoutHooks(r.env, r.hooks)
 		question := cache.Key("bypasses", driver, condaSpecs,
 			env.get("PATH"), env.get("GCC_EXEC_PREFIX"), env.get("COMPILER_PATH"), env.get("LPATH"), env.get("LIBRARY_PATH"))
-		answer, _ = cache.Remember(question, info, ask)
+		answer, _ = cache.Remember(question, info, func() (string, error) {
+			if steady, err := isSteady(driver, env); !steady {
+				return unsteady, err
+			}
+			bypasses, err := r.ask(driver)
+			return strconv.FormatBool(bypasses), err
+		})
 	}
-	return answer == "true"
+	if answer != unsteady {
+		return answer == "true"
+	}
+	bypasses, _ := r.ask(driver)
+	return bypasses
 }
 
-// ask has an error only if the driver may answer otherwise the next time.
-func (r *rerouter) ask(driver string) (bypasses string, _ error) {
+// isSteady reports whether a binary is GCC's driver with its cc1 installed, or has nothing to do
+// with GCC. Any other may yet get a cc1, or is a launcher, which like a script may run another GCC each time.
+func isSteady(driver string, env environ) (bool, error) {
+	cc1, err := cc1Of(driver, env)
+	if err != nil {
+		return false, err
+	}
+	code, err := os.ReadFile(driver)
+	return err == nil && bytes.Contains(code, []byte("COLLECT_GCC_OPTIONS=")) == (cc1 != ""), err
+}
+
+func (r *rerouter) ask(driver string) (bypasses bool, _ error) {
+	cc1, err := cc1Of(driver, r.env)
+	return cc1 != "" && filepath.Dir(cc1) != r.hooks, err
+}
+
+// cc1Of returns no path, and no error, if the driver says that it has none.
+func cc1Of(driver string, env environ) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 	defer cancel()
-	cc1, err := toolchain.Driver{Path: driver, Env: r.env}.Program(ctx, "cc1")
+	cc1, err := toolchain.Driver{Path: driver, Env: env}.Program(ctx, "cc1")
 	if errors.Is(err, toolchain.ErrNoProgram) {
-		return "false", nil
+		return "", nil
 	}
-	return strconv.FormatBool(err == nil && filepath.Dir(cc1) != r.hooks), err
+	return cc1, err
 }
 
 func (r *rerouter) once(key string, find func() bool) bool {

@@ -38,10 +38,12 @@ func (u *Unit) DecodeFor(pool *sync.Pool, function []byte, use func(*Func) error
 	if err != nil {
 		return fmt.Errorf("bad snapshot: %w", err)
 	}
-	err = use(fn)
+	if err := use(fn); err != nil {
+		return err // which may point into the function
+	}
 	memory.reset()
 	pool.Put(memory)
-	return err
+	return nil
 }
 
 func (u *Unit) decodeAlone(function string, memory *slabs) (*Func, error) {

@@ -4,8 +4,6 @@ package ir
 // encoding to the IR. The numbers in this file are those of the fields in ir.proto.
 
 import (
-	"encoding/binary"
-
 	"github.com/gimbal-gcc/gimbal/internal/sdk/wire"
 )
 
@@ -116,9 +114,7 @@ func (p *parser) readValue(message string) {
 		case 5:
 			w.small = in.Sint64()
 		case 6:
-			for words := []byte(in.Text()); len(words) >= 8; words = words[8:] {
-				w.words = append(w.words, binary.LittleEndian.Uint64(words))
-			}
+			w.words = in.AppendWords(w.words)
 		case 7:
 			w.name = in.Text()
 		case 8:

@@ -2,8 +2,10 @@ package ir_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
 	"testing"
 
@@ -48,6 +50,30 @@ func TestDecoderAgreesWithTheGeneratedOne(t *testing.T) {
 			}); err != nil {
 				t.Fatal(err)
 			}
+			var kept *ir.Instr
+			if unit.DecodeFor(&pool, encoded, func(fn *ir.Func) error {
+				kept = slices.Collect(fn.Instrs())[0]
+				return ir.ErrNoPlace
+			}) == nil || kept.ID() == 0 {
+				t.Fatal("an error has lost the instruction that it may name")
+			}
+		}
+	}
+}
+
+func TestMalformedFunctionsAreRefused(t *testing.T) {
+	unit, saved := saved(t, testenv.GCC(t), "identity", "testdata/example.c")
+	must(unit.Decode(saved.Function))
+	for what, tail := range map[string]string{
+		"field 0":               "\x00\x01",
+		"a block as a fixed32":  "\x35\x18\x01\x18\x01",
+		"a number as a text":    "\x12\x00",
+		"half a word":           "\x2a\x08\x08\x02\x10\x01\x32\x02ab",
+		"a length past the end": "\x32\x7f",
+		"a list that is cut":    "\x1a\x01\x81\x10\x00",
+	} {
+		if _, err := unit.Decode(append(slices.Clip(saved.Function), tail...)); !errors.Is(err, wire.ErrMalformed) {
+			t.Errorf("%s: %v", what, err)
 		}
 	}
 }

@@ -102,7 +102,7 @@ func (s *settlement) readAll(paths []string, outputs int) (all []*sighting, errs
 	found, failed := make([][]*sighting, len(paths)), make([]error, len(paths))
 	var group errgroup.Group
 	_, free := proc.Descriptors()
-	workers := max(1, min(runtime.GOMAXPROCS(0), free/4)) // each may have an archive, its member and a record open
+	workers := max(1, min(runtime.NumCPU(), free/4)) // each may have an archive, its member and a record open
 	for first := range workers {
 		group.Go(func() error {
 			for i := first; i < len(paths); i += workers {

@@ -40,8 +40,8 @@ func (l *Ledger) refuseFloods() {
 	}
 }
 
-// How Go, C, C++, Rust, Python, the JVM and the sanitizers say that they got no memory.
-const outOfMemory = `(?i)out of memory|cannot allocate memory|failed to (allocate|mmap)|bad_alloc|memory allocation|MemoryError|insufficient memory|` + transport.NearMemoryLimit
+// How Go, C, C++, Rust, Python, the JVM and the sanitizers say that they got no memory, if only for a thread's stack.
+const outOfMemory = `(?i)out of memory|cannot allocate memory|failed to (allocate|mmap)|bad_alloc|memory allocation|MemoryError|insufficient memory|pthread_create failed|` + transport.NearMemoryLimit
 
 // WithMemoryLimit names --server-memory in a failure that it may have caused. The
 // kernel only refuses the memory, so what the server has said is all there is to go by.

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/binary"
 	"errors"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -40,6 +41,7 @@ func (r *Reader) Next() bool {
 			r.at += int(r.number)
 		}
 	}
+	r.bad = r.bad || r.Field == 0
 	return !r.bad
 }
 
@@ -91,13 +93,25 @@ func (r *Reader) Uint32() uint32 { return uint32(r.Uint64()) }
 // Sint64 returns the field as a sint64, or a sint32.
 func (r *Reader) Sint64() int64 { return protowire.DecodeZigZag(r.Uint64()) }
 
-// Text returns the field as a string, bytes or a message. Of a fixed64 it returns the bytes.
+// Text returns the field as a string, bytes or a message.
 func (r *Reader) Text() string {
-	if r.kind == protowire.VarintType {
+	if r.kind != protowire.BytesType {
 		r.bad = true
 		return ""
 	}
 	return r.Message[r.at-int(r.number) : r.at]
+}
+
+// AppendWords appends a part of a repeated fixed64, packed or not.
+func (r *Reader) AppendWords(list []uint64) []uint64 {
+	if r.kind == protowire.VarintType || r.number%8 != 0 {
+		r.bad = true
+		return list
+	}
+	for words := []byte(r.Message[r.at-int(r.number) : r.at]); len(words) > 0; words = words[8:] {
+		list = append(list, binary.LittleEndian.Uint64(words))
+	}
+	return list
 }
 
 // AppendList appends a part of a repeated uint32, packed or not.
