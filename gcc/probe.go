@@ -103,7 +103,8 @@ func isSteady(driver string, env environ) (bool, error) {
 		return false, err
 	}
 	code, err := os.ReadFile(driver)
-	return err == nil && bytes.Contains(code, []byte("COLLECT_GCC_OPTIONS=")) == (cc1 != ""), err
+	hasSpecs := bytes.Contains(code, []byte("%(cc1_options)"))
+	return err == nil && hasSpecs == (cc1 != ""), err
 }
 
 func (r *rerouter) ask(driver string) (bypasses bool, _ error) {
