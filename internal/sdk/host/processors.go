@@ -35,7 +35,8 @@ func LimitProcessors() *Processors {
 	if os.Getenv("GOMAXPROCS") != "" {
 		return nil
 	}
-	return &Processors{most: runtime.GOMAXPROCS(1), set: runtime.GOMAXPROCS, since: time.Now(), used: CPUTime()}
+	// All are kept for the first window, which is the whole of a short run.
+	return &Processors{most: runtime.GOMAXPROCS(0), set: runtime.GOMAXPROCS, all: true, since: time.Now(), used: CPUTime()}
 }
 
 // Work is told of a piece of work. If that takes long, or the process is busy, it gets all processors.
