@@ -59,7 +59,7 @@ demo: run-packages build
 test:
 	@$(MAKE) --no-print-directory -j1 tidy generated lint unit race
 
-# For use while working: the engine, the IR, the SDK and most passes, with GCC 12 alone.
+# For use while working: the engine, the IR, the SDK and some passes, with GCC 12 alone.
 test-quick: run-packages
 	GIMBAL_TEST_STRICT=1 $(GO) test -count=1 -short $(QUICK:%=./%)
 

@@ -5,7 +5,7 @@
 //
 // It measures gimbal from outside, as child processes. Each measurement is a
 // comparison within one run, since absolute times say little on a busy machine.
-// docs/performance.md gives the method.
+// docs/benchmarks.md gives the method.
 //
 // It is part of gimbal's engine, and any release may change it. The supported
 // API is ir, pass/... and passes/...

@@ -42,7 +42,7 @@ func ShapeNames() []string {
 	return names
 }
 
-// Shapes lists the shapes. docs/performance.md describes each.
+// Shapes lists the shapes. docs/benchmarks.md describes each.
 func Shapes() []Shape { return append(functionShapes(), unitShapes()...) }
 
 // repeat joins n copies of a text. In each, # becomes the number of the copy, from 1,
