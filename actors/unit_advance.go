@@ -44,6 +44,9 @@ func (u *unit) advance(self *supervisor.Child) error {
 			u.endTurn()
 		}
 	}
+	if u.waitsForTurn(self) && u.journal.Empty() { // they are decoded again when the turn has come
+		u.work.FreeTables()
+	}
 	if u.finish == nil || !u.journal.Empty() {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"time"
@@ -156,7 +157,9 @@ func (b Latency) table(ctx context.Context, h *harness, targets []target, loads 
 			measured[i] = newSamples()
 		}
 		for range intervalsPerRow {
-			for i, t := range targets {
+			// Whether the kernel puts a client on its server's core depends on what ran before.
+			for _, i := range rand.Perm(len(targets)) {
+				t := targets[i]
 				if err := ld.apply(ctx, t, b.Duration/intervalsPerRow, measured[i]); err != nil {
 					return nil, fmt.Errorf("%s: %w", t.name, err)
 				}
