@@ -44,7 +44,9 @@ func Run(ctx context.Context, p Pass, unit *ir.Unit, call Call) (reply *wire.Rep
 		}
 	}()
 	reply, err := RunUnguarded(ctx, p, unit, call)
-	CollectCopies(call.Function)
+	if p.Info.WholeUnit {
+		CollectCopies(call.Function)
+	}
 	if err != nil {
 		// An empty Error would mean success.
 		return &wire.Reply{Error: validText(strings.TrimSpace("returned an error: " + err.Error()))}
