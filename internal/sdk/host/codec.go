@@ -53,25 +53,12 @@ const (
 )
 
 func (r *request) UnmarshalVT(data []byte) error {
-	for len(data) > 0 {
-		number, kind, size := protowire.ConsumeField(data)
-		if size < 0 {
-			return protowire.ParseError(size)
-		}
-		field := data[:size]
-		data = data[size:]
-		if kind != protowire.BytesType || number != tablesField && number != functionField && number != moduleField {
-			if err := r.Request.UnmarshalVT(field); err != nil {
-				return err
-			}
-			continue
-		}
-		_, _, tagSize := protowire.ConsumeTag(field)
-		if value, _ := protowire.ConsumeBytes(field[tagSize:]); number == tablesField {
+	encoded := []protowire.Number{tablesField, functionField, moduleField}
+	return wire.Split(data, r.Request.UnmarshalVT, encoded, func(number protowire.Number, value []byte) {
+		if number == tablesField {
 			r.tables = append(r.tables, value)
 		} else {
 			r.function = value
 		}
-	}
-	return nil
+	})
 }

@@ -21,21 +21,11 @@ func IsModule(snapshot []byte) bool {
 
 // SplitModule decodes a Module but for its functions, which it returns as parts of the input.
 func SplitModule(module []byte) (rest *Module, functions [][]byte, _ error) {
-	for rest = new(Module); len(module) > 0; {
-		number, kind, size := protowire.ConsumeField(module)
-		if size < 0 {
-			return nil, nil, protowire.ParseError(size)
-		}
-		if number == functionsField && kind == protowire.BytesType {
-			_, _, tagSize := protowire.ConsumeTag(module)
-			function, _ := protowire.ConsumeBytes(module[tagSize:])
-			functions = append(functions, function)
-		} else if err := rest.UnmarshalVT(module[:size]); err != nil {
-			return nil, nil, err
-		}
-		module = module[size:]
-	}
-	return rest, functions, nil
+	rest = new(Module)
+	err := Split(module, rest.UnmarshalVT, []protowire.Number{functionsField}, func(_ protowire.Number, function []byte) {
+		functions = append(functions, function)
+	})
+	return rest, functions, err
 }
 
 // Exclude adds to the Excluded of an encoded Module.
